@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* From a lock to its names, and from the names given to -L and -J to locks. */
+#ifndef PERF_UTIL_LOCK_NAMES_NAMES_H
+#define PERF_UTIL_LOCK_NAMES_NAMES_H
+
+#include <stdbool.h>
+#include <linux/types.h>
+#include "util/bpf_skel/lock_name_data.h"
+
+struct collect_bpf;
+struct ksyms;
+struct lock_contention_bpf;
+struct lock_names;
+
+#define LOCK_NAME_LEN	256
+
+struct lock_names_opts {
+	const char	*filter;	/* all -L arguments, joined with commas, or NULL */
+	bool		live;		/* BPF, not perf.data */
+	bool		symbol;		/* which members of struct lock_name are wanted */
+	bool		name;
+	bool		object;
+};
+
+/* One wait, or one row of them. */
+struct lock_sighting {
+	u64			addr;		/* 0 unless rows are by address */
+	u32			flags;		/* of lock:contention_begin */
+	struct lock_ident	ident;		/* zero in perf.data */
+	const u64		*stack;		/* from the caller outwards; may be empty */
+	unsigned int		nr_frames;
+};
+
+struct lock_name {
+	char	symbol[LOCK_NAME_LEN];	/* "&task_struct", "rq_lock", "tasklist_lock" or "" */
+	char	name[LOCK_NAME_LEN];	/* "file.f_pos_lock", "&kmalloc-64+0x18", "(unnamed)" */
+	char	object[LOCK_NAME_LEN];	/* "hot.log" or "" */
+};
+
+/* Functions that fail say why, and return NULL or a negative errno. */
+struct lock_names *lock_names__new(const struct lock_names_opts *opts, struct ksyms *ksyms);
+void lock_names__delete(struct lock_names *names);
+
+/* Live: set the skeleton up before it is loaded, and fill its maps before it is attached. */
+int lock_names__configure(struct lock_names *names, struct lock_contention_bpf *skel);
+int lock_names__start(struct lock_names *names, struct collect_bpf *bpf);
+
+/* perf.data: 1 if -L selects the lock at @addr, 0 if not. */
+int lock_names__selects(struct lock_names *names, u64 addr);
+
+/* The addresses that @word (an address, a symbol, rq_lock, zone_lock) stands for, and how many. */
+int lock_names__addresses(struct lock_names *names, const char *word, u64 **addrs);
+
+void lock_names__resolve(struct lock_names *names, const struct lock_sighting *lock,
+			 struct lock_name *name);
+
+#endif /* PERF_UTIL_LOCK_NAMES_NAMES_H */

@@ -1,0 +1,93 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The table that every source fills and every format prints: key tuple -> times. */
+#ifndef PERF_UTIL_PROFILE_PROFILE_H
+#define PERF_UTIL_PROFILE_PROFILE_H
+
+#include <stdbool.h>
+#include <linux/compiler.h>
+#include <linux/types.h>
+
+#define PROFILE_MAX_MEMBERS	24
+#define PROFILE_COMM_LEN	16
+
+#define PROFILE_OTHER		"(other)"
+#define PROFILE_NO_STACK	"(no stack)"
+#define PROFILE_UNKNOWN		"(unknown)"
+
+struct profile;
+struct profile_schema;
+
+struct profile_frame {
+	u64		ip;	/* 0 if not known */
+	const char	*name;	/* from profile__text(): "pipe_ioctl+0x3c" */
+};
+
+struct profile_stack {
+	unsigned int		nr;
+	struct profile_frame	frames[];	/* innermost first */
+};
+
+/* One JSON member of a key.  Texts and stacks are interned: equal means identical. */
+union profile_value {
+	const char			*text;
+	s64				number;
+	u64				address;
+	const struct profile_stack	*stack;
+};
+
+/* Times that only some sources measure. */
+enum profile_part {
+	PROFILE_SPIN,
+	PROFILE_SLEEP,
+	PROFILE_HIDDEN_SPIN,
+	PROFILE_HOLD,
+	PROFILE_THROTTLED,
+	PROFILE_NET,
+	PROFILE_NR_PARTS,
+};
+
+/* The longest event of a row. */
+struct profile_worst {
+	u64	start_ns;	/* on the source's clock; 0 if not known */
+	s32	tid;
+	char	comm[PROFILE_COMM_LEN];
+};
+
+/* A row may have time but no count: an owner's share of a wait, or an estimate. */
+struct profile_stat {
+	u64			count;
+	u64			total_ns;
+	u64			min_ns;		/* min and max are both 0 if nothing was timed */
+	u64			max_ns;
+	u64			pending;
+	u64			part_ns[PROFILE_NR_PARTS];
+	struct profile_worst	worst;
+};
+
+const char *profile__text(struct profile *profile, const char *text);
+const struct profile_stack *profile__stack(struct profile *profile,
+					   const struct profile_frame *frames, unsigned int nr);
+
+/*
+ * @key has a value for each member of the schema; those of keys that the profile
+ * is not grouped by are ignored.  A NULL @key means the row "(other)".
+ * @hist, if not NULL, has @nr_buckets counts on the scale of profile_hist.h.
+ */
+int profile__add(struct profile *profile, const union profile_value *key,
+		 const struct profile_stat *stat, const u64 *hist, unsigned int nr_buckets);
+/* The same for at most one event: its bucket follows from @stat->max_ns. */
+int profile__add_event(struct profile *profile, const union profile_value *key,
+		       const struct profile_stat *stat);
+
+/* Count events that could not be timed.  @advice says what to change. */
+int profile__lose(struct profile *profile, const char *reason, u64 count, const char *advice);
+/* Something that the reader has to know; it is printed as a warning and saved. */
+int profile__note(struct profile *profile, const char *fmt, ...) __printf(2, 3);
+/* Declare that the source measures @part. */
+void profile__measure(struct profile *profile, enum profile_part part);
+/* One event in @period was timed, and the source has scaled the rows up. */
+void profile__set_sampled(struct profile *profile, unsigned int period);
+/* The table that text output prints after this one, or NULL if none was asked for. */
+struct profile *profile__second(struct profile *profile);
+
+#endif /* PERF_UTIL_PROFILE_PROFILE_H */
