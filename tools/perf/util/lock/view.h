@@ -3,6 +3,8 @@
 #ifndef PERF_UTIL_LOCK_VIEW_H
 #define PERF_UTIL_LOCK_VIEW_H
 
+#include "util/profile/schema.h"
+
 enum lock_key_id {
 	LOCK_KEY_TYPE,
 	LOCK_KEY_CALLER,

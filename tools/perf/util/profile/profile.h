@@ -8,6 +8,7 @@
 #include <linux/types.h>
 
 #define PROFILE_MAX_MEMBERS	24
+#define PROFILE_MAX_LISTS	2
 #define PROFILE_COMM_LEN	16
 
 #define PROFILE_OTHER		"(other)"
@@ -15,6 +16,7 @@
 #define PROFILE_UNKNOWN		"(unknown)"
 
 struct profile;
+struct profile_list_type;
 struct profile_schema;
 
 struct profile_frame {
@@ -27,12 +29,28 @@ struct profile_stack {
 	struct profile_frame	frames[];	/* innermost first */
 };
 
-/* One JSON member of a key.  Texts and stacks are interned: equal means identical. */
+struct profile_numbers {
+	size_t	nr;
+	s64	values[];
+};
+
+/*
+ * One JSON member of a key.  Texts and stacks are interned: equal means
+ * identical.  They last until the profile is printed, so with -I a source must
+ * not keep them from one interval to the next.  NULL stands for an empty one.
+ */
 union profile_value {
 	const char			*text;
 	s64				number;
 	u64				address;
 	const struct profile_stack	*stack;
+	const struct profile_numbers	*numbers;
+};
+
+/* An entry of a list beside the table. */
+struct profile_item {
+	const union profile_value	*values;	/* one for each member of its list */
+	unsigned int			origin;		/* tells merged traces apart */
 };
 
 /* Times that only some sources measure. */
@@ -64,9 +82,16 @@ struct profile_stat {
 	struct profile_worst	worst;
 };
 
+/* A table grouped by @keys.  Commands get theirs from profile__run(). */
+struct profile *profile__new(const struct profile_schema *schema, u32 keys);
+void profile__delete(struct profile *profile);
+
+/* Out of memory these return NULL, and the next profile__add() fails. */
 const char *profile__text(struct profile *profile, const char *text);
 const struct profile_stack *profile__stack(struct profile *profile,
 					   const struct profile_frame *frames, unsigned int nr);
+const struct profile_numbers *profile__numbers(struct profile *profile, const s64 *values,
+					       size_t nr);
 
 /*
  * @key has a value for each member of the schema; those of keys that the profile
@@ -79,6 +104,10 @@ int profile__add(struct profile *profile, const union profile_value *key,
 int profile__add_event(struct profile *profile, const union profile_value *key,
 		       const struct profile_stat *stat);
 
+/* Append an item to one of the schema's lists.  NULL @values only makes the list appear. */
+int profile__add_item(struct profile *profile, const struct profile_list_type *list,
+		      const union profile_value *values);
+
 /* Count events that could not be timed.  @advice says what to change. */
 int profile__lose(struct profile *profile, const char *reason, u64 count, const char *advice);
 /* Something that the reader has to know; it is printed as a warning and saved. */
@@ -87,6 +116,8 @@ int profile__note(struct profile *profile, const char *fmt, ...) __printf(2, 3);
 void profile__measure(struct profile *profile, enum profile_part part);
 /* One event in @period was timed, and the source has scaled the rows up. */
 void profile__set_sampled(struct profile *profile, unsigned int period);
+/* Where a recording was made; either may be NULL. */
+void profile__set_origin(struct profile *profile, const char *host, const char *kernel);
 /* The table that text output prints after this one, or NULL if none was asked for. */
 struct profile *profile__second(struct profile *profile);
 

@@ -1,0 +1,138 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* How a command describes its keys, fields and columns to the table and the formats. */
+#ifndef PERF_UTIL_PROFILE_SCHEMA_H
+#define PERF_UTIL_PROFILE_SCHEMA_H
+
+#include <stdbool.h>
+#include <stdio.h>
+#include <linux/types.h>
+#include "profile.h"
+
+#define PROFILE_KEY(id)		(1U << (id))
+
+struct profile_opts;
+
+enum profile_type {
+	PROFILE_TEXT,
+	PROFILE_CODE,		/* a text like "pipe_ioctl+0x3c"; --diff ignores the offset */
+	PROFILE_NUMBER,
+	PROFILE_ADDRESS,
+	PROFILE_STACK,
+	PROFILE_FLAG,		/* lists only: .number, true or false in JSON */
+	PROFILE_NUMBERS,	/* lists only */
+};
+
+/* What --group-by names.  Pictures take the keys in this order, outermost first. */
+struct profile_key {
+	const char	*name;
+	bool		shares;		/* it splits one event over several rows: an owner */
+};
+
+/* One JSON member of a row's key or of a list's item. */
+struct profile_member {
+	const char		*name;
+	enum profile_type	type;
+	unsigned int		key;		/* the key that it is part of; unused in lists */
+	bool			optional;	/* a saved profile may lack it */
+};
+
+/* What a field shows. */
+enum profile_metric {
+	PROFILE_COUNT,
+	PROFILE_TOTAL,
+	PROFILE_MIN,
+	PROFILE_MAX,
+	PROFILE_AVG,
+	PROFILE_P50,
+	PROFILE_P90,
+	PROFILE_P99,
+	PROFILE_P999,
+	PROFILE_PERCENT,
+	PROFILE_PENDING,
+	PROFILE_PART,		/* the field's .part */
+	PROFILE_WORST_START,	/* seconds on the source's clock */
+	PROFILE_WORST_END,
+	PROFILE_WORST_TIME,	/* the time of day */
+	PROFILE_WORST_THREAD,
+	PROFILE_KEY_ORDER,	/* only for sorting: by the members, in their order */
+};
+
+/*
+ * What -F and the sort name.  Every command also has p50, p90, p99, p999,
+ * percent, pending, max_time and max_thread.
+ */
+struct profile_field {
+	const char		*name;
+	const char		*header;	/* NULL: only for sorting */
+	enum profile_metric	metric;
+	int			width;		/* with the unit */
+	enum profile_part	part;
+};
+
+enum profile_column_flags {
+	PROFILE_RIGHT		= 1 << 0,	/* align to the right */
+	PROFILE_TEXT_ONLY	= 1 << 1,
+	PROFILE_CSV_ONLY	= 1 << 2,
+};
+
+/* A column of keys.  In text, a whole stack goes under its row instead. */
+struct profile_column {
+	const char	*header;
+	unsigned int	member;		/* shown if this member's key is in use ... */
+	u32		unless;		/* ... and none of these keys is */
+	int		width;		/* at least; left-aligned columns grow to fit */
+	unsigned int	flags;
+	/* Optional: write the cell, unescaped.  Not called for the row "(other)". */
+	void (*format)(char *buf, size_t size, const union profile_value *key, bool csv);
+};
+
+/* Things that are saved and printed beside the table, such as the waits that are stuck. */
+struct profile_list_type {
+	const char			*name;		/* its JSON member */
+	const struct profile_member	*members;
+	unsigned int			nr_members;
+	bool				bare;		/* in JSON an item is its only member */
+	/*
+	 * Optional: print, after the text table, the @nr items (possibly none)
+	 * that one trace found.  With -x, @sep is not NULL, and each line has to
+	 * start with "# ".  Pass hostile text through profile_escape__print().
+	 */
+	void (*print)(FILE *out, const struct profile_item *items, size_t nr, const char *sep);
+};
+
+enum profile_style {
+	PROFILE_PLAIN,		/* perf lock: fields, then keys; scaled units; to stderr */
+	PROFILE_BOXED,		/* perf kwork: keys, then fields, between bars; ms; to stdout */
+};
+
+struct profile_schema {
+	const char			*tool;		/* in JSON: "kwork-latency" */
+	const char			*command;	/* "perf kwork latency" */
+	const char			*metric;	/* in OpenMetrics: "perf_kwork_latency" */
+	const char			*events;	/* what count counts: "work items" */
+	const char			*time;		/* what total adds up: "delay" */
+	enum profile_style		style;
+
+	const struct profile_key	*keys;
+	unsigned int			nr_keys;
+	const struct profile_member	*members;
+	unsigned int			nr_members;
+	const struct profile_field	*fields;
+	unsigned int			nr_fields;
+	const struct profile_column	*columns;
+	unsigned int			nr_columns;
+	const struct profile_list_type	*const *lists;	/* at most PROFILE_MAX_LISTS */
+	unsigned int			nr_lists;
+
+	u32				default_keys;
+	const char			*default_fields;	/* "runtime,count,max" */
+	const char			*default_sort;		/* "runtime,max,count" */
+	const char			*second_title;		/* of profile__second() */
+
+	/* The keys to add to @opts->keys for a format that draws stacks. */
+	u32 (*stack_keys)(const struct profile_opts *opts);
+	/* Optional: the lines of a summary; the boxed style puts a rule under them. */
+	void (*print_summary)(FILE *out, const struct profile_stat *sum, u64 duration_ns);
+};
+
+#endif /* PERF_UTIL_PROFILE_SCHEMA_H */
