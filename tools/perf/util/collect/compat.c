@@ -66,7 +66,7 @@ void compat__sample_exit(struct perf_sample *sample __maybe_unused)
 #endif
 }
 
-void compat__evlist_delete(struct evlist *evlist)
+void compat_evlist__delete(struct evlist *evlist)
 {
 #ifdef HAVE_EVLIST_PUT
 	evlist__put(evlist);
@@ -76,32 +76,32 @@ void compat__evlist_delete(struct evlist *evlist)
 }
 
 #ifdef HAVE_EVLIST_ACCESSORS
-pid_t compat__evlist_workload_pid(struct evlist *evlist)
+pid_t compat_evlist__workload_pid(struct evlist *evlist)
 {
 	return evlist__workload_pid(evlist);
 }
 
-int compat__evlist_map(struct evlist *evlist, unsigned int pages)
+int compat_evlist__map(struct evlist *evlist, unsigned int pages)
 {
 	return evlist__do_mmap(evlist, pages);
 }
 
-struct mmap *compat__evlist_ring(struct evlist *evlist, int index)
+struct mmap *compat_evlist__ring(struct evlist *evlist, int index)
 {
 	return index < evlist__core(evlist)->nr_mmaps ? &evlist__mmap(evlist)[index] : NULL;
 }
 #else
-pid_t compat__evlist_workload_pid(struct evlist *evlist)
+pid_t compat_evlist__workload_pid(struct evlist *evlist)
 {
 	return evlist->workload.pid;
 }
 
-int compat__evlist_map(struct evlist *evlist, unsigned int pages)
+int compat_evlist__map(struct evlist *evlist, unsigned int pages)
 {
 	return evlist__mmap(evlist, pages);
 }
 
-struct mmap *compat__evlist_ring(struct evlist *evlist, int index)
+struct mmap *compat_evlist__ring(struct evlist *evlist, int index)
 {
 	return index < evlist->core.nr_mmaps ? &evlist->mmap[index] : NULL;
 }

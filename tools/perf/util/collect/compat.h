@@ -31,10 +31,10 @@ struct machine *compat__machine_new_host(struct perf_env *env);
 void compat__sample_init(struct perf_sample *sample);
 void compat__sample_exit(struct perf_sample *sample);
 
-void compat__evlist_delete(struct evlist *evlist);
-pid_t compat__evlist_workload_pid(struct evlist *evlist);
-int compat__evlist_map(struct evlist *evlist, unsigned int pages);
+void compat_evlist__delete(struct evlist *evlist);
+pid_t compat_evlist__workload_pid(struct evlist *evlist);
+int compat_evlist__map(struct evlist *evlist, unsigned int pages);
 /* The ring buffer number @index, or NULL past the last. */
-struct mmap *compat__evlist_ring(struct evlist *evlist, int index);
+struct mmap *compat_evlist__ring(struct evlist *evlist, int index);
 
 #endif /* PERF_UTIL_COLLECT_COMPAT_H */

@@ -1,0 +1,334 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A perf_session that hands tracepoint samples to a client, and accounts for the missing ones. */
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <linux/err.h>
+#include <linux/kernel.h>
+#include <traceevent/event-parse.h>
+#include "util/cgroup.h"
+#include "util/collect/compat.h"
+#include "util/collect/ksyms.h"
+#include "util/collect/replay-file.h"
+#include "util/collect/replay-sample.h"
+#include "util/data.h"
+#include "util/debug.h"
+#include "util/event.h"
+#include "util/evlist.h"
+#include "util/evsel.h"
+#include "util/header.h"
+#include "util/profile/command.h"
+#include "util/profile/profile.h"
+#include "util/sample.h"
+#include "util/session.h"
+#include "util/symbol.h"
+#include "util/thread.h"
+
+/* After this many samples, give back the pages of the file that have been read. */
+#define REPLAY_RELEASE_SAMPLES	50000
+
+#define REPLAY_LOST_ADVICE	"perf record could not keep up: give it larger buffers (-m) or a faster disk"
+#define REPLAY_CUT_ADVICE	"the stream is truncated, and its last round of events is incomplete: copy or record it again"
+#define REPLAY_DAMAGED_ADVICE	"samples are shorter than their format: the file is damaged"
+
+struct replay {
+	struct compat_tool		compat;
+	const struct replay_client	*client;
+	const char			*path;
+	struct profile_run		*run;
+	struct perf_session		*session;
+	struct ksyms			*ksyms;
+	struct replay_binding		*bindings;
+	int				error;		/* that has been explained */
+	bool				begun;
+	bool				over;		/* --duration is */
+	u64				nr_unreleased;
+	u64				round_end;	/* the latest time in a finished round */
+	u64				nr_lost;	/* in PERF_RECORD_LOST */
+	u64				nr_lost_at_end;	/* in perf record's closing tally */
+	char				comm[PROFILE_COMM_LEN];
+};
+
+static struct replay *replay__of(const struct perf_tool *tool)
+{
+	return container_of(tool, struct replay, compat.tool);
+}
+
+bool replay__has(const struct replay *replay, unsigned int event)
+{
+	return replay->bindings[event].evsel;
+}
+
+bool replay__has_stacks(const struct replay *replay, unsigned int event)
+{
+	return replay__has(replay, event) && evsel__has_callchain(replay->bindings[event].evsel);
+}
+
+bool replay__has_cgroups(const struct replay *replay, unsigned int event)
+{
+	return replay__has(replay, event) &&
+	       (replay->bindings[event].evsel->core.attr.sample_type & PERF_SAMPLE_CGROUP);
+}
+
+struct machine *replay__machine(struct replay *replay)
+{
+	return &replay->session->machines.host;
+}
+
+struct ksyms *replay__ksyms(struct replay *replay)
+{
+	return replay->ksyms;
+}
+
+const char *replay__comm(struct replay *replay, s32 pid, s32 tid)
+{
+	struct thread *thread = machine__find_thread(replay__machine(replay), pid, tid);
+	const char *comm = thread ? thread__comm_str(thread) : NULL;
+
+	if (comm)
+		snprintf(replay->comm, sizeof(replay->comm), "%s", comm);
+	else
+		snprintf(replay->comm, sizeof(replay->comm), ":%d", tid);
+	thread__put(thread);
+	return replay->comm;
+}
+
+const char *replay__cgroup(struct replay *replay, const struct replay_sample *sample)
+{
+	struct cgroup *cgroup = cgroup__find(&replay->session->header.env, sample->raw->cgroup);
+
+	return cgroup ? cgroup->name : NULL;
+}
+
+static struct evsel *replay__find_evsel(struct replay *replay, const char *name)
+{
+	struct evsel *evsel;
+	char full[128];
+
+	evlist__for_each_entry(replay->session->evlist, evsel) {
+		struct tep_event *format;
+
+		if (evsel->core.attr.type != PERF_TYPE_TRACEPOINT || !replay->session->tevent.pevent)
+			continue;
+		format = compat__tp_format(evsel);
+		if (!format)
+			continue;
+		snprintf(full, sizeof(full), "%s:%s", format->system, format->name);
+		if (!strcmp(full, name))
+			return evsel;
+	}
+	return NULL;
+}
+
+/* A pipe describes its events as it goes, so this waits for the first sample. */
+static int replay__begin(struct replay *replay)
+{
+	const struct replay_client *client = replay->client;
+	struct perf_env *env = &replay->session->header.env;
+
+	replay->begun = true;
+	for (unsigned int i = 0; i < client->nr_events; i++) {
+		const struct replay_event *event = &client->events[i];
+		struct evsel *evsel = replay__find_evsel(replay, event->name);
+
+		if (!evsel && event->required) {
+			pr_err("%s has no %s events: record them with '%s'\n",
+			       replay->path, event->name, client->recorder);
+			return -EINVAL;
+		}
+		if (!evsel)
+			continue;
+		if (replay_binding__init(&replay->bindings[i], event, evsel, replay->path))
+			return -EINVAL;
+		evsel->handler = &replay->bindings[i];
+	}
+
+	if (symbol__init(env) < 0) {
+		pr_err("Cannot set up perf's symbol tables\n");
+		return -EINVAL;
+	}
+	profile__set_origin(profile_run__profile(replay->run), env->hostname, env->os_release);
+	if (env->clock.enabled)
+		profile_run__set_clock(replay->run, env->clock.clockid_ns, env->clock.tod_ns);
+	return client->begin ? client->begin(client->data, replay) : 0;
+}
+
+/* Returns 1 if what happens at @time is to be ignored. */
+static int replay__advance(struct replay *replay, u64 time)
+{
+	const struct replay_client *client = replay->client;
+	int err = replay->begun ? replay->error : replay__begin(replay);
+
+	if (err)
+		return err;
+	if (replay->over || time < client->from_ns || (client->to_ns && time > client->to_ns))
+		return 1;
+	err = profile_run__advance(replay->run, time);
+	replay->over = err > 0;
+	return err;
+}
+
+static int replay__lose(struct replay *replay, const char *reason, u64 count, const char *advice)
+{
+	int err = profile__lose(profile_run__profile(replay->run), reason, count, advice);
+
+	if (!err && replay->client->lost)
+		err = replay->client->lost(replay->client->data);
+	return err;
+}
+
+static int replay__result(struct replay *replay, int err)
+{
+	if (err < 0) {
+		replay->error = err;
+		/* Stop reading; to fail here would add perf's "failed to process" to the cause. */
+		session_done = 1;
+	}
+	return 0;
+}
+
+static int replay__sample(struct compat_tool *tool, struct evsel *evsel, struct perf_sample *raw)
+{
+	struct replay *replay = replay__of(&tool->tool);
+	const struct replay_binding *binding;
+	struct replay_sample sample;
+	int err = replay__advance(replay, raw->time);
+
+	replay->nr_unreleased++;
+	binding = evsel->handler;
+	if (err || !binding)
+		return replay__result(replay, err);
+
+	/* A whole stream ends with a whole round; in part of one, some CPUs are missing. */
+	if (replay->round_end && raw->time > replay->round_end &&
+	    perf_data__is_pipe(replay->session->data))
+		err = replay__lose(replay, "truncated", 1, REPLAY_CUT_ADVICE);
+	else if (!replay_sample__init(&sample, binding, raw))
+		err = replay__lose(replay, "damaged", 1, REPLAY_DAMAGED_ADVICE);
+	else
+		err = binding->event->handle(replay->client->data, &sample);
+	return replay__result(replay, err);
+}
+
+static int replay__lost(const struct perf_tool *tool, union perf_event *event,
+			struct perf_sample *sample, struct machine *machine __maybe_unused)
+{
+	struct replay *replay = replay__of(tool);
+	int err = replay__advance(replay, sample->time);
+
+	replay->nr_lost += event->lost.lost;
+	if (!err)
+		err = replay__lose(replay, "samples", event->lost.lost, REPLAY_LOST_ADVICE);
+	return replay__result(replay, err);
+}
+
+static int replay__lost_samples(const struct perf_tool *tool, union perf_event *event,
+				struct perf_sample *sample __maybe_unused,
+				struct machine *machine __maybe_unused)
+{
+	replay__of(tool)->nr_lost_at_end += event->lost_samples.lost;
+	return 0;
+}
+
+static int replay__finished_round(const struct perf_tool *tool, union perf_event *event,
+				  struct ordered_events *events)
+{
+	struct replay *replay = replay__of(tool);
+	struct perf_session *session = replay->session;
+	const struct perf_header *header = &session->header;
+
+	/* perf maps the whole file.  Unless it swaps bytes there, the pages can be read again. */
+	if (replay->nr_unreleased >= REPLAY_RELEASE_SAMPLES && session->one_mmap &&
+	    !header->needs_swap) {
+		madvise(session->one_mmap_addr,
+			header->data_offset + header->data_size - session->one_mmap_offset,
+			MADV_DONTNEED);
+		replay->nr_unreleased = 0;
+	}
+	replay->round_end = events->max_timestamp ?: 1;
+	return perf_event__process_finished_round(tool, event, events);
+}
+
+static int replay__end(struct replay *replay)
+{
+	const struct replay_client *client = replay->client;
+	struct profile *profile = profile_run__profile(replay->run);
+	int err = replay->begun ? 0 : replay__begin(replay);
+
+	/* A loss that no later sample followed appears only in the tally. */
+	if (!err && replay->nr_lost_at_end > replay->nr_lost)
+		err = replay__lose(replay, "samples", replay->nr_lost_at_end - replay->nr_lost,
+				   REPLAY_LOST_ADVICE);
+	if (!err && !replay->round_end && perf_data__is_pipe(replay->session->data))
+		err = profile__note(profile, "%s does not end as perf record ends a stream: it may be truncated",
+				    replay->path);
+	if (!err && client->end)
+		err = client->end(client->data);
+	return err ?: ksyms__note(replay->ksyms, profile);
+}
+
+static void replay__init_tool(struct replay *replay)
+{
+	struct perf_tool *tool = &replay->compat.tool;
+
+	compat_tool__init(&replay->compat);
+	replay->compat.sample	= replay__sample;
+	tool->lost		= replay__lost;
+	tool->lost_samples	= replay__lost_samples;
+	tool->finished_round	= replay__finished_round;
+	tool->mmap		= perf_event__process_mmap;
+	tool->mmap2		= perf_event__process_mmap2;
+	tool->comm		= perf_event__process_comm;
+	tool->fork		= perf_event__process_fork;
+	tool->exit		= perf_event__process_exit;
+	tool->cgroup		= perf_event__process_cgroup;
+	tool->attr		= perf_event__process_attr;
+	tool->event_update	= perf_event__process_event_update;
+	tool->feature		= perf_event__process_feature;
+	tool->tracing_data	= perf_event__process_tracing_data;
+	tool->build_id		= perf_event__process_build_id;
+}
+
+int replay__run(const struct replay_client *client, const char *path, struct profile_run *run)
+{
+	struct perf_data data = {
+		.path	= path,
+		.mode	= PERF_DATA_MODE_READ,
+		.force	= client->force,
+	};
+	struct replay replay = { .client = client, .path = path, .run = run };
+	int err = replay_file__check(path, client->recorder);
+
+	if (err)
+		return err;
+
+	replay__init_tool(&replay);
+	replay.session = perf_session__new(&data, &replay.compat.tool);
+	if (IS_ERR(replay.session)) {
+		pr_err("Cannot read %s: make it with '%s', or trace with -b\n",
+		       path, client->recorder);
+		return PTR_ERR(replay.session);
+	}
+
+	replay.ksyms = ksyms__new(replay__machine(&replay));
+	replay.bindings = calloc(client->nr_events, sizeof(*replay.bindings));
+	if (!replay.ksyms || !replay.bindings ||
+	    perf_session__register_idle_thread(replay.session)) {
+		pr_err("Not enough memory to read %s\n", path);
+		err = -ENOMEM;
+	} else if (!perf_session__process_events(replay.session) && !replay.error) {
+		err = replay__end(&replay);
+	} else if (replay.error) {
+		err = replay.error;
+	} else {
+		pr_err("%s is damaged or truncated: copy or record it again\n", path);
+		err = -EINVAL;
+	}
+
+	free(replay.bindings);
+	ksyms__delete(replay.ksyms);
+	perf_session__delete(replay.session);
+	return err;
+}
