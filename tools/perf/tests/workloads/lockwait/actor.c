@@ -1,0 +1,271 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Threads that make a system call on cue, and time it. */
+#include <dirent.h>
+#include <err.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/uio.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#include <linux/kernel.h>
+#include <linux/time64.h>
+#include "perf-sys.h"
+#include "lockwait.h"
+
+#define ACTOR_STACK_SIZE	(256 * 1024UL)
+#define BLOCK_TIMEOUT_NS	(120 * NSEC_PER_SEC)
+
+static void await(sem_t *sem)
+{
+	while (sem_wait(sem))
+		;
+}
+
+/* Being preempted between the clock and the call would falsify the answer. */
+static void actor__take_place(struct actor *actor)
+{
+	const struct sched_param lowest = { .sched_priority = 1 };
+
+	if (actor->cpu >= 0) {
+		cpu_set_t cpus;
+
+		CPU_ZERO(&cpus);
+		CPU_SET(actor->cpu, &cpus);
+		lockwait__must(sched_setaffinity(0, sizeof(cpus), &cpus), "sched_setaffinity");
+	}
+	if (actor->flags & ACTOR_STORMY)
+		return;
+	if ((actor->flags & ACTOR_BUSY) || sched_setscheduler(0, SCHED_FIFO, &lowest))
+		setpriority(PRIO_PROCESS, actor->tid, -20);
+}
+
+static noinline long lockwait_syscall(struct actor *actor)
+{
+	const long a = actor->args[0], b = actor->args[1], c = actor->args[2];
+
+	switch (actor->call) {
+	case CALL_CLOSE:
+		return close(a);
+	case CALL_FCHMOD:
+		return fchmod(a, b);
+	case CALL_GETDENTS:
+		return getdents64(a, (void *)b, c);
+	case CALL_IOCTL:
+		return ioctl(a, b, c);
+	case CALL_LSEEK:
+		return lseek(a, b, c);
+	case CALL_PERF_EVENT_OPEN:
+		return sys_perf_event_open((void *)a, b, -1, -1, 0);
+	case CALL_PRCTL:
+		return prctl(a, 0, 0, 0, 0);
+	case CALL_PWRITE:
+		return pwrite(a, (void *)b, c, 0);
+	case CALL_READ:
+		return read(a, (void *)b, c);
+	case CALL_READV:
+		return readv(a, (void *)b, c);
+	case CALL_WRITE:
+		return write(a, (void *)b, c);
+	case CALL_SCRIPT:
+	default:
+		actor->script(actor);
+		return 0;
+	}
+}
+
+static noinline void lockwait_call(struct actor *actor)
+{
+	while (actor->gate && __atomic_load_n(actor->gate, __ATOMIC_ACQUIRE))
+		;
+	__atomic_store_n(&actor->begin_ns, lockwait__now(), __ATOMIC_RELEASE);
+	actor->result = lockwait_syscall(actor);
+	actor->end_ns = lockwait__now();
+	if (actor->result < 0)
+		err(1, "lockwait: %s: the call of %s", actor->stage->load, actor->name);
+}
+
+static noinline void *lockwait_actor(void *arg)
+{
+	struct actor *actor = arg;
+
+	prctl(PR_SET_NAME, actor->name);
+	actor->tid = gettid();
+	/* In a PID namespace, /proc may know this thread by another number. */
+	lockwait__must(readlink("/proc/thread-self", actor->proc, sizeof(actor->proc) - 1),
+		       "/proc/thread-self");
+	actor__take_place(actor);
+
+	for (;;) {
+		sem_post(&actor->done);
+		await(&actor->cue);
+		if (actor->dismissed)
+			return NULL;
+		lockwait_call(actor);
+	}
+}
+
+static int lockwait_process(void *actor)
+{
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	lockwait_actor(actor);
+	return 0;
+}
+
+static void actor__start(struct actor *actor)
+{
+	pthread_attr_t attr;
+
+	if (actor->flags & ACTOR_PROCESS) {
+		/* It shares the address space, and with that the traps. */
+		actor->stack = lockwait__alloc(ACTOR_STACK_SIZE);
+		lockwait__must(clone(lockwait_process, (char *)actor->stack + ACTOR_STACK_SIZE,
+				     CLONE_VM | CLONE_FILES | SIGCHLD, actor), "clone");
+		return;
+	}
+	pthread_attr_init(&attr);
+	pthread_attr_setstacksize(&attr, ACTOR_STACK_SIZE);
+	errno = pthread_create(&actor->thread, &attr, lockwait_actor, actor);
+	if (errno)
+		err(1, "lockwait: pthread_create");
+	pthread_attr_destroy(&attr);
+}
+
+static const char *next_name(struct stage *stage, enum actor_role role)
+{
+	const struct lockwait_opts *opts = stage->opts;
+
+	switch (role) {
+	case ACTOR_OWNER:
+		return opts->owner ?: "lw-owner";
+	case ACTOR_MIDDLE:
+		return "lw-middle";
+	case ACTOR_VICTIM:
+		return "lw-victim";
+	case ACTOR_WAITER:
+	default:
+		return opts->nr_names ? opts->names[stage->nr_waiters % opts->nr_names] : "lw-waiter";
+	}
+}
+
+/* Start an actor, and return when it is ready for its cue. */
+struct actor *actor__new(struct stage *stage, enum actor_role role, unsigned int flags, int cpu)
+{
+	struct actor *actor = lockwait__alloc(sizeof(*actor));
+
+	actor->stage = stage;
+	actor->role = role;
+	actor->flags = flags;
+	actor->cpu = cpu;
+	actor->name = next_name(stage, role);
+	stage->nr_waiters += role == ACTOR_WAITER;
+	*stage->last = actor;
+	stage->last = &actor->next;
+
+	sem_init(&actor->cue, 0, 0);
+	sem_init(&actor->done, 0, 0);
+	actor__start(actor);
+	await(&actor->done);
+	return actor;
+}
+
+void actor__delete(struct actor *actor)
+{
+	if (actor->flags & ACTOR_PROCESS) {
+		if (!actor->dismissed)
+			actor__kill(actor);
+	} else {
+		actor->dismissed = true;
+		sem_post(&actor->cue);
+		pthread_join(actor->thread, NULL);
+	}
+	free(actor->stack);
+	free(actor);
+}
+
+void actor__cue(struct actor *actor, enum actor_call call, long a, long b, long c)
+{
+	actor->call = call;
+	actor->args[0] = a;
+	actor->args[1] = b;
+	actor->args[2] = c;
+	actor->begin_ns = 0;
+	actor->end_ns = 0;
+	actor->trapped_ns = 0;
+	sem_post(&actor->cue);
+}
+
+static bool actor__is_blocked(const struct actor *actor)
+{
+	char path[PATH_MAX], stat[128] = "";
+	const char *name_end;
+	int fd;
+
+	if (!__atomic_load_n(&actor->begin_ns, __ATOMIC_ACQUIRE))
+		return false;
+	snprintf(path, sizeof(path), "/proc/%s/stat", actor->proc);
+	fd = lockwait__must(open(path, O_RDONLY), path);
+	lockwait__must(read(fd, stat, sizeof(stat) - 1), path);
+	close(fd);
+	name_end = strrchr(stat, ')');
+	return name_end && !strncmp(name_end, ") D", 3);
+}
+
+/* Return when it is in uninterruptible sleep inside its call. */
+void actor__await_blocked(struct actor *actor)
+{
+	u64 deadline = lockwait__now() + BLOCK_TIMEOUT_NS;
+
+	while (!actor__is_blocked(actor)) {
+		if (__atomic_load_n(&actor->end_ns, __ATOMIC_RELAXED) || lockwait__now() > deadline)
+			errx(1, "lockwait: %s: %s does not wait on this kernel",
+			     actor->stage->load, actor->name);
+		lockwait__sleep_us(50);
+	}
+}
+
+long actor__await_return(struct actor *actor)
+{
+	await(&actor->done);
+	return actor->result;
+}
+
+void actor__kill(struct actor *actor)
+{
+	actor->dismissed = true;
+	lockwait__must(kill(actor->tid, SIGKILL), "kill");
+	lockwait__must(waitpid(actor->tid, NULL, 0), "waitpid");
+}
+
+/* Enter in the answer that its last call waited for a lock until @until_ns. */
+void actor__waited(struct actor *actor, u64 until_ns)
+{
+	u64 ns = until_ns - actor->begin_ns;
+
+	actor->end_ns = until_ns;
+	actor->min_ns = actor->count ? min(actor->min_ns, ns) : ns;
+	actor->max_ns = max(actor->max_ns, ns);
+	actor->wait_ns += ns;
+	actor->count++;
+}
+
+/* Charge it with that part of the waiters' last waits which lies in this span. */
+void actor__held(struct actor *actor, u64 from_ns, u64 to_ns)
+{
+	const struct actor *waiter;
+
+	for_each_actor(waiter, actor->stage) {
+		u64 begin = max(waiter->begin_ns, from_ns), end = min(waiter->end_ns, to_ns);
+
+		if (waiter->role == ACTOR_WAITER && begin < end)
+			actor->caused_ns += end - begin;
+	}
+}

@@ -1,0 +1,90 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A load's answer, as one line of JSON.  Times are on CLOCK_MONOTONIC.
+ *
+ *   load, pid, start_ns, end_ns
+ *   count, total_ns, min_ns, max_ns	the waits of all waiters; unknown (0) in a storm
+ *   ops				the rounds of a storm
+ *   owners, waiters, middles, victims	arrays of tid, count, wait_ns, caused_ns, begin_ns
+ *   tids				the waiters' tids
+ */
+#include <err.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <unistd.h>
+#include <linux/kernel.h>
+#include "lockwait.h"
+
+static void print_role(const struct stage *stage, enum actor_role role, const char *name, FILE *out)
+{
+	const struct actor *actor;
+	const char *comma = "";
+
+	fprintf(out, ",\"%s\":[", name);
+	for_each_actor(actor, stage) {
+		if (actor->role != role)
+			continue;
+		fprintf(out, "%s{\"tid\":%d,\"count\":%" PRIu64 ",\"wait_ns\":%" PRIu64,
+			comma, actor->tid, actor->count, actor->wait_ns);
+		fprintf(out, ",\"caused_ns\":%" PRIu64 ",\"begin_ns\":%" PRIu64 "}",
+			actor->caused_ns, actor->begin_ns);
+		comma = ",";
+	}
+	fputc(']', out);
+}
+
+static void print_answer(const struct stage *stage, FILE *out)
+{
+	u64 count = 0, total = 0, shortest = 0, longest = 0, ops = 0;
+	const struct actor *actor;
+	const char *comma = "";
+
+	fprintf(out, "{\"load\":\"%s\",\"pid\":%d,\"tids\":[", stage->load, getpid());
+	for_each_actor(actor, stage) {
+		if (actor->role != ACTOR_WAITER)
+			continue;
+		if (actor->count)
+			shortest = count ? min(shortest, actor->min_ns) : actor->min_ns;
+		longest = max(longest, actor->max_ns);
+		count += actor->count;
+		total += actor->wait_ns;
+		ops += actor->ops;
+		fprintf(out, "%s%d", comma, actor->tid);
+		comma = ",";
+	}
+	fprintf(out, "],\"count\":%" PRIu64 ",\"total_ns\":%" PRIu64, count, total);
+	fprintf(out, ",\"min_ns\":%" PRIu64 ",\"max_ns\":%" PRIu64, shortest, longest);
+	fprintf(out, ",\"ops\":%" PRIu64 ",\"start_ns\":%" PRIu64 ",\"end_ns\":%" PRIu64,
+		ops, stage->start_ns, stage->end_ns);
+	print_role(stage, ACTOR_OWNER, "owners", out);
+	print_role(stage, ACTOR_WAITER, "waiters", out);
+	print_role(stage, ACTOR_MIDDLE, "middles", out);
+	print_role(stage, ACTOR_VICTIM, "victims", out);
+	fputs("}\n", out);
+}
+
+static void write_answer(const struct stage *stage, const char *path, const char *mode)
+{
+	FILE *out = path ? fopen(path, mode) : stdout;
+
+	if (!out)
+		err(1, "lockwait: %s", path);
+	print_answer(stage, out);
+	lockwait__must(path ? fclose(out) : fflush(out), path ?: "stdout");
+}
+
+/* Append the answer to @path, or print it. */
+void stage__answer(const struct stage *stage, const char *path)
+{
+	write_answer(stage, path, "a");
+}
+
+/* Make @path appear, whole, with the answer so far. */
+void stage__announce(const struct stage *stage, const char *path)
+{
+	char draft[PATH_MAX];
+
+	snprintf(draft, sizeof(draft), "%s.part", path);
+	write_answer(stage, draft, "w");
+	lockwait__must(rename(draft, path), path);
+}
