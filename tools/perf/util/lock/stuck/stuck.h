@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* perf lock contention --stuck: who still waits when the trace ends, and for whom. */
+#ifndef PERF_UTIL_LOCK_STUCK_STUCK_H
+#define PERF_UTIL_LOCK_STUCK_STUCK_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <linux/types.h>
+
+struct ksyms;
+struct lock_name;
+struct profile;
+
+/* A wait that the trace saw begin, but not end.  Ids are those of perf's PID namespace. */
+struct lock_stuck_wait {
+	u64		addr;
+	u32		flags;		/* of lock:contention_begin */
+	s32		tid;
+	s32		owner_tid;	/* -1 if not known; used where the lock names no owner */
+	u64		start_ns;
+	const char	*comm;		/* may be NULL; used if the task is gone */
+	const char	*name;		/* NULL: ask name() */
+	const char	*object;	/* may be NULL */
+	const u64	*stack;		/* from the caller outwards; used if the task runs */
+	unsigned int	nr_frames;
+};
+
+/* A wait that was found by looking at its task. */
+struct lock_stuck_query {
+	u64		addr;		/* 0 if the lock is not known */
+	u32		flags;
+	s32		tid, pid;	/* in perf's PID namespace */
+	s32		host_tid, host_pid;
+	u32		cpu;		/* where it last ran */
+	u64		task;		/* the address of its task_struct */
+	const u64	*stack;		/* from the caller outwards */
+	unsigned int	nr_frames;
+};
+
+struct lock_stuck_input {
+	const struct lock_stuck_wait	*waits;		/* of nested waits, the oldest is listed */
+	size_t				nr_waits;
+	/* Each selected wait that began in the trace and is open is there: none lost or skipped. */
+	bool				complete;
+	u64				start_ns;	/* of the whole trace, on CLOCK_MONOTONIC */
+	u64				end_ns;
+	struct ksyms			*ksyms;
+
+	/* Do the target and the filters select it?  Owners of selected waits are listed anyway. */
+	bool (*selects)(void *data, const struct lock_stuck_query *query);
+	/* Fill in @name, which comes zeroed.  Only called with an address. */
+	void (*name)(void *data, const struct lock_stuck_query *query, struct lock_name *name);
+	void				*data;
+};
+
+/*
+ * Look at all tasks, and add the lists "stuck" and "deadlocks" to @profile.  Call it soon
+ * after tracing has stopped.  Returns 0 or a negative errno, having said why.
+ */
+int lock_stuck__report(struct profile *profile, const struct lock_stuck_input *input);
+
+#endif /* PERF_UTIL_LOCK_STUCK_STUCK_H */
