@@ -201,6 +201,7 @@ static int replay__sample(struct compat_tool *tool, struct evsel *evsel, struct 
 	if (err || !binding)
 		return replay__result(replay, err);
 
+	sample.event = binding - replay->bindings;
 	/* A whole stream ends with a whole round; in part of one, some CPUs are missing. */
 	if (replay->round_end && raw->time > replay->round_end &&
 	    perf_data__is_pipe(replay->session->data))

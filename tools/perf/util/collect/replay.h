@@ -24,6 +24,7 @@ enum replay_context {
 };
 
 struct replay_sample {
+	unsigned int			event;		/* an index into the client's events */
 	u64				time;
 	s32				cpu;		/* -1 if not recorded */
 	s32				pid;

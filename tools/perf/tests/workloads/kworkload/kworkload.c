@@ -1,0 +1,151 @@
+// SPDX-License-Identifier: GPL-2.0
+/* perf test -w kworkload: the command line and the answer. */
+#include <dirent.h>
+#include <err.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+#include <linux/kernel.h>
+#include <linux/string.h>
+#include <linux/time64.h>
+#include "../../tests.h"
+#include "kworkload.h"
+
+#define MAX_NUMBER		10000000
+#define SETTLE_TIMEOUT_NS	(10 * NSEC_PER_SEC)
+
+struct load {
+	const char	*name;
+	void		(*run)(struct kworkload *load);
+	const char	*work;
+	const char	*help;
+};
+
+static const struct load loads[] = {
+	{ "aio", kworkload__aio, "aio_fsync_work", "N items, on the CPU that queues them" },
+	{ "maps", kworkload__maps, "bpf_map_free_deferred", "N unbound items that free themselves" },
+	{ "pty", kworkload__pty, "flush_to_ldisc", "one unbound item, N times" },
+	{ "flood", kworkload__flood, "flush_to_ldisc", "that item, without waiting: at most N times" },
+	{ "udp", kworkload__udp, "NET_RX", "N softirqs, from datagrams to itself" },
+	{ "late", kworkload__late, "aio_fsync_work", "N items wait while their CPU is kept busy" },
+	{ "blocked", kworkload__blocked, "delayed_fput",
+	  "one item sleeps on a pipe's lock; with N = 2 it is queued again meanwhile" },
+};
+
+static int usage_error(void)
+{
+	fprintf(stderr, "Usage: perf test -w kworkload [SETTING...] LOAD N [[SETTING...] LOAD N...]\n\n");
+	for (size_t i = 0; i < ARRAY_SIZE(loads); i++)
+		fprintf(stderr, "  %-11s%s: %s\n", loads[i].name, loads[i].work, loads[i].help);
+	fprintf(stderr, "\n  hold=MS    how long late and blocked hold the work up (100)\n"
+			"  ready=FILE blocked creates it once the work sleeps\n"
+			"  until=FILE blocked counts the hold time from when it exists\n"
+			"  out=FILE   append the answers, one line of JSON each, there\n");
+	return 2;
+}
+
+long kworkload__must(long result, const char *what)
+{
+	if (result < 0)
+		err(1, "kworkload: %s", what);
+	return result;
+}
+
+static bool is_running_worker(const char *pid)
+{
+	char path[PATH_MAX], stat[128] = "";
+	FILE *file;
+
+	snprintf(path, sizeof(path), "/proc/%s/stat", pid);
+	file = fopen(path, "r");
+	if (!file)
+		return false;
+	if (!fgets(stat, sizeof(stat), file))
+		*stat = '\0';
+	fclose(file);
+	return strstr(stat, " (kworker/") && strstr(stat, ") R ");
+}
+
+/* An item reports its result before it ends, and some report none: wait for idle workers. */
+static void settle(void)
+{
+	u64 deadline = lockwait__now() + SETTLE_TIMEOUT_NS;
+
+	for (int idle = 0; idle < 2 && lockwait__now() < deadline;) {
+		DIR *proc = opendir("/proc");
+		struct dirent *entry;
+
+		if (!proc)
+			err(1, "kworkload: /proc");
+		while ((entry = readdir(proc)) && !is_running_worker(entry->d_name))
+			;
+		idle = entry ? 0 : idle + 1;
+		closedir(proc);
+		lockwait__sleep_us(5000);
+	}
+}
+
+static void run(const struct load *load, struct kworkload state, const char *out)
+{
+	FILE *file;
+
+	load->run(&state);
+	settle();
+
+	file = out ? fopen(out, "a") : stdout;
+	if (!file)
+		err(1, "kworkload: %s", out);
+	fprintf(file, "{\"load\": \"%s\", \"name\": \"%s\", \"count\": %ld, \"pid\": %d",
+		load->name, load->work, state.items, getpid());
+	if (state.max_ns)
+		fprintf(file, ", \"min_ns\": %" PRIu64 ", \"max_ns\": %" PRIu64,
+			state.min_ns, state.max_ns);
+	fprintf(file, "}\n");
+	if (out ? fclose(file) : fflush(file))
+		err(1, "kworkload: cannot write the answer");
+}
+
+static bool parse_number(const char *text, long *number)
+{
+	char *end;
+
+	*number = strtol(text, &end, 10);
+	return end != text && !*end && *number > 0 && *number <= MAX_NUMBER;
+}
+
+static const struct load *find_load(const char *name)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(loads); i++) {
+		if (!strcmp(name, loads[i].name))
+			return &loads[i];
+	}
+	return NULL;
+}
+
+static int kworkload(int argc, const char **argv)
+{
+	struct kworkload state = { .hold_ms = 100 };
+	const char *out = NULL;
+
+	for (int i = 0; i < argc; i++) {
+		const struct load *load = find_load(argv[i]);
+		const char *value = strchrnul(argv[i], '=') + 1;
+
+		if (load && i + 1 < argc && parse_number(argv[++i], &state.items))
+			run(load, state, out);
+		else if (strstarts(argv[i], "out="))
+			out = value;
+		else if (strstarts(argv[i], "ready="))
+			state.ready = value;
+		else if (strstarts(argv[i], "until="))
+			state.until = value;
+		else if (!strstarts(argv[i], "hold=") || !parse_number(value, &state.hold_ms))
+			return usage_error();
+	}
+	return state.items ? 0 : usage_error();
+}
+
+DEFINE_WORKLOAD(kworkload);

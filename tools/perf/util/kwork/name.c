@@ -1,0 +1,47 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdio.h>
+#include <string.h>
+#include <linux/kernel.h>
+#include "util/collect/ksyms.h"
+#include "util/kwork/name.h"
+
+/* The kernel keeps these numbers fixed, because tools rely on them. */
+static const char *const kwork_softirqs[] = {
+	"HI", "TIMER", "NET_TX", "NET_RX", "BLOCK", "IRQ_POLL", "TASKLET", "SCHED", "HRTIMER", "RCU",
+};
+
+const char *kwork_name__softirq(u32 vector, char *buf, size_t size)
+{
+	if (vector < ARRAY_SIZE(kwork_softirqs))
+		snprintf(buf, size, "%s", kwork_softirqs[vector]);
+	else
+		snprintf(buf, size, "%u", vector);
+	return buf;
+}
+
+const char *kwork_name__function(struct ksyms *ksyms, u64 func, char *buf, size_t size)
+{
+	u64 offset = 0;
+
+	/* An address inside a symbol is that of a function which perf does not know. */
+	if (ksyms__symbol(ksyms, func, &offset) && !offset)
+		return ksyms__name(ksyms, func, buf, size);
+	snprintf(buf, size, "%#llx", (unsigned long long)func);
+	return buf;
+}
+
+const char *kwork_name__irq(const char *handler, u32 irq, bool unhandled, char *buf, size_t size)
+{
+	snprintf(buf, size, "%s%s%u%s", handler, *handler ? ":" : "", irq,
+		 unhandled ? " (IRQ_NONE)" : "");
+	return buf;
+}
+
+int kwork_name__vector(const char *name)
+{
+	for (unsigned int i = 0; i < ARRAY_SIZE(kwork_softirqs); i++) {
+		if (!strcmp(name, kwork_softirqs[i]))
+			return i;
+	}
+	return -1;
+}

@@ -1,0 +1,181 @@
+// SPDX-License-Identifier: GPL-2.0
+/* --group-by work from perf.data, which has to hold the events that perf kwork reads. */
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <linux/kernel.h>
+#include <linux/zalloc.h>
+#include "util/bpf_skel/lock_work_data.h"
+#include "util/collect/replay.h"
+#include "util/debug.h"
+#include "util/hashmap.h"
+#include "util/kwork/name.h"
+#include "util/lock/work.h"
+
+enum lock_work_event {
+	LOCK_WORK_START,
+	LOCK_WORK_END,
+	LOCK_WORK_SOFTIRQ_ENTRY,
+	LOCK_WORK_SOFTIRQ_EXIT,
+	LOCK_WORK_IRQ_ENTRY,
+	LOCK_WORK_IRQ_EXIT,
+};
+
+static const struct replay_event lock_work_events[LOCK_WORK_NR_EVENTS] = {
+	[LOCK_WORK_START]	  = { .name = "workqueue:workqueue_execute_start",
+				      .fields = { "function" } },
+	[LOCK_WORK_END]		  = { .name = "workqueue:workqueue_execute_end" },
+	[LOCK_WORK_SOFTIRQ_ENTRY] = { .name = "irq:softirq_entry", .fields = { "vec" } },
+	[LOCK_WORK_SOFTIRQ_EXIT]  = { .name = "irq:softirq_exit" },
+	[LOCK_WORK_IRQ_ENTRY]	  = { .name = "irq:irq_handler_entry", .fields = { "irq", "name" } },
+	[LOCK_WORK_IRQ_EXIT]	  = { .name = "irq:irq_handler_exit" },
+};
+
+struct lock_work_replay {
+	struct replay	*replay;
+	unsigned int	first;
+	struct hashmap	items;		/* task and context -> function */
+	struct hashmap	interrupts;	/* task and context -> word */
+	char		**handlers;	/* a word of LOCK_WORK_IRQ is an index here */
+	unsigned int	nr_handlers;
+};
+
+static size_t lock_work_replay__hash(long key, void *ctx __maybe_unused)
+{
+	return key;
+}
+
+static bool lock_work_replay__equal(long a, long b, void *ctx __maybe_unused)
+{
+	return a == b;
+}
+
+/* All idle tasks have the id 0, so they go by their CPU. */
+static long lock_work_replay__key(const struct replay_sample *sample)
+{
+	return (sample->host_tid ?: -1L - sample->cpu) * (REPLAY_NMI + 1) + sample->context;
+}
+
+void lock_work_replay__events(struct replay_event *events,
+			      int (*handle)(void *data, const struct replay_sample *sample))
+{
+	for (unsigned int i = 0; i < LOCK_WORK_NR_EVENTS; i++) {
+		events[i] = lock_work_events[i];
+		events[i].handle = handle;
+	}
+}
+
+struct lock_work_replay *lock_work_replay__new(struct replay *replay, unsigned int first)
+{
+	struct lock_work_replay *work;
+
+	for (unsigned int i = 0; i < LOCK_WORK_NR_EVENTS; i++) {
+		if (replay__has(replay, first + i))
+			continue;
+		pr_err("--group-by work needs %s: trace with -b, or record with\n"
+		       "  perf lock record -a -e 'workqueue:workqueue_execute_*,irq:softirq_e*,irq:irq_handler_*'\n",
+		       lock_work_events[i].name);
+		return NULL;
+	}
+
+	work = zalloc(sizeof(*work));
+	if (!work) {
+		pr_err("Not enough memory for --group-by work\n");
+		return NULL;
+	}
+	work->replay = replay;
+	work->first = first;
+	hashmap__init(&work->items, lock_work_replay__hash, lock_work_replay__equal, NULL);
+	hashmap__init(&work->interrupts, lock_work_replay__hash, lock_work_replay__equal, NULL);
+	return work;
+}
+
+void lock_work_replay__lost(struct lock_work_replay *work)
+{
+	hashmap__clear(&work->items);
+	hashmap__clear(&work->interrupts);
+}
+
+void lock_work_replay__delete(struct lock_work_replay *work)
+{
+	if (!work)
+		return;
+	lock_work_replay__lost(work);
+	while (work->nr_handlers)
+		free(work->handlers[--work->nr_handlers]);
+	free(work->handlers);
+	free(work);
+}
+
+/* The index of the handler that @sample enters. */
+static int lock_work_replay__handler(struct lock_work_replay *work,
+				     const struct replay_sample *sample)
+{
+	char text[KWORK_NAME_LEN], name[KWORK_NAME_LEN];
+	char **handlers;
+
+	kwork_name__irq(replay_sample__text(sample, 1, text, sizeof(text)), sample->field[0],
+			/*unhandled=*/false, name, sizeof(name));
+	for (unsigned int i = 0; i < work->nr_handlers; i++) {
+		if (!strcmp(work->handlers[i], name))
+			return i;
+	}
+
+	handlers = reallocarray(work->handlers, work->nr_handlers + 1, sizeof(*handlers));
+	if (!handlers)
+		return -ENOMEM;
+	work->handlers = handlers;
+	handlers[work->nr_handlers] = strdup(name);
+	return handlers[work->nr_handlers] ? (int)work->nr_handlers++ : -ENOMEM;
+}
+
+int lock_work_replay__feed(struct lock_work_replay *work, const struct replay_sample *sample)
+{
+	long key = lock_work_replay__key(sample);
+	int index;
+
+	switch (sample->event - work->first) {
+	case LOCK_WORK_START:
+		return hashmap__set(&work->items, key, (long)sample->field[0], NULL, NULL);
+	case LOCK_WORK_END:
+		hashmap__delete(&work->items, key, NULL, NULL);
+		return 0;
+	case LOCK_WORK_SOFTIRQ_ENTRY:
+		return hashmap__set(&work->interrupts, key,
+				    (long)(LOCK_WORK_SOFTIRQ | (u32)sample->field[0]), NULL, NULL);
+	case LOCK_WORK_IRQ_ENTRY:
+		index = lock_work_replay__handler(work, sample);
+		if (index < 0)
+			return index;
+		return hashmap__set(&work->interrupts, key, (long)(LOCK_WORK_IRQ | index), NULL, NULL);
+	default:
+		hashmap__delete(&work->interrupts, key, NULL, NULL);
+		return 0;
+	}
+}
+
+u64 lock_work_replay__now(struct lock_work_replay *work, const struct replay_sample *sample)
+{
+	long key = lock_work_replay__key(sample);
+	long word = 0;
+
+	/* A BH work item is inside its softirq. */
+	if (!hashmap__find(&work->items, key, &word))
+		hashmap__find(&work->interrupts, key, &word);
+	return word;
+}
+
+void lock_work_replay__name(struct lock_work_replay *work, u64 word, char *buf, size_t size)
+{
+	u64 kind = word >> 32 << 32;
+
+	if (!word)
+		*buf = '\0';
+	else if (kind == LOCK_WORK_SOFTIRQ)
+		kwork_name__softirq(word, buf, size);
+	else if (kind == LOCK_WORK_IRQ && (u32)word < work->nr_handlers)
+		snprintf(buf, size, "%s", work->handlers[(u32)word]);
+	else
+		kwork_name__function(replay__ksyms(work->replay), word, buf, size);
+}

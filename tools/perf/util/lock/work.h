@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* --group-by work: the work item, softirq or interrupt handler in which a lock wait happened. */
+#ifndef PERF_UTIL_LOCK_WORK_H
+#define PERF_UTIL_LOCK_WORK_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <linux/types.h>
+
+struct ksyms;
+struct lock_contention_bpf;
+struct lock_work_replay;
+struct replay;
+struct replay_event;
+struct replay_sample;
+
+/* Live.  Call this before the skeleton is loaded, whether or not the key is wanted. */
+int lock_work__configure(struct lock_contention_bpf *skel, bool wanted);
+/* The name for a word from lock_work__now(); "" for 0. */
+void lock_work__name(struct ksyms *ksyms, u64 work, char *buf, size_t size);
+
+/*
+ * From perf.data.  Add the events below to the client's, with @handle passing
+ * each of their samples to lock_work_replay__feed().
+ */
+#define LOCK_WORK_NR_EVENTS	6
+
+void lock_work_replay__events(struct replay_event *events,
+			      int (*handle)(void *data, const struct replay_sample *sample));
+/* In the client's begin(); @first is where those events start.  NULL, with a reason, on failure. */
+struct lock_work_replay *lock_work_replay__new(struct replay *replay, unsigned int first);
+void lock_work_replay__delete(struct lock_work_replay *work);
+int lock_work_replay__feed(struct lock_work_replay *work, const struct replay_sample *sample);
+void lock_work_replay__lost(struct lock_work_replay *work);
+
+/* Where the lock event @sample happened, as a word; and the name of such a word. */
+u64 lock_work_replay__now(struct lock_work_replay *work, const struct replay_sample *sample);
+void lock_work_replay__name(struct lock_work_replay *work, u64 word, char *buf, size_t size);
+
+#endif /* PERF_UTIL_LOCK_WORK_H */
