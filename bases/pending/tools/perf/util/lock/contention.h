@@ -1,0 +1,2 @@
+#include <stdbool.h>
+int lock_contention__main(int argc, const char **argv, const char *output, bool force);

@@ -1,0 +1,1 @@
+int lock_record__args(int *argc, const char ***argv);

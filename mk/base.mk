@@ -1,0 +1,45 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# The base: where it comes from, and laying this repository over it.
+
+## BASE=6.12|mainline    the kernel source to build on (default: 6.12)
+## LINUX=TREE|TARBALL    any other kernel source; it is only read
+BASE ?= 6.12
+ifeq ($(filter 6.12 mainline,$(BASE)),)
+$(error BASE=$(BASE) is unknown: use 6.12, mainline, or LINUX=/path/to/source)
+endif
+
+base_name := $(if $(LINUX),custom,$(BASE))
+PRISTINE := build/base/$(base_name)
+
+# Every flavor has the same layout under build/, so ccache serves one from another.
+TREE := build/$(base_name)$(FLAVOR:%=-%)
+SRC := $(TREE)/src
+OBJ := $(TREE)/obj
+
+source_6.12 := /usr/src/linux-source-6.12.tar.xz
+source_mainline := build/downloads/linux-source-mainline.tar.xz
+source_custom := $(abspath $(patsubst ~/%,$(HOME)/%,$(LINUX)))
+source := $(source_$(base_name))
+
+# The directory of bases/ that fits is told by how the base builds its BPF skeletons.
+dialect = $$(test -e $(PRISTINE)/tools/perf/bpf_skel.mak && echo mainline || echo 6.12)
+LAYERS = $(if $(filter stock,$(FLAVOR)),bases/stock,bases/pending . bases/$(dialect))
+
+.PHONY: base tree refresh source-6.12 source-mainline source-custom
+
+source-6.12:
+	$(call need,linux-source-6.12)
+
+source-mainline:
+	@test -e $(source_mainline) || scripts/fetch-mainline.sh $(source_mainline)
+
+base: source-$(base_name)
+	$(call need,xz-utils python3)
+	@scripts/unpack.sh '$(source)' $(PRISTINE)
+
+tree: base
+	@scripts/overlay.py lay $(PRISTINE) $(SRC) $(LAYERS)
+
+refresh: ## write edits made in build/BASE/src back to our files and hooks
+	@scripts/overlay.py refresh $(PRISTINE) $(SRC) $(LAYERS)

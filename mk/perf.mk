@@ -1,0 +1,60 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# Running perf's own build on the tree.
+
+## FLAVOR=stock|asan|nobpf|notraceevent    another kind of build, in build/BASE-FLAVOR/perf
+## PERF_FLAGS=...        more variables for perf's own Makefile, such as DEBUG=1
+PREFIX ?= /usr/local
+JOBS ?= $(shell nproc)
+
+BUILD_PACKAGES := gcc g++ libc6-dev make pkg-config flex bison clang llvm ccache \
+	python3-dev python3-setuptools libelf-dev libdw-dev libtraceevent-dev libjson-c-dev \
+	libslang2-dev libzstd-dev liblzma-dev zlib1g-dev libcap-dev libnuma-dev libssl-dev
+
+export PATH := /usr/lib/ccache:$(subst /usr/lib/ccache:,,$(PATH))
+export CCACHE_DIR ?= $(CURDIR)/build/ccache
+export CCACHE_BASEDIR := $(CURDIR)
+export CCACHE_NOHASHDIR := 1
+
+# Warnings in the base are not ours to fail on; "make lint" is strict with our files. The
+# optional libraries are off so that the result does not depend on what a machine has.
+perf_flags := WERROR=0 NO_SHELLCHECK=1 NO_LIBPERL=1 NO_JVMTI=1 NO_LIBLLVM=1 NO_LIBUNWIND=1 \
+	NO_LIBBABELTRACE=1 NO_LIBPFM4=1 NO_CAPSTONE=1 NO_LIBDEBUGINFOD=1 NO_SDT=1 NO_LIBAUDIT=1 \
+	PYTHON=python3 prefix=$(PREFIX) perfexecdir=libexec/perf-kwait
+perf_flags += EXTRA_PERFLIBS=-Wl,--warn-unresolved-symbols
+
+# A flavor is its variables for perf's Makefile, and the features that it does without.
+sanitize := -fsanitize=address,undefined
+# Only our directories are instrumented: the base's objects then come from ccache.
+sanitize_ours := $$(if $$(filter $(foreach d,profile collect lock kwork,util/$d% tests/$d%), \
+	$$(patsubst ./%,%,$$(dir))),$(sanitize) -fno-sanitize-recover=all -O1 -g)
+flags_stock :=
+lacks_stock := JSON_C
+flags_asan := 'CFLAGS_perf-util=$(sanitize_ours)' 'CFLAGS_perf-test=$(sanitize_ours)' EXTRA_PERFLIBS=$(sanitize)
+flags_nobpf := BUILD_BPF_SKEL=0
+lacks_nobpf := PERF_BPF_SKEL
+flags_notraceevent := NO_LIBTRACEEVENT=1
+lacks_notraceevent := LIBTRACEEVENT
+
+features = $(filter-out $(lacks_$(FLAVOR)), \
+	PERF_BPF_SKEL LIBTRACEEVENT LIBELF LIBDW_DWARF_UNWIND SLANG ZSTD JSON_C)
+
+# Variables given to this make, such as BASE, are not meant for perf's.
+PERF_MAKE = env -u MAKEFLAGS -u MFLAGS -u MAKELEVEL make --no-print-directory -j$(JOBS) \
+	-C $(SRC)/tools/perf -f Makefile.perf O=$(CURDIR)/$(OBJ) \
+	$(perf_flags) $(flags_$(FLAVOR)) $(PERF_FLAGS)
+
+.PHONY: all stock
+
+all: tree ## build perf, as build/perf (BASE=mainline: build/mainline/perf)
+	$(if $(FLAVOR),$(if $(filter undefined,$(origin flags_$(FLAVOR))),$(error FLAVOR=$(FLAVOR) is unknown)))
+	$(call need,$(BUILD_PACKAGES) $(packages_$(FLAVOR)))
+	@mkdir -p $(OBJ) && ln -sfn ../src/tools/perf $(OBJ)/source
+	@$(PERF_MAKE) $(CURDIR)/$(OBJ)/perf
+	@scripts/check-features.sh $(OBJ) $(features)
+	@ln -sfn obj/perf $(TREE)/perf
+	@$(if $(FLAVOR)$(filter mainline,$(base_name)),:,ln -sfn $(base_name)/obj/perf build/perf)
+	@touch $(TREE)/.built
+
+stock: ## build the base's own perf, as build/BASE-stock/perf
+	@$(MAKE) FLAVOR=stock all
