@@ -21,7 +21,7 @@ export CCACHE_NOHASHDIR := 1
 perf_flags := WERROR=0 NO_SHELLCHECK=1 NO_LIBPERL=1 NO_JVMTI=1 NO_LIBLLVM=1 NO_LIBUNWIND=1 \
 	NO_LIBBABELTRACE=1 NO_LIBPFM4=1 NO_CAPSTONE=1 NO_LIBDEBUGINFOD=1 NO_SDT=1 NO_LIBAUDIT=1 \
 	PYTHON=python3 prefix=$(PREFIX) perfexecdir=libexec/perf-kwait
-perf_flags += EXTRA_PERFLIBS=-Wl,--warn-unresolved-symbols
+perf_flags += 'EXTRA_PERFLIBS=-no-pie -Wl,--warn-unresolved-symbols,-z,nodynamic-undefined-weak'
 
 # A flavor is its variables for perf's Makefile, and the features that it does without.
 sanitize := -fsanitize=address,undefined
@@ -39,10 +39,14 @@ lacks_notraceevent := LIBTRACEEVENT
 features = $(filter-out $(lacks_$(FLAVOR)), \
 	PERF_BPF_SKEL LIBTRACEEVENT LIBELF LIBDW_DWARF_UNWIND SLANG ZSTD JSON_C)
 
+# What perf's build found on this machine; flavors that use the same compiler share it.
+probed = $(CURDIR)/$(if $(filter stock asan nobpf notraceevent,$(FLAVOR)),build/$(base_name)/obj,$(OBJ))/features
+
 # Variables given to this make, such as BASE, are not meant for perf's.
 PERF_MAKE = env -u MAKEFLAGS -u MFLAGS -u MAKELEVEL make --no-print-directory -j$(JOBS) \
 	-C $(SRC)/tools/perf -f Makefile.perf O=$(CURDIR)/$(OBJ) \
-	$(perf_flags) $(flags_$(FLAVOR)) $(PERF_FLAGS)
+	$(perf_flags) $(flags_$(FLAVOR)) $(PERF_FLAGS) \
+	$$(test -z '$(PERF_FLAGS)' && ls $(probed) 2>/dev/null | sed 's/^/FEATURES_DUMP=/')
 
 .PHONY: all stock
 

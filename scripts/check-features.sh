@@ -13,3 +13,11 @@ for feature; do
 		"$obj/feature/*.make.output say why; after fixing it, run 'make clean'." >&2
 	exit 1
 done
+
+# Each make repeats the probes that failed, which takes longer than compiling a
+# file. Keep the answers, in the form that perf's FEATURES_DUMP takes.
+[ -d "$obj/feature" ] && [ ! -e "$obj/features" ] || exit 0
+for probe in "$obj"/feature/test-*.make.output; do
+	name=$(basename "$probe" .make.output)
+	echo "feature-${name#test-}=$([ -e "$obj/feature/$name.bin" ] && echo 1 || echo 0)"
+done | cat - "$obj/FEATURE-DUMP" >"$obj/features"

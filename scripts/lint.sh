@@ -56,9 +56,11 @@ check_c() {
 	gcc "${cflags[@]}" -O1 -Werror -S -o /dev/null "$1" && tidy "$1" "${cflags[@]}"
 }
 
+# User space has no strscpy().
 check_style() {
 	[ -n "$compile_only" ] ||
-		"$src/scripts/checkpatch.pl" --no-tree --quiet --terse --no-summary --show-types --color=never --file "$1"
+		"$src/scripts/checkpatch.pl" --no-tree --quiet --terse --no-summary --show-types --color=never \
+			--ignore STRLCPY,STRCPY,STRNCPY --file "$1"
 }
 
 check() {
