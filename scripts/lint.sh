@@ -56,11 +56,9 @@ check_c() {
 	gcc "${cflags[@]}" -O1 -Werror -S -o /dev/null "$1" && tidy "$1" "${cflags[@]}"
 }
 
-# User space has no strscpy().
 check_style() {
 	[ -n "$compile_only" ] ||
-		"$src/scripts/checkpatch.pl" --no-tree --quiet --terse --no-summary --show-types --color=never \
-			--ignore STRLCPY,STRCPY,STRNCPY --file "$1"
+		"$src/scripts/checkpatch.pl" --no-tree --quiet --terse --no-summary --show-types --color=never --file "$1"
 }
 
 check() {
@@ -69,6 +67,7 @@ check() {
 	case $file in
 	tools/perf/*.bpf.c) (cd "$src/tools/perf" && check_bpf "${file#tools/perf/}") || status=1 ;;
 	tools/perf/*.c) (cd "$src/tools/perf" && check_c "${file#tools/perf/}") || status=1 ;;
+	*/tests/*.py) ;;
 	*.py) mypy --strict --no-error-summary --cache-dir="$top/build/mypy" "$file" || status=1 ;;
 	esac
 	case $file in

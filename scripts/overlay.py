@@ -5,6 +5,7 @@ import argparse
 import filecmp
 import hashlib
 import json
+import os
 import shutil
 import sys
 from pathlib import Path
@@ -42,17 +43,24 @@ class Tree:
         self.laid = {}
         self.record.write_text("{}")
 
-    def lay(self) -> None:
-        self.follow_base()
-        wanted = {path: change.result(self.base) for path, change in changes(self.layers).items()}
+    def updates(self, wanted: dict[str, Content | None]) -> dict[str, Content | None]:
+        """What has to be written. An edit in the tree stays, and one on both sides is an error."""
         stale = {path: read(self.base / path) for path in self.laid.keys() - wanted.keys()}
         todo = {path: content for path, content in (wanted | stale).items()
                 if not self.edited(path) or digest(content) != self.laid.get(path)}
         for path, content in todo.items():
             if self.edited(path) and read(self.top / path) != content:
-                raise Misfit(f"{self.top / path} was edited, and so was its source: keep the edit "
-                             "with 'make refresh', or delete the file")
-        for path, content in todo.items():
+                raise Misfit(f"{self.top / path} was edited, and so was its source in the repository: "
+                             "carry the edit over by hand, then delete that file")
+        return todo
+
+    def wanted(self) -> dict[str, Content | None]:
+        return {path: change.result(self.base) for path, change in changes(self.layers).items()}
+
+    def lay(self) -> None:
+        self.follow_base()
+        wanted = self.wanted()
+        for path, content in self.updates(wanted).items():
             write(self.top / path, content)
         self.record.write_text(json.dumps({path: digest(new) for path, new in wanted.items()}))
 
@@ -68,10 +76,11 @@ class Tree:
         diff = hooks.make(change.path, before.text, now.text)
         write(patch, Content((reason + diff).encode()) if diff else None)
         if diff and not reason:
-            print(f"{patch.relative_to(ROOT)}: begin it with a subject and a reason", file=sys.stderr)
+            print(f"{os.path.relpath(patch)}: begin it with a subject and a reason", file=sys.stderr)
         return patch
 
     def refresh(self) -> None:
+        self.lay()
         known = changes(self.layers)
         theirs = [str(file.relative_to(self.base)) for file in (self.base / "tools").rglob("*")
                   if file.is_file()]
@@ -80,7 +89,7 @@ class Tree:
         for path in sorted(known.keys() | touched):
             if self.edited(path) and (now := read(self.top / path)):
                 written = self.write_back(known.get(path, Change(path)), now)
-                print(f"  REFRESH {written.relative_to(ROOT)}")
+                print(f"  REFRESH {os.path.relpath(written)}")
         self.lay()
 
 

@@ -2,31 +2,33 @@
 # SPDX-License-Identifier: GPL-2.0
 # perf-test.sh PERF [-s SKIPLIST] PATTERN...: run "perf test", whose own status
 # says nothing on some bases. Prints "ok NAME", "FAILED NAME" or "skipped NAME"
-# for each test, and the log of those that did not pass. Fails if one failed,
-# or if none ran.
-set -uo pipefail
+# for each test, after its log if it failed, or else what it skipped. Fails if
+# one failed, or if none ran.
+set -u
 
 perf=$(realpath "$1")
 shift
-log=$(mktemp)
-trap 'rm -f "$log"' EXIT
+
+# mawk would hold its input back until the end.
+awk=(awk)
+[[ $(awk -W version 2>&1 </dev/null) != mawk* ]] || awk+=(-W interactive)
 
 # Elsewhere than in /, perf would take a tools/perf/tests there for its own.
 cd / || exit
-PATH=$(dirname "$perf"):$PATH "$perf" test -v "$@" 2>&1 </dev/null | tee "$log" |
-	awk '
+PATH=$(dirname "$perf"):$PATH "$perf" test -vv "$@" 2>&1 </dev/null |
+	"${awk[@]}" '
 	/^ *[0-9]+(\.[0-9]+)?: .*: (Ok|FAILED!|Skip( \(.*\))?)$/ {
-		if (/: Skip \(user override\)$/) { held = ""; next }
+		if (/: Skip \(user override\)$/) { held = skips = ""; next }
 		verdict = /: Ok$/ ? "ok" : /: FAILED!$/ ? "FAILED" : "skipped"
 		why = match($0, / \([^()]*\)$/) ? substr($0, RSTART) : ""
 		sub(/^ *[0-9.]+: */, ""); sub(/ *: (Ok|FAILED!|Skip( \(.*\))?)$/, "")
-		if (verdict != "ok")
-			printf "%s", held
+		printf "%s", verdict == "FAILED" ? held : skips
 		print verdict, $0 why
 		fflush()
-		held = ""; ran++; failed += verdict == "FAILED"
+		held = skips = ""; ran++; failed += verdict == "FAILED"
 		next
 	}
+	/^(SKIP:|skip:|\[Skip\])/ { skips = skips "    " $0 "\n" }
 	{ held = held "    " $0 "\n" }
 	END {
 		if (!ran)

@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 """What the repository does to each file of a base."""
+import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -63,7 +64,7 @@ class Change:
             blame = [self.patch]
             return Content(hooks.apply(text, hunks).encode(), content.executable)
         except Misfit as misfit:
-            files = " or ".join(str(file.relative_to(ROOT)) for file in blame if file)
+            files = " or ".join(os.path.relpath(file, ROOT) for file in blame if file)
             raise Misfit(f"the hook {files} does not fit: {misfit}") from None
 
     def result(self, base: Path) -> Content | None:

@@ -1,0 +1,38 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# A test step is a target that prints a line beginning with "ok", "FAILED" or
+# "skipped" for each test. Other files add theirs to QUICK_STEPS or TEST_STEPS.
+
+## TESTS=PATTERN...      the tests that "make test-perf" runs
+TESTS ?= kwait 'kernel lock contention analysis' 'perf kwork tests'
+SANITIZED_TESTS := 'kwait: lock and kwork profile' 'perf.data' rules
+
+TEST_PACKAGES := jq util-linux mount procps
+
+# perf mounts tracefs when it needs it; that must not outlast the tests.
+private = $(if $(filter 0,$(shell id -u)),unshare --mount --propagation private)
+
+.PHONY: test test-quick test-perf test-mainline test-sanitized test-scripts
+
+test: all ## all tests: both bases, sanitizers, guests (needs root)
+	@scripts/run-steps.sh test-perf $(QUICK_STEPS) test-sanitized test-mainline $(TEST_STEPS)
+
+test-quick: all ## the tests that run on this machine with this base (needs root)
+	@scripts/run-steps.sh test-perf $(QUICK_STEPS)
+
+test-perf: all
+	$(call need,$(TEST_PACKAGES))
+	@$(private) scripts/perf-test.sh $(TREE)/perf $(TESTS)
+
+test-mainline:
+	@$(MAKE) BASE=mainline LINUX= test-perf
+
+test-sanitized: ## the unit tests and the perf.data paths under ASan and UBSan
+	$(call need,$(TEST_PACKAGES))
+	@$(MAKE) FLAVOR=asan all
+	@$(private) scripts/sanitized-test.sh build/$(base_name)-asan/perf $(SANITIZED_TESTS)
+
+QUICK_STEPS += test-scripts
+test-scripts: base
+	$(call need,git)
+	@scripts/tests/run.py
