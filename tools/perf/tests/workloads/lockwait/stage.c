@@ -12,8 +12,12 @@
 #include <time.h>
 #include <unistd.h>
 #include <linux/time64.h>
-#include <linux/userfaultfd.h>
 #include "lockwait.h"
+
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wpacked"
+#include <linux/userfaultfd.h>
+#pragma GCC diagnostic pop
 
 /* The tools' copy of the x86 headers lacks it. */
 #if !defined(__NR_userfaultfd) && defined(__x86_64__)
