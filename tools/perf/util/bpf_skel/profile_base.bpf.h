@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: (GPL-2.0-only OR BSD-2-Clause) */
+/*
+ * What all profile_*.bpf.h headers need.  They run inside the kernel's locks,
+ * so they take none: every map is an array.
+ *
+ * Functions with loops are global, which the verifier checks once instead of
+ * at each call.  Before Linux 6.8 it checks them even if they are never
+ * reached, so each must test the switch that guards its maps by itself.
+ */
+#ifndef UTIL_BPF_SKEL_PROFILE_BASE_BPF_H
+#define UTIL_BPF_SKEL_PROFILE_BASE_BPF_H
+
+#include "vmlinux.h"
+#include <bpf/bpf_helpers.h>
+#include <bpf/bpf_tracing.h>
+#include <bpf/bpf_core_read.h>
+#include "profile_data.h"
+
+#define __core		__attribute__((preserve_access_index))
+#define PEEK(x)		(*(const volatile typeof(x) *)&(x))
+#define POKE(x, value)	(*(volatile typeof(x) *)&(x) = (value))
+
+/* An array that user space sizes, and reads through mmap. */
+#define PROFILE_ARRAY(name, value_type)			\
+	struct {					\
+		__uint(type, BPF_MAP_TYPE_ARRAY);	\
+		__uint(map_flags, BPF_F_MMAPABLE);	\
+		__uint(max_entries, 1);			\
+		__uint(key_size, sizeof(__u32));	\
+		__uint(value_size, sizeof(value_type));	\
+	} name SEC(".maps")
+
+#define PROFILE_PERCPU_ARRAY(name, value_type, entries)		\
+	struct {						\
+		__uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);	\
+		__uint(max_entries, entries);			\
+		__uint(key_size, sizeof(__u32));		\
+		__uint(value_size, sizeof(value_type));		\
+	} name SEC(".maps")
+
+const volatile struct profile_config profile_config;
+struct profile_control profile_control;
+
+static __always_inline void *profile_at(void *array, __u32 index)
+{
+	return bpf_map_lookup_elem(array, &index);
+}
+
+/* The kernel's word at @addr, or 0. */
+static __always_inline __u64 profile_read_word(__u64 addr)
+{
+	__u64 word;
+
+	bpf_probe_read_kernel(&word, sizeof(word), (void *)addr);
+	return word;
+}
+
+/* Fold @word into @hash.  For a given @hash, no two words have the same result. */
+static __always_inline __u64 profile_mix(__u64 hash, __u64 word)
+{
+	hash = (hash ^ word) * 0x9e3779b97f4a7c15ULL;
+	return hash ^ (hash >> 29);
+}
+
+#endif /* UTIL_BPF_SKEL_PROFILE_BASE_BPF_H */

@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: (GPL-2.0-only OR BSD-2-Clause) */
+/*
+ * Stacks and names, stored once under a 64-bit id that goes into a row's key.
+ * Unlike in a stack map, two entries never compete for one place.
+ *
+ * Between intervals user space may empty the store, so whoever remembers that
+ * an id is there must forget it when profile_control.generation changes.
+ */
+#ifndef UTIL_BPF_SKEL_PROFILE_BLOB_BPF_H
+#define UTIL_BPF_SKEL_PROFILE_BLOB_BPF_H
+
+#include "profile_slots.bpf.h"
+
+PROFILE_ARRAY(profile_blobs, struct profile_blob);
+
+static __always_inline bool profile_blob__known(__u64 id)
+{
+	return profile_slots__find(profile_config.blob_slots, id) >= 0;
+}
+
+/*
+ * Store @size bytes, at most profile_config.blob_size, under @id, which is not
+ * 0.  @data may point anywhere in the kernel.  Returns @id, or 0 if there is no room.
+ */
+static __always_inline __u64 profile_blob__save(__u64 id, const void *data, __u64 size)
+{
+	struct profile_blob *blob;
+	int slot;
+
+	if (!profile_config.blob_slots)
+		return 0;
+	if (profile_blob__known(id))
+		return id;
+
+	barrier_var(size);
+	if (size > profile_config.blob_size)
+		return 0;
+
+	slot = profile_slots__claim(profile_config.blob_slots, id);
+	blob = profile_at(&profile_blobs, slot);
+	if (!blob)
+		return 0;
+
+	bpf_probe_read_kernel(blob->data, size, data);
+	blob->size = size;
+	__sync_lock_test_and_set(&blob->id, id);
+	return id;
+}
+
+#endif /* UTIL_BPF_SKEL_PROFILE_BLOB_BPF_H */

@@ -1,0 +1,128 @@
+/* SPDX-License-Identifier: (GPL-2.0-only OR BSD-2-Clause) */
+/* The layout of the maps that the profile_*.bpf.h headers share with util/collect/bpf. */
+#ifndef UTIL_BPF_SKEL_PROFILE_DATA_H
+#define UTIL_BPF_SKEL_PROFILE_DATA_H
+
+#define PROFILE_KEY_WORDS	16
+#define PROFILE_CELL_PARTS	3
+#define PROFILE_LOST_REASONS	8
+
+/* The buckets of profile_hist.h up to 2^42 ns, 73 minutes; the last takes the rest. */
+#define PROFILE_CELL_BUCKETS	320
+#define PROFILE_MAX_WRAPS	1024
+
+/*
+ * Programs that can interrupt each other must not share per-CPU memory, so
+ * each has a lane.  The kernel keeps a program from interrupting itself.
+ */
+#define PROFILE_LANES		6
+#define PROFILE_NO_LANE		PROFILE_LANES
+
+/* A row gets per-CPU cells once it has counted this many events. */
+#define PROFILE_HOT_COUNT	512
+#define PROFILE_MAX_HOT		1024
+
+#define PROFILE_TRACE_MAX	256
+/* Room for the frames of the tracer and of the locking code, on top of a stack's depth */
+#define PROFILE_TRACE_LEAD	12
+#define PROFILE_BLOB_MIN	272
+
+#define PROFILE_BUCKET_SLOTS	7
+#define PROFILE_MAX_SPILL	31
+
+/* Fixed at load time, so that the verifier removes what is off. */
+struct profile_config {
+	__u64	blob_slots;	/* 0 if there are no blobs */
+	__u32	blob_size;
+	__u32	max_stack;	/* 0 if there are no stacks */
+	__u32	key_words;	/* a bit for each word of the key that is in use */
+	__u32	nr_rows;	/* including row 0, "(other)" */
+	__u32	nr_index;	/* a power of two */
+	__u32	nr_hot;
+	__u32	nr_cells;	/* in each half: the rows, then nr_hot for each CPU */
+	__u32	half_mask;	/* 1 with intervals, else 0 */
+	__u32	has_hist;
+	__u32	pid_ns;		/* the inode of perf's PID namespace, 0 for the initial one */
+};
+
+/* Written by user space alone, and rarely. */
+struct profile_control {
+	__u32	enabled;
+	__u32	generation;	/* its lowest bit selects the half of the table in use */
+	__u64	stop_ns;	/* set once tracing has stopped */
+} __attribute__((__aligned__(64)));
+
+/* Each command lays a struct of its own over these words. */
+struct profile_key {
+	__u64	word[PROFILE_KEY_WORDS];
+};
+
+/* The bits of @member in profile_config.key_words */
+#define PROFILE_KEY_BITS(type, member)						\
+	((2U << ((offsetof(type, member) + sizeof(((type *)0)->member) - 1) / 8)) -	\
+	 (1U << (offsetof(type, member) / 8)))
+
+struct profile_row_key {
+	__u64			hot;	/* the row's per-CPU cell, or 0 */
+	struct profile_key	key;
+};
+
+/* All zeros is an empty cell, which is why the minimum is kept inverted. */
+struct profile_cell {
+	__u64	count;
+	__u64	total_ns;
+	__u64	max_ns;
+	__u64	inverted_min_ns;
+	__u64	part_ns[PROFILE_CELL_PARTS];
+	__u64	pending;
+	__u64	worst_start_ns;
+	__u64	worst_comm[2];
+	__s64	worst_tid;
+	__u64	unused[4];	/* cells of two CPUs never share a cache line */
+};
+
+struct profile_cell_hist {
+	__u32	bucket[PROFILE_CELL_BUCKETS];
+};
+
+struct profile_half {
+	__u32	nr_rows;			/* handed out; may overshoot */
+	__u32	nr_hot;				/* the same */
+	__u32	nr_wraps;
+	__u32	hot_row[PROFILE_MAX_HOT];
+	__u32	wraps[PROFILE_MAX_WRAPS][2];	/* cell and bucket of each 32-bit overflow */
+	__u32	unused;
+};
+
+struct profile_lost {
+	__u64	count[PROFILE_LOST_REASONS];
+};
+
+/* One cache line of a slot table. */
+struct profile_bucket {
+	__u64	key[PROFILE_BUCKET_SLOTS];	/* 0 if free */
+	__u64	spill;				/* how far keys of this bucket have ever gone */
+};
+
+/*
+ * A slot table is its first bucket in the upper half of a word, and in the lower
+ * the number of buckets that keys start at; those after them take spills only.
+ */
+static inline __u32 profile_slots__home(__u64 table, __u64 key)
+{
+	return (((key * 0x9e3779b97f4a7c15ULL) >> 32) * (__u32)table) >> 32;
+}
+
+/* The number of slots of @table. */
+static inline __u32 profile_slots__size(__u64 table)
+{
+	return table ? ((__u32)table + PROFILE_MAX_SPILL) * PROFILE_BUCKET_SLOTS : 0;
+}
+
+struct profile_blob {
+	__u64	id;	/* written last */
+	__u64	size;
+	__u64	data[];
+};
+
+#endif /* UTIL_BPF_SKEL_PROFILE_DATA_H */

@@ -1,0 +1,335 @@
+/* SPDX-License-Identifier: (GPL-2.0-only OR BSD-2-Clause) */
+/*
+ * The table of rows.  A key is written once and only read from then on.  A
+ * young row is counted in one shared cell, with atomics; a busy one gets a cell
+ * on each CPU, so that the common path writes nothing that another CPU writes.
+ *
+ * With intervals there are two halves: user space switches to the other, waits
+ * for a grace period, and then has the first to itself.
+ */
+#ifndef UTIL_BPF_SKEL_PROFILE_TABLE_BPF_H
+#define UTIL_BPF_SKEL_PROFILE_TABLE_BPF_H
+
+#include "profile_hist.h"
+#include "profile_task.bpf.h"
+
+#define PROFILE_PROBES		24
+#define PROFILE_RETRIES		16
+/* In a cell's number: it is this CPU's cell of a hot row. */
+#define PROFILE_CELL_HOT	(1U << 30)
+
+/* What profile_table__add() does with an event */
+#define PROFILE_COUNTED		1	/* add it to the count and the histogram */
+#define PROFILE_TIMED		2	/* consider it for the minimum and the maximum */
+#define PROFILE_PENDING		4	/* count it as not having ended */
+#define PROFILE_WHOLE		(PROFILE_COUNTED | PROFILE_TIMED)
+
+struct profile_event {
+	__u64	ns;
+	__u64	start_ns;
+	__u64	part_ns[PROFILE_CELL_PARTS];
+	__u64	how;
+	/* Whose event it is, unless it is the current task's: then all are 0. */
+	__u64	comm[2];
+	__s64	tid;
+};
+
+PROFILE_ARRAY(profile_halves, struct profile_half);
+PROFILE_ARRAY(profile_index, __u64);
+PROFILE_ARRAY(profile_rows, struct profile_row_key);
+PROFILE_ARRAY(profile_cells, struct profile_cell);
+PROFILE_ARRAY(profile_hists, struct profile_cell_hist);
+PROFILE_ARRAY(profile_losses, struct profile_lost);
+
+/* Count an event that could not be timed; the reasons are the command's own. */
+static __always_inline void profile_lose(__u32 reason)
+{
+	struct profile_lost *lost = profile_at(&profile_losses, bpf_get_smp_processor_id());
+
+	if (lost)
+		__sync_fetch_and_add(&lost->count[reason % PROFILE_LOST_REASONS], 1);
+}
+
+/* Read it once for each event, and pass it to the functions below. */
+static __always_inline __u32 profile_generation(void)
+{
+	return profile_config.half_mask ? PEEK(profile_control.generation) : 0;
+}
+
+#define profile_key__for_each_word(i, words)			\
+	_Pragma("unroll")					\
+	for (int i = 0; i < PROFILE_KEY_WORDS; i++)		\
+		if ((words) & (1 << i))
+
+/* Make a row for @key and publish it at @entry.  Returns the row, or 0 if there is no room. */
+static __always_inline __u32 profile_table__insert(const struct profile_key *key, __u32 half,
+						   __u64 *entry, __u64 tag)
+{
+	struct profile_half *state = profile_at(&profile_halves, half);
+	__u32 words = profile_config.key_words;
+	struct profile_row_key *row;
+	__u32 nr;
+
+	/* A full table is only read, so it costs no more than an empty one. */
+	if (!state || state->nr_rows + 1 >= profile_config.nr_rows)
+		return 0;
+
+	nr = __sync_fetch_and_add(&state->nr_rows, 1) + 1;
+	if (nr >= profile_config.nr_rows)
+		return 0;
+
+	row = profile_at(&profile_rows, half * profile_config.nr_rows + nr);
+	if (!row)
+		return 0;
+
+	profile_key__for_each_word(i, words)
+		row->key.word[i] = key->word[i];
+
+	/* If another CPU was first, this row serves once; user space adds equal rows up. */
+	__sync_val_compare_and_swap(entry, 0, tag | nr);
+	return nr;
+}
+
+static __always_inline void profile_table__promote(struct profile_row_key *row, __u32 half,
+						   __u32 nr)
+{
+	struct profile_cell *cell = profile_at(&profile_cells, half * profile_config.nr_cells + nr);
+	struct profile_half *state = profile_at(&profile_halves, half);
+	__u64 hot;
+
+	/* The first hot cells are those of "(other)", one for each lane. */
+	if (!cell || !state || cell->count < PROFILE_HOT_COUNT ||
+	    state->nr_hot + PROFILE_LANES >= profile_config.nr_hot)
+		return;
+
+	hot = __sync_fetch_and_add(&state->nr_hot, 1) + PROFILE_LANES;
+	barrier_var(hot);
+	if (hot >= profile_config.nr_hot)
+		return;
+
+	state->hot_row[hot] = nr;
+	row->hot = hot;
+}
+
+/* The row that the index has for @key, or 0 if it holds another key with the same hash. */
+__noinline __u32 profile_table__confirm(const struct profile_key *key, __u32 half, __u32 nr,
+					__u32 lane)
+{
+	struct profile_row_key *row = profile_at(&profile_rows, half * profile_config.nr_rows + nr);
+	__u32 words = profile_config.key_words;
+	__u64 difference = 0;
+	__u32 hot;
+
+	if (!row || !key)
+		return 0;
+
+	profile_key__for_each_word(i, words)
+		difference |= row->key.word[i] ^ key->word[i];
+	if (difference)
+		return 0;
+
+	if (lane == PROFILE_NO_LANE)
+		return nr;
+
+	hot = PEEK(row->hot);
+	if (hot)
+		return PROFILE_CELL_HOT | hot;
+
+	profile_table__promote(row, half, nr);
+	return nr;
+}
+
+/*
+ * The cell for @key, or that of "(other)".  It is good, on any CPU, until the
+ * generation changes.  @lane is that of the program that will add to it.  All
+ * events of one key must come from one lane; other programs pass PROFILE_NO_LANE.
+ */
+__noinline __u32 profile_table__find(const struct profile_key *key, __u32 generation, __u32 lane)
+{
+	__u32 words = profile_config.key_words;
+	__u32 half = generation & 1;
+	__u64 hash = 1, found = 0;
+	__u64 *entry = NULL;
+	__u32 cell = 0;
+
+	if (!key)
+		return 0;
+
+	profile_key__for_each_word(i, words)
+		hash = profile_mix(hash, key->word[i]);
+
+	for (int i = 0; i < PROFILE_PROBES; i++) {
+		entry = profile_at(&profile_index, half * profile_config.nr_index +
+					((hash + i) & (profile_config.nr_index - 1)));
+		if (!entry)
+			return 0;
+
+		found = PEEK(*entry);
+		if (!found || !((found ^ hash) >> 32))
+			break;
+	}
+
+	if (found)
+		cell = profile_table__confirm(key, half, found, lane);
+	else
+		cell = profile_table__insert(key, half, entry, hash >> 32 << 32);
+
+	if (!cell && lane != PROFILE_NO_LANE)
+		return PROFILE_CELL_HOT | lane;
+	return cell;
+}
+
+static __always_inline void profile_cell__set_worst(struct profile_cell *cell,
+						    const struct profile_event *event)
+{
+	struct task_struct *task = bpf_get_current_task_btf();
+
+	cell->worst_start_ns = event->start_ns;
+	if (event->tid | event->comm[0]) {
+		cell->worst_tid = event->tid;
+		cell->worst_comm[0] = event->comm[0];
+		cell->worst_comm[1] = event->comm[1];
+	} else {
+		cell->worst_tid = profile_task__tid(task);
+		profile_task__comm(task, cell->worst_comm);
+	}
+}
+
+/* Raise *@word to @value, and tell whether it was lower. */
+static __always_inline bool profile_raise(__u64 *word, __u64 value)
+{
+	__u64 seen = PEEK(*word);
+
+	/* A try fails only if another CPU has raised the word in these few cycles. */
+	for (int i = 0; i < PROFILE_RETRIES && seen < value; i++) {
+		__u64 old = __sync_val_compare_and_swap(word, seen, value);
+
+		if (old == seen)
+			return true;
+		seen = old;
+	}
+	return false;
+}
+
+__noinline int profile_table__add_limits(__u32 index, const struct profile_event *event)
+{
+	struct profile_cell *cell = profile_at(&profile_cells, index);
+
+	if (!cell || !event)
+		return 0;
+
+	profile_raise(&cell->inverted_min_ns, ~event->ns);
+	if (!profile_raise(&cell->max_ns, event->ns))
+		return 0;
+
+	profile_cell__set_worst(cell, event);
+	/* A longer event came in between, and we may have written over its details. */
+	if (__sync_val_compare_and_swap(&cell->max_ns, 0, 0) != event->ns)
+		cell->worst_start_ns = 0;
+	return 0;
+}
+
+__noinline int profile_table__add_bucket(__u32 index, __u64 ns, __u32 shared)
+{
+	struct profile_cell_hist *hist;
+	struct profile_half *state;
+	__u64 bucket, wrap;
+
+	if (!profile_config.has_hist)
+		return 0;
+
+	hist = profile_at(&profile_hists, index);
+	if (!hist)
+		return 0;
+
+	bucket = profile_hist__bucket(ns);
+	barrier_var(bucket);
+	if (bucket >= PROFILE_CELL_BUCKETS)
+		bucket = PROFILE_CELL_BUCKETS - 1;
+
+	if (shared ? __sync_fetch_and_add(&hist->bucket[bucket], 1) + 1 : ++hist->bucket[bucket])
+		return 0;
+
+	state = profile_at(&profile_halves, index >= profile_config.nr_cells);
+	if (!state)
+		return 0;
+
+	wrap = __sync_fetch_and_add(&state->nr_wraps, 1) % PROFILE_MAX_WRAPS;
+	state->wraps[wrap][0] = index;
+	state->wraps[wrap][1] = bucket;
+	return 0;
+}
+
+__noinline int profile_table__add_shared(__u32 index, const struct profile_event *event)
+{
+	struct profile_cell *cell = profile_at(&profile_cells, index);
+
+	if (!cell || !event)
+		return 0;
+
+	__sync_fetch_and_add(&cell->total_ns, event->ns);
+#pragma unroll
+	for (int i = 0; i < PROFILE_CELL_PARTS; i++) {
+		if (event->part_ns[i])
+			__sync_fetch_and_add(&cell->part_ns[i], event->part_ns[i]);
+	}
+
+	if (event->how & PROFILE_PENDING)
+		__sync_fetch_and_add(&cell->pending, 1);
+	if (event->how & PROFILE_TIMED)
+		profile_table__add_limits(index, event);
+	if (event->how & PROFILE_COUNTED) {
+		__sync_fetch_and_add(&cell->count, 1);
+		profile_table__add_bucket(index, event->ns, true);
+	}
+	return 0;
+}
+
+/* Add @event to a cell that profile_table__find() returned in @generation. */
+__noinline int profile_table__add(__u32 nr, __u32 generation, const struct profile_event *event)
+{
+	__u32 index = (generation & 1) * profile_config.nr_cells;
+	struct profile_cell *cell;
+
+	if (!event)
+		return 0;
+	if (!(nr & PROFILE_CELL_HOT))
+		return profile_table__add_shared(index + nr, event);
+
+	index += profile_config.nr_rows + bpf_get_smp_processor_id() * profile_config.nr_hot +
+		 (nr & ~PROFILE_CELL_HOT);
+	cell = profile_at(&profile_cells, index);
+	if (!cell)
+		return 0;
+
+	cell->total_ns += event->ns;
+#pragma unroll
+	for (int i = 0; i < PROFILE_CELL_PARTS; i++)
+		cell->part_ns[i] += event->part_ns[i];
+
+	if (event->how & PROFILE_PENDING)
+		cell->pending++;
+	if (event->how & PROFILE_TIMED) {
+		if (~event->ns > cell->inverted_min_ns)
+			cell->inverted_min_ns = ~event->ns;
+		if (event->ns > cell->max_ns) {
+			cell->max_ns = event->ns;
+			profile_cell__set_worst(cell, event);
+		}
+	}
+	if (event->how & PROFILE_COUNTED) {
+		cell->count++;
+		if (profile_config.has_hist)
+			profile_table__add_bucket(index, event->ns, false);
+	}
+	return 0;
+}
+
+/* Find the cell of @key and add @event to it. */
+static __always_inline void profile_table__record(const struct profile_key *key, __u32 generation,
+						  __u32 lane, const struct profile_event *event)
+{
+	profile_table__add(profile_table__find(key, generation, lane), generation, event);
+}
+
+#endif /* UTIL_BPF_SKEL_PROFILE_TABLE_BPF_H */

@@ -1,0 +1,178 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Read the blobs of bpf_skel/profile_blob.bpf.h.  When the store is half full
+ * at the end of an interval, they all move here.  A moved blob lives for as
+ * long as some row of each interval refers to it, as that of an open wait does.
+ */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <asm/barrier.h>
+#include <linux/kernel.h>
+#include <linux/string.h>
+#include "util/collect/bpf/internal.h"
+#include "util/collect/ksyms.h"
+#include "util/debug.h"
+
+/* Intervals for which a moved blob that no row refers to is kept */
+#define GRACE_INTERVALS	2
+
+struct evicted_blob {
+	unsigned int	idle;
+	size_t		size;
+	u64		data[];
+};
+
+static size_t hash_id(long id, void *ctx __maybe_unused)
+{
+	return id;
+}
+
+static bool equal_id(long a, long b, void *ctx __maybe_unused)
+{
+	return a == b;
+}
+
+void collect_blobs__init(struct collect_bpf *bpf)
+{
+	hashmap__init(&bpf->evicted, hash_id, equal_id, NULL);
+}
+
+void collect_blobs__exit(struct collect_bpf *bpf)
+{
+	struct hashmap_entry *entry;
+	size_t i;
+
+	hashmap__for_each_entry((&bpf->evicted), entry, i)
+		free(entry->pvalue);
+	hashmap__clear(&bpf->evicted);
+}
+
+static struct profile_blob *blob_at(struct collect_bpf *bpf, size_t slot)
+{
+	size_t size = sizeof(struct profile_blob) + bpf->setup.config->blob_size;
+
+	return (struct profile_blob *)(bpf->blobs + slot * size);
+}
+
+/* The id of the blob in @slot, or 0 if it is free or still being written. */
+static u64 id_at(struct collect_bpf *bpf, u32 slot)
+{
+	u64 id = *collect_slots__key(bpf, bpf->setup.config->blob_slots, slot);
+
+	/* Pairs with the exchange in profile_blob__save(). */
+	return id && smp_load_acquire(&blob_at(bpf, slot)->id) == id ? id : 0;
+}
+
+const void *collect_bpf__blob(struct collect_bpf *bpf, u64 id, size_t *size)
+{
+	u64 table = bpf->setup.config->blob_slots;
+	u32 first = profile_slots__home(table, id) * PROFILE_BUCKET_SLOTS;
+	u32 end = first + (PROFILE_MAX_SPILL + 1) * PROFILE_BUCKET_SLOTS;
+	struct evicted_blob *evicted;
+
+	*size = 0;
+	if (!table || !id)
+		return NULL;
+
+	if (hashmap__find(&bpf->evicted, id, &evicted)) {
+		evicted->idle = 0;
+		*size = evicted->size;
+		return evicted->data;
+	}
+
+	for (u32 slot = first; slot < end; slot++) {
+		if (id_at(bpf, slot) == id) {
+			*size = blob_at(bpf, slot)->size;
+			return blob_at(bpf, slot)->data;
+		}
+	}
+	return NULL;
+}
+
+static int evict(struct collect_bpf *bpf, u32 slot)
+{
+	struct profile_blob *blob = blob_at(bpf, slot);
+	struct evicted_blob *evicted = malloc(sizeof(*evicted) + blob->size);
+	struct evicted_blob *old = NULL;
+
+	if (!evicted || hashmap__set(&bpf->evicted, blob->id, evicted, NULL, &old)) {
+		pr_err("Out of memory.\n");
+		free(evicted);
+		return -ENOMEM;
+	}
+	free(old);
+
+	evicted->idle = 0;
+	evicted->size = blob->size;
+	memcpy(evicted->data, blob->data, blob->size);
+
+	blob->id = 0;
+	/* The slot's next user must not find the old id. */
+	smp_store_release(collect_slots__key(bpf, bpf->setup.config->blob_slots, slot), 0);
+	return 0;
+}
+
+int collect_blobs__recycle(struct collect_bpf *bpf)
+{
+	u32 nr_slots = profile_slots__size(bpf->setup.config->blob_slots);
+	struct hashmap_entry *entry, *next;
+	u32 used = 0;
+	int err = 0;
+	size_t i;
+
+	hashmap__for_each_entry_safe((&bpf->evicted), entry, next, i) {
+		struct evicted_blob *evicted = entry->pvalue;
+
+		if (++evicted->idle > GRACE_INTERVALS) {
+			hashmap__delete(&bpf->evicted, entry->key, NULL, NULL);
+			free(evicted);
+		}
+	}
+
+	for (u32 slot = 0; slot < nr_slots; slot++)
+		used += !!*collect_slots__key(bpf, bpf->setup.config->blob_slots, slot);
+
+	for (u32 slot = 0; used > nr_slots / 2 && slot < nr_slots && !err; slot++) {
+		if (id_at(bpf, slot))
+			err = evict(bpf, slot);
+	}
+	return err;
+}
+
+static bool is_tracer(const char *function)
+{
+	static const char *const prefixes[] = {
+		"bpf_prog_", "bpf_trace_run", "__bpf_trace_", "__traceiter_", "trace_",
+	};
+
+	for (size_t i = 0; function && i < ARRAY_SIZE(prefixes); i++) {
+		if (strstarts(function, prefixes[i]))
+			return true;
+	}
+	return false;
+}
+
+unsigned int collect_bpf__stack(struct collect_bpf *bpf, struct ksyms *ksyms, u64 id,
+				const u64 **ips)
+{
+	unsigned int nr, skip = 0;
+	size_t size;
+
+	*ips = collect_bpf__blob(bpf, id, &size);
+	nr = size / sizeof(u64);
+
+	/* The program itself comes first, and may have no symbol. */
+	for (unsigned int i = 0; ksyms && i < nr && i <= skip + 2; i++) {
+		const char *function = ksyms__function(ksyms, (*ips)[i]);
+
+		if (is_tracer(function))
+			skip = i + 1;
+		else if (function)
+			break;
+	}
+
+	if (skip)
+		*ips += skip;
+	return nr - skip;
+}

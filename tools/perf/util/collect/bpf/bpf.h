@@ -1,0 +1,84 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * User space's side of a skeleton that is built on bpf_skel/profile_*.bpf.h.
+ *
+ *	new, slots, want_blobs	after the skeleton is opened
+ *	load, attach		start counting
+ *	cut, drain, recycle	for each interval, and at the end
+ *
+ * Functions that fail say why, and return NULL or a negative errno.
+ */
+#ifndef PERF_UTIL_COLLECT_BPF_BPF_H
+#define PERF_UTIL_COLLECT_BPF_BPF_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <linux/types.h>
+#include "util/bpf_skel/profile_data.h"
+#include "util/collect/bpf/load.h"
+#include "util/profile/profile.h"
+
+struct bpf_map;
+struct collect_bpf;
+struct ksyms;
+struct profile_opts;
+
+struct collect_bpf_setup {
+	struct bpf_object_skeleton	*skeleton;
+	struct profile_config		*config;	/* &skel->rodata->profile_config */
+	struct profile_control		*control;	/* &skel->bss->profile_control */
+	u32				key_words;	/* from PROFILE_KEY_BITS() */
+	u32				max_stack;	/* 0 for no stacks */
+	u32				rows_per_row;	/* if not 0, -M is multiplied by it */
+};
+
+struct collect_bpf *collect_bpf__new(const struct collect_bpf_setup *setup,
+				     const struct profile_opts *opts);
+void collect_bpf__delete(struct collect_bpf *bpf);
+
+/* Make a slot table for @nr keys with its values in @values; with @nr 0, neither exists. */
+u64 collect_bpf__slots(struct collect_bpf *bpf, struct bpf_map *values, u32 nr);
+/* Make room for blobs; once for each kind that a key holds (stack, user stack, name). */
+void collect_bpf__want_blobs(struct collect_bpf *bpf);
+
+int collect_bpf__load(struct collect_bpf *bpf);
+/* The contents of a PROFILE_ARRAY, mapped until delete. */
+void *collect_bpf__map(struct collect_bpf *bpf, struct bpf_map *map);
+/* The key in @slot of a slot table, or 0 if it is free. */
+u64 collect_bpf__slot_key(struct collect_bpf *bpf, u64 table, u32 slot);
+/* Attach the programs, and set profile_control.enabled at *@now_ns. */
+int collect_bpf__attach(struct collect_bpf *bpf, u64 *now_ns);
+
+/*
+ * End an interval at *@now_ns, or the trace if @last, and wait for the programs
+ * to leave its half of the table.  Returns the generation that has ended: a
+ * program of the caller's may still add to it before the drain.
+ */
+int collect_bpf__cut(struct collect_bpf *bpf, bool last, u64 *now_ns);
+
+struct collect_row {
+	const void		*key;		/* NULL for "(other)" */
+	struct profile_stat	stat;		/* without its parts */
+	u64			part_ns[PROFILE_CELL_PARTS];
+	u64			*hist;		/* NULL if there are no histograms */
+	unsigned int		nr_buckets;
+};
+
+/* Call @fn for each row of the generation that has ended.  Keys may repeat. */
+int collect_bpf__drain(struct collect_bpf *bpf, int (*fn)(struct collect_row *row, void *arg),
+		       void *arg);
+/* Empty that half, and the blobs if they are filling up.  Only intervals need it. */
+int collect_bpf__recycle(struct collect_bpf *bpf);
+
+/* The events counted since the start. */
+u64 collect_bpf__count(struct collect_bpf *bpf);
+/* What profile_lose() has counted for @reason since the last call. */
+u64 collect_bpf__take_lost(struct collect_bpf *bpf, unsigned int reason);
+
+/* The blob @id and its size, valid until recycle; NULL if there is none. */
+const void *collect_bpf__blob(struct collect_bpf *bpf, u64 id, size_t *size);
+/* The frames of stack @id without the tracer's (all, if @ksyms is NULL), and their number. */
+unsigned int collect_bpf__stack(struct collect_bpf *bpf, struct ksyms *ksyms, u64 id,
+				const u64 **ips);
+
+#endif /* PERF_UTIL_COLLECT_BPF_BPF_H */

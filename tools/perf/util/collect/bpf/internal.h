@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PERF_UTIL_COLLECT_BPF_INTERNAL_H
+#define PERF_UTIL_COLLECT_BPF_INTERNAL_H
+
+#include "util/collect/bpf/bpf.h"
+#include "util/hashmap.h"
+
+#define COLLECT_MAX_MAPPINGS	24
+
+struct collect_mapping {
+	struct bpf_map	*map;
+	void		*base;
+	size_t		size;
+};
+
+struct collect_bpf {
+	struct collect_bpf_setup	setup;
+	unsigned int			nr_cpus;
+	unsigned int			nr_buckets;
+	unsigned int			blob_kinds;
+	unsigned int			blob_room;
+
+	struct collect_mapping		mappings[COLLECT_MAX_MAPPINGS];
+	unsigned int			nr_mappings;
+	struct profile_half		*halves;
+	u64				*index;
+	struct profile_row_key		*rows;
+	struct profile_cell		*cells;
+	struct profile_cell_hist	*hists;
+	struct profile_lost		*losses;
+	struct profile_bucket		*buckets;
+	char				*blobs;
+
+	u32				ended;		/* the generation to drain */
+	u64				drained;	/* events in earlier generations */
+	u64				lost_taken[PROFILE_LOST_REASONS];
+	struct hashmap			evicted;	/* blobs that have left the kernel */
+};
+
+static inline u64 *collect_slots__key(struct collect_bpf *bpf, u64 table, u32 slot)
+{
+	struct profile_bucket *bucket = &bpf->buckets[(table >> 32) + slot / PROFILE_BUCKET_SLOTS];
+
+	return (u64 *)&bucket->key[slot % PROFILE_BUCKET_SLOTS];
+}
+
+void collect_blobs__init(struct collect_bpf *bpf);
+void collect_blobs__exit(struct collect_bpf *bpf);
+int collect_blobs__recycle(struct collect_bpf *bpf);
+
+#endif /* PERF_UTIL_COLLECT_BPF_INTERNAL_H */

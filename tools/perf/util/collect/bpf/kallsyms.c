@@ -1,0 +1,84 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Look up a few kernel symbols by name.  Reading /proc/kallsyms takes a tenth
+ * of a second, which tracing should not have to wait for.  The program is no
+ * part of a skeleton because its results go into one's constants.
+ */
+#include <string.h>
+#include <unistd.h>
+#include <bpf/bpf.h>
+#include <linux/filter.h>
+#include <linux/kernel.h>
+#include <linux/string.h>
+#include <symbol/kallsyms.h>
+#include "util/collect/bpf/load.h"
+
+struct question {
+	char	name[120];
+	u64	addr;
+};
+
+struct search {
+	const char *const	*names;
+	u64			*addrs;
+	unsigned int		nr;
+};
+
+static int load_lookup(void)
+{
+	const struct bpf_insn insns[] = {
+		BPF_MOV64_REG(BPF_REG_6, BPF_REG_1),
+		BPF_ST_MEM(BPF_DW, BPF_REG_10, -8, 0),
+		BPF_MOV64_IMM(BPF_REG_2, offsetof(struct question, addr)),
+		BPF_MOV64_IMM(BPF_REG_3, 0),
+		BPF_MOV64_REG(BPF_REG_4, BPF_REG_10),
+		BPF_ALU64_IMM(BPF_ADD, BPF_REG_4, -8),
+		BPF_RAW_INSN(BPF_JMP | BPF_CALL, 0, 0, 0, BPF_FUNC_kallsyms_lookup_name),
+		BPF_LDX_MEM(BPF_DW, BPF_REG_1, BPF_REG_10, -8),
+		BPF_STX_MEM(BPF_DW, BPF_REG_6, BPF_REG_1, offsetof(struct question, addr)),
+		BPF_EXIT_INSN(),
+	};
+	LIBBPF_OPTS(bpf_prog_load_opts, opts, .prog_flags = BPF_F_SLEEPABLE);
+
+	return bpf_prog_load(BPF_PROG_TYPE_SYSCALL, "perf_kallsyms", "GPL", insns,
+			     ARRAY_SIZE(insns), &opts);
+}
+
+static int ask(int prog, const char *name, u64 *addr)
+{
+	struct question question = {};
+	LIBBPF_OPTS(bpf_test_run_opts, opts, .ctx_in = &question, .ctx_size_in = sizeof(question));
+	int err;
+
+	strlcpy(question.name, name, sizeof(question.name));
+	err = bpf_prog_test_run_opts(prog, &opts);
+	*addr = question.addr;
+	return err;
+}
+
+static int match_symbol(void *arg, const char *name, char type __maybe_unused, u64 addr)
+{
+	struct search *search = arg;
+
+	for (unsigned int i = 0; i < search->nr; i++) {
+		if (!search->addrs[i] && !strcmp(name, search->names[i]))
+			search->addrs[i] = addr;
+	}
+	return 0;
+}
+
+void collect_bpf__kallsyms(const char *const *names, u64 *addrs, unsigned int nr)
+{
+	struct search search = { names, addrs, nr };
+	int prog = load_lookup();
+	int err = prog < 0;
+
+	memset(addrs, 0, nr * sizeof(*addrs));
+	for (unsigned int i = 0; i < nr && !err; i++)
+		err = ask(prog, names[i], &addrs[i]);
+
+	if (prog >= 0)
+		close(prog);
+	if (err)
+		kallsyms__parse("/proc/kallsyms", &search, match_symbol);
+}

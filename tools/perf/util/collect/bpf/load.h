@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Loading BPF programs.  What fails here says what is needed, and returns a negative errno. */
+#ifndef PERF_UTIL_COLLECT_BPF_LOAD_H
+#define PERF_UTIL_COLLECT_BPF_LOAD_H
+
+#include <stdbool.h>
+#include <linux/types.h>
+
+struct bpf_object_skeleton;
+struct bpf_program;
+
+/* Call it first.  @record ("perf lock record") is what works without BTF. */
+int collect_bpf__check(const char *record);
+
+/* Whether the kernel has the tracepoint @name ("contended_release"), tracefs or not. */
+bool collect_bpf__has_tracepoint(const char *name);
+
+int collect_bpf__load_skeleton(struct bpf_object_skeleton *skeleton);
+int collect_bpf__attach_skeleton(struct bpf_object_skeleton *skeleton);
+
+/* Run a SEC("raw_tp") program once, with @nr @args in its context.  Returns its result. */
+int collect_bpf__run(struct bpf_program *prog, const u64 *args, unsigned int nr);
+
+/* How often the kernel has skipped @prog because it was running on that CPU. */
+u64 collect_bpf__skipped(struct bpf_program *prog);
+
+/* Wait until all programs that are running now have returned. */
+int collect_bpf__synchronize(void);
+
+/* For profile_config.pid_ns */
+u32 collect_bpf__pid_ns(void);
+
+/*
+ * The addresses of @nr kernel symbols, without reading all of kallsyms.  Those
+ * that are missing or hidden are 0.
+ */
+void collect_bpf__kallsyms(const char *const *names, u64 *addrs, unsigned int nr);
+
+#endif /* PERF_UTIL_COLLECT_BPF_LOAD_H */

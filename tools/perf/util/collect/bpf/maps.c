@@ -1,0 +1,181 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Size, create and map the arrays of bpf_skel/profile_*.bpf.h. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <bpf/libbpf.h>
+#include <linux/kernel.h>
+#include <linux/log2.h>
+#include <linux/zalloc.h>
+#include "util/collect/bpf/internal.h"
+#include "util/debug.h"
+#include "util/profile/command.h"
+
+/* Hot cells for each CPU, when each has a histogram of 1,280 bytes */
+#define HOT_WITH_HIST		256
+#define MIN_BLOBS		4096U
+/* Keys for each bucket of seven slots, at which spills are still short */
+#define KEYS_PER_TEN_BUCKETS	56
+
+static struct bpf_map *find_map(struct collect_bpf *bpf, const char *name)
+{
+	return bpf_object__find_map_by_name(*bpf->setup.skeleton->obj, name);
+}
+
+static void size_map(struct bpf_map *map, u32 entries)
+{
+	if (map && entries)
+		bpf_map__set_max_entries(map, entries);
+	else if (map)
+		bpf_map__set_autocreate(map, false);
+}
+
+struct collect_bpf *collect_bpf__new(const struct collect_bpf_setup *setup,
+				     const struct profile_opts *opts)
+{
+	struct profile_config *config = setup->config;
+	int nr_cpus = libbpf_num_possible_cpus();
+	struct collect_bpf *bpf;
+
+	if (nr_cpus < 0) {
+		pr_err("Cannot count the CPUs: is /sys mounted?\n");
+		return NULL;
+	}
+
+	bpf = zalloc(sizeof(*bpf));
+	if (!bpf) {
+		pr_err("Out of memory.\n");
+		return NULL;
+	}
+
+	bpf->setup = *setup;
+	bpf->nr_cpus = nr_cpus;
+	bpf->blob_room = max(opts->max_rows / 2, MIN_BLOBS);
+	/* Bucket 0 stays empty: a table without slots looks there. */
+	bpf->nr_buckets = 1;
+	collect_blobs__init(bpf);
+
+	config->key_words = setup->key_words;
+	config->max_stack = setup->max_stack;
+	config->blob_size = max_t(u32, (setup->max_stack + PROFILE_TRACE_LEAD) * sizeof(u64),
+				  PROFILE_BLOB_MIN);
+	config->has_hist = opts->needs_hist;
+	config->half_mask = !!opts->interval_ms;
+	config->nr_rows = opts->max_rows * (setup->rows_per_row ?: 1) + 1;
+	config->nr_index = roundup_pow_of_two(3UL * config->nr_rows + 256);
+	config->nr_hot = opts->needs_hist ? HOT_WITH_HIST : PROFILE_MAX_HOT;
+	config->nr_cells = config->nr_rows + nr_cpus * config->nr_hot;
+	config->pid_ns = collect_bpf__pid_ns();
+	return bpf;
+}
+
+void collect_bpf__delete(struct collect_bpf *bpf)
+{
+	if (!bpf)
+		return;
+
+	for (unsigned int i = 0; i < bpf->nr_mappings; i++)
+		munmap(bpf->mappings[i].base, bpf->mappings[i].size);
+	collect_blobs__exit(bpf);
+	free(bpf);
+}
+
+u64 collect_bpf__slots(struct collect_bpf *bpf, struct bpf_map *values, u32 nr)
+{
+	u64 table = 0;
+
+	if (nr) {
+		table = (u64)bpf->nr_buckets << 32 | DIV_ROUND_UP(nr * 10ULL, KEYS_PER_TEN_BUCKETS);
+		bpf->nr_buckets += (u32)table + PROFILE_MAX_SPILL;
+	}
+	size_map(values, profile_slots__size(table));
+	return table;
+}
+
+u64 collect_bpf__slot_key(struct collect_bpf *bpf, u64 table, u32 slot)
+{
+	return slot < profile_slots__size(table) ? *collect_slots__key(bpf, table, slot) : 0;
+}
+
+void collect_bpf__want_blobs(struct collect_bpf *bpf)
+{
+	bpf->blob_kinds++;
+}
+
+void *collect_bpf__map(struct collect_bpf *bpf, struct bpf_map *map)
+{
+	struct collect_mapping *mapping = bpf->mappings;
+	char buf[STRERR_BUFSIZE];
+
+	for (; mapping < bpf->mappings + bpf->nr_mappings; mapping++) {
+		if (mapping->map == map)
+			return mapping->base;
+	}
+	BUG_ON(bpf->nr_mappings == COLLECT_MAX_MAPPINGS);
+
+	mapping->map = map;
+	mapping->size = (size_t)bpf_map__max_entries(map) * roundup(bpf_map__value_size(map), 8);
+	mapping->base = mmap(NULL, mapping->size, PROT_READ | PROT_WRITE, MAP_SHARED,
+			     bpf_map__fd(map), 0);
+	if (mapping->base == MAP_FAILED) {
+		pr_err("Cannot map %s: %s. Lower -M.\n", bpf_map__name(map),
+		       str_error_r(errno, buf, sizeof(buf)));
+		return NULL;
+	}
+	bpf->nr_mappings++;
+	return mapping->base;
+}
+
+/* Map @name if it exists; *@err remembers a failure. */
+static void *map_by_name(struct collect_bpf *bpf, const char *name, int *err)
+{
+	struct bpf_map *map = find_map(bpf, name);
+	void *base;
+
+	if (*err || !map || !bpf_map__autocreate(map))
+		return NULL;
+
+	base = collect_bpf__map(bpf, map);
+	if (!base)
+		*err = -ENOMEM;
+	return base;
+}
+
+static void size_maps(struct collect_bpf *bpf)
+{
+	struct profile_config *config = bpf->setup.config;
+	struct bpf_map *blobs = find_map(bpf, "profile_blobs");
+	u32 halves = config->half_mask + 1;
+
+	if (blobs)
+		bpf_map__set_value_size(blobs, sizeof(struct profile_blob) + config->blob_size);
+	config->blob_slots = collect_bpf__slots(bpf, blobs, bpf->blob_kinds * bpf->blob_room);
+
+	size_map(find_map(bpf, "profile_buckets"), bpf->nr_buckets);
+	size_map(find_map(bpf, "profile_traces"), config->max_stack ? PROFILE_LANES : 0);
+	size_map(find_map(bpf, "profile_losses"), bpf->nr_cpus);
+	size_map(find_map(bpf, "profile_halves"), halves);
+	size_map(find_map(bpf, "profile_index"), halves * config->nr_index);
+	size_map(find_map(bpf, "profile_rows"), halves * config->nr_rows);
+	size_map(find_map(bpf, "profile_cells"), halves * config->nr_cells);
+	size_map(find_map(bpf, "profile_hists"), config->has_hist * halves * config->nr_cells);
+}
+
+int collect_bpf__load(struct collect_bpf *bpf)
+{
+	int err;
+
+	size_maps(bpf);
+	err = collect_bpf__load_skeleton(bpf->setup.skeleton);
+
+	bpf->halves = map_by_name(bpf, "profile_halves", &err);
+	bpf->index = map_by_name(bpf, "profile_index", &err);
+	bpf->rows = map_by_name(bpf, "profile_rows", &err);
+	bpf->cells = map_by_name(bpf, "profile_cells", &err);
+	bpf->hists = map_by_name(bpf, "profile_hists", &err);
+	bpf->losses = map_by_name(bpf, "profile_losses", &err);
+	bpf->buckets = map_by_name(bpf, "profile_buckets", &err);
+	bpf->blobs = map_by_name(bpf, "profile_blobs", &err);
+	return err;
+}

@@ -1,0 +1,219 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Start, switch and read the table of bpf_skel/profile_table.bpf.h. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <linux/compiler.h>
+#include <linux/kernel.h>
+#include <linux/time64.h>
+#include "util/bpf_skel/profile_hist.h"
+#include "util/collect/bpf/internal.h"
+
+/* One half of the table */
+struct half {
+	const struct profile_config	*config;
+	struct profile_half		*state;
+	u32				first_row;
+	u32				first_cell;
+	u32				nr_rows;
+	u32				nr_hot;
+};
+
+static u64 monotonic_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
+}
+
+static struct half half_of(struct collect_bpf *bpf, u32 generation)
+{
+	const struct profile_config *config = bpf->setup.config;
+	u32 nr = generation & config->half_mask;
+	struct profile_half *state = &bpf->halves[nr];
+
+	return (struct half) {
+		.config		= config,
+		.state		= state,
+		.first_row	= nr * config->nr_rows,
+		.first_cell	= nr * config->nr_cells,
+		.nr_rows	= min(READ_ONCE(state->nr_rows) + 1, config->nr_rows),
+		.nr_hot		= min(READ_ONCE(state->nr_hot) + PROFILE_LANES, config->nr_hot),
+	};
+}
+
+static u32 hot_cell(const struct half *half, unsigned int cpu, u32 hot)
+{
+	return half->first_cell + half->config->nr_rows + cpu * half->config->nr_hot + hot;
+}
+
+static bool is_empty(const struct profile_cell *cell)
+{
+	return !cell->count && !cell->total_ns && !cell->pending && !cell->inverted_min_ns;
+}
+
+int collect_bpf__attach(struct collect_bpf *bpf, u64 *now_ns)
+{
+	int err = collect_bpf__attach_skeleton(bpf->setup.skeleton);
+
+	*now_ns = monotonic_ns();
+	WRITE_ONCE(bpf->setup.control->enabled, !err);
+	return err;
+}
+
+int collect_bpf__cut(struct collect_bpf *bpf, bool last, u64 *now_ns)
+{
+	struct profile_control *control = bpf->setup.control;
+
+	bpf->ended = control->generation;
+	if (last)
+		WRITE_ONCE(control->enabled, 0);
+	else
+		WRITE_ONCE(control->generation, (bpf->ended + 1) & INT_MAX);
+
+	*now_ns = monotonic_ns();
+	if (last)
+		WRITE_ONCE(control->stop_ns, *now_ns);
+
+	return collect_bpf__synchronize() ?: (int)bpf->ended;
+}
+
+static void add_hist(struct collect_bpf *bpf, const struct half *half, u32 index, u64 *hist)
+{
+	const u32 last = PROFILE_CELL_BUCKETS - 1;
+	u32 longest = profile_hist__bucket(bpf->cells[index].max_ns);
+
+	for (u32 i = 0; i < last; i++)
+		hist[i] += bpf->hists[index].bucket[i];
+	/* What is off the kernel's scale is taken to be as long as the longest. */
+	hist[max(last, longest)] += bpf->hists[index].bucket[last];
+
+	for (u32 i = 0; i < min_t(u32, half->state->nr_wraps, PROFILE_MAX_WRAPS); i++) {
+		if (half->state->wraps[i][0] == index)
+			hist[half->state->wraps[i][1]] += 1ULL << 32;
+	}
+}
+
+static void add_cell(struct collect_bpf *bpf, const struct half *half, u32 index,
+		     struct collect_row *row)
+{
+	const struct profile_cell *cell = &bpf->cells[index];
+	struct profile_stat *stat = &row->stat;
+
+	if (is_empty(cell))
+		return;
+
+	stat->count += cell->count;
+	stat->total_ns += cell->total_ns;
+	stat->pending += cell->pending;
+	for (int i = 0; i < PROFILE_CELL_PARTS; i++)
+		row->part_ns[i] += cell->part_ns[i];
+
+	stat->min_ns = min_t(u64, stat->min_ns, ~cell->inverted_min_ns);
+	if (cell->max_ns > stat->max_ns) {
+		stat->max_ns = cell->max_ns;
+		stat->worst.start_ns = cell->worst_start_ns;
+		stat->worst.tid = cell->worst_tid;
+		memcpy(stat->worst.comm, cell->worst_comm, sizeof(stat->worst.comm) - 1);
+	}
+
+	if (row->hist && cell->count)
+		add_hist(bpf, half, index, row->hist);
+}
+
+/* Add up the shared cell of row @nr, or if @hot is not negative, those hot cells. */
+static bool read_row(struct collect_bpf *bpf, const struct half *half, u32 nr, int hot,
+		     struct collect_row *row)
+{
+	*row = (struct collect_row) {
+		.key		= nr ? &bpf->rows[half->first_row + nr].key : NULL,
+		.stat.min_ns	= ~0ULL,
+		.hist		= row->hist,
+		.nr_buckets	= row->hist ? PROFILE_HIST_BUCKETS : 0,
+	};
+	if (row->hist)
+		memset(row->hist, 0, PROFILE_HIST_BUCKETS * sizeof(*row->hist));
+
+	if (hot < 0)
+		add_cell(bpf, half, half->first_cell + nr, row);
+	for (unsigned int cpu = 0; hot >= 0 && cpu < bpf->nr_cpus; cpu++)
+		add_cell(bpf, half, hot_cell(half, cpu, hot), row);
+
+	if (row->stat.min_ns == ~0ULL)
+		row->stat.min_ns = 0;
+	return row->stat.count || row->stat.total_ns || row->stat.pending;
+}
+
+int collect_bpf__drain(struct collect_bpf *bpf, int (*fn)(struct collect_row *row, void *arg),
+		       void *arg)
+{
+	struct half half = half_of(bpf, bpf->ended);
+	u64 hist[PROFILE_HIST_BUCKETS];
+	struct collect_row row = { .hist = bpf->hists ? hist : NULL };
+	int err = 0;
+
+	for (u32 nr = 0; nr < half.nr_rows && !err; nr++) {
+		if (read_row(bpf, &half, nr, -1, &row))
+			err = fn(&row, arg);
+	}
+	for (u32 hot = 0; hot < half.nr_hot && !err; hot++) {
+		if (read_row(bpf, &half, half.state->hot_row[hot], hot, &row))
+			err = fn(&row, arg);
+	}
+	return err;
+}
+
+/* The number of events in @half.  If @clear, it is emptied, cell by used cell. */
+static u64 sweep(struct collect_bpf *bpf, const struct half *half, bool clear)
+{
+	u64 count = 0;
+
+	for (u32 i = 0; i < half->nr_rows + bpf->nr_cpus * half->nr_hot; i++) {
+		u32 hot = i - half->nr_rows;
+		u32 index = i < half->nr_rows ? half->first_cell + i :
+			    hot_cell(half, hot / half->nr_hot, hot % half->nr_hot);
+
+		count += READ_ONCE(bpf->cells[index].count);
+		if (!clear || is_empty(&bpf->cells[index]))
+			continue;
+
+		memset(&bpf->cells[index], 0, sizeof(*bpf->cells));
+		if (bpf->hists)
+			memset(&bpf->hists[index], 0, sizeof(*bpf->hists));
+	}
+	return count;
+}
+
+int collect_bpf__recycle(struct collect_bpf *bpf)
+{
+	struct half half = half_of(bpf, bpf->ended);
+	size_t nr_index = half.config->nr_index;
+
+	bpf->drained += sweep(bpf, &half, true);
+	memset(&bpf->rows[half.first_row], 0, half.nr_rows * sizeof(*bpf->rows));
+	memset(&bpf->index[(bpf->ended & half.config->half_mask) * nr_index], 0,
+	       nr_index * sizeof(*bpf->index));
+	memset(half.state, 0, sizeof(*half.state));
+	return collect_blobs__recycle(bpf);
+}
+
+u64 collect_bpf__count(struct collect_bpf *bpf)
+{
+	struct half half = half_of(bpf, bpf->setup.control->generation);
+
+	return bpf->drained + sweep(bpf, &half, false);
+}
+
+u64 collect_bpf__take_lost(struct collect_bpf *bpf, unsigned int reason)
+{
+	u64 taken = bpf->lost_taken[reason];
+	u64 total = 0;
+
+	for (unsigned int cpu = 0; cpu < bpf->nr_cpus; cpu++)
+		total += READ_ONCE(bpf->losses[cpu].count[reason]);
+
+	bpf->lost_taken[reason] = total;
+	return total - taken;
+}
