@@ -28,6 +28,7 @@ struct pid___profile {
 struct task_struct___profile {
 	struct task_struct *group_leader;
 	struct pid___profile *thread_pid;
+	void *stack;
 } __core;
 
 /* The tid of the task at @task, which may be a stale pointer; -1 outside the namespace. */
@@ -75,6 +76,17 @@ static __always_inline struct task_struct *profile_task__leader(struct task_stru
 static __always_inline int profile_task__pid(struct task_struct *task)
 {
 	return profile_config.pid_ns ? profile_task__tid(profile_task__leader(task)) : task->tgid;
+}
+
+/*
+ * Is the current @task a bystander?  @context is the address of the program's
+ * context, which is on the kernel's stack, and interrupts have stacks of their
+ * own.  On x86 a hard interrupt that comes from user mode has not, and is missed.
+ */
+static __always_inline bool profile_task__interrupted(struct task_struct *task, __u64 context)
+{
+	return context < (__u64)((struct task_struct___profile *)task)->stack ||
+	       context > bpf_task_pt_regs(task);
 }
 
 /* Copy the 16 bytes of the name.  What follows its NUL means nothing. */

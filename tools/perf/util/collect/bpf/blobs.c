@@ -9,9 +9,8 @@
 #include <string.h>
 #include <asm/barrier.h>
 #include <linux/kernel.h>
-#include <linux/string.h>
 #include "util/collect/bpf/internal.h"
-#include "util/collect/ksyms.h"
+#include "util/collect/frames.h"
 #include "util/debug.h"
 
 /* Intervals for which a moved blob that no row refers to is kept */
@@ -140,38 +139,16 @@ int collect_blobs__recycle(struct collect_bpf *bpf)
 	return err;
 }
 
-static bool is_tracer(const char *function)
-{
-	static const char *const prefixes[] = {
-		"bpf_prog_", "bpf_trace_run", "__bpf_trace_", "__traceiter_", "trace_",
-	};
-
-	for (size_t i = 0; function && i < ARRAY_SIZE(prefixes); i++) {
-		if (strstarts(function, prefixes[i]))
-			return true;
-	}
-	return false;
-}
-
 unsigned int collect_bpf__stack(struct collect_bpf *bpf, struct ksyms *ksyms, u64 id,
 				const u64 **ips)
 {
-	unsigned int nr, skip = 0;
+	unsigned int nr, skip;
 	size_t size;
 
 	*ips = collect_bpf__blob(bpf, id, &size);
 	nr = size / sizeof(u64);
 
-	/* The program itself comes first, and may have no symbol. */
-	for (unsigned int i = 0; ksyms && i < nr && i <= skip + 2; i++) {
-		const char *function = ksyms__function(ksyms, (*ips)[i]);
-
-		if (is_tracer(function))
-			skip = i + 1;
-		else if (function)
-			break;
-	}
-
+	skip = ksyms ? collect_frames__of_tracer(ksyms, *ips, nr) : 0;
 	if (skip)
 		*ips += skip;
 	return nr - skip;
