@@ -6,18 +6,17 @@
 #include <stdbool.h>
 #include <sys/types.h>
 #include <linux/types.h>
+#include "profile.h"
 
 #define PROFILE_MAX_FIELDS	24
 #define PROFILE_DEFAULT_ROWS	16384
 #define PROFILE_MAX_ROWS	(1 << 22)
 
 struct option;
-struct profile;
 struct profile_field;
 struct profile_format;
 struct profile_input;
 struct profile_run;
-struct profile_schema;
 
 enum profile_source {
 	PROFILE_FROM_BPF,
@@ -61,6 +60,8 @@ struct profile_opts {
 	/* The rest is for util/profile. */
 	const char			*field_names;
 	const char			*diff;
+	struct profile			*base;		/* read from it */
+	struct profile_key_order	key_order;
 	struct profile_fields		fields;
 	struct profile_fields		order;
 	struct profile_input		*inputs;

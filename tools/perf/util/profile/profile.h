@@ -64,6 +64,12 @@ enum profile_part {
 	PROFILE_NR_PARTS,
 };
 
+/* Keys in the order in which the user named them. */
+struct profile_key_order {
+	u8	at[PROFILE_MAX_MEMBERS];
+	u8	nr;
+};
+
 /* The longest event of a row. */
 struct profile_worst {
 	u64	start_ns;	/* on the source's clock; 0 if not known */

@@ -54,6 +54,10 @@ enum profile_metric {
 	PROFILE_WORST_END,
 	PROFILE_WORST_TIME,	/* the time of day */
 	PROFILE_WORST_THREAD,
+	PROFILE_BASE_COUNT,	/* --diff: scaled to this profile's duration */
+	PROFILE_BASE_TOTAL,
+	PROFILE_CHANGE,
+	PROFILE_CHANGE_PERCENT,
 	PROFILE_KEY_ORDER,	/* only for sorting: by the members, in their order */
 };
 
@@ -67,6 +71,7 @@ struct profile_field {
 	enum profile_metric	metric;
 	int			width;		/* with the unit */
 	enum profile_part	part;
+	bool			automatic;	/* shown without -F if .part was measured */
 };
 
 enum profile_column_flags {
@@ -79,6 +84,7 @@ enum profile_column_flags {
 struct profile_column {
 	const char	*header;
 	unsigned int	member;		/* shown if this member's key is in use ... */
+	u32		with;		/* ... and one of these keys, unless 0, ... */
 	u32		unless;		/* ... and none of these keys is */
 	int		width;		/* at least; left-aligned columns grow to fit */
 	unsigned int	flags;

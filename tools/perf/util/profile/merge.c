@@ -1,0 +1,245 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Adds one profile to another, which may have fewer keys. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <linux/kernel.h>
+#include <linux/string.h>
+#include "escape.h"
+#include "table.h"
+
+static const char *import_text(struct profile *to, const char *text, bool is_code,
+			       unsigned int flags)
+{
+	char function[1024], printable[1024];
+
+	if (is_code && (flags & PROFILE_BY_FUNCTION)) {
+		scnprintf(function, sizeof(function), "%.*s",
+			  (int)profile__function_length(text), text);
+		text = function;
+	}
+	if (flags & PROFILE_PRINTABLE) {
+		text = profile_escape__text(printable, sizeof(printable), text);
+		/* Where a stack is one text, semicolons part its frames. */
+		if (is_code)
+			strreplace(printable, ';', ':');
+	}
+	return profile__text(to, text);
+}
+
+static const struct profile_stack *import_stack(struct profile *to,
+						const struct profile_stack *stack,
+						unsigned int flags)
+{
+	struct profile_frame frames[PROFILE_MAX_FRAMES];
+	unsigned int nr = min_t(unsigned int, stack->nr, PROFILE_MAX_FRAMES);
+
+	for (unsigned int i = 0; i < nr; i++) {
+		frames[i].ip = flags & PROFILE_BY_FUNCTION ? 0 : stack->frames[i].ip;
+		frames[i].name = import_text(to, stack->frames[i].name, true, flags);
+	}
+	return profile__stack(to, nr ? frames : NULL, nr);
+}
+
+static union profile_value import_value(struct profile *to, const struct profile_member *member,
+					union profile_value value, unsigned int flags)
+{
+	if (profile_member__is_text(member))
+		value.text = import_text(to, value.text, member->type == PROFILE_CODE, flags);
+	else if (member->type == PROFILE_STACK)
+		value.stack = import_stack(to, value.stack, flags);
+	else if (member->type == PROFILE_NUMBERS)
+		value.numbers = profile__numbers(to, value.numbers->values, value.numbers->nr);
+	return value;
+}
+
+struct profile_row *profile__import_key(struct profile *to, const struct profile_row *row,
+					unsigned int flags)
+{
+	union profile_value key[PROFILE_MAX_MEMBERS] = {};
+	bool full = to->max_rows && to->nr_rows >= to->max_rows;
+	struct profile_row *found;
+
+	/* A full table must not keep the names of the rows that it turns away. */
+	to->pool.frozen = full;
+	to->pool.missed = false;
+	for (unsigned int i = 0; i < to->schema->nr_members; i++) {
+		if (profile__uses(to, i))
+			key[i] = import_value(to, &to->schema->members[i], row->key[i], flags);
+	}
+	to->pool.frozen = false;
+	if (!full)
+		return profile__findnew(to, key);
+
+	found = to->pool.missed ? NULL : profile__find(to, key);
+	to->facts.overflowed |= !found;
+	return found ?: profile__findnew(to, NULL);
+}
+
+static int merge_lists(struct profile *to, const struct profile *from, unsigned int flags)
+{
+	for (unsigned int i = 0; i < to->schema->nr_lists; i++) {
+		const struct profile_list_type *type = to->schema->lists[i];
+		const struct profile_list *list = &from->lists[i];
+
+		to->lists[i].present |= list->present;
+		for (size_t j = 0; j < list->nr; j++) {
+			union profile_value values[PROFILE_MAX_MEMBERS];
+			int err;
+
+			for (unsigned int m = 0; m < type->nr_members; m++)
+				values[m] = import_value(to, &type->members[m],
+							 list->items[j].values[m], 0);
+			err = profile__add_item(to, type, values);
+			if (err)
+				return err;
+			to->lists[i].items[to->lists[i].nr - 1].origin = list->items[j].origin +
+				(flags & PROFILE_SEQUEL ? 0 : to->facts.nr_origins);
+		}
+	}
+	return 0;
+}
+
+static void join_points(struct profile_point *to, const struct profile_point *from)
+{
+	to->start_ns = min(to->start_ns, from->start_ns);
+	to->duration_ns += from->duration_ns;
+	to->count += from->count;
+	to->total_ns += from->total_ns;
+	to->max_ns = max(to->max_ns, from->max_ns);
+	to->intervals += from->intervals;
+}
+
+/* The timeline halves its resolution whenever it is full. */
+static int add_point(struct profile *to, const struct profile_point *point)
+{
+	struct profile_point *points = to->points;
+
+	if (!points) {
+		points = calloc(PROFILE_MAX_POINTS, sizeof(*points));
+		if (!points)
+			return profile__no_memory();
+		to->points = points;
+		to->point_intervals = 1;
+	}
+	if (to->nr_points && points[to->nr_points - 1].intervals < to->point_intervals) {
+		join_points(&points[to->nr_points - 1], point);
+		return 0;
+	}
+	if (to->nr_points == PROFILE_MAX_POINTS) {
+		to->nr_points /= 2;
+		to->point_intervals *= 2;
+		for (size_t i = 0; i < to->nr_points; i++) {
+			points[i] = points[2 * i];
+			join_points(&points[i], &points[2 * i + 1]);
+		}
+	}
+	points[to->nr_points++] = *point;
+	return 0;
+}
+
+static int merge_timeline(struct profile *to, const struct profile *from)
+{
+	const struct profile_facts *facts = &from->facts;
+	int err = 0;
+
+	if (facts->interval && !from->nr_points) {
+		struct profile_point point = {
+			.start_ns	= facts->start_ns,
+			.duration_ns	= facts->duration_ns,
+			.count		= facts->sum.count,
+			.total_ns	= facts->sum.total_ns,
+			.max_ns		= facts->sum.max_ns,
+			.intervals	= 1,
+		};
+
+		return add_point(to, &point);
+	}
+	for (unsigned int i = 0; !err && i < from->nr_points; i++)
+		err = add_point(to, &from->points[i]);
+	return err;
+}
+
+static void merge_origin(char *to, const char *from, bool first)
+{
+	if (first || strcmp(to, from))
+		strlcpy(to, first ? from : "(several)", PROFILE_ORIGIN_LEN);
+}
+
+static int merge_facts(struct profile *to, const struct profile *from, unsigned int flags)
+{
+	u32 shares = profile_schema__share_keys(to->schema);
+	const struct profile_facts *add = &from->facts;
+	struct profile_facts *facts = &to->facts;
+	bool first = !facts->nr_merged++;
+	int err = 0;
+
+	merge_origin(to->source, from->source, first);
+	merge_origin(to->host, from->host, first);
+	merge_origin(to->kernel, from->kernel, first);
+	if (!to->order.nr)
+		to->order = from->order;
+	if (!facts->start_ns || (add->start_ns && add->start_ns < facts->start_ns))
+		facts->start_ns = add->start_ns;
+	if (__builtin_add_overflow(facts->duration_ns, add->duration_ns, &facts->duration_ns))
+		facts->duration_ns = ~0ULL;
+	/* A part that only some of the profiles measured would add up to too little. */
+	if (first || facts->parts_unknown)
+		facts->parts = add->parts;
+	else if (!add->parts_unknown)
+		facts->parts &= add->parts;
+	facts->parts_unknown = add->parts_unknown && (first || facts->parts_unknown);
+	facts->sampled = max(facts->sampled, add->sampled);
+	if (first || !(flags & PROFILE_SEQUEL))
+		facts->nr_origins += add->nr_origins ?: 1;
+
+	for (unsigned int i = 0; !err && i < add->nr_losses; i++)
+		err = profile__lose(to, add->losses[i].reason, add->losses[i].count,
+				    add->losses[i].advice);
+	for (unsigned int i = 0; !err && i < add->nr_notes; i++)
+		err = profile__note(to, "%s", add->notes[i]);
+	if (!err && (from->keys & shares) && !(to->keys & shares))
+		err = profile__note(to, "%s %s",
+				    "The profile was split by owner: min, max and percentiles",
+				    "describe each owner's share of a wait, not whole waits.");
+	return err;
+}
+
+int profile__merge(struct profile *to, const struct profile *from, unsigned int flags)
+{
+	int err = 0;
+
+	if (flags & PROFILE_SEQUEL) {
+		for (size_t i = 0; to->facts.sum.pending && i < to->nr_rows; i++)
+			to->rows[i]->stat.pending = 0;
+		to->facts.sum.pending = 0;
+		profile__clear_lists(to);
+	}
+	for (size_t i = 0; !err && i < from->nr_rows; i++) {
+		const struct profile_row *row = from->rows[i];
+
+		err = profile__add_to_row(to, profile__import_key(to, row, flags), row,
+					  profile__worst_time(from, row));
+	}
+	/* Lists are not bounded by rows, so a bounded table does without. */
+	if (!err && (!to->max_rows || !(flags & PROFILE_SEQUEL)))
+		err = merge_lists(to, from, flags);
+	return err ?: merge_timeline(to, from) ?: merge_facts(to, from, flags);
+}
+
+struct profile *profile__regroup(const struct profile *from, u32 keys, unsigned int flags)
+{
+	struct profile *to = profile__new(from->schema, keys);
+
+	if (!to) {
+		profile__no_memory();
+		return NULL;
+	}
+	if (profile__merge(to, from, flags)) {
+		profile__delete(to);
+		return NULL;
+	}
+	to->facts.interval = from->facts.interval;
+	to->facts.elapsed_ns = from->facts.elapsed_ns;
+	return to;
+}

@@ -1,0 +1,141 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+#include <string.h>
+#include "table.h"
+
+static size_t text_hash(long text, void *ctx __maybe_unused)
+{
+	return str_hash((const char *)text);
+}
+
+static bool text_equal(long a, long b, void *ctx __maybe_unused)
+{
+	return !strcmp((const char *)a, (const char *)b);
+}
+
+/* Stacks go by their names: the same code lies elsewhere in another process. */
+static size_t stack_hash(long key, void *ctx __maybe_unused)
+{
+	const struct profile_stack *stack = (const void *)key;
+	size_t hash = 0;
+
+	for (unsigned int i = 0; i < stack->nr; i++)
+		hash = profile_pool__mix(hash, (size_t)stack->frames[i].name);
+	return hash;
+}
+
+static bool stack_equal(long key_a, long key_b, void *ctx __maybe_unused)
+{
+	const struct profile_stack *a = (const void *)key_a, *b = (const void *)key_b;
+
+	if (a->nr != b->nr)
+		return false;
+	for (unsigned int i = 0; i < a->nr; i++) {
+		if (a->frames[i].name != b->frames[i].name)
+			return false;
+	}
+	return true;
+}
+
+static size_t numbers_hash(long key, void *ctx __maybe_unused)
+{
+	const struct profile_numbers *numbers = (const void *)key;
+	size_t hash = 0;
+
+	for (size_t i = 0; i < numbers->nr; i++)
+		hash = profile_pool__mix(hash, numbers->values[i]);
+	return hash;
+}
+
+static bool numbers_equal(long key_a, long key_b, void *ctx __maybe_unused)
+{
+	const struct profile_numbers *a = (const void *)key_a, *b = (const void *)key_b;
+
+	return a->nr == b->nr && !memcmp(a->values, b->values, a->nr * sizeof(*a->values));
+}
+
+void profile_pool__init(struct profile_pool *pool)
+{
+	memset(pool, 0, sizeof(*pool));
+	hashmap__init(&pool->texts, text_hash, text_equal, NULL);
+	hashmap__init(&pool->stacks, stack_hash, stack_equal, NULL);
+	hashmap__init(&pool->numbers, numbers_hash, numbers_equal, NULL);
+}
+
+static void free_values(struct hashmap *map)
+{
+	struct hashmap_entry *entry;
+	size_t bucket;
+
+	hashmap__for_each_entry(map, entry, bucket)
+		free(entry->pvalue);
+	hashmap__clear(map);
+}
+
+void profile_pool__clear(struct profile_pool *pool)
+{
+	free_values(&pool->texts);
+	free_values(&pool->stacks);
+	free_values(&pool->numbers);
+	profile_pool__init(pool);
+}
+
+/* Returns the pool's value that equals @value, and takes @value over. */
+static void *intern(struct profile_pool *pool, struct hashmap *map, void *value)
+{
+	void *known = NULL;
+
+	if (!value) {
+		pool->failed = true;
+		return NULL;
+	}
+	if (!hashmap__find(map, value, &known)) {
+		if (pool->frozen)
+			pool->missed = true;
+		else if (!hashmap__add(map, value, value))
+			return value;
+		else
+			pool->failed = true;
+	}
+	free(value);
+	return known;
+}
+
+const char *profile__text(struct profile *profile, const char *text)
+{
+	char *known;
+
+	if (!text)
+		text = "";
+	if (hashmap__find(&profile->pool.texts, text, &known))
+		return known;
+	return intern(&profile->pool, &profile->pool.texts, strdup(text));
+}
+
+const struct profile_stack *profile__stack(struct profile *profile,
+					   const struct profile_frame *frames, unsigned int nr)
+{
+	struct profile_stack *stack = malloc(sizeof(*stack) + nr * sizeof(*frames));
+
+	if (stack) {
+		stack->nr = nr;
+		for (unsigned int i = 0; i < nr; i++) {
+			stack->frames[i].ip = frames[i].ip;
+			stack->frames[i].name = frames[i].name ?: profile__text(profile, "");
+		}
+	}
+	return intern(&profile->pool, &profile->pool.stacks, stack);
+}
+
+const struct profile_numbers *profile__numbers(struct profile *profile, const s64 *values,
+					       size_t nr)
+{
+	struct profile_numbers *numbers = malloc(sizeof(*numbers) + nr * sizeof(*values));
+
+	if (numbers) {
+		numbers->nr = nr;
+		for (size_t i = 0; i < nr; i++)
+			numbers->values[i] = values[i];
+	}
+	return intern(&profile->pool, &profile->pool.numbers, numbers);
+}

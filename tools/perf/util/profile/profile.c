@@ -1,0 +1,437 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The table: its rows, and what is kept beside them. */
+#include <errno.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <linux/kernel.h>
+#include <linux/string.h>
+#include <linux/zalloc.h>
+#include "util/debug.h"
+#include "table.h"
+
+const char *const profile_part_names[PROFILE_NR_PARTS] = {
+	[PROFILE_SPIN]		= "spin_ns",
+	[PROFILE_SLEEP]		= "sleep_ns",
+	[PROFILE_HIDDEN_SPIN]	= "hidden_spin_ns",
+	[PROFILE_HOLD]		= "hold_ns",
+	[PROFILE_THROTTLED]	= "throttled_ns",
+	[PROFILE_NET]		= "net_ns",
+};
+
+int profile__no_memory(void)
+{
+	pr_err("Out of memory for the report. Group by fewer keys.\n");
+	return -ENOMEM;
+}
+
+static int too_large(void)
+{
+	pr_err("The counts or times add up to more than 64 bits hold.\n");
+	return -EOVERFLOW;
+}
+
+static size_t key_size(const struct profile *profile)
+{
+	return profile->schema->nr_members * sizeof(union profile_value);
+}
+
+static size_t key_hash(long key, void *ctx)
+{
+	const union profile_value *values = (const void *)key;
+	const struct profile *profile = ctx;
+	size_t hash = 0;
+
+	for (unsigned int i = 0; i < profile->schema->nr_members; i++)
+		hash = profile_pool__mix(hash, values[i].address ^ (values[i].address >> 32));
+	return hash;
+}
+
+static bool key_equal(long a, long b, void *ctx)
+{
+	return !memcmp((const void *)a, (const void *)b, key_size(ctx));
+}
+
+struct profile *profile__new(const struct profile_schema *schema, u32 keys)
+{
+	struct profile *profile = zalloc(sizeof(*profile));
+
+	if (!profile)
+		return NULL;
+	profile->schema = schema;
+	profile->keys = keys;
+	profile_pool__init(&profile->pool);
+	hashmap__init(&profile->index, key_hash, key_equal, profile);
+	return profile;
+}
+
+void profile__clear_lists(struct profile *profile)
+{
+	for (unsigned int i = 0; i < PROFILE_MAX_LISTS; i++) {
+		struct profile_list *list = &profile->lists[i];
+
+		for (size_t j = 0; j < list->nr; j++)
+			free((void *)list->items[j].values);
+		free(list->items);
+		memset(list, 0, sizeof(*list));
+	}
+}
+
+void profile__reset(struct profile *profile)
+{
+	for (; profile; profile = profile->second) {
+		for (size_t i = 0; i < profile->nr_rows; i++) {
+			profile_hist__exit(&profile->rows[i]->hist);
+			free(profile->rows[i]);
+		}
+		zfree(&profile->rows);
+		profile->nr_rows = 0;
+		zfree(&profile->points);
+		profile->nr_points = 0;
+		hashmap__clear(&profile->index);
+		profile__clear_lists(profile);
+		profile_pool__clear(&profile->pool);
+		memset(&profile->facts, 0, sizeof(profile->facts));
+	}
+}
+
+void profile__delete(struct profile *profile)
+{
+	if (!profile)
+		return;
+	profile__reset(profile);
+	free(profile->second);
+	free(profile);
+}
+
+/* Make room for one more in an array of @nr, which doubles at each power of two. */
+static void *grow(void *array, size_t nr, size_t size)
+{
+	return nr & (nr - 1) ? array : realloc(array, (nr ? 2 * nr : 1) * size);
+}
+
+/* @value with no stray bits, and with an empty value in place of NULL. */
+static union profile_value tidy(struct profile *profile, const struct profile_member *member,
+				union profile_value value)
+{
+	union profile_value tidied = { .address = 0 };
+
+	if (profile_member__is_text(member))
+		tidied.text = value.text ?: profile__text(profile, "");
+	else if (member->type == PROFILE_STACK)
+		tidied.stack = value.stack ?: profile__stack(profile, NULL, 0);
+	else if (member->type == PROFILE_NUMBERS)
+		tidied.numbers = value.numbers ?: profile__numbers(profile, NULL, 0);
+	else
+		tidied = value;
+	return tidied;
+}
+
+static void tidy_key(struct profile *profile, const union profile_value *key,
+		     union profile_value *tidied)
+{
+	memset(tidied, 0, key_size(profile));
+	for (unsigned int i = 0; i < profile->schema->nr_members; i++) {
+		if (profile__uses(profile, i))
+			tidied[i] = tidy(profile, &profile->schema->members[i], key[i]);
+	}
+}
+
+void profile__other_key(struct profile *profile, union profile_value *key)
+{
+	struct profile_frame frame = { .name = profile__text(profile, PROFILE_OTHER) };
+
+	for (unsigned int i = 0; i < profile->schema->nr_members; i++) {
+		const struct profile_member *member = &profile->schema->members[i];
+
+		key[i].address = 0;
+		if (profile_member__is_text(member))
+			key[i].text = frame.name;
+		else if (member->type == PROFILE_STACK)
+			key[i].stack = profile__stack(profile, &frame, 1);
+		else if (member->type == PROFILE_NUMBER)
+			key[i].number = -1;
+	}
+}
+
+static bool is_other_value(const struct profile_member *member, union profile_value value)
+{
+	if (profile_member__is_text(member))
+		return !strcmp(value.text, PROFILE_OTHER);
+	if (member->type == PROFILE_STACK)
+		return value.stack->nr == 1 && !strcmp(value.stack->frames[0].name, PROFILE_OTHER);
+	return value.number == (member->type == PROFILE_NUMBER ? -1 : 0);
+}
+
+bool profile__is_other(const struct profile *profile, const struct profile_row *row)
+{
+	for (unsigned int i = 0; i < profile->schema->nr_members; i++) {
+		if (profile__uses(profile, i) &&
+		    !is_other_value(&profile->schema->members[i], row->key[i]))
+			return false;
+	}
+	return true;
+}
+
+struct profile_row *profile__find(struct profile *profile, const union profile_value *key)
+{
+	union profile_value tidied[PROFILE_MAX_MEMBERS];
+	struct profile_row *row;
+
+	tidy_key(profile, key, tidied);
+	return hashmap__find(&profile->index, tidied, &row) ? row : NULL;
+}
+
+struct profile_row *profile__findnew(struct profile *profile, const union profile_value *key)
+{
+	union profile_value other[PROFILE_MAX_MEMBERS];
+	struct profile_row *row, **rows;
+
+	if (!key) {
+		profile__other_key(profile, other);
+		key = other;
+	}
+	row = profile__find(profile, key);
+	if (profile->pool.failed)
+		return NULL;
+	if (row)
+		return row;
+
+	rows = grow(profile->rows, profile->nr_rows, sizeof(struct profile_row *));
+	if (!rows)
+		return NULL;
+	profile->rows = rows;
+	row = zalloc(sizeof(*row) + key_size(profile));
+	if (!row)
+		return NULL;
+	tidy_key(profile, key, row->key);
+	if (hashmap__add(&profile->index, row->key, row)) {
+		free(row);
+		return NULL;
+	}
+	rows[profile->nr_rows++] = row;
+	return row;
+}
+
+/* Whether min and max mean something.  An event may take no time on a coarse clock. */
+static bool is_timed(const struct profile_stat *stat)
+{
+	return stat->max_ns || (stat->count && !stat->total_ns);
+}
+
+static bool brings_worst(const struct profile_stat *to, const struct profile_stat *from)
+{
+	return is_timed(from) && (!is_timed(to) || from->max_ns > to->max_ns);
+}
+
+/* Returns false if a sum overflows. */
+static bool add_stat(struct profile_stat *to, const struct profile_stat *from)
+{
+	bool overflow = false;
+
+	if (is_timed(from) && (!is_timed(to) || from->min_ns < to->min_ns))
+		to->min_ns = from->min_ns;
+	if (brings_worst(to, from)) {
+		to->max_ns = from->max_ns;
+		to->worst = from->worst;
+		to->worst.comm[PROFILE_COMM_LEN - 1] = '\0';
+	}
+	overflow |= __builtin_add_overflow(to->count, from->count, &to->count);
+	overflow |= __builtin_add_overflow(to->total_ns, from->total_ns, &to->total_ns);
+	overflow |= __builtin_add_overflow(to->pending, from->pending, &to->pending);
+	for (int i = 0; i < PROFILE_NR_PARTS; i++)
+		overflow |= __builtin_add_overflow(to->part_ns[i], from->part_ns[i],
+						   &to->part_ns[i]);
+	return !overflow;
+}
+
+int profile_row__add(struct profile_row *row, const struct profile_row *from, u64 worst_wall_ns)
+{
+	if (brings_worst(&row->stat, &from->stat))
+		row->worst_wall_ns = worst_wall_ns;
+	add_stat(&row->stat, &from->stat);
+	row->hist_missing |= from->hist_missing;
+
+	for (u32 i = 0; i < from->hist.nr; i++) {
+		const struct profile_bucket *bucket = &from->hist.buckets[i];
+
+		if (profile_hist__add(&row->hist, bucket->index, bucket->count))
+			return profile__no_memory();
+	}
+	return 0;
+}
+
+int profile__add_to_row(struct profile *profile, struct profile_row *row,
+			const struct profile_row *from, u64 worst_wall_ns)
+{
+	struct profile_facts *facts = &profile->facts;
+
+	if (!row)
+		return profile__no_memory();
+	/* If the whole fits, so does every row and every sum of rows. */
+	if (!add_stat(&facts->sum, &from->stat))
+		return too_large();
+	for (u32 i = 0; i < from->hist.nr; i++) {
+		if (__builtin_add_overflow(facts->hist_sum, from->hist.buckets[i].count,
+					   &facts->hist_sum))
+			return too_large();
+	}
+	return profile_row__add(row, from, worst_wall_ns);
+}
+
+int profile__add(struct profile *profile, const union profile_value *key,
+		 const struct profile_stat *stat, const u64 *hist, unsigned int nr_buckets)
+{
+	struct profile_bucket buckets[PROFILE_HIST_BUCKETS];
+	struct profile_row from = {
+		.stat		= *stat,
+		.hist.buckets	= buckets,
+		.hist_missing	= !hist && is_timed(stat),
+	};
+
+	for (u32 i = 0; hist && i < nr_buckets && i < PROFILE_HIST_BUCKETS; i++) {
+		if (hist[i])
+			buckets[from.hist.nr++] = (struct profile_bucket){ hist[i], i };
+	}
+	profile->facts.overflowed |= !key;
+	return profile__add_to_row(profile, profile__findnew(profile, key), &from, 0);
+}
+
+int profile__add_event(struct profile *profile, const union profile_value *key,
+		       const struct profile_stat *stat)
+{
+	struct profile_bucket bucket = { 1, profile_hist__bucket(stat->max_ns) };
+	struct profile_row from = {
+		.stat = *stat,
+		.hist = { .buckets = &bucket, .nr = is_timed(stat) },
+	};
+
+	profile->facts.overflowed |= !key;
+	return profile__add_to_row(profile, profile__findnew(profile, key), &from, 0);
+}
+
+u64 profile__worst_time(const struct profile *profile, const struct profile_row *row)
+{
+	if (row->worst_wall_ns || !row->stat.worst.start_ns || !profile->facts.clock_offset)
+		return row->worst_wall_ns;
+	return row->stat.worst.start_ns + profile->facts.clock_offset;
+}
+
+int profile__add_item(struct profile *profile, const struct profile_list_type *type,
+		      const union profile_value *values)
+{
+	struct profile_list *list = NULL;
+	struct profile_item *items;
+	union profile_value *copy;
+
+	for (unsigned int i = 0; i < profile->schema->nr_lists; i++) {
+		if (profile->schema->lists[i] == type)
+			list = &profile->lists[i];
+	}
+	if (!list) {
+		pr_err("%s has no list '%s'.\n", profile->schema->command, type->name);
+		return -EINVAL;
+	}
+	list->present = true;
+	if (!values)
+		return 0;
+
+	items = grow(list->items, list->nr, sizeof(*items));
+	if (!items)
+		return profile__no_memory();
+	list->items = items;
+	copy = calloc(type->nr_members, sizeof(*copy));
+	for (unsigned int i = 0; copy && i < type->nr_members; i++)
+		copy[i] = tidy(profile, &type->members[i], values[i]);
+	if (!copy || profile->pool.failed) {
+		free(copy);
+		return profile__no_memory();
+	}
+	items[list->nr++] = (struct profile_item){ .values = copy };
+	return 0;
+}
+
+u64 profile__lost(const struct profile *profile)
+{
+	u64 lost = 0;
+
+	for (unsigned int i = 0; i < profile->facts.nr_losses; i++)
+		lost += profile->facts.losses[i].count;
+	return lost;
+}
+
+int profile__lose(struct profile *profile, const char *reason, u64 count, const char *advice)
+{
+	struct profile_facts *facts = &profile->facts;
+	unsigned int i = 0;
+
+	if (profile__lost(profile) + count < count)
+		return too_large();
+	while (i < facts->nr_losses && strcmp(facts->losses[i].reason, reason))
+		i++;
+	/* The last slot stands for all reasons that found no room. */
+	if (i >= PROFILE_MAX_REASONS - 1) {
+		i = PROFILE_MAX_REASONS - 1;
+		reason = PROFILE_OTHER;
+	}
+
+	reason = profile__text(profile, reason);
+	advice = profile__text(profile, advice);
+	if (!reason || !advice)
+		return profile__no_memory();
+	facts->losses[i].reason = reason;
+	if (*advice || !facts->losses[i].advice)
+		facts->losses[i].advice = advice;
+	facts->losses[i].count += count;
+	if (i == facts->nr_losses)
+		facts->nr_losses++;
+	return 0;
+}
+
+int profile__note(struct profile *profile, const char *fmt, ...)
+{
+	struct profile_facts *facts = &profile->facts;
+	const char *note;
+	char text[1024];
+	va_list args;
+
+	va_start(args, fmt);
+	vscnprintf(text, sizeof(text), fmt, args);
+	va_end(args);
+
+	if (facts->nr_notes == PROFILE_MAX_NOTES)
+		return 0;
+	note = profile__text(profile, facts->nr_notes < PROFILE_MAX_NOTES - 1 ? strim(text) :
+			     "Further notes were left out.");
+	if (!note)
+		return profile__no_memory();
+	for (unsigned int i = 0; i < facts->nr_notes; i++) {
+		if (facts->notes[i] == note)
+			return 0;
+	}
+	facts->notes[facts->nr_notes++] = note;
+	return 0;
+}
+
+void profile__measure(struct profile *profile, enum profile_part part)
+{
+	profile->facts.parts |= 1U << part;
+}
+
+void profile__set_sampled(struct profile *profile, unsigned int period)
+{
+	profile->facts.sampled = period > 1 ? period : 0;
+}
+
+void profile__set_origin(struct profile *profile, const char *host, const char *kernel)
+{
+	if (host)
+		strlcpy(profile->host, host, sizeof(profile->host));
+	if (kernel)
+		strlcpy(profile->kernel, kernel, sizeof(profile->kernel));
+}
+
+struct profile *profile__second(struct profile *profile)
+{
+	return profile->second;
+}

@@ -1,0 +1,147 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The inside of a profile, for util/profile and its tests. */
+#ifndef PERF_UTIL_PROFILE_TABLE_H
+#define PERF_UTIL_PROFILE_TABLE_H
+
+#include "hist.h"
+#include "pool.h"
+#include "profile.h"
+#include "schema.h"
+
+#define PROFILE_VERSION		1
+#define PROFILE_MAX_FRAMES	1024
+#define PROFILE_MAX_NOTES	64
+#define PROFILE_MAX_REASONS	64
+#define PROFILE_MAX_POINTS	512
+#define PROFILE_ORIGIN_LEN	128
+
+struct profile_row {
+	struct profile_stat		stat;
+	struct profile_hist		hist;
+	u64				worst_wall_ns;	/* 0: follows from the profile's clock */
+	bool				hist_missing;	/* for some of its events */
+	const struct profile_row	*base;		/* --diff: the row that it is compared with */
+	union profile_value		key[];		/* zero where a member is not in use */
+};
+
+struct profile_loss {
+	const char	*reason;
+	const char	*advice;
+	u64		count;
+};
+
+struct profile_list {
+	struct profile_item	*items;
+	size_t			nr;
+	bool			present;
+};
+
+/* A stretch of the timeline: one interval, or several once there are many. */
+struct profile_point {
+	u64	start_ns;
+	u64	duration_ns;
+	u64	count;
+	u64	total_ns;
+	u64	max_ns;
+	u32	intervals;
+};
+
+/* What a profile says besides its rows.  Its texts live as long as the rows. */
+struct profile_facts {
+	u64			start_ns;	/* wall clock */
+	u64			duration_ns;
+	s64			clock_offset;	/* wall clock less the source's */
+	u64			interval;	/* counts from 1; 0 without -I */
+	u64			elapsed_ns;	/* from the first interval's start to this one's */
+	u32			parts;		/* a bit for each part that was measured */
+	unsigned int		sampled;
+	unsigned int		nr_merged;	/* profiles that were merged into this one */
+	unsigned int		nr_origins;
+	bool			parts_unknown;	/* saved without a row that would show them */
+	bool			overflowed;	/* a source has added to "(other)" */
+	struct profile_stat	sum;
+	u64			hist_sum;
+	struct profile_loss	losses[PROFILE_MAX_REASONS];
+	unsigned int		nr_losses;
+	const char		*notes[PROFILE_MAX_NOTES];
+	unsigned int		nr_notes;
+};
+
+struct profile {
+	const struct profile_schema	*schema;
+	u32				keys;
+	struct profile_key_order	order;
+	char				source[PROFILE_ORIGIN_LEN];
+	char				host[PROFILE_ORIGIN_LEN];
+	char				kernel[PROFILE_ORIGIN_LEN];
+	struct profile_facts		facts;
+	struct profile_pool		pool;
+	struct hashmap			index;		/* key -> row */
+	struct profile_row		**rows;
+	size_t				nr_rows;
+	size_t				max_rows;	/* for merging into it; 0 is no limit */
+	struct profile_list		lists[PROFILE_MAX_LISTS];
+	struct profile_point		*points;
+	unsigned int			nr_points;
+	unsigned int			point_intervals;	/* that make a full point */
+	struct profile			*second;
+};
+
+/* In JSON: "spin_ns". */
+extern const char *const profile_part_names[PROFILE_NR_PARTS];
+
+static inline bool profile__uses(const struct profile *profile, unsigned int member)
+{
+	return profile->keys & PROFILE_KEY(profile->schema->members[member].key);
+}
+
+static inline bool profile_member__is_text(const struct profile_member *member)
+{
+	return member->type == PROFILE_TEXT || member->type == PROFILE_CODE;
+}
+
+/* profile.c */
+int profile__no_memory(void);
+/* Forget all rows and facts, but not the keys and the origin. */
+void profile__reset(struct profile *profile);
+void profile__clear_lists(struct profile *profile);
+void profile__other_key(struct profile *profile, union profile_value *key);
+bool profile__is_other(const struct profile *profile, const struct profile_row *row);
+struct profile_row *profile__find(struct profile *profile, const union profile_value *key);
+struct profile_row *profile__findnew(struct profile *profile, const union profile_value *key);
+/* Add all but the key of @from to @row, which is one of @profile's. */
+int profile__add_to_row(struct profile *profile, struct profile_row *row,
+			const struct profile_row *from, u64 worst_wall_ns);
+int profile_row__add(struct profile_row *row, const struct profile_row *from, u64 worst_wall_ns);
+/* When the longest event of @row began, on the wall clock, or 0. */
+u64 profile__worst_time(const struct profile *profile, const struct profile_row *row);
+u64 profile__lost(const struct profile *profile);
+
+/* keys.c */
+void profile_key_order__add(struct profile_key_order *order, unsigned int key);
+/* All keys of @profile, those first whose order was chosen. */
+struct profile_key_order profile__key_order(const struct profile *profile);
+/* "type,caller".  Returns @buf. */
+const char *profile_schema__key_names(const struct profile_schema *schema, u32 keys,
+				      char *buf, size_t size);
+u32 profile_schema__stack_keys(const struct profile_schema *schema);
+u32 profile_schema__share_keys(const struct profile_schema *schema);
+/* The length of "f" in "f.isra.0+0x3c". */
+size_t profile__function_length(const char *code);
+
+/* merge.c */
+enum profile_merge_flags {
+	PROFILE_BY_FUNCTION	= 1 << 0,	/* drop offsets and the compiler's suffixes */
+	PROFILE_PRINTABLE	= 1 << 1,	/* texts that print alike become equal */
+	PROFILE_SEQUEL		= 1 << 2,	/* the next interval: what was pending is history */
+};
+
+/* The row of @to that @row of another profile belongs in. */
+struct profile_row *profile__import_key(struct profile *to, const struct profile_row *row,
+					unsigned int flags);
+/* Add @from, which has at least the keys of @to. */
+int profile__merge(struct profile *to, const struct profile *from, unsigned int flags);
+/* A copy of @from with only @keys. */
+struct profile *profile__regroup(const struct profile *from, u32 keys, unsigned int flags);
+
+#endif /* PERF_UTIL_PROFILE_TABLE_H */

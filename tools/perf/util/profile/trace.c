@@ -1,0 +1,228 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Drives a live source: its intervals, its end, and the progress line. */
+#include <errno.h>
+#include <inttypes.h>
+#include <signal.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+#include <sys/utsname.h>
+#include <linux/kernel.h>
+#include <linux/string.h>
+#include <linux/time64.h>
+#include "util/debug.h"
+#include "report.h"
+#include "workload.h"
+
+#define POLL_NS		(100ULL * NSEC_PER_MSEC)
+#define PROGRESS_NS	(500ULL * NSEC_PER_MSEC)
+#define NEVER		(~0ULL)
+
+struct trace {
+	const struct profile_opts	*opts;
+	struct profile_tracer		*tracer;
+	struct profile			*profile;
+	struct profile_report		*report;
+	struct profile_workload		workload;
+	sigset_t			wakers;		/* blocked, and taken between polls */
+	u64				first_ns;
+	u64				start_ns;	/* of this interval */
+	bool				shows_progress;
+};
+
+static u64 clock_ns(clockid_t clock)
+{
+	struct timespec now;
+
+	clock_gettime(clock, &now);
+	return (u64)now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
+}
+
+/* Returns true if the user wants the trace to end. */
+static bool sleep_for(struct trace *trace, u64 ns)
+{
+	struct timespec timeout = { .tv_sec = ns / NSEC_PER_SEC, .tv_nsec = ns % NSEC_PER_SEC };
+	int signo = sigtimedwait(&trace->wakers, NULL, &timeout);
+
+	return signo == SIGINT || signo == SIGTERM;
+}
+
+/* timeout and sudo may deliver a signal twice; the second must not cost the report. */
+static void drain_signals(struct trace *trace)
+{
+	static const struct timespec at_once;
+
+	while (sigtimedwait(&trace->wakers, NULL, &at_once) > 0)
+		;
+}
+
+static void show_progress(struct trace *trace, u64 now)
+{
+	/* A job in the background leaves the terminal to others. */
+	pid_t foreground = tcgetpgrp(STDERR_FILENO);
+
+	if (quiet || !isatty(STDERR_FILENO) || (foreground > 0 && foreground != getpgrp()))
+		return;
+	fprintf(stderr, "\rTracing: %.1f s, %" PRIu64 " %s. Ctrl-C ends it.\033[K",
+		(double)(now - trace->first_ns) / NSEC_PER_SEC,
+		trace->tracer->count ? trace->tracer->count(trace->tracer) : 0,
+		trace->opts->schema->events);
+	trace->shows_progress = true;
+}
+
+static void hide_progress(struct trace *trace)
+{
+	if (trace->shows_progress)
+		fputs("\r\033[K", stderr);
+	trace->shows_progress = false;
+}
+
+static int read_span(struct trace *trace, bool last)
+{
+	struct profile_facts *facts = &trace->profile->facts;
+	u64 end;
+	int err;
+
+	hide_progress(trace);
+	err = trace->tracer->read(trace->tracer, trace->profile, last);
+	end = max(trace->tracer->boundary_ns, trace->start_ns);
+	facts->clock_offset = clock_ns(CLOCK_REALTIME) - clock_ns(CLOCK_MONOTONIC);
+	facts->start_ns = trace->start_ns + facts->clock_offset;
+	facts->duration_ns = end - trace->start_ns;
+	trace->start_ns = end;
+	return err < 0 ? err : 0;
+}
+
+static int close_interval(struct trace *trace)
+{
+	struct profile *profile = trace->profile;
+	int err = read_span(trace, false) ?: profile_report__add(trace->report, profile, false);
+	u32 parts = profile->facts.parts;
+
+	profile__reset(profile);
+	profile->facts.parts = parts;
+	return err;
+}
+
+/* The first multiple of @period after @now: a slow report skips a beat, and does not drift. */
+static u64 next_beat(const struct trace *trace, u64 now, u64 period)
+{
+	return period ? now + period - (now - trace->first_ns) % period : NEVER;
+}
+
+static int poll_source(struct trace *trace)
+{
+	int ret = trace->tracer->poll ? trace->tracer->poll(trace->tracer) : 0;
+
+	/* A source sees a command exit before its status can be had: wait for that. */
+	return ret > 0 && trace->workload.pid >= 0 ? 0 : ret;
+}
+
+static int watch(struct trace *trace)
+{
+	const struct profile_opts *opts = trace->opts;
+	u64 interval_ns = (u64)opts->interval_ms * NSEC_PER_MSEC;
+	u64 end = opts->has_duration ? trace->first_ns + opts->duration_ns : NEVER;
+	u64 boundary = next_beat(trace, trace->first_ns, interval_ns);
+	u64 progress = trace->first_ns + PROGRESS_NS, poll = trace->first_ns;
+
+	while (!profile_workload__ended(&trace->workload)) {
+		u64 now = clock_ns(CLOCK_MONOTONIC), wake;
+		int ret = 0;
+
+		if (now >= end)
+			break;
+		if (now >= poll) {
+			ret = poll_source(trace);
+			poll = next_beat(trace, now, POLL_NS);
+		}
+		if (!ret && now >= boundary) {
+			ret = close_interval(trace);
+			boundary = next_beat(trace, clock_ns(CLOCK_MONOTONIC), interval_ns);
+		}
+		if (ret)
+			return ret;
+		if (now >= progress) {
+			show_progress(trace, now);
+			progress = next_beat(trace, now, PROGRESS_NS);
+		}
+
+		wake = min(end, boundary);
+		wake = min(wake, poll);
+		now = clock_ns(CLOCK_MONOTONIC);
+		if (sleep_for(trace, wake > now ? wake - now : 0))
+			break;
+	}
+	return 0;
+}
+
+static void greet(const struct profile_opts *opts)
+{
+	bool is_table = profile_opts__is_text(opts) && !opts->separator;
+	FILE *out = is_table ? stdout : stderr;
+	const char *line = opts->greeting;
+
+	if (!line || quiet)
+		return;
+	fprintf(out, "%s%s", line, *line && line[strlen(line) - 1] == '\n' ? "" : "\n");
+	fflush(out);
+}
+
+/* Leaves the last interval in the profile. */
+static int collect(struct trace *trace)
+{
+	struct profile_tracer *tracer = trace->tracer;
+	int ret = tracer->start(tracer, trace->workload.pid);
+
+	if (ret < 0)
+		return ret;
+	trace->first_ns = tracer->boundary_ns ?: clock_ns(CLOCK_MONOTONIC);
+	trace->start_ns = trace->first_ns;
+	greet(trace->opts);
+
+	/* After a Ctrl-C during start-up the command is not run at all. */
+	if (!sleep_for(trace, 0))
+		ret = profile_workload__start(&trace->workload) ?: watch(trace);
+	hide_progress(trace);
+	if (ret < 0 || trace->workload.never_ran)
+		return min(ret, 0);
+	return read_span(trace, true);
+}
+
+int profile__trace(const struct profile_opts *opts, struct profile_tracer *tracer,
+		   struct profile *profile, struct profile_report *report)
+{
+	struct trace trace = {
+		.opts = opts, .tracer = tracer, .profile = profile, .report = report,
+	};
+	/* What the command prints must not get into a document. */
+	bool is_document = !profile_opts__is_text(opts) && report->output.fd == STDOUT_FILENO;
+	sigset_t blocked, old;
+	struct utsname uts;
+	int err;
+
+	strlcpy(profile->source, "bpf", sizeof(profile->source));
+	if (!uname(&uts))
+		profile__set_origin(profile, uts.nodename, uts.release);
+
+	/* The fork comes first, or the command would inherit the blocked signals. */
+	err = profile_workload__prepare(&trace.workload, opts->workload, is_document);
+	sigemptyset(&trace.wakers);
+	sigaddset(&trace.wakers, SIGINT);
+	sigaddset(&trace.wakers, SIGTERM);
+	sigaddset(&trace.wakers, SIGCHLD);
+	blocked = trace.wakers;
+	if (opts->workload)
+		sigaddset(&blocked, SIGUSR1);
+	pthread_sigmask(SIG_BLOCK, &blocked, &old);
+
+	if (!err)
+		err = collect(&trace);
+	profile_workload__stop(&trace.workload);
+	drain_signals(&trace);
+	pthread_sigmask(SIG_SETMASK, &old, NULL);
+
+	if (!err && !trace.workload.never_ran)
+		err = profile_report__add(report, profile, true);
+	return err ?: trace.workload.status;
+}
