@@ -42,11 +42,12 @@ features = $(filter-out $(lacks_$(FLAVOR)), \
 # What perf's build found on this machine; flavors that use the same compiler share it.
 probed = $(CURDIR)/$(if $(filter stock asan nobpf notraceevent,$(FLAVOR)),build/$(base_name)/obj,$(OBJ))/features
 
-# Variables given to this make, such as BASE, are not meant for perf's.
-PERF_MAKE = env -u MAKEFLAGS -u MFLAGS -u MAKELEVEL make --no-print-directory -j$(JOBS) \
-	-C $(SRC)/tools/perf -f Makefile.perf O=$(CURDIR)/$(OBJ) \
+# $(call perf_make,TREE). Variables given to this make, such as BASE, are not meant for perf's.
+perf_make = env -u MAKEFLAGS -u MFLAGS -u MAKELEVEL make --no-print-directory -j$(JOBS) \
+	-C $(1)/src/tools/perf -f Makefile.perf O=$(CURDIR)/$(1)/obj \
 	$(perf_flags) $(flags_$(FLAVOR)) $(PERF_FLAGS) \
 	$$(test -z '$(PERF_FLAGS)' && ls $(probed) 2>/dev/null | sed 's/^/FEATURES_DUMP=/')
+PERF_MAKE = $(call perf_make,$(TREE))
 
 .PHONY: all stock
 

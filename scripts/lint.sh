@@ -53,7 +53,11 @@ check_bpf() {
 }
 
 check_c() {
-	gcc "${cflags[@]}" -O1 -Werror -S -o /dev/null "$1" && tidy "$1" "${cflags[@]}"
+	local own
+
+	read -ra own < <(sed -n "s/^CFLAGS_$(basename "$1" .c)\.o *+\?= *//p" "$(dirname "$1")/Build" |
+		grep -o -- '-[WD][-_=[:alnum:]]*' | xargs)
+	gcc "${cflags[@]}" "${own[@]}" -O1 -Werror -S -o /dev/null "$1" && tidy "$1" "${cflags[@]}"
 }
 
 check_style() {

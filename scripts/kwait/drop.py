@@ -8,6 +8,7 @@ from . import Misfit
 Span = tuple[int, int]
 
 COMMENT_OR_LITERAL = re.compile(r"""/\*.*?\*/|//[^\n]*|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'""", re.S)
+PUNCTUATION = re.compile(r"[(){};,]")
 DIRECTIVE = re.compile(r"#(?:\\\n|[^\n])*")
 MACRO_CALL = re.compile(r"[A-Z_]+\([^()]*\)(?=\n\s*[^\s{])")
 EMPTY_CONDITIONAL = re.compile(r"^#if.*\n\s*(?:#else.*\n\s*)?#endif.*\n\n?", re.M)
@@ -24,24 +25,24 @@ NAME_PATTERNS = [re.compile(pattern, re.S) for pattern in (
 
 def blank_out(text: str) -> str:
     """The same text with spaces for comments and literals, so that offsets stay valid."""
-    return COMMENT_OR_LITERAL.sub(lambda found: re.sub(r"[^\n]", " ", found[0]), text)
+    return COMMENT_OR_LITERAL.sub(lambda found: " " * len(found[0]), text)
 
 
 def item_end(code: str, start: int, limit: int, separator: str) -> int:
     if whole := DIRECTIVE.match(code, start) or MACRO_CALL.match(code, start):
         return whole.end()
     depth, is_block = 0, False
-    for at in range(start, limit):
-        if code[at] in "({":
-            if not depth and code[at] == "{":
-                is_block = code[start:at].rstrip().endswith((")", "else"))
+    for mark in PUNCTUATION.finditer(code, start, limit):
+        if mark[0] in "({":
+            if not depth and mark[0] == "{":
+                is_block = code[start:mark.start()].rstrip().endswith((")", "else"))
             depth += 1
-        elif code[at] in ")}":
+        elif mark[0] in ")}":
             depth -= 1
             if not depth and is_block:
-                return at + 1
-        elif not depth and code[at] == separator:
-            return at + 1
+                return mark.end()
+        elif not depth and mark[0] == separator:
+            return mark.end()
     return start + len(code[start:limit].rstrip())
 
 
@@ -59,7 +60,7 @@ def name_of(item: str) -> str:
 
 def find(code: str, path: list[str], scope: Span, separator: str = ";") -> Iterator[Span]:
     for start, end in items(code, scope, separator):
-        if name_of(code[start:end]) != path[0]:
+        if path[0] not in code[start:end] or name_of(code[start:end]) != path[0]:
             continue
         brace = code.find("{", start, end)
         if len(path) == 1:
@@ -121,6 +122,6 @@ def apply(path: str, text: str, names: list[str]) -> str:
         else:
             rest = drop_definition(text, name)
         if rest == text:
-            raise Misfit(f"the base's {path} has no '{name}'")
+            raise Misfit(f"{path} has no '{name}'")
         text = EMPTY_CONDITIONAL.sub("", rest)
     return text
