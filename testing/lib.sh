@@ -14,13 +14,6 @@ die()
 	exit 125
 }
 
-# mirror LABEL: where this machine's apt gets the archive with that label.
-mirror()
-{
-	# shellcheck disable=SC2016 # apt expands it
-	apt-get indextargets --format '$(REPO_URI)' "Label: $1" | sed -n 1p
-}
-
 # own_suite: the Debian release of this machine.
 own_suite()
 {
@@ -31,37 +24,13 @@ own_suite()
 # nothing installed. The machine's own apt state is not touched.
 apt_open()
 {
-	local suite=$1 arch=$2 dir=$cache/apt/$1-$2 main security
-	local key="[signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]"
+	local dir=$cache/apt/$1-$2 second=$1-security
 
+	[[ $1 != *-backports ]] || second=${1%-backports}
 	unset APT_CONFIG
-	main=$(mirror Debian)
-	security=$(mirror Debian-Security)
-	[ -n "$main" ] || die "apt knows no Debian mirror: run apt-get update"
-
-	mkdir -p "$dir"/{lists/partial,cache/archives/partial,none}
-	: >"$dir/status"
-	{
-		echo "deb $key $main $suite main"
-		if [[ $suite == *-backports ]]; then
-			echo "deb $key $main ${suite%-backports} main"
-		elif [ -n "$security" ]; then
-			echo "deb $key $security $suite-security main"
-		fi
-	} >"$dir/sources.list"
-	cat >"$dir/apt.conf" <<-END
-		Dir::Etc::SourceList "$dir/sources.list";
-		Dir::Etc::SourceParts "$dir/none";
-		Dir::State::Lists "$dir/lists";
-		Dir::State::status "$dir/status";
-		Dir::Cache "$dir/cache";
-		APT::Architecture "$arch";
-		APT::Architectures "$arch";
-		APT::Sandbox::User "$(id -un)";
-		Acquire::Retries "3";
-	END
+	ARCH=$2 "$top/scripts/apt-suite.sh" "$dir" "$1" "$second" >&2 ||
+		die "cannot read the package lists of $1"
 	export APT_CONFIG=$dir/apt.conf
-	apt-get -qq --error-on=any update || die "cannot read the package lists of $suite"
 }
 
 # apt_unpack DIR PACKAGE...: unpack these packages, without their dependencies.
@@ -93,4 +62,22 @@ merged_usr()
 archive()
 {
 	(cd "$1" && find . | cpio --quiet -o -H newc -R 0:0)
+}
+
+# apt_closure PACKAGE...: their names and those of all that they depend on.
+apt_closure()
+{
+	apt-get -s --no-install-recommends install "$@" | awk '$1 == "Inst" { print $2 }'
+}
+
+# launcher ROOT PROGRAM SCRIPT: write a script that runs PROGRAM with the libraries
+# under ROOT, which may be newer than this machine's.
+launcher()
+{
+	local libs=("$1"/usr/lib/*-linux-gnu)
+
+	# shellcheck disable=SC2016 # the script expands them
+	printf '#!/bin/sh\nexec %q --argv0 "$0" --library-path %q %q "$@"\n' \
+		"${libs[0]}"/ld-linux-*.so.? "${libs[0]}" "$2" >"$3"
+	chmod +x "$3"
 }
