@@ -3,6 +3,7 @@
 # check-series.sh SERIES PRISTINE SRC WORK [COMMAND...]: apply the patches to a
 # copy of the base in WORK/src with "git am", and compare the result with SRC.
 # With a COMMAND that builds there, also run it and checkpatch for each patch.
+# shellcheck disable=SC2317 # check() calls the functions
 set -uo pipefail
 
 series=$(realpath "$1") pristine=$2 src=$3 work=$(realpath -m "$4")

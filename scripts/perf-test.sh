@@ -4,6 +4,7 @@
 # says nothing on some bases. Prints "ok NAME", "FAILED NAME" or "skipped NAME"
 # for each test, after its log if it failed, or else what it skipped. Fails if
 # one failed, or if none ran.
+# shellcheck disable=SC2016 # the quoted text is for awk
 set -u
 
 perf=$(realpath "$1")

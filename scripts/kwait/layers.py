@@ -53,7 +53,8 @@ class Change:
 
     def edit(self, base: Path, names: list[str], hunks: list[hooks.Hunk]) -> Content | None:
         """The base's file with some of the drops and hooks."""
-        blame = self.drops or [self.patch]
+        patches = [self.patch] if self.patch else []
+        blame = self.drops or patches
         try:
             content = read(base / self.path)
             if content is None:
@@ -61,10 +62,10 @@ class Change:
             if names == ["*"]:
                 return None
             text = drop.apply(self.path, content.text, names)
-            blame = [self.patch]
+            blame = patches
             return Content(hooks.apply(text, hunks).encode(), content.executable)
         except Misfit as misfit:
-            files = " or ".join(os.path.relpath(file, ROOT) for file in blame if file)
+            files = " or ".join(os.path.relpath(file, ROOT) for file in blame)
             raise Misfit(f"the hook {files} does not fit: {misfit}") from None
 
     def result(self, base: Path) -> Content | None:
