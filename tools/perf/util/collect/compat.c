@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Both sides of each API difference.  The Build file next to this one does the probing. */
+#include <elf.h>
 #include <string.h>
 #include <linux/kernel.h>
 #include "util/collect/compat.h"
@@ -8,6 +9,7 @@
 #include "util/machine.h"
 #include "util/mmap.h"
 #include "util/sample.h"
+#include "util/symbol.h"
 
 static int compat_tool__sample(const struct perf_tool *tool, union perf_event *event __maybe_unused,
 			       struct perf_sample *sample,
@@ -47,6 +49,15 @@ struct machine *compat__machine_new_host(struct perf_env *env __maybe_unused)
 	return machine__new_host(env);
 #else
 	return machine__new_host();
+#endif
+}
+
+bool compat_symbol__is_function(const struct symbol *sym)
+{
+#ifdef HAVE_SYMBOL_TYPE
+	return symbol__type(sym) == STT_FUNC;
+#else
+	return sym->type == STT_FUNC;
 #endif
 }
 

@@ -12,6 +12,7 @@ struct machine;
 struct mmap;
 struct perf_env;
 struct perf_sample;
+struct symbol;
 struct tep_event;
 
 /* A perf_tool whose sample callback has the same arguments everywhere. */
@@ -27,6 +28,8 @@ void compat_tool__init(struct compat_tool *tool);
 struct tep_event *compat__tp_format(struct evsel *evsel);
 
 struct machine *compat__machine_new_host(struct perf_env *env);
+
+bool compat_symbol__is_function(const struct symbol *sym);
 
 void compat__sample_init(struct perf_sample *sample);
 void compat__sample_exit(struct perf_sample *sample);

@@ -44,6 +44,11 @@ struct ksyms_search {
 	u64		offset;
 };
 
+struct ksyms_range {
+	const char	*name;
+	u64		*range;
+};
+
 struct ksyms *ksyms__new(struct machine *machine)
 {
 	struct ksyms *ksyms = zalloc(sizeof(*ksyms));
@@ -74,7 +79,7 @@ static int ksyms__add_map(void *machine, const char *name, u64 start, u64 size)
 	struct perf_sample sample = { .cpumode = PERF_RECORD_MISC_KERNEL };
 	union perf_event event = { .mmap = { .start = start, .len = size } };
 
-	strlcpy(event.mmap.filename, name, sizeof(event.mmap.filename));
+	scnprintf(event.mmap.filename, sizeof(event.mmap.filename), "%s", name);
 	return machine__process_mmap_event(machine, &event, &sample);
 }
 
@@ -297,6 +302,34 @@ u64 ksyms__address(struct ksyms *ksyms, const char *name)
 	if (machine && !ksyms__search_name(machine__kernel_map(machine), &search))
 		maps__for_each_map(machine__kernel_maps(machine), ksyms__search_name, &search);
 	return search.addr;
+}
+
+static int ksyms__widen_range(struct map *map, void *data)
+{
+	struct ksyms_range *search = data;
+	u64 *range = search->range;
+	struct rb_node *node;
+	struct symbol *sym;
+
+	dso__for_each_symbol(map__dso(map), sym, node) {
+		if (!strcmp(sym->name, search->name)) {
+			range[0] = min(range[0], map__unmap_ip(map, sym->start));
+			range[1] = max(range[1], map__unmap_ip(map, sym->start));
+		}
+	}
+	return 0;
+}
+
+bool ksyms__range(struct ksyms *ksyms, const char *name, u64 range[2])
+{
+	struct ksyms_range search = { .name = name, .range = range };
+	struct machine *machine = ksyms__machine(ksyms);
+
+	range[0] = ~0ULL;
+	range[1] = 0;
+	if (machine)
+		maps__for_each_map(machine__kernel_maps(machine), ksyms__widen_range, &search);
+	return range[1];
 }
 
 const struct profile_stack *ksyms__stack(struct ksyms *ksyms, struct profile *profile,

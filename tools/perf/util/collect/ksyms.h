@@ -28,6 +28,8 @@ const char *ksyms__symbol(struct ksyms *ksyms, u64 ip, u64 *offset);
 const char *ksyms__name(struct ksyms *ksyms, u64 ip, char *buf, size_t size);
 /* The address of a function or writable variable, or 0.  Each call walks all symbols. */
 u64 ksyms__address(struct ksyms *ksyms, const char *name);
+/* Static symbols can share a name: the lowest and the highest such address, if there is one. */
+bool ksyms__range(struct ksyms *ksyms, const char *name, u64 range[2]);
 
 /* The named frames; the one frame "(no stack)" if @nr is 0.  NULL if out of memory. */
 const struct profile_stack *ksyms__stack(struct ksyms *ksyms, struct profile *profile,

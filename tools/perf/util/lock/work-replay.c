@@ -7,9 +7,9 @@
 #include <linux/kernel.h>
 #include <linux/zalloc.h>
 #include "util/bpf_skel/lock_work_data.h"
+#include "util/collect/idmap.h"
 #include "util/collect/replay.h"
 #include "util/debug.h"
-#include "util/hashmap.h"
 #include "util/kwork/name.h"
 #include "util/lock/work.h"
 
@@ -40,16 +40,6 @@ struct lock_work_replay {
 	char		**handlers;	/* a word of LOCK_WORK_IRQ is an index here */
 	unsigned int	nr_handlers;
 };
-
-static size_t lock_work_replay__hash(long key, void *ctx __maybe_unused)
-{
-	return key;
-}
-
-static bool lock_work_replay__equal(long a, long b, void *ctx __maybe_unused)
-{
-	return a == b;
-}
 
 /* All idle tasks have the id 0, so they go by their CPU. */
 static long lock_work_replay__key(const struct replay_sample *sample)
@@ -86,8 +76,8 @@ struct lock_work_replay *lock_work_replay__new(struct replay *replay, unsigned i
 	}
 	work->replay = replay;
 	work->first = first;
-	hashmap__init(&work->items, lock_work_replay__hash, lock_work_replay__equal, NULL);
-	hashmap__init(&work->interrupts, lock_work_replay__hash, lock_work_replay__equal, NULL);
+	idmap__init(&work->items);
+	idmap__init(&work->interrupts);
 	return work;
 }
 

@@ -69,11 +69,10 @@ struct holder {
 static void *holder__run(void *arg)
 {
 	struct holder *holder = arg;
+	char self[40] = "";
 
-	strcpy(holder->stat, "/proc/");
-	kworkload__must(readlink("/proc/thread-self", holder->stat + strlen(holder->stat), 40),
-			"/proc/thread-self");
-	strcat(holder->stat, "/stat");
+	kworkload__must(readlink("/proc/thread-self", self, sizeof(self) - 1), "/proc/thread-self");
+	snprintf(holder->stat, sizeof(holder->stat), "/proc/%s/stat", self);
 	__atomic_store_n(&holder->started, true, __ATOMIC_RELEASE);
 	kworkload__must(splice(holder->socket[0], NULL, holder->pipe[1], NULL, 1, 0), "splice");
 	return NULL;
