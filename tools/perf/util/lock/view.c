@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <linux/kernel.h>
 #include "util/profile/command.h"
+#include "stuck/list.h"
 #include "view.h"
 
 #define KEY(name)	PROFILE_KEY(LOCK_KEY_##name)
@@ -105,6 +106,8 @@ static const struct profile_column columns[] = {
 	COLUMN("owner at", OWNER_STACK),
 };
 
+static const struct profile_list_type *const lists[] = { &lock_stuck_list, &lock_deadlock_list };
+
 /* Whoever asks for owners and not for callers wants a picture of the owners alone. */
 static u32 stack_keys(const struct profile_opts *opts)
 {
@@ -132,6 +135,8 @@ const struct profile_schema lock_schema = {
 	.nr_fields	= ARRAY_SIZE(fields),
 	.columns	= columns,
 	.nr_columns	= ARRAY_SIZE(columns),
+	.lists		= lists,
+	.nr_lists	= ARRAY_SIZE(lists),
 	.default_keys	= KEY(TYPE) | KEY(CALLER),
 	.default_fields	= "contended,wait_total,wait_max,avg_wait",
 	.default_sort	= "wait_total",

@@ -2,11 +2,20 @@
 /* One page that needs nothing else: the files in html/, and the profile as JSON. */
 #include <inttypes.h>
 #include <string.h>
+#include "html.h"
 #include "view.h"
 
-#include "report.css.h"
-#include "report.html.h"
-#include "report.js.h"
+#define FILE_OF(name)	".incbin \"util/profile/html/" name "\"\n"
+
+/* Defines the string @symbol as the contents of @files. */
+#define EMBED(symbol, files)							\
+	__asm__(".pushsection .rodata\n.globl " #symbol "\n.hidden " #symbol "\n"	\
+		#symbol ":\n" files ".byte 0\n.popsection")
+
+EMBED(profile_html_page, FILE_OF("report.html"));
+EMBED(profile_html_style, FILE_OF("report.css"));
+EMBED(profile_html_script, FILE_OF("common.js") FILE_OF("charts.js") FILE_OF("flame.js")
+			   FILE_OF("table.js") FILE_OF("main.js"));
 
 static void print_schema(FILE *out, const struct profile_view *view)
 {
@@ -62,11 +71,11 @@ static void print_until(FILE *out, const char **page, const char *mark)
 
 int profile_html__print(FILE *out, const struct profile_view *view)
 {
-	const char *page = report_html;
+	const char *page = profile_html_page;
 	int err;
 
 	print_until(out, &page, "/*STYLE*/");
-	fputs(report_css, out);
+	fputs(profile_html_style, out);
 
 	print_until(out, &page, "/*LAYOUT*/");
 	fputc('{', out);
@@ -79,7 +88,7 @@ int profile_html__print(FILE *out, const struct profile_view *view)
 	err = profile_json__print(out, view);
 
 	print_until(out, &page, "/*SCRIPT*/");
-	fputs(report_js, out);
+	fputs(profile_html_script, out);
 	fputs(page, out);
 	return err;
 }

@@ -162,7 +162,7 @@ static void read_head(struct json_reader *reader, struct json_object *head)
 	size_t nr_notes = json_reader__length(reader, notes, "notes");
 	struct profile *profile = reader->profile;
 
-	strlcpy(profile->source, get_text(reader, head, "source", false), sizeof(profile->source));
+	scnprintf(profile->source, sizeof(profile->source), "%s", get_text(reader, head, "source", false));
 	profile__set_origin(profile, get_text(reader, head, "host", false),
 			    get_text(reader, head, "kernel", false));
 	profile->facts.start_ns = json_reader__wall_time(reader, start, "start_ns");
@@ -211,7 +211,7 @@ static void read_worst(struct json_reader *reader, struct json_object *object,
 
 	worst->tid = json_reader__s64(reader, json_reader__get(reader, object, "tid", false), "tid");
 	worst->start_ns = get_u64(reader, object, "clock_ns", false);
-	strlcpy(worst->comm, get_text(reader, object, "thread", false), sizeof(worst->comm));
+	scnprintf(worst->comm, sizeof(worst->comm), "%s", get_text(reader, object, "thread", false));
 	row->worst_wall_ns = json_reader__wall_time(reader, time_ns, "time_ns");
 }
 

@@ -163,7 +163,7 @@ static int merge_timeline(struct profile *to, const struct profile *from)
 static void merge_origin(char *to, const char *from, bool first)
 {
 	if (first || strcmp(to, from))
-		strlcpy(to, first ? from : "(several)", PROFILE_ORIGIN_LEN);
+		scnprintf(to, PROFILE_ORIGIN_LEN, "%s", first ? from : "(several)");
 }
 
 static int merge_facts(struct profile *to, const struct profile *from, unsigned int flags)

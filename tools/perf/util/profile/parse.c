@@ -204,7 +204,7 @@ void profile_near__offer(struct profile_near *near, const char *name)
 		memcpy(near->names[slot], near->names[slot - 1], PROFILE_NEAR_LEN);
 	}
 	near->distance[slot] = distance;
-	strlcpy(near->names[slot], shown, PROFILE_NEAR_LEN);
+	scnprintf(near->names[slot], PROFILE_NEAR_LEN, "%s", shown);
 }
 
 const char *profile_near__hint(struct profile_near *near)

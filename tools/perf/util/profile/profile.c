@@ -426,9 +426,9 @@ void profile__set_sampled(struct profile *profile, unsigned int period)
 void profile__set_origin(struct profile *profile, const char *host, const char *kernel)
 {
 	if (host)
-		strlcpy(profile->host, host, sizeof(profile->host));
+		scnprintf(profile->host, sizeof(profile->host), "%s", host);
 	if (kernel)
-		strlcpy(profile->kernel, kernel, sizeof(profile->kernel));
+		scnprintf(profile->kernel, sizeof(profile->kernel), "%s", kernel);
 }
 
 struct profile *profile__second(struct profile *profile)

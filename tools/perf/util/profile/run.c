@@ -6,7 +6,7 @@
 #include <string.h>
 #include <time.h>
 #include <sys/stat.h>
-#include <linux/string.h>
+#include <linux/kernel.h>
 #include <linux/time64.h>
 #include "util/debug.h"
 #include "input.h"
@@ -131,7 +131,7 @@ static int replay(const struct profile_opts *opts, struct profile_replayer *repl
 		clock_gettime(CLOCK_REALTIME, &written);
 	run.file_wall_ns = (u64)written.tv_sec * NSEC_PER_SEC + written.tv_nsec;
 
-	strlcpy(profile->source, "perf.data", sizeof(profile->source));
+	scnprintf(profile->source, sizeof(profile->source), "%s", "perf.data");
 	err = replayer->replay(replayer, path, &run);
 	return run.err ?: err < 0 ? err : report_span(&run, true);
 }

@@ -201,7 +201,7 @@ int profile__trace(const struct profile_opts *opts, struct profile_tracer *trace
 	struct utsname uts;
 	int err;
 
-	strlcpy(profile->source, "bpf", sizeof(profile->source));
+	scnprintf(profile->source, sizeof(profile->source), "%s", "bpf");
 	if (!uname(&uts))
 		profile__set_origin(profile, uts.nodename, uts.release);
 
