@@ -274,6 +274,7 @@ check_error()
 
 ## JSON
 
+kwait_jq_options=()
 # shellcheck disable=SC2016 # these are jq's variables
 kwait_jq='
 def rows(condition): [.rows[] | select(condition)];
@@ -291,7 +292,7 @@ def among($list): . as $x | any($list[]; . == $x);
 #	query p.json 'count(.key.stack | through("sys_ioctl"))'
 query()
 {
-	jq -rc "${@:3}" "$kwait_jq $2" "$1"
+	jq -rc "${kwait_jq_options[@]}" "${@:3}" "$kwait_jq $2" "$1"
 }
 
 # check_jq WHAT FILE FILTER WANT [JQ OPTION...]

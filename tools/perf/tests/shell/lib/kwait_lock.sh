@@ -1,0 +1,115 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2016,SC2034 # jq's variables; variables for the tests
+#
+# Comparing what perf lock contention reports with the answers of the lockwait workload.
+
+# shellcheck source=kwait.sh
+. "$(dirname "${BASH_SOURCE[0]}")/kwait.sh"
+
+profile=$tmp/profile.json
+answers=$tmp/answers.json
+lockwait=(perf test -w lockwait "out=$answers")
+kwait_jq_options=(--slurpfile answers "$answers")
+: > "$answers"
+
+# A waiter reads its clock a little outside its wait, and under emulation code that runs
+# for the first time is slow.  So much is allowed for each wait, beyond the percentage.
+if in_guest; then
+	slack_ns=20000000
+else
+	slack_ns=500000
+fi
+
+# $answers are the loads' answers.  of(answer) is true for the rows of its waiters, and at
+# its caller: those threads also wait elsewhere, when they start and end.
+kwait_jq+='
+def callers: {
+	pipe: "pipe_ioctl", exits: "pipe_ioctl", handover: "(anon_)?pipe_read",
+	inode: "shmem_file_write_iter", readers: "chmod_common", killed: "chmod_common",
+	task: "perf_remove_from_owner|perf_event_release_kernel",
+	spinstorm: "eventfd_write",
+};
+def at($regex): caller | test("^(" + $regex + ")$");
+def at_load($load): at(callers[$load] // "(__)?fdget_pos");
+def answer($load): first($answers[] | select(.load == $load));
+def of($answer): (.key.tid | among($answer.tids)) and at_load($answer.load);
+def all_rows: .rows | [sum(.count), sum(.total_ns)];
+'
+
+# ask FILTER: query the profile, with the answers at hand.
+ask()
+{
+	query "$profile" "$@"
+}
+
+# check_profile WHAT FILTER WANT
+check_profile()
+{
+	check_jq "$1" "$profile" "${@:2}"
+}
+
+# trace WHAT OPTION... -- LOAD...: profile the loads live, and keep their answers.
+trace()
+{
+	local what=$1 options=()
+
+	while shift && [ "$1" != -- ]; do
+		options+=("$1")
+	done
+	: > "$answers"
+	rm -f "$profile"
+	check_ok "$what" perf lock contention -b --format json --output "$profile" "${options[@]}" \
+		-- "${lockwait[@]}" "${@:2}"
+}
+
+# check_waits WHAT FILTER: the filter gives lines of [name, [rows], count, ns].  The rows
+# have that count, and that time within 2%.
+check_waits()
+{
+	local name count ns want_count want_ns lines=0
+
+	while IFS=$'\t' read -r name count ns want_count want_ns; do
+		check_eq "$1: $name: count" "$count" "$want_count"
+		check_near "$1: $name: time" "$ns" "$want_ns" 2 $((want_count * slack_ns))
+		lines=$((lines + 1))
+	done < <(ask "($2) | [.[0], (.[1] | sum(.count), sum(.total_ns)), .[2], .[3]] | @tsv")
+	[ "$lines" != 0 ] || fail "$1" "nothing to compare" "$profile"
+}
+
+# check_answers WHAT: a profile by thread and caller agrees with every answer.
+check_answers()
+{
+	check_waits "$1" '$answers[] as $a | [$a.load, rows(of($a)), $a.count, $a.total_ns]'
+}
+
+# start_tracer OPTION...: trace in the background, and return once it is tracing.  Its
+# command lasts until stop_tracer.
+start_tracer()
+{
+	rm -f "$tmp/tracing" "$tmp/stop"
+	mkfifo "$tmp/stop"
+	spawn perf lock contention -b "$@" -- sh -c ': > "$0/tracing"; read -r _ < "$0/stop"' "$tmp"
+	tracer=$pid
+	wait_for "the tracer" test -e "$tmp/tracing"
+}
+
+stop_tracer()
+{
+	echo > "$tmp/stop"
+	reap "$tracer"
+}
+
+# start_blocked NAME LOAD [SETTING...]: return once its waiters wait.  They go on when
+# $tmp/NAME.go exists.  Its tids are in $tmp/NAME.
+start_blocked()
+{
+	spawn "${lockwait[@]}" "${@:2}" hold=0 "ready=$tmp/$1" "until=$tmp/$1.go"
+	wait_for "the waiters of $1" test -e "$tmp/$1"
+}
+
+# is_tracing PID: has that perf attached its programs, and gone to sleep?
+is_tracing()
+{
+	grep -qs '^tp_name:.*contention_end' "/proc/$1/fdinfo/"* &&
+		[[ $(< "/proc/$1/wchan") == *poll* ]]
+}
