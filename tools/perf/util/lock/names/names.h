@@ -7,12 +7,14 @@
 #include <linux/types.h>
 #include "util/bpf_skel/lock_name_data.h"
 
+struct bpf_map;
 struct collect_bpf;
 struct ksyms;
-struct lock_contention_bpf;
 struct lock_names;
 
-#define LOCK_NAME_LEN	256
+#define LOCK_NAME_LEN		256
+/* How many frames of a stack naming looks at. */
+#define LOCK_NAME_FRAMES	6
 
 struct lock_names_opts {
 	const char	*filter;	/* all -L arguments, joined with commas, or NULL */
@@ -42,7 +44,11 @@ struct lock_names *lock_names__new(const struct lock_names_opts *opts, struct ks
 void lock_names__delete(struct lock_names *names);
 
 /* Live: set the skeleton up before it is loaded, and fill its maps before it is attached. */
-int lock_names__configure(struct lock_names *names, struct lock_contention_bpf *skel);
+#define lock_names__configure(names, skel)						\
+	lock_names__set_up(names, &(skel)->rodata->lock_name_cfg, (skel)->maps.lock_name_rules,	\
+			   (skel)->maps.lock_name_areas)
+int lock_names__set_up(struct lock_names *names, struct lock_name_config *config,
+		       struct bpf_map *rules, struct bpf_map *areas);
 int lock_names__start(struct lock_names *names, struct collect_bpf *bpf);
 
 /* perf.data: 1 if -L selects the lock at @addr, 0 if not. */
@@ -51,7 +57,16 @@ int lock_names__selects(struct lock_names *names, u64 addr);
 /* The addresses that @word (an address, a symbol, rq_lock, zone_lock) stands for, and how many. */
 int lock_names__addresses(struct lock_names *names, const char *word, u64 **addrs);
 
-void lock_names__resolve(struct lock_names *names, const struct lock_sighting *lock,
+/*
+ * One caller may tell which global lock an address is, for all rows.  So show each
+ * row to lock_names__learn() before resolving any.
+ */
+void lock_names__learn(struct lock_names *names, const struct lock_sighting *lock);
+/* False if -L does not select the lock after all, which only its stack could tell. */
+bool lock_names__resolve(struct lock_names *names, const struct lock_sighting *lock,
 			 struct lock_name *name);
+
+/* After resolving: which names could not be had and why, for profile__note(); or NULL. */
+const char *lock_names__note(struct lock_names *names);
 
 #endif /* PERF_UTIL_LOCK_NAMES_NAMES_H */

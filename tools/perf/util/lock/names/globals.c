@@ -1,0 +1,175 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The kernel's global variables, from wherever their names can be had. */
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+#include <linux/kernel.h>
+#include <linux/string.h>
+#include <linux/zalloc.h>
+#include "util/build-id.h"
+#include "util/collect/compat.h"
+#include "util/collect/ksyms.h"
+#include "util/dso.h"
+#include "util/env.h"
+#include "util/lock/names/array.h"
+#include "util/lock/names/globals.h"
+#include "util/machine.h"
+#include "util/map.h"
+#include "util/maps.h"
+#include "util/symbol.h"
+
+int lock_globals__add(struct lock_globals *globals, const char *name, u64 addr, u64 size)
+{
+	char *copy = strdup(name);
+	struct lock_global *global = copy ? lock_array__add(globals->all, globals->nr) : NULL;
+
+	if (!global) {
+		free(copy);
+		return -ENOMEM;
+	}
+	*global = (struct lock_global){ addr, size, copy };
+	return 0;
+}
+
+void lock_globals__exit(struct lock_globals *globals)
+{
+	while (globals->nr)
+		free(globals->all[--globals->nr].name);
+	zfree(&globals->all);
+}
+
+/* The linker's marks seem to cover whatever follows them. */
+static bool is_mark(const char *name)
+{
+	static const char * const marks[] = {
+		"__start_", "__stop_", "__end_", "__bss_", "__init_", "__per_cpu_start",
+		"__per_cpu_end", "__per_cpu_load", "__brk_",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(marks); i++) {
+		if (strstarts(name, marks[i]))
+			return true;
+	}
+	return !strcmp(name, "_sdata") || !strcmp(name, "_edata") || !strcmp(name, "_end");
+}
+
+static int add_map(struct map *map, void *arg)
+{
+	struct lock_globals *globals = arg;
+	struct rb_node *node;
+	struct symbol *sym;
+
+	dso__for_each_symbol(map__dso(map), sym, node) {
+		struct rb_node *next = node;
+		u64 end = sym->end;
+
+		if (compat_symbol__is_function(sym) || is_mark(sym->name))
+			continue;
+		/* Of several names for one address in kallsyms, only the last has a size. */
+		while (end == sym->start && (next = rb_next(next)) &&
+		       rb_entry(next, struct symbol, rb_node)->start == sym->start)
+			end = rb_entry(next, struct symbol, rb_node)->end;
+
+		if (lock_globals__add(globals, sym->name, map__unmap_ip(map, sym->start),
+				      end - sym->start ?: 1))
+			return -ENOMEM;
+		globals->complete |= !strcmp(sym->name, LOCK_SOME_VARIABLE);
+	}
+	return 0;
+}
+
+static int add_machine(struct lock_globals *globals, struct machine *machine)
+{
+	int err = maps__for_each_map(machine__kernel_maps(machine), add_map, globals);
+
+	/* With most variables missing, the few that are there seem to cover them. */
+	for (size_t i = 0; !globals->complete && i < globals->nr; i++)
+		globals->all[i].size = 1;
+	return err;
+}
+
+/* A second machine takes a tenth of a second, so look before making one. */
+static bool may_have_debug_file(void)
+{
+	char hex[SBUILD_ID_SIZE] = "", path[PATH_MAX];
+	struct build_id id = {};
+
+	for (int i = 0; i < vmlinux_path__nr_entries; i++) {
+		if (!access(vmlinux_path[i], R_OK))
+			return true;
+	}
+
+	if (sysfs__read_build_id("/sys/kernel/notes", &id))
+		return false;
+	for (size_t i = 0; i < id.size && i < BUILD_ID_SIZE; i++)
+		scnprintf(hex + 2 * i, 3, "%02x", id.data[i]);
+	if (!build_id_cache__linkname(hex, path, sizeof(path) - sizeof("/elf")))
+		return false;
+	strcat(path, "/elf");
+	return !access(path, R_OK);
+}
+
+static int add_debug_file(struct lock_globals *globals)
+{
+	struct perf_env env = {};
+	struct machine *machine;
+	struct map *map;
+	int err = 0;
+
+	perf_env__init(&env);
+	machine = compat__machine_new_host(&env);
+	map = machine ? machine__kernel_map(machine) : NULL;
+	if (map && dso__load_vmlinux_path(map__dso(map), map) > 0) {
+		lock_globals__exit(globals);
+		err = add_machine(globals, machine);
+	}
+	machine__delete(machine);
+	perf_env__exit(&env);
+	return err;
+}
+
+int lock_globals__load(struct lock_globals *globals, struct ksyms *ksyms, bool live)
+{
+	struct machine *machine = ksyms__machine(ksyms);
+	int err = machine ? add_machine(globals, machine) : 0;
+
+	if (!err && machine && live && !globals->complete && may_have_debug_file())
+		err = add_debug_file(globals);
+	lock_globals__sort(globals);
+	return err;
+}
+
+/* Of several names for one address, the last is used: that with the fewest underscores. */
+static int by_address(const void *a, const void *b)
+{
+	const struct lock_global *x = a, *y = b;
+
+	if (x->addr != y->addr)
+		return x->addr < y->addr ? -1 : 1;
+	return (int)strspn(y->name, "_") - (int)strspn(x->name, "_") ?: strcmp(y->name, x->name);
+}
+
+void lock_globals__sort(struct lock_globals *globals)
+{
+	if (globals->nr)
+		qsort(globals->all, globals->nr, sizeof(*globals->all), by_address);
+}
+
+const struct lock_global *lock_globals__find(const struct lock_globals *globals, u64 addr)
+{
+	size_t low = 0, high = globals->nr;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (globals->all[middle].addr <= addr)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	if (!low || addr - globals->all[low - 1].addr >= globals->all[low - 1].size)
+		return NULL;
+	return &globals->all[low - 1];
+}

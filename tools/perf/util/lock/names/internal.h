@@ -1,0 +1,59 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the files of this directory share.  Only the running kernel has a struct lock_kernel. */
+#ifndef PERF_UTIL_LOCK_NAMES_INTERNAL_H
+#define PERF_UTIL_LOCK_NAMES_INTERNAL_H
+
+#include <errno.h>
+#include "util/hashmap.h"
+#include "util/lock/names/filter.h"
+#include "util/lock/names/globals.h"
+#include "util/lock/names/names.h"
+
+#define LOCK_UNNAMED	"(unnamed)"
+
+struct bpf_map;
+struct lock_kernel;
+struct profile_near;
+
+struct lock_names {
+	struct lock_names_opts	opts;
+	struct ksyms		*ksyms;
+	struct lock_filter	filter;
+	struct lock_globals	globals;
+	bool			globals_loaded;
+	struct lock_kernel	*kernel;
+
+	struct hashmap		rules;		/* place to struct lock_known */
+	struct lock_name_rule	*table;		/* the same, until it is in @rule_map */
+	struct bpf_map		*rule_map;
+	struct bpf_map		*area_map;
+};
+
+/* Loads the kernel's symbols on first use. */
+const struct lock_globals *lock_names__globals(struct lock_names *names);
+/* Name the lock at @addr after the variable that it is in, and return that; or NULL. */
+const struct lock_global *lock_names__name_global(struct lock_names *names, u64 addr,
+						  struct lock_name *name);
+
+/* Without BPF skeletons, no-bpf.c stands in for these. */
+struct lock_kernel *lock_kernel__new(void);
+void lock_kernel__delete(struct lock_kernel *kernel);
+const char *lock_kernel__note(struct lock_kernel *kernel);
+int lock_kernel__add_exports(struct lock_kernel *kernel, struct lock_globals *globals);
+
+/*
+ * Make -L select what @word names by type or cache or, as a @last_resort, what only
+ * its callers tell.  Returns more than 0 if there is such a lock.
+ */
+int lock_select__word(struct lock_names *names, const struct lock_word *word, bool last_resort);
+/* Add the addresses of a lock that each CPU or node has, or that is a global's member. */
+int lock_select__addresses(struct lock_names *names, const struct lock_word *word,
+			   struct lock_filter *filter);
+void lock_select__offer(struct lock_names *names, const struct lock_word *word,
+			struct profile_near *near);
+
+void lock_resolve__learn(struct lock_names *names, const struct lock_sighting *lock);
+bool lock_resolve__row(struct lock_names *names, const struct lock_sighting *lock,
+		       struct lock_name *name);
+
+#endif /* PERF_UTIL_LOCK_NAMES_INTERNAL_H */

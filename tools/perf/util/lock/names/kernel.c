@@ -1,0 +1,135 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What naming finds out about the running kernel before tracing starts. */
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+#include <bpf/btf.h>
+#include <linux/kernel.h>
+#include <linux/zalloc.h>
+#include "util/debug.h"
+#include "util/lock/names/array.h"
+#include "util/lock/names/exports.h"
+#include "util/lock/names/kernel.h"
+#include "util/lock/names/kmem.h"
+#include "util/lock/names/slab.h"
+
+const struct lock_own lock_own[LOCK_NAME_OWN] = {
+	{ "mm_struct.mmap_lock",	"mm.mmap_lock" },
+	{ "sighand_struct.siglock",	"sighand.siglock" },
+};
+
+const struct lock_typed_global lock_typed_globals[] = {
+	{ "init_files",		"files_struct" },
+	{ "init_fs",		"fs_struct" },
+	{ "init_mm",		"mm_struct" },
+	{ "init_net",		"net" },
+	{ "init_task",		"task_struct" },
+	{ "rcu_state",		"rcu_state" },
+	{ "root_task_group",	"task_group" },
+	{ "root_user",		"user_struct" },
+	{}
+};
+
+struct lock_type lock_kernel__global_type(struct lock_kernel *kernel, const char *name)
+{
+	struct lock_types *types = kernel->types;
+
+	for (const struct lock_typed_global *known = lock_typed_globals; known->name; known++) {
+		if (!strcmp(name, known->name))
+			return lock_types__struct(types, known->type);
+	}
+	return (struct lock_type){};
+}
+
+struct lock_type lock_kernel__page_type(struct lock_kernel *kernel)
+{
+	struct lock_type ptdesc = lock_types__struct(kernel->types, "ptdesc");
+
+	return ptdesc.t ? ptdesc : lock_types__struct(kernel->types, "page");
+}
+
+static int lock_kernel__explore(struct lock_kernel *kernel)
+{
+	struct lock_kmem *kmem = kernel->kmem;
+	int err = lock_regions__find(&kernel->regions, kmem, kernel->types);
+	/* Without the nodes, allow for holes as large as the memory, and for those below 4 GiB. */
+	u64 pages = kernel->regions.pages ?:
+		    2ULL * sysconf(_SC_PHYS_PAGES) + (4ULL << 30) / sysconf(_SC_PAGESIZE);
+
+	kernel->image = lock_arch__image(lock_kmem__get(kmem, kernel->types, kmem->task,
+							"task_struct", "sched_class"));
+	kernel->no_slab = lock_slab__calibrate(&kernel->slab, kmem, kernel->types, pages,
+					       &kernel->some_cache);
+	if (!err && !kernel->no_slab)
+		err = lock_caches__scan(&kernel->caches, kmem, kernel->types, kernel->some_cache);
+
+	pr_debug("Lock names: %zu CPUs and nodes, %zu slab caches, %zu structs\n",
+		 kernel->regions.nr, kernel->caches.nr, kernel->types->nr_structs);
+	return err;
+}
+
+struct lock_kernel *lock_kernel__new(void)
+{
+	struct lock_kernel *kernel = zalloc(sizeof(*kernel));
+	int err = -ENOMEM;
+
+	if (!kernel)
+		goto fail;
+	lock_caches__init(&kernel->caches);
+	lock_array__init_map(&kernel->answers);
+	lock_array__init_map(&kernel->learnt);
+
+	kernel->types = lock_types__load();
+	if (kernel->types)
+		kernel->kmem = lock_kmem__open();
+	err = kernel->kmem ? lock_kernel__explore(kernel) : -errno;
+	if (kernel->kmem && !err)
+		return kernel;
+fail:
+	pr_err("Cannot look at the kernel's locks to name them: %s.  It needs BTF, CAP_BPF and CAP_PERFMON, and no lockdown=confidentiality.\n",
+	       strerror(-err));
+	lock_kernel__delete(kernel);
+	return NULL;
+}
+
+void lock_kernel__delete(struct lock_kernel *kernel)
+{
+	if (!kernel)
+		return;
+	hashmap__clear(&kernel->learnt);
+	lock_array__free_map(&kernel->answers);
+	lock_caches__exit(&kernel->caches);
+	lock_regions__exit(&kernel->regions);
+	lock_kmem__close(kernel->kmem);
+	lock_types__delete(kernel->types);
+	free(kernel);
+}
+
+const char *lock_kernel__note(struct lock_kernel *kernel)
+{
+	if (kernel->no_slab) {
+		scnprintf(kernel->note, sizeof(kernel->note),
+			 "locks in slab objects have no names: %s", kernel->no_slab);
+		return kernel->note;
+	}
+	if (kernel->no_room)
+		return "there were too many objects, and some are shown as (other): raise -M";
+	if (!lock_regions__have(&kernel->regions, LOCK_AREA_PERCPU))
+		return "the run queues were not found, so per-CPU locks have no names: that needs CONFIG_FAIR_GROUP_SCHED or CONFIG_KALLSYMS_ALL";
+	if (kernel->unnamed_global)
+		return "some global locks have no name, as the kernel's symbols list no variables: give its debug file with --vmlinux";
+	return NULL;
+}
+
+static int add_export(const char *name, u64 addr, void *globals)
+{
+	return lock_globals__add(globals, name, addr, 1);
+}
+
+int lock_kernel__add_exports(struct lock_kernel *kernel, struct lock_globals *globals)
+{
+	int err = lock_exports__for_each(kernel->kmem, kernel->types, add_export, globals);
+
+	lock_globals__sort(globals);
+	return err;
+}

@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What naming has found out about the running kernel. */
+#ifndef PERF_UTIL_LOCK_NAMES_KERNEL_H
+#define PERF_UTIL_LOCK_NAMES_KERNEL_H
+
+#include "util/lock/names/arch.h"
+#include "util/lock/names/caches.h"
+#include "util/lock/names/internal.h"
+#include "util/lock/names/regions.h"
+#include "util/lock/names/rules.h"
+
+/* Where spinlock_t is too large for struct page, as on PREEMPT_RT. */
+#define LOCK_PTL_CACHE	"page->ptl"
+
+struct lock_kernel {
+	struct lock_types	*types;
+	struct lock_kmem	*kmem;
+	struct lock_regions	regions;
+	struct lock_image	image;
+
+	struct lock_slab_layout	slab;
+	const char		*no_slab;	/* why caches cannot be told, or NULL */
+	u64			some_cache;
+	struct lock_caches	caches;
+
+	struct collect_bpf	*bpf;
+	struct hashmap		answers;	/* resolve.c's, by place and stack */
+	struct hashmap		learnt;		/* address to struct lock_caller */
+	bool			unnamed_global;
+	bool			no_room;
+	char			note[256];
+};
+
+/* The locks of the waiter's own process, which can be told without slab caches. */
+struct lock_own {
+	const char	*name;
+	const char	*path;		/* from its task_struct */
+};
+
+extern const struct lock_own lock_own[LOCK_NAME_OWN];
+
+/* The type whose "ptl" is the lock of a page table. */
+struct lock_type lock_kernel__page_type(struct lock_kernel *kernel);
+
+/* Variables that hold locks, and whose type BTF does not give. */
+struct lock_typed_global {
+	const char	*name;
+	const char	*type;
+};
+
+extern const struct lock_typed_global lock_typed_globals[];
+
+/* The type of the global variable @name, if that is known. */
+struct lock_type lock_kernel__global_type(struct lock_kernel *kernel, const char *name);
+
+#endif /* PERF_UTIL_LOCK_NAMES_KERNEL_H */

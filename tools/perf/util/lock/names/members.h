@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The locks inside a type, and what people call them. */
+#ifndef PERF_UTIL_LOCK_NAMES_MEMBERS_H
+#define PERF_UTIL_LOCK_NAMES_MEMBERS_H
+
+#include "util/lock/names/types.h"
+
+#define LOCK_FIELD_LEN		128
+#define LOCK_FIELD_DEPTH	8
+
+/* One lock inside a type. */
+struct lock_field {
+	char		name[LOCK_FIELD_LEN];	/* "sock.sk_receive_queue.lock" */
+	u32		offset;
+	u32		kinds;			/* LOCK_KIND_* */
+	bool		inner;			/* part of another lock, as wait_lock is */
+	/* The structs around it from the outside in.  The name starts at the last. */
+	unsigned int	depth;
+	struct {
+		struct lock_type	type;
+		u32			offset;
+	} path[LOCK_FIELD_DEPTH];
+};
+
+/* Returns other than 0 to stop. */
+typedef int (*lock_field_fn)(const struct lock_field *field, void *arg);
+
+struct lock_search {
+	u32		start;		/* the offsets to look at */
+	u32		end;		/* flexible arrays go on up to here */
+	u32		kinds;
+	const char	*variable;	/* begins a name that no struct begins */
+	bool		whole_path;	/* begin every name with @variable */
+	lock_field_fn	fn;
+	void		*arg;
+};
+
+int lock_members__search(struct lock_types *types, struct lock_type type,
+			 const struct lock_search *search);
+
+/* The lock of @kinds at @offset.  False if there is none, or a union leaves it open. */
+bool lock_members__at(struct lock_types *types, struct lock_type type, u32 offset, u32 kinds,
+		      const char *variable, struct lock_field *field);
+
+/* Is @type a lock, or something like a wait queue that is named after what holds it? */
+bool lock_members__is_part(struct lock_type type);
+bool lock_members__is_flexible(struct lock_type type);
+
+/* Does @word ("sock.sk_receive_queue", or with ".lock") stand for the lock called @name? */
+bool lock_members__matches(const char *name, const char *word);
+
+#endif /* PERF_UTIL_LOCK_NAMES_MEMBERS_H */

@@ -1,0 +1,242 @@
+// SPDX-License-Identifier: GPL-2.0
+/* From a lock to its names, and from the names given to -L and -J to locks. */
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <linux/kernel.h>
+#include <linux/string.h>
+#include <linux/zalloc.h>
+#include "util/collect/ksyms.h"
+#include "util/debug.h"
+#include "util/lock/names/array.h"
+#include "util/lock/names/internal.h"
+#include "util/profile/parse.h"
+
+#define NO_VARIABLES	"The kernel's symbols list no variables (CONFIG_KALLSYMS_ALL is off): give its debug file with --vmlinux, or the address that -l shows."
+
+const struct lock_globals *lock_names__globals(struct lock_names *names)
+{
+	struct lock_globals *globals = &names->globals;
+	int err;
+
+	if (names->globals_loaded)
+		return globals;
+
+	names->globals_loaded = true;
+	err = lock_globals__load(globals, names->ksyms, names->opts.live);
+	if (!err && !globals->complete && names->kernel)
+		err = lock_kernel__add_exports(names->kernel, globals);
+	if (err)
+		pr_warning("Out of memory: some global locks will have no name.\n");
+	return globals;
+}
+
+const struct lock_global *lock_names__name_global(struct lock_names *names, u64 addr,
+						  struct lock_name *name)
+{
+	const struct lock_global *global = lock_globals__find(lock_names__globals(names), addr);
+
+	if (!global)
+		return NULL;
+
+	scnprintf(name->symbol, sizeof(name->symbol), "%s", global->name);
+	scnprintf(name->name, sizeof(name->name), "%s", global->name);
+	if (addr != global->addr)
+		scnprintf(name->name, sizeof(name->name), "%s+%#" PRIx64, global->name,
+			 addr - global->addr);
+	return global;
+}
+
+static int open_kernel(struct lock_names *names)
+{
+	if (names->opts.live && !names->kernel) {
+		names->kernel = lock_kernel__new();
+		if (!names->kernel)
+			return -EINVAL;
+	}
+	return 0;
+}
+
+static int no_such_lock(struct lock_names *names, const struct lock_word *word)
+{
+	struct profile_near near = { .word = word->text };
+	const struct lock_globals *globals;
+	const char *problem;
+
+	if (!names->opts.live && (word->kind == LOCK_WORD_CACHE || lock_alias__of(word->name))) {
+		pr_err("'%s' can be told from other locks only while it exists, and perf.data has just addresses: trace with -b, or give an address or a global's symbol.\n",
+		       word->text);
+		return -EINVAL;
+	}
+
+	if (names->kernel)
+		lock_select__offer(names, word, &near);
+	if (word->kind == LOCK_WORD_CACHE) {
+		pr_err("There is no slab cache '%s'.%s\n", word->text, profile_near__hint(&near));
+		return -EINVAL;
+	}
+
+	globals = lock_names__globals(names);
+	for (size_t i = 0; i < globals->nr; i++)
+		profile_near__offer(&near, globals->all[i].name);
+	pr_err("There is no lock '%s'.%s\n", word->text, profile_near__hint(&near));
+
+	problem = ksyms__problem(names->ksyms);
+	if (strchr(word->name, '.')) {
+		if (!names->opts.live)
+			pr_err("STRUCT.MEMBER needs -b: perf.data has just addresses.\n");
+	} else if (problem) {
+		pr_err("Note that %s.\n", problem);
+	} else if (!globals->complete) {
+		pr_err(NO_VARIABLES "\n");
+	}
+	return -EINVAL;
+}
+
+/* Add the addresses that @word stands for to @filter; returns more than 0 if there are any. */
+static int add_addresses(struct lock_names *names, const struct lock_word *word,
+			 struct lock_filter *filter)
+{
+	int found = 0;
+
+	if (word->kind == LOCK_WORD_ADDRESS)
+		return lock_filter__add_span(filter, word->value, 1) ?: 1;
+	if (word->kind == LOCK_WORD_CACHE)
+		return 0;
+
+	if (names->kernel)
+		found = lock_select__addresses(names, word, filter);
+	return found ?: lock_filter__add_globals(filter, lock_names__globals(names), word);
+}
+
+static int add_word(struct lock_names *names, const char *text)
+{
+	struct lock_word word;
+	int found = lock_word__parse(&word, text);
+
+	if (!found && word.kind != LOCK_WORD_ADDRESS) {
+		found = open_kernel(names);
+		if (names->kernel)
+			found = lock_select__word(names, &word, false);
+	}
+	if (!found)
+		found = add_addresses(names, &word, &names->filter);
+	if (!found && names->kernel && !lock_names__globals(names)->complete)
+		found = lock_select__word(names, &word, true);
+
+	if (found == -ENOMEM)
+		pr_err("Out of memory.\n");
+	return found > 0 ? 0 : found ?: no_such_lock(names, &word);
+}
+
+/* Blanks separate locks as commas do. */
+static int add_words(const char *text, void *names)
+{
+	char *copy = strdup(text), *rest;
+	int err = copy ? 0 : -ENOMEM;
+
+	for (char *word = copy ? strtok_r(copy, " \t", &rest) : NULL; word && !err;
+	     word = strtok_r(NULL, " \t", &rest))
+		err = add_word(names, word);
+	free(copy);
+	return err;
+}
+
+struct lock_names *lock_names__new(const struct lock_names_opts *opts, struct ksyms *ksyms)
+{
+	struct lock_names *names = zalloc(sizeof(*names));
+	bool wanted = opts->symbol || opts->name || opts->object;
+
+	if (!names) {
+		pr_err("Out of memory.\n");
+		return NULL;
+	}
+	names->opts = *opts;
+	names->ksyms = ksyms;
+	lock_array__init_map(&names->rules);
+
+	if ((opts->filter && profile_parse__list("-L", opts->filter, add_words, names)) ||
+	    (wanted && open_kernel(names))) {
+		lock_names__delete(names);
+		return NULL;
+	}
+	return names;
+}
+
+void lock_names__delete(struct lock_names *names)
+{
+	if (!names)
+		return;
+	lock_kernel__delete(names->kernel);
+	lock_filter__exit(&names->filter);
+	lock_globals__exit(&names->globals);
+	lock_array__free_map(&names->rules);
+	free(names->table);
+	free(names);
+}
+
+const char *lock_names__note(struct lock_names *names)
+{
+	if (!names->opts.symbol && !names->opts.name && !names->opts.object)
+		return NULL;
+	if (names->kernel)
+		return lock_kernel__note(names->kernel);
+	if (names->globals_loaded && !names->globals.complete)
+		return "perf.data has just the addresses of locks, and these symbols list no variables: --vmlinux names the global locks, and -b also gives mmap_lock, siglock, rq_lock, zone_lock, &cache, struct.member and objects";
+	return "perf.data has just the addresses of locks, so only global ones have names: mmap_lock, siglock, rq_lock, zone_lock, &cache, struct.member and objects need -b";
+}
+
+int lock_names__selects(struct lock_names *names, u64 addr)
+{
+	return !names->opts.filter || lock_filter__covers(&names->filter, addr);
+}
+
+int lock_names__addresses(struct lock_names *names, const char *text, u64 **addrs)
+{
+	struct lock_filter found = {};
+	struct lock_word word;
+	int ret = lock_word__parse(&word, text);
+
+	if (!ret && word.kind != LOCK_WORD_ADDRESS)
+		ret = open_kernel(names);
+	if (!ret)
+		ret = add_addresses(names, &word, &found);
+
+	if (!ret && (word.kind == LOCK_WORD_CACHE || strchr(word.name, '.'))) {
+		pr_err("'%s' has no fixed address: give an address, a global lock, rq_lock or zone_lock.\n",
+		       text);
+		ret = -EINVAL;
+	} else if (!ret) {
+		ret = no_such_lock(names, &word);
+	}
+
+	if (ret > 0) {
+		*addrs = calloc(found.nr_spans, sizeof(**addrs));
+		ret = *addrs ? (int)found.nr_spans : -ENOMEM;
+	}
+	for (int i = 0; i < ret; i++)
+		(*addrs)[i] = found.spans[i].start;
+	lock_filter__exit(&found);
+	return ret;
+}
+
+void lock_names__learn(struct lock_names *names, const struct lock_sighting *lock)
+{
+	if (names->kernel)
+		lock_resolve__learn(names, lock);
+}
+
+bool lock_names__resolve(struct lock_names *names, const struct lock_sighting *lock,
+			 struct lock_name *name)
+{
+	name->symbol[0] = '\0';
+	name->object[0] = '\0';
+	scnprintf(name->name, sizeof(name->name), "%s", LOCK_UNNAMED);
+
+	if (names->kernel)
+		return lock_resolve__row(names, lock, name);
+	if (lock->addr && (names->opts.symbol || names->opts.name))
+		lock_names__name_global(names, lock->addr, name);
+	return true;
+}

@@ -1,0 +1,57 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Without BPF skeletons there is no struct lock_kernel, so only the first of these is called. */
+#include <linux/compiler.h>
+#include "util/debug.h"
+#include "util/lock/names/internal.h"
+
+struct lock_kernel *lock_kernel__new(void)
+{
+	pr_err("Naming the running kernel's locks needs a perf built with BUILD_BPF_SKEL=1.\n");
+	return NULL;
+}
+
+void lock_kernel__delete(struct lock_kernel *kernel __maybe_unused)
+{
+}
+
+const char *lock_kernel__note(struct lock_kernel *kernel __maybe_unused)
+{
+	return NULL;
+}
+
+int lock_kernel__add_exports(struct lock_kernel *kernel __maybe_unused,
+			     struct lock_globals *globals __maybe_unused)
+{
+	return -EOPNOTSUPP;
+}
+
+int lock_select__word(struct lock_names *names __maybe_unused,
+		      const struct lock_word *word __maybe_unused, bool last_resort __maybe_unused)
+{
+	return -EOPNOTSUPP;
+}
+
+int lock_select__addresses(struct lock_names *names __maybe_unused,
+			   const struct lock_word *word __maybe_unused,
+			   struct lock_filter *filter __maybe_unused)
+{
+	return -EOPNOTSUPP;
+}
+
+void lock_select__offer(struct lock_names *names __maybe_unused,
+			const struct lock_word *word __maybe_unused,
+			struct profile_near *near __maybe_unused)
+{
+}
+
+void lock_resolve__learn(struct lock_names *names __maybe_unused,
+			 const struct lock_sighting *lock __maybe_unused)
+{
+}
+
+bool lock_resolve__row(struct lock_names *names __maybe_unused,
+		       const struct lock_sighting *lock __maybe_unused,
+		       struct lock_name *name __maybe_unused)
+{
+	return true;
+}

@@ -1,0 +1,211 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The ways from a lock to the name of its object, and those that prove its type. */
+#include <errno.h>
+#include <string.h>
+#include <bpf/btf.h>
+#include <linux/kernel.h>
+#include "util/lock/names/caches.h"
+#include "util/lock/names/objects.h"
+#include "util/lock/names/rules.h"
+
+struct way {
+	const char		*type;
+	enum lock_object_kind	kind;
+	/* From @type to a pointer to the object, or to the text or number; NULL for itself. */
+	const char		*path;
+	const char		*link;	/* the pointer is to this member of the object */
+};
+
+/* The first that this kernel has is taken. */
+static const struct way ways[] = {
+	{ "file",		LOCK_OBJECT_DENTRY,	"f_path.dentry", NULL },
+	{ "dentry",		LOCK_OBJECT_DENTRY,	NULL, NULL },
+	{ "inode",		LOCK_OBJECT_DENTRY,	"i_dentry.first", "d_alias|d_u.d_alias" },
+	{ "ext4_inode_info",	LOCK_OBJECT_DENTRY,	"vfs_inode.i_dentry.first", "d_alias|d_u.d_alias" },
+	{ "btrfs_inode",	LOCK_OBJECT_DENTRY,	"vfs_inode.i_dentry.first", "d_alias|d_u.d_alias" },
+	{ "shmem_inode_info",	LOCK_OBJECT_DENTRY,	"vfs_inode.i_dentry.first", "d_alias|d_u.d_alias" },
+	{ "xfs_inode",		LOCK_OBJECT_DENTRY,	"i_vnode.i_dentry.first", "d_alias|d_u.d_alias" },
+	{ "task_struct",	LOCK_OBJECT_TASK,	NULL, NULL },
+	{ "mm_struct",		LOCK_OBJECT_TASK,	"owner", NULL },
+	{ "signal_struct",	LOCK_OBJECT_TASK,	"thread_head.next", "thread_node" },
+	{ "super_block",	LOCK_OBJECT_TEXT,	"s_id", NULL },
+	{ "ext4_sb_info",	LOCK_OBJECT_TEXT,	"s_sb.s_id", NULL },
+	{ "xfs_mount",		LOCK_OBJECT_TEXT,	"m_super.s_id", NULL },
+	{ "journal_s",		LOCK_OBJECT_TEXT,	"j_devname", NULL },
+	{ "request_queue",	LOCK_OBJECT_TEXT,	"disk.disk_name", NULL },
+	{ "gendisk",		LOCK_OBJECT_TEXT,	"disk_name", NULL },
+	{ "block_device",	LOCK_OBJECT_TEXT,	"bd_disk.disk_name", NULL },
+	{ "blk_mq_hw_ctx",	LOCK_OBJECT_TEXT,	"queue.disk.disk_name", NULL },
+	{ "Qdisc",		LOCK_OBJECT_TEXT,	"dev_queue.dev.name", NULL },
+	{ "tty_struct",		LOCK_OBJECT_TEXT,	"name", NULL },
+	{ "lruvec",		LOCK_OBJECT_NODE_ID,	"pgdat.node_id", NULL },
+};
+
+/* A pointer that leads back to the object shows that it is of @type. */
+struct proof {
+	const char	*type;
+	const char	*path;
+	bool		from_task;	/* the waiter's, whose process is then the object */
+	const char	*through;	/* @path ends at a void * or an array: go on in this type */
+	const char	*rest;
+};
+
+static const struct proof proofs[] = {
+	{ .type = "mm_struct",		.path = "mm",		.from_task = true },
+	{ .type = "sighand_struct",	.path = "sighand",	.from_task = true },
+	{ .type = "signal_struct",	.path = "signal",	.from_task = true },
+	{ .type = "files_struct",	.path = "files",	.from_task = true },
+	{ .type = "fs_struct",		.path = "fs",		.from_task = true },
+	{ .type = "super_block",	.path = "s_root.d_sb" },
+	{ .type = "ext4_sb_info",	.path = "s_sb.s_fs_info" },
+	{ .type = "xfs_mount",		.path = "m_super.s_fs_info" },
+	{ .type = "journal_s",		.path = "j_running_transaction.t_journal" },
+	{ .type = "gendisk",		.path = "part0.bd_disk" },
+	{ .type = "Qdisc",		.path = "dev_queue.qdisc_sleeping" },
+	{ .type = "tty_struct",		.path = "ldisc.tty" },
+	{ .type = "blk_mq_hw_ctx",	.path = "ctxs", .through = "blk_mq_ctx", .rest = "hctxs" },
+};
+
+/* @offset is that of the lock in @way's type. */
+static bool walk_way(struct lock_types *types, const struct way *way, long offset,
+		     struct lock_walk *walk)
+{
+	const char *end = way->kind == LOCK_OBJECT_TASK ? "task_struct" : "dentry";
+	long link = way->link ? lock_types__offset(types, end, way->link) : 0;
+
+	*walk = (struct lock_walk){ .nr = 1 };
+	if (link < 0 || (way->path && !lock_types__walk(types, way->type, way->path, walk)))
+		return false;
+
+	walk->step[0] -= offset;
+	if (!way->path || way->kind == LOCK_OBJECT_TEXT || way->kind == LOCK_OBJECT_NODE_ID)
+		return true;
+	return lock_walk__load(walk, -link);
+}
+
+static bool walk_proof(struct lock_types *types, const struct proof *proof, long offset,
+		       struct lock_walk *walk)
+{
+	if (!lock_types__walk(types, proof->from_task ? "task_struct" : proof->type, proof->path,
+			      walk))
+		return false;
+
+	if (proof->through) {
+		long rest = lock_types__offset(types, proof->through, proof->rest);
+
+		if (rest < 0 || !lock_walk__load(walk, 0) || !lock_walk__load(walk, rest))
+			return false;
+	}
+
+	walk->from_task = proof->from_task;
+	if (!proof->from_task)
+		walk->step[0] -= offset;
+	return lock_walk__load(walk, offset);
+}
+
+/* Of the structs around the lock, the innermost that has a way. */
+static void find_object(struct lock_types *types, const struct lock_field *field,
+			struct lock_name_rule *rule)
+{
+	for (unsigned int depth = field->depth; depth--; ) {
+		const char *type = lock_type__name(field->path[depth].type);
+
+		for (const struct way *way = ways; way < ways + ARRAY_SIZE(ways); way++) {
+			if (!strcmp(type, way->type) &&
+			    walk_way(types, way, field->offset - field->path[depth].offset,
+				     &rule->object)) {
+				rule->object_kind = way->kind;
+				return;
+			}
+		}
+	}
+}
+
+static const struct proof *find_proof(struct lock_type type)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(proofs); i++) {
+		if (!strcmp(lock_type__name(type), proofs[i].type))
+			return &proofs[i];
+	}
+	return NULL;
+}
+
+void lock_objects__describe(struct lock_types *types, const struct lock_field *field, bool certain,
+			    struct lock_name_rule *rule)
+{
+	const struct proof *proof = field->depth ? find_proof(field->path[0].type) : NULL;
+
+	find_object(types, field, rule);
+	if (!proof || (certain && (rule->object_kind || !proof->from_task)))
+		return;
+
+	if (!walk_proof(types, proof, field->offset, &rule->proof)) {
+		rule->proof.nr = 0;
+	} else if (proof->from_task) {
+		rule->object_kind = LOCK_OBJECT_TASK;
+		rule->object = (struct lock_walk){ .nr = 1, .from_task = true };
+	}
+}
+
+struct adder {
+	struct lock_types	*types;
+	struct hashmap		*rules;
+	struct lock_cache	*cache;
+	struct lock_type	type;
+};
+
+static int add_rule(const struct lock_field *field, void *arg)
+{
+	struct adder *adder = arg;
+	struct lock_name_rule rule = {};
+	struct lock_known *known;
+
+	lock_objects__describe(adder->types, field, lock_cache__is_certain(adder->cache), &rule);
+	if (!rule.proof.nr && (!rule.object_kind || !lock_cache__declares(adder->cache, adder->type)))
+		return 0;
+
+	known = lock_rules__get(adder->rules, adder->cache->place | field->offset);
+	if (!known)
+		return -ENOMEM;
+
+	/* Where two types meet, the second is left to the stack and has no object. */
+	if (!known->type.t) {
+		known->type = adder->type;
+		known->rule.proof = rule.proof;
+		known->rule.object = rule.object;
+		known->rule.object_kind = rule.object_kind;
+	}
+	return 0;
+}
+
+static int add_type(struct adder *adder, struct lock_type type)
+{
+	struct lock_search search = { .kinds = LOCK_KIND_ALL, .fn = add_rule, .arg = adder };
+
+	if (!type.t || !lock_cache__may_hold(adder->cache, type))
+		return 0;
+	adder->type = type;
+	search.end = min(type.t->size, (u32)LOCK_OFFSET_ANY);
+	return lock_members__search(adder->types, type, &search);
+}
+
+int lock_objects__add_rules(struct lock_types *types, struct lock_caches *caches,
+			    struct hashmap *rules)
+{
+	struct adder adder = { .types = types, .rules = rules };
+	int err = 0;
+
+	for (size_t i = 0; !err && i < caches->nr; i++) {
+		bool general = strstr(caches->all[i]->names[0], "kmalloc-");
+
+		adder.cache = caches->all[i];
+		for (size_t j = 0; !err && j < adder.cache->nr_types; j++)
+			err = add_type(&adder, adder.cache->types[j]);
+
+		for (size_t j = 0; !err && general && j < ARRAY_SIZE(proofs); j++) {
+			if (!proofs[j].from_task)
+				err = add_type(&adder, lock_types__struct(types, proofs[j].type));
+		}
+	}
+	return err;
+}

@@ -1,0 +1,282 @@
+// SPDX-License-Identifier: GPL-2.0
+/* From the place and object that BPF found to names. */
+#include <stdio.h>
+#include <string.h>
+#include <bpf/btf.h>
+#include <linux/kernel.h>
+#include <linux/string.h>
+#include <linux/zalloc.h>
+#include "util/collect/bpf/bpf.h"
+#include "util/collect/ksyms.h"
+#include "util/lock/names/callers.h"
+#include "util/lock/names/infer.h"
+#include "util/lock/names/kernel.h"
+#include "util/lock/names/kmem.h"
+#include "util/lock/names/statics.h"
+
+/* What a place and a stack come to; worked out once. */
+struct answer {
+	char			symbol[LOCK_FIELD_LEN];
+	char			name[LOCK_FIELD_LEN];
+	enum lock_object_kind	object_kind;
+	long			zone;		/* its offset in the node, or -1 */
+	const struct lock_cache	*cache;
+};
+
+static const char *frame(struct lock_names *names, const struct lock_sighting *lock, unsigned int i)
+{
+	/* A return address may lie just behind its function. */
+	return i < lock->nr_frames ? ksyms__function(names->ksyms, lock->stack[i] - 1) : NULL;
+}
+
+static bool name_member(struct lock_kernel *kernel, struct lock_type type, u32 offset, u32 kinds,
+			char *name)
+{
+	struct lock_field field;
+
+	if (!lock_members__at(kernel->types, type, offset, kinds, NULL, &field))
+		return false;
+	scnprintf(name, LOCK_FIELD_LEN, "%s", field.name);
+	return true;
+}
+
+static bool infer(struct lock_names *names, const struct lock_sighting *lock,
+		  const struct lock_cache *cache, char *name)
+{
+	struct lock_evidence evidence = {
+		.cache	= cache,
+		.offset	= lock->ident.place & LOCK_OFFSET_ANY,
+		.kinds	= lock_kinds(lock->flags),
+	};
+
+	for (unsigned int i = 0; i < LOCK_NAME_FRAMES; i++)
+		evidence.functions[i] = frame(names, lock, i);
+
+	if (lock_cache__is_called(cache, LOCK_PTL_CACHE) && cache->users == 1 && !evidence.offset) {
+		scnprintf(name, LOCK_FIELD_LEN, "%s.ptl",
+			 lock_type__name(lock_kernel__page_type(names->kernel)));
+		return true;
+	}
+	return lock_infer__name(names->kernel->types, &evidence, name);
+}
+
+static void answer_slab(struct lock_names *names, const struct lock_sighting *lock, u64 place,
+			struct answer *answer)
+{
+	struct lock_kernel *kernel = names->kernel;
+	const struct lock_cache *cache = lock_caches__find(&kernel->caches, place);
+	const struct lock_known *known = lock_rules__find(&names->rules, place);
+	u32 offset = place & LOCK_OFFSET_ANY, kinds = lock_kinds(lock->flags);
+	char expected[LOCK_FIELD_LEN] = "";
+
+	if (!cache) {
+		lock_caches__scan(&kernel->caches, kernel->kmem, kernel->types, kernel->some_cache);
+		cache = lock_caches__find(&kernel->caches, place);
+		if (!cache)
+			return;
+	}
+	answer->cache = cache;
+	scnprintf(answer->symbol, sizeof(answer->symbol), "&%s", cache->names[0]);
+	scnprintf(answer->name, sizeof(answer->name), "%s", answer->symbol);
+	if (offset == LOCK_OFFSET_ANY)
+		return;
+	scnprintf(answer->name, sizeof(answer->name), "&%s+0x%x", cache->names[0], offset);
+
+	if (known && known->type.t)
+		name_member(kernel, known->type, offset, kinds, expected);
+	if ((lock->ident.place & LOCK_PLACE_PROVEN) && *expected)
+		scnprintf(answer->name, sizeof(answer->name), "%s", expected);
+	else if (lock_cache__is_certain(cache))
+		name_member(kernel, cache->types[0], offset, kinds, answer->name);
+	else
+		infer(names, lock, cache, answer->name);
+
+	/* BPF took the object on the assumption that the lock is the expected one. */
+	if (known && !strcmp(answer->name, expected))
+		answer->object_kind = known->rule.object_kind;
+}
+
+static void answer_region(struct lock_kernel *kernel, u64 place, u32 kinds, struct answer *answer)
+{
+	enum lock_area area = lock_place__area(place);
+	const struct lock_variable *variable = lock_regions__variable(&kernel->regions, area, place);
+	struct lock_field field;
+	u32 offset;
+
+	if (!variable)
+		return;
+
+	offset = (u32)place - variable->offset;
+	if (area == LOCK_AREA_PERCPU)
+		scnprintf(answer->symbol, sizeof(answer->symbol), "%s", variable->name);
+	if (!lock_members__at(kernel->types, variable->type, offset, kinds, variable->name,
+			      &field)) {
+		scnprintf(answer->name, sizeof(answer->name), "%s+0x%x", variable->name, offset);
+		return;
+	}
+
+	scnprintf(answer->name, sizeof(answer->name), "%s", field.name);
+	if (field.depth > 1 && !strcmp(lock_type__name(field.path[1].type), "zone"))
+		answer->zone = field.path[1].offset;
+}
+
+static void answer_heap(struct lock_names *names, const struct lock_sighting *lock,
+			struct answer *answer)
+{
+	const char *function = frame(names, lock, 0);
+	const struct lock_caller *caller = NULL;
+
+	if (function && !names->kernel->no_slab)
+		caller = lock_statics__heap_caller(names->kernel, function, lock_kinds(lock->flags));
+	if (caller)
+		scnprintf(answer->name, sizeof(answer->name), "%s", caller->lock);
+}
+
+static void work_out(struct lock_names *names, const struct lock_sighting *lock,
+		     struct answer *answer)
+{
+	u64 place = lock->ident.place & ~(LOCK_PLACE_PROVEN | LOCK_PLACE_UNSURE);
+	struct lock_kernel *kernel = names->kernel;
+	u32 kinds = lock_kinds(lock->flags);
+	const char *alias;
+
+	*answer = (struct answer){ .name = LOCK_UNNAMED, .zone = -1 };
+
+	switch (lock_place__area(place)) {
+	case LOCK_AREA_SLAB:
+		answer_slab(names, lock, place, answer);
+		break;
+	case LOCK_AREA_PERCPU:
+	case LOCK_AREA_NODE:
+		answer_region(kernel, place, kinds, answer);
+		break;
+	case LOCK_AREA_PAGE:
+		name_member(kernel, lock_kernel__page_type(kernel), place, kinds, answer->name);
+		break;
+	case LOCK_AREA_OWN:
+		scnprintf(answer->name, sizeof(answer->name), "%s", lock_own[(u32)place % LOCK_NAME_OWN].name);
+		answer->object_kind = LOCK_OBJECT_TASK;
+		break;
+	case LOCK_AREA_HEAP:
+		answer_heap(names, lock, answer);
+		break;
+	case LOCK_AREA_ADDRESS:
+	case LOCK_AREA_STATIC:
+	default:
+		break;
+	}
+
+	alias = lock_alias__of(answer->name);
+	if (alias)
+		scnprintf(answer->symbol, sizeof(answer->symbol), "%s", alias);
+}
+
+/* @spare is used if there is no memory to keep the answer. */
+static const struct answer *find_answer(struct lock_names *names, const struct lock_sighting *lock,
+					struct answer *spare)
+{
+	u64 key = lock_name__mix(lock_name__mix(0, lock->ident.place), lock_kinds(lock->flags));
+	struct hashmap *answers = &names->kernel->answers;
+	struct answer *answer;
+
+	for (unsigned int i = 0; i < lock->nr_frames && i < LOCK_NAME_FRAMES; i++)
+		key = lock_name__mix(key, lock->stack[i]);
+	if (hashmap__find(answers, key, &answer))
+		return answer;
+
+	work_out(names, lock, spare);
+	answer = memdup(spare, sizeof(*spare));
+	if (answer && hashmap__add(answers, key, answer))
+		free(answer);
+	return spare;
+}
+
+static void name_node(struct lock_kernel *kernel, u32 node, long zone, char *buf, size_t size)
+{
+	char name[32] = "";
+
+	for (size_t i = 0; zone >= 0 && i < kernel->regions.nr; i++) {
+		const struct lock_name_region *region = &kernel->regions.all[i];
+
+		if (region->area == LOCK_AREA_NODE && region->index == node &&
+		    !lock_kmem__string(kernel->kmem,
+				       lock_kmem__get(kernel->kmem, kernel->types,
+						      region->start + zone, "zone", "name"),
+				       name, sizeof(name)))
+			name[0] = '\0';
+	}
+	scnprintf(buf, size, "node %u%s%s", node, *name ? " " : "", name);
+}
+
+static void name_object(struct lock_kernel *kernel, const struct lock_ident *ident,
+			const struct answer *answer, char *buf, size_t size)
+{
+	enum lock_area area = lock_place__area(ident->place);
+	const char *text;
+	size_t len;
+
+	if (area == LOCK_AREA_PERCPU) {
+		scnprintf(buf, size, "cpu %u", (u32)ident->object - 1);
+		return;
+	}
+	if (area == LOCK_AREA_NODE || answer->object_kind == LOCK_OBJECT_NODE_ID) {
+		name_node(kernel, ident->object - 1, answer->zone, buf, size);
+		return;
+	}
+	if (!answer->object_kind)
+		return;
+
+	text = collect_bpf__blob(kernel->bpf, ident->object, &len);
+	if (!text) {
+		kernel->no_room = true;
+		scnprintf(buf, size, "%s", "(other)");
+	} else if (answer->object_kind == LOCK_OBJECT_TASK && (int)ident->object > 0) {
+		scnprintf(buf, size, "%.*s (%d)", (int)len, text, (int)ident->object);
+	} else {
+		scnprintf(buf, size, "%.*s", (int)len, text);
+	}
+}
+
+static bool is_selected(const struct lock_filter *filter, const struct lock_cache *cache,
+			u64 place, const char *name)
+{
+	for (size_t i = 0; i < filter->nr_words; i++) {
+		const struct lock_word *word = &filter->words[i];
+
+		if (word->kind == LOCK_WORD_NAME && lock_members__matches(name, word->name))
+			return true;
+		if (word->kind == LOCK_WORD_CACHE && cache &&
+		    lock_cache__is_called(cache, word->name) &&
+		    (!word->has_offset || word->value == (place & LOCK_OFFSET_ANY)))
+			return true;
+	}
+	return false;
+}
+
+void lock_resolve__learn(struct lock_names *names, const struct lock_sighting *lock)
+{
+	if (lock_place__area(lock->ident.place) == LOCK_AREA_STATIC)
+		lock_statics__learn(names, lock, frame(names, lock, 0));
+}
+
+bool lock_resolve__row(struct lock_names *names, const struct lock_sighting *lock,
+		       struct lock_name *name)
+{
+	const struct lock_cache *cache = NULL;
+	u64 place = lock->ident.place;
+
+	if (lock_place__area(place) == LOCK_AREA_STATIC) {
+		lock_statics__name(names, lock, frame(names, lock, 0), name);
+	} else if (place) {
+		struct answer spare;
+		const struct answer *answer = find_answer(names, lock, &spare);
+
+		cache = answer->cache;
+		scnprintf(name->symbol, sizeof(name->symbol), "%s", answer->symbol);
+		scnprintf(name->name, sizeof(name->name), "%s", answer->name);
+		if (lock->ident.object)
+			name_object(names->kernel, &lock->ident, answer, name->object,
+				    sizeof(name->object));
+	}
+	return !(place & LOCK_PLACE_UNSURE) || is_selected(&names->filter, cache, place, name->name);
+}

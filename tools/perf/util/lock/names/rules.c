@@ -1,0 +1,80 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What BPF is told about places beforehand: an open hash table that never changes. */
+#include <errno.h>
+#include <linux/zalloc.h>
+#include "util/lock/names/array.h"
+#include "util/lock/names/rules.h"
+
+#define MAX_TABLE_BYTES	(2U << 20)
+
+struct lock_known *lock_rules__find(struct hashmap *rules, u64 place)
+{
+	struct lock_known *known;
+
+	return hashmap__find(rules, place, &known) ? known : NULL;
+}
+
+struct lock_known *lock_rules__get(struct hashmap *rules, u64 place)
+{
+	struct lock_known *known = lock_rules__find(rules, place);
+
+	if (known)
+		return known;
+
+	known = zalloc(sizeof(*known));
+	if (!known || hashmap__add(rules, place, known)) {
+		free(known);
+		return NULL;
+	}
+	known->rule.place = place;
+	return known;
+}
+
+/* BPF uses one rule, so it must include what holds for the whole cache or area. */
+static struct lock_name_rule complete(struct hashmap *rules, struct lock_name_rule rule)
+{
+	const struct lock_known *any = lock_rules__find(rules, lock_place__any(rule.place));
+
+	if (any) {
+		rule.selected |= any->rule.selected;
+		rule.maybe |= any->rule.maybe;
+		rule.certain |= any->rule.certain;
+	}
+	return rule;
+}
+
+static bool fill(struct hashmap *rules, struct lock_name_rule *table, u32 nr)
+{
+	struct hashmap_entry *entry;
+	size_t bucket;
+
+	hashmap__for_each_entry(rules, entry, bucket) {
+		const struct lock_known *known = entry->pvalue;
+		u32 probe = 0;
+
+		while (table[lock_rule__slot(known->rule.place, probe, nr - 1)].place) {
+			if (++probe == LOCK_RULE_PROBES)
+				return false;
+		}
+		table[lock_rule__slot(known->rule.place, probe, nr - 1)] =
+			complete(rules, known->rule);
+	}
+	return true;
+}
+
+int lock_rules__table(struct hashmap *rules, struct lock_name_rule **table)
+{
+	for (u32 nr = 1; nr * sizeof(**table) <= MAX_TABLE_BYTES; nr *= 2) {
+		/* Most lookups find nothing, and stop at the first free slot. */
+		if (nr < 3 * hashmap__size(rules))
+			continue;
+
+		*table = calloc(nr, sizeof(**table));
+		if (!*table)
+			return -ENOMEM;
+		if (fill(rules, *table, nr))
+			return nr;
+		zfree(table);
+	}
+	return -E2BIG;
+}

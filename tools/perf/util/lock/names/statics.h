@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The names of locks in the running kernel's image and modules. */
+#ifndef PERF_UTIL_LOCK_NAMES_STATICS_H
+#define PERF_UTIL_LOCK_NAMES_STATICS_H
+
+#include "util/lock/names/internal.h"
+
+struct lock_caller;
+
+/* @function took the lock; it may be NULL. */
+void lock_statics__learn(struct lock_names *names, const struct lock_sighting *lock,
+			 const char *function);
+void lock_statics__name(struct lock_names *names, const struct lock_sighting *lock,
+			const char *function, struct lock_name *name);
+
+/* The lock outside all slabs that @function is known to take, or NULL. */
+const struct lock_caller *lock_statics__heap_caller(struct lock_kernel *kernel,
+						    const char *function, u32 kinds);
+
+#endif /* PERF_UTIL_LOCK_NAMES_STATICS_H */

@@ -1,0 +1,324 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The BTF of the kernel and its modules, searched as one. */
+#include <dirent.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <bpf/btf.h>
+#include <linux/compiler.h>
+#include <linux/kernel.h>
+#include <linux/zalloc.h>
+#include "util/debug.h"
+#include "util/lock/names/array.h"
+#include "util/lock/names/types.h"
+
+#define BTF_DIR		"/sys/kernel/btf"
+
+static size_t name_hash(long key, void *ctx __maybe_unused)
+{
+	return str_hash((const char *)key);
+}
+
+static bool name_equal(long a, long b, void *ctx __maybe_unused)
+{
+	return !strcmp((const char *)a, (const char *)b);
+}
+
+static u32 first_id(const struct btf *btf)
+{
+	const struct btf *base = btf__base_btf(btf);
+
+	return base ? btf__type_cnt(base) : 1;
+}
+
+static int lock_types__index(struct lock_types *types, const struct btf *btf)
+{
+	for (u32 id = first_id(btf), end = btf__type_cnt(btf); id < end; id++) {
+		struct lock_type type = { btf, btf__type_by_id(btf, id) };
+		struct lock_type *slot;
+		const char *name;
+
+		if (!btf_is_struct(type.t) || !type.t->name_off)
+			continue;
+		slot = lock_array__add(types->structs, types->nr_structs);
+		if (!slot)
+			return -1;
+		*slot = type;
+		name = lock_type__name(type);
+		if (hashmap__append(&types->struct_index, name, types->nr_structs - 1))
+			return -1;
+	}
+	return 0;
+}
+
+struct lock_types *lock_types__new(struct btf **btfs, size_t nr)
+{
+	struct lock_types *types = zalloc(sizeof(*types));
+
+	if (!types) {
+		while (nr--)
+			btf__free(btfs[nr]);
+		free(btfs);
+		return NULL;
+	}
+
+	types->btfs = btfs;
+	types->nr_btfs = nr;
+	hashmap__init(&types->struct_index, name_hash, name_equal, NULL);
+	hashmap__init(&types->func_index, name_hash, name_equal, NULL);
+	lock_array__init_map(&types->holds_lock);
+
+	for (size_t i = 0; i < nr; i++) {
+		if (lock_types__index(types, btfs[i])) {
+			lock_types__delete(types);
+			return NULL;
+		}
+	}
+	return types;
+}
+
+struct lock_types *lock_types__load(void)
+{
+	struct btf *kernel = btf__load_vmlinux_btf(), **btfs = NULL, **slot;
+	struct dirent *entry;
+	size_t nr = 0;
+	DIR *dir;
+
+	slot = kernel ? lock_array__add(btfs, nr) : NULL;
+	if (!slot) {
+		btf__free(kernel);
+		return NULL;
+	}
+	*slot = kernel;
+
+	dir = opendir(BTF_DIR);
+	while (dir && (entry = readdir(dir))) {
+		char path[PATH_MAX];
+		struct btf *module;
+
+		if (entry->d_name[0] == '.' || !strcmp(entry->d_name, "vmlinux"))
+			continue;
+		scnprintf(path, sizeof(path), BTF_DIR "/%s", entry->d_name);
+		module = btf__parse_raw_split(path, kernel);
+		slot = module ? lock_array__add(btfs, nr) : NULL;
+		if (slot) {
+			*slot = module;
+		} else {
+			pr_debug("Cannot read %s\n", path);
+			btf__free(module);
+		}
+	}
+	if (dir)
+		closedir(dir);
+	return lock_types__new(btfs, nr);
+}
+
+void lock_types__delete(struct lock_types *types)
+{
+	if (!types)
+		return;
+	hashmap__clear(&types->struct_index);
+	hashmap__clear(&types->func_index);
+	hashmap__clear(&types->holds_lock);
+	while (types->nr_btfs--)
+		btf__free(types->btfs[types->nr_btfs]);
+	free(types->btfs);
+	free(types->structs);
+	free(types);
+}
+
+struct lock_type lock_type__of(const struct btf *btf, u32 id)
+{
+	const struct btf_type *t = btf__type_by_id(btf, id);
+
+	while (t && (btf_is_mod(t) || btf_is_typedef(t)))
+		t = btf__type_by_id(btf, t->type);
+	return (struct lock_type){ btf, t };
+}
+
+const char *lock_type__name(struct lock_type type)
+{
+	return btf__name_by_offset(type.btf, type.t->name_off) ?: "";
+}
+
+size_t lock_types__structs(struct lock_types *types, const char *name, struct lock_type *found,
+			   size_t max)
+{
+	struct hashmap *index = &types->struct_index;
+	struct hashmap_entry *entry;
+	size_t nr = 0;
+
+	hashmap__for_each_key_entry(index, entry, (long)name) {
+		if (nr < max)
+			found[nr++] = types->structs[entry->value];
+	}
+	return nr;
+}
+
+/* The first struct called @name that has @size bytes, or any size if that is 0. */
+static struct lock_type lock_types__first(struct lock_types *types, const char *name, u32 size)
+{
+	struct hashmap *index = &types->struct_index;
+	size_t first = types->nr_structs;
+	struct hashmap_entry *entry;
+
+	hashmap__for_each_key_entry(index, entry, (long)name) {
+		if (!size || types->structs[entry->value].t->size == size)
+			first = min(first, (size_t)entry->value);
+	}
+	return first < types->nr_structs ? types->structs[first] : (struct lock_type){};
+}
+
+struct lock_type lock_types__struct(struct lock_types *types, const char *name)
+{
+	return lock_types__first(types, name, 0);
+}
+
+struct lock_type lock_types__canonical(struct lock_types *types, struct lock_type type)
+{
+	struct lock_type first;
+
+	if (!type.t || !type.t->name_off || !(btf_is_struct(type.t) || btf_is_fwd(type.t)))
+		return type;
+	first = lock_types__first(types, lock_type__name(type),
+				  btf_is_fwd(type.t) ? 0 : type.t->size);
+	return first.t ? first : type;
+}
+
+u32 lock_types__size(struct lock_types *types, const char *type)
+{
+	struct lock_type found = lock_types__struct(types, type);
+
+	return found.t ? found.t->size : 0;
+}
+
+static void lock_types__index_functions(struct lock_types *types)
+{
+	for (size_t i = 0; i < types->nr_btfs; i++) {
+		const struct btf *btf = types->btfs[i];
+
+		for (u32 id = first_id(btf), end = btf__type_cnt(btf); id < end; id++) {
+			struct lock_type func = { btf, btf__type_by_id(btf, id) };
+			const char *name = btf_is_func(func.t) ? lock_type__name(func) : NULL;
+
+			if (name && hashmap__append(&types->func_index, name,
+						    (u64)i << 32 | func.t->type))
+				return;
+		}
+	}
+}
+
+struct lock_type lock_types__function(struct lock_types *types, const char *name)
+{
+	struct hashmap *index = &types->func_index;
+	struct lock_type found = {};
+	struct hashmap_entry *entry;
+
+	if (!hashmap__size(index))
+		lock_types__index_functions(types);
+
+	hashmap__for_each_key_entry(index, entry, (long)name) {
+		struct lock_type proto = lock_type__of(types->btfs[(u64)entry->value >> 32],
+						       (u32)entry->value);
+
+		if (found.t && found.t != proto.t)
+			return (struct lock_type){};
+		found = proto;
+	}
+	return found;
+}
+
+bool lock_types__enum(struct lock_types *types, const char *type, const char *name, u64 *value)
+{
+	const struct btf *btf = types->btfs[0];
+	int id = btf__find_by_name_kind(btf, type, BTF_KIND_ENUM);
+	const struct btf_type *t = id > 0 ? btf__type_by_id(btf, id) : NULL;
+
+	for (int i = 0; t && i < btf_vlen(t); i++) {
+		if (!strcmp(btf__name_by_offset(btf, btf_enum(t)[i].name_off), name)) {
+			*value = (u32)btf_enum(t)[i].val;
+			return true;
+		}
+	}
+	return false;
+}
+
+/* Move @type to its member of the first @len bytes of @name; returns the offset, or -1. */
+static long enter_member(struct lock_type *type, const char *name, size_t len)
+{
+	if (!type->t || !btf_is_composite(type->t))
+		return -1;
+
+	for (int i = 0; i < btf_vlen(type->t); i++) {
+		const struct btf_member *m = &btf_members(type->t)[i];
+		const char *found = btf__name_by_offset(type->btf, m->name_off);
+		struct lock_type inner = lock_type__of(type->btf, m->type);
+		long offset = -1;
+
+		if (!*found)
+			offset = enter_member(&inner, name, len);
+		else if (!strncmp(found, name, len) && !found[len])
+			offset = 0;
+		if (offset >= 0) {
+			offset += btf_member_bit_offset(type->t, i) / 8;
+			*type = inner;
+			return offset;
+		}
+	}
+	return -1;
+}
+
+bool lock_walk__load(struct lock_walk *walk, long offset)
+{
+	if (walk->nr == LOCK_WALK_STEPS)
+		return false;
+	walk->step[walk->nr++] = offset;
+	return true;
+}
+
+static bool walk_path(struct lock_types *types, struct lock_type type, const char *path,
+		      struct lock_walk *walk)
+{
+	*walk = (struct lock_walk){ .nr = 1 };
+
+	for (;;) {
+		size_t len = strcspn(path, ".|");
+		long offset = enter_member(&type, path, len);
+
+		if (offset < 0)
+			return false;
+		walk->step[walk->nr - 1] += offset;
+		if (path[len] != '.')
+			return true;
+
+		path += len + 1;
+		if (type.t && btf_is_ptr(type.t)) {
+			type = lock_types__canonical(types, lock_type__of(type.btf, type.t->type));
+			if (!lock_walk__load(walk, 0))
+				return false;
+		}
+	}
+}
+
+bool lock_types__walk(struct lock_types *types, const char *type, const char *path,
+		      struct lock_walk *walk)
+{
+	struct lock_type root = lock_types__struct(types, type);
+
+	while (!walk_path(types, root, path, walk)) {
+		path = strchr(path, '|');
+		if (!path++) {
+			walk->nr = 0;
+			return false;
+		}
+	}
+	return true;
+}
+
+long lock_types__offset(struct lock_types *types, const char *type, const char *path)
+{
+	struct lock_walk walk;
+
+	return lock_types__walk(types, type, path, &walk) && walk.nr == 1 ? walk.step[0] : -1;
+}
