@@ -79,11 +79,13 @@ int profile_opts__parse(const struct option *option, const char *arg, int unset)
 	  .value = (opts), .argh = (a), .help = (h), .flags = PARSE_OPT_NONEG,	\
 	  .callback = profile_opts__parse }
 
+#define PROFILE_OPTION_LIST(...)	__VA_ARGS__
+
 /*
  * For a table of <subcmd/parse-options.h>; needs "util/debug.h".  The command
  * adds its sort option, and ends the table with OPT_GROUP("Examples: ...").
  */
-#define PROFILE_OPTIONS(o)								\
+#define PROFILE_OPTIONS(o) PROFILE_OPTION_LIST(						\
 	OPT_BOOLEAN('b', "use-bpf", &(o)->use_bpf, "trace the running kernel with BPF"),	\
 	PROFILE_OPTION(o, 'i', "input", "file",						\
 		       "read perf.data or a JSON profile; repeat it to merge profiles"),	\
@@ -107,7 +109,7 @@ int profile_opts__parse(const struct option *option, const char *arg, int unset)
 	PROFILE_OPTION(o, 0, "max-series", "n", "most time series in openmetrics output"),	\
 	OPT_BOOLEAN('f', "force", &(o)->force, "read perf.data whoever owns it"),	\
 	OPT_INCR('v', "verbose", &verbose, "show more: stacks, then debug messages"),	\
-	OPT_BOOLEAN('q', "quiet", &quiet, "print no header, warning or progress")
+	OPT_BOOLEAN('q', "quiet", &quiet, "print no header, warning or progress"))
 
 /*
  * A command calls init, parse_options(), finish, profile__run() and exit.

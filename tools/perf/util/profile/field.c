@@ -123,7 +123,8 @@ u64 profile_row__quantile(const struct profile_row *row, unsigned int permille)
 
 static u64 to_u64(double value)
 {
-	return value < 0x1p64 ? (u64)(value + 0.5) : ~0ULL;
+	value = round(value);
+	return value < 0x1p64 ? (u64)value : ~0ULL;
 }
 
 double profile_view__change(const struct profile_view *view, const struct profile_row *row)

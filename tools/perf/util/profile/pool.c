@@ -90,12 +90,10 @@ static void *intern(struct profile_pool *pool, struct hashmap *map, void *value)
 		return NULL;
 	}
 	if (!hashmap__find(map, value, &known)) {
-		if (pool->frozen)
-			pool->missed = true;
-		else if (!hashmap__add(map, value, value))
+		if (!pool->frozen && !hashmap__add(map, value, value))
 			return value;
-		else
-			pool->failed = true;
+		pool->missed = true;
+		pool->failed |= !pool->frozen;
 	}
 	free(value);
 	return known;

@@ -38,7 +38,7 @@ static void table__init(struct table *table, FILE *out, const struct profile_vie
 
 	for (unsigned int i = 0; i < table->columns.nr; i++) {
 		const struct profile_column *column = table->columns.at[i];
-		int width = max(column->width, (int)strlen(column->header));
+		int width = max_t(int, column->width, strlen(column->header));
 
 		for (size_t j = 0; !(column->flags & PROFILE_RIGHT) && j < view->nr_rows; j++) {
 			const char *cell = profile_cell__key(view, view->rows[j], column, buf);
@@ -53,7 +53,7 @@ static void table__init(struct table *table, FILE *out, const struct profile_vie
 
 static int field_width(const struct profile_field *field)
 {
-	return max(field->width, (int)strlen(field->header));
+	return max_t(int, field->width, strlen(field->header));
 }
 
 static void print_aligned(FILE *out, const char *cell, int width, bool right)
