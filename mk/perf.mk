@@ -15,6 +15,8 @@ export PATH := /usr/lib/ccache:$(subst /usr/lib/ccache:,,$(PATH))
 export CCACHE_DIR ?= $(CURDIR)/build/ccache
 export CCACHE_BASEDIR := $(CURDIR)
 export CCACHE_NOHASHDIR := 1
+# It holds the absolute path of the object, and nothing reads what it sets.
+export CCACHE_IGNOREOPTIONS := -Wp,-MT,*
 
 # Warnings in the base are not ours to fail on; "make lint" is strict with our files. The
 # optional libraries are off so that the result does not depend on what a machine has.
