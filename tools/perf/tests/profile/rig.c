@@ -1,0 +1,130 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <inttypes.h>
+#include <string.h>
+#include <linux/kernel.h>
+#include <subcmd/parse-options.h>
+#include "rig.h"
+
+bool rig__check(struct rig *rig, bool ok, const char *what, const char *file, int line)
+{
+	if (!ok && rig->failures++ < 20)
+		fprintf(stderr, "FAILED %s:%d: %s\n", file, line, what);
+	return ok;
+}
+
+bool rig__check_text(struct rig *rig, const char *got, const char *want, const char *file,
+		     int line)
+{
+	bool ok = got && want && !strcmp(got, want);
+
+	if (!rig__check(rig, ok, "the texts differ", file, line) && rig->failures <= 20)
+		fprintf(stderr, "got:\n%.2000s\nwant:\n%.2000s\n", got ?: "nothing",
+			want ?: "nothing");
+	return ok;
+}
+
+int rig__verdict(const struct rig *rig)
+{
+	return rig->failures ? TEST_FAIL : TEST_OK;
+}
+
+u64 rig__random(struct rig *rig, u64 limit)
+{
+	rig->seed = rig->seed * 6364136223846793005ULL + 1442695040888963407ULL;
+	return (rig->seed >> 16) % limit;
+}
+
+struct rig_wait rig__random_wait(struct rig *rig)
+{
+	struct rig_wait wait;
+
+	wait.site = rig__random(rig, 5);
+	wait.lock = rig__random(rig, 4);
+	wait.thread = rig__random(rig, 6);
+	wait.start_ns = 1 + rig__random(rig, 1ULL << 40);
+	/* Long enough for the longest of a row to be unique, whatever the order of adding. */
+	wait.ns = 1 + rig__random(rig, 1ULL << (24 + rig__random(rig, 12)));
+	return wait;
+}
+
+__printf(2, 3)
+static const char *text_of(struct profile *profile, const char *fmt, ...)
+{
+	char text[64];
+	va_list args;
+
+	va_start(args, fmt);
+	vscnprintf(text, sizeof(text), fmt, args);
+	va_end(args);
+	return profile__text(profile, text);
+}
+
+int rig__add_wait(struct profile *profile, const struct rig_wait *wait)
+{
+	const struct profile_frame frames[] = {
+		{ 0xffffffff81000010 + wait->site, text_of(profile, "site%u+0x10", wait->site) },
+		{ 0xffffffff81002020, profile__text(profile, "entry+0x20") },
+	};
+	const union profile_value key[LOCK_NR_MEMBERS] = {
+		[LOCK_M_TYPE].text	= profile__text(profile, wait->lock % 2 ? "rwsem:W" : "mutex"),
+		[LOCK_M_CALLER].text	= frames[0].name,
+		[LOCK_M_STACK].stack	= profile__stack(profile, frames, ARRAY_SIZE(frames)),
+		[LOCK_M_ADDR].address	= 0xffff888000001000 + 64ULL * wait->lock,
+		[LOCK_M_SYMBOL].text	= profile__text(profile, wait->lock % 2 ? "" : "&filp"),
+		[LOCK_M_KIND].text	= profile__text(profile, wait->lock % 2 ? "rwsem" : "mutex"),
+		[LOCK_M_LOCK].text	= text_of(profile, "thing.lock%u", wait->lock),
+		[LOCK_M_OBJECT].text	= wait->lock % 2 ? NULL : profile__text(profile, "hot.log"),
+		[LOCK_M_THREAD].text	= text_of(profile, "worker%u", wait->thread),
+		[LOCK_M_TID].number	= 100 + wait->thread,
+		[LOCK_M_CGROUP].text	= text_of(profile, "/jobs/%u", wait->thread / 2),
+		[LOCK_M_CPU].number	= wait->thread % 2,
+		[LOCK_M_OWNER].text	= text_of(profile, "holder%u", wait->lock),
+		[LOCK_M_OWNER_TID].number = 200 + wait->lock,
+		[LOCK_M_OWNER_STACK].stack = profile__stack(profile, &frames[1], 1),
+	};
+	struct profile_stat stat = {
+		.count = 1, .total_ns = wait->ns, .min_ns = wait->ns, .max_ns = wait->ns,
+		.part_ns[PROFILE_SPIN] = wait->ns / 4,
+		.worst = { .start_ns = wait->start_ns, .tid = 100 + wait->thread },
+	};
+
+	scnprintf(stat.worst.comm, sizeof(stat.worst.comm), "worker%u", wait->thread);
+	profile__measure(profile, PROFILE_SPIN);
+	return profile__add_event(profile, key, &stat);
+}
+
+int rig_command__init(struct rig_command *command, const char *args, u32 keys)
+{
+	static const char *const usage[] = { "perf test", NULL };
+	const struct option options[] = {
+		OPT_STRING('k', "key", &command->opts.sort, "field", "sort by this"),
+		PROFILE_OPTIONS(&command->opts),
+		OPT_END()
+	};
+	char *rest = command->words;
+	int argc = 0;
+
+	scnprintf(command->words, sizeof(command->words), "contention -b%s%s", *args ? " " : "",
+		  args);
+	while (rest)
+		command->argv[argc++] = strsep(&rest, " ");
+	command->argv[argc] = NULL;
+
+	profile_opts__init(&command->opts, &lock_schema);
+	argc = parse_options(argc, command->argv, options, usage, 0);
+	return profile_opts__finish(&command->opts, keys, argc, command->argv);
+}
+
+char *rig__print(struct profile *profile, const char *args)
+{
+	struct rig_command command;
+	bool was_quiet = quiet;
+	char *text = NULL;
+	size_t len;
+
+	if (!rig_command__init(&command, args, profile->keys))
+		profile__render(&command.opts, profile, NULL, &text, &len);
+	profile_opts__exit(&command.opts);
+	quiet = was_quiet;
+	return text;
+}

@@ -1,0 +1,64 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the unit tests of util/profile share. */
+#ifndef PERF_TESTS_PROFILE_RIG_H
+#define PERF_TESTS_PROFILE_RIG_H
+
+#include <stdio.h>
+#include "tests/tests.h"
+#include "util/debug.h"
+#include "util/lock/view.h"
+#include "util/profile/report.h"
+
+#define KEY(name)	PROFILE_KEY(LOCK_KEY_##name)
+
+/* A test goes on after a failed check, so that it frees what it holds. */
+struct rig {
+	u64		seed;
+	unsigned int	failures;
+};
+
+#define CHECK(rig, condition)		rig__check(rig, condition, #condition, __FILE__, __LINE__)
+#define CHECK_TEXT(rig, got, want)	rig__check_text(rig, got, want, __FILE__, __LINE__)
+
+bool rig__check(struct rig *rig, bool ok, const char *what, const char *file, int line);
+bool rig__check_text(struct rig *rig, const char *got, const char *want, const char *file,
+		     int line);
+int rig__verdict(const struct rig *rig);
+/* From 0 to below @limit. */
+u64 rig__random(struct rig *rig, u64 limit);
+
+/* A lock wait whose keys follow from three small numbers. */
+struct rig_wait {
+	unsigned int	site;
+	unsigned int	lock;
+	unsigned int	thread;
+	u64		start_ns;
+	u64		ns;
+};
+
+struct rig_wait rig__random_wait(struct rig *rig);
+int rig__add_wait(struct profile *profile, const struct rig_wait *wait);
+
+/* Parse @args, which blanks part, as the options of a live perf lock contention. */
+struct rig_command {
+	struct profile_opts	opts;
+	char			words[256];
+	const char		*argv[32];
+};
+
+int rig_command__init(struct rig_command *command, const char *args, u32 keys);
+/* What @args would print of @profile, to be freed; or NULL. */
+char *rig__print(struct profile *profile, const char *args);
+
+int test__profile_percentiles(struct test_suite *test, int subtest);
+int test__profile_regroup(struct test_suite *test, int subtest);
+int test__profile_bounded(struct test_suite *test, int subtest);
+int test__profile_text(struct test_suite *test, int subtest);
+int test__profile_csv(struct test_suite *test, int subtest);
+int test__profile_escapes(struct test_suite *test, int subtest);
+int test__profile_values(struct test_suite *test, int subtest);
+int test__profile_round_trip(struct test_suite *test, int subtest);
+int test__profile_damage(struct test_suite *test, int subtest);
+int test__profile_intervals(struct test_suite *test, int subtest);
+
+#endif /* PERF_TESTS_PROFILE_RIG_H */

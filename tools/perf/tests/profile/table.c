@@ -1,0 +1,193 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Properties of the table, over seeded random events. */
+#include <stdlib.h>
+#include <string.h>
+#include <linux/kernel.h>
+#include "rig.h"
+
+#define MAX_EVENTS	3000
+
+static int ascending(const void *left, const void *right)
+{
+	u64 a = *(const u64 *)left, b = *(const u64 *)right;
+
+	return (a > b) - (a < b);
+}
+
+static u64 random_time(struct rig *rig, unsigned int shape, u64 scale)
+{
+	switch (shape) {
+	case 0:		/* flat */
+		return rig__random(rig, scale);
+	case 1:		/* over many powers of two */
+		return rig__random(rig, 1ULL << rig__random(rig, 44));
+	case 2:		/* narrow, with a rare long tail */
+		return rig__random(rig, 200) ? scale + rig__random(rig, 9) : scale * 1000;
+	default:	/* on the edges of buckets */
+		return profile_hist__start(1 + rig__random(rig, 300)) - rig__random(rig, 2);
+	}
+}
+
+static void check_percentiles(struct rig *rig, const struct profile_row *row, u64 *times, size_t nr)
+{
+	static const unsigned int permilles[] = { 500, 900, 990, 999 };
+	u64 previous = 0;
+
+	qsort(times, nr, sizeof(*times), ascending);
+	CHECK(rig, row->stat.min_ns == times[0] && row->stat.max_ns == times[nr - 1]);
+	for (size_t i = 0; i < ARRAY_SIZE(permilles); i++) {
+		u64 exact = times[(nr * permilles[i] + 999) / 1000 - 1];
+		u64 got = profile_row__quantile(row, permilles[i]);
+
+		CHECK(rig, (max(got, exact) - min(got, exact)) * 10 <= exact);
+		CHECK(rig, got >= times[0] && got <= times[nr - 1] && got >= previous);
+		previous = got;
+	}
+}
+
+int test__profile_percentiles(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
+{
+	struct rig rig = { .seed = 1 };
+	u64 times[MAX_EVENTS];
+
+	for (unsigned int round = 0; round < 200; round++) {
+		size_t nr = 1 + rig__random(&rig, round % 3 ? MAX_EVENTS : 12);
+		struct profile *profile = profile__new(&lock_schema, KEY(CPU)), *merged;
+		u64 scale = 1 + rig__random(&rig, 1ULL << rig__random(&rig, 34));
+
+		/* The events go to several rows, so that merged histograms are tested too. */
+		for (size_t i = 0; i < nr; i++) {
+			union profile_value key[LOCK_NR_MEMBERS] = { [LOCK_M_CPU].number = i % 3 };
+			u64 ns = random_time(&rig, round % 4, scale);
+			struct profile_stat stat = {
+				.count = 1, .total_ns = ns, .min_ns = ns, .max_ns = ns,
+			};
+
+			times[i] = ns;
+			CHECK(&rig, !profile__add_event(profile, key, &stat));
+		}
+		merged = profile__regroup(profile, 0, 0);
+		if (CHECK(&rig, merged && merged->nr_rows == 1))
+			check_percentiles(&rig, merged->rows[0], times, nr);
+		profile__delete(merged);
+		profile__delete(profile);
+	}
+	return rig__verdict(&rig);
+}
+
+#define ALL_KEYS	(KEY(TYPE) | KEY(CALLER) | KEY(STACK) | KEY(ADDR) | KEY(LOCK) | \
+			 KEY(OBJECT) | KEY(THREAD) | KEY(CGROUP) | KEY(CPU))
+
+/* Two halves by all keys, merged by some, print the same as the whole by those. */
+static void check_regroup(struct rig *rig, u32 keys)
+{
+	struct profile *direct = profile__new(&lock_schema, keys);
+	struct profile *merged = profile__new(&lock_schema, keys);
+	u64 count = 0, total = 0;
+	char *got, *want;
+
+	for (int half = 0; half < 2; half++) {
+		struct profile *fine = profile__new(&lock_schema, ALL_KEYS);
+
+		for (u64 left = 1 + rig__random(rig, 150); left; left--) {
+			struct rig_wait wait = rig__random_wait(rig);
+
+			CHECK(rig, !rig__add_wait(fine, &wait) && !rig__add_wait(direct, &wait));
+			count++;
+			total += wait.ns;
+		}
+		CHECK(rig, !profile__lose(fine, "recursion", 2, "") && !profile__merge(merged, fine, 0));
+		profile__delete(fine);
+	}
+	profile__lose(direct, "recursion", 4, "");
+
+	got = rig__print(merged, "--format json");
+	want = rig__print(direct, "--format json");
+	CHECK_TEXT(rig, got, want);
+	for (size_t i = 0; i < merged->nr_rows; i++) {
+		count -= merged->rows[i]->stat.count;
+		total -= merged->rows[i]->stat.total_ns;
+	}
+	CHECK(rig, !count && !total);
+
+	free(got);
+	free(want);
+	profile__delete(merged);
+	profile__delete(direct);
+}
+
+/* A share has time and no count; an open wait has neither.  Neither may spoil the minimum. */
+static void check_shares(struct rig *rig)
+{
+	struct profile *owners = profile__new(&lock_schema, KEY(TYPE) | KEY(OWNER)), *waiters;
+	union profile_value key[LOCK_NR_MEMBERS] = {};
+	const struct profile_stat stats[] = {
+		{ .pending = 1 },
+		{ .total_ns = 300, .min_ns = 300, .max_ns = 300 },
+		{ .count = 1, .total_ns = 200, .min_ns = 200, .max_ns = 200 },
+		{ .total_ns = 50 },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(stats); i++) {
+		key[LOCK_M_OWNER_TID].number = i;
+		CHECK(rig, !profile__add_event(owners, key, &stats[i]));
+	}
+	waiters = profile__regroup(owners, KEY(TYPE), 0);
+	if (CHECK(rig, waiters && waiters->nr_rows == 1)) {
+		const struct profile_stat *sum = &waiters->rows[0]->stat;
+
+		CHECK(rig, sum->count == 1 && sum->total_ns == 550 && sum->pending == 1);
+		CHECK(rig, sum->min_ns == 200 && sum->max_ns == 300);
+		CHECK(rig, waiters->facts.nr_notes == 1 && strstr(waiters->facts.notes[0], "share"));
+	}
+	profile__delete(waiters);
+	profile__delete(owners);
+}
+
+int test__profile_regroup(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
+{
+	struct rig rig = { .seed = 2 };
+
+	for (int round = 0; round < 60; round++)
+		check_regroup(&rig, (rig__random(&rig, 1U << LOCK_NR_KEYS) & ALL_KEYS) ?: KEY(CPU));
+	check_shares(&rig);
+	return rig__verdict(&rig);
+}
+
+/* Thousands of intervals, each with a new thread and a new lock, into a table of 8 rows. */
+int test__profile_bounded(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
+{
+	u32 keys = KEY(THREAD) | KEY(LOCK) | KEY(STACK);
+	struct profile *total = profile__new(&lock_schema, keys);
+	struct profile *interval = profile__new(&lock_schema, keys);
+	const unsigned int intervals = 3000;
+	struct rig rig = {};
+	u64 drawn = 0;
+
+	total->max_rows = 8;
+	for (unsigned int i = 1; i <= intervals; i++) {
+		const struct rig_wait steady = { .ns = 7 };
+		const struct rig_wait fresh = { .site = i, .lock = i, .thread = i, .ns = 1000 };
+
+		profile__reset(interval);
+		interval->facts.interval = i;
+		interval->facts.duration_ns = 10;
+		CHECK(&rig, !rig__add_wait(interval, &steady) && !rig__add_wait(interval, &fresh));
+		CHECK(&rig, !profile__merge(total, interval, PROFILE_SEQUEL));
+	}
+
+	CHECK(&rig, hashmap__size(&interval->pool.texts) < 30);
+	CHECK(&rig, hashmap__size(&total->pool.texts) < 40 && hashmap__size(&total->pool.stacks) < 12);
+	if (CHECK(&rig, total->nr_rows == 9 && total->facts.overflowed)) {
+		CHECK(&rig, total->rows[0]->stat.count == intervals);
+		CHECK(&rig, profile__is_other(total, total->rows[8]));
+		CHECK(&rig, total->rows[8]->stat.total_ns == (intervals - 7) * 1000ULL);
+	}
+	for (unsigned int i = 0; i < total->nr_points; i++)
+		drawn += total->points[i].total_ns;
+	CHECK(&rig, total->nr_points <= PROFILE_MAX_POINTS && drawn == intervals * 1007ULL);
+
+	profile__delete(interval);
+	profile__delete(total);
+	return rig__verdict(&rig);
+}
