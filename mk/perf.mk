@@ -18,11 +18,14 @@ export CCACHE_NOHASHDIR := 1
 # It holds the absolute path of the object, and nothing reads what it sets.
 export CCACHE_IGNOREOPTIONS := -Wp,-MT,*
 
+# perf links against this Python, so prefer the packaged one to a private one in PATH.
+python := $(firstword $(wildcard /usr/bin/python3) python3)
+
 # Warnings in the base are not ours to fail on; "make lint" is strict with our files. The
 # optional libraries are off so that the result does not depend on what a machine has.
 perf_flags := WERROR=0 NO_SHELLCHECK=1 NO_LIBPERL=1 NO_JVMTI=1 NO_LIBLLVM=1 NO_LIBUNWIND=1 \
 	NO_LIBBABELTRACE=1 NO_LIBPFM4=1 NO_CAPSTONE=1 NO_LIBDEBUGINFOD=1 NO_SDT=1 NO_LIBAUDIT=1 \
-	NO_BABELTRACE2=1 NO_RUST=1 PYTHON=python3 prefix=$(PREFIX) perfexecdir=libexec/perf-kwait
+	NO_BABELTRACE2=1 NO_RUST=1 PYTHON=$(python) prefix=$(PREFIX) perfexecdir=libexec/perf-kwait
 perf_flags += 'EXTRA_PERFLIBS=-no-pie -Wl,--warn-unresolved-symbols,-z,nodynamic-undefined-weak'
 
 # A flavor is its variables for perf's Makefile, and the features that it does without.
