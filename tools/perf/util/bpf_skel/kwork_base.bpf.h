@@ -1,0 +1,91 @@
+/* SPDX-License-Identifier: (GPL-2.0-only OR BSD-2-Clause) */
+/* The filters of perf kwork, and its way into the table. */
+#ifndef UTIL_BPF_SKEL_KWORK_BASE_BPF_H
+#define UTIL_BPF_SKEL_KWORK_BASE_BPF_H
+
+#include "profile_stack.bpf.h"
+#include "profile_table.bpf.h"
+#include "kwork_kernel.bpf.h"
+#include "kwork_rules.h"
+
+/* Rows are added to in the lane of their kind; stacks are taken in these. */
+#define KWORK_LANE_QUEUE	KWORK_NR_KINDS
+#define KWORK_LANE_RAISE	(KWORK_NR_KINDS + 1)
+
+_Static_assert(sizeof(struct kwork_key) == PROFILE_KEY_WORDS * 8, "the key fills the row's");
+
+const volatile struct kwork_config kwork_config;
+
+static __always_inline bool kwork__tracing(void)
+{
+	return PEEK(profile_control.enabled);
+}
+
+static __always_inline bool kwork__wants_func(__u64 func)
+{
+	return !kwork_config.func_range[1] ||
+	       (func >= kwork_config.func_range[0] && func <= kwork_config.func_range[1]);
+}
+
+static __always_inline bool kwork__wants_cpu(__u64 cpu)
+{
+	if (!kwork_config.has_cpus)
+		return true;
+	barrier_var(cpu);
+	return cpu < KWORK_MAX_CPUS && (kwork_config.cpus[cpu / 8] & (1 << cpu % 8));
+}
+
+/* Count what lasted from @start_ns to @end_ns, of which @part_ns is net or throttled. */
+__noinline int kwork__record(struct kwork_key *key, __u64 start_ns, __u64 end_ns, __u64 part_ns)
+{
+	struct profile_event event = {
+		.ns = end_ns > start_ns ? end_ns - start_ns : 0,
+		.start_ns = start_ns,
+		.part_ns = { part_ns },
+		.how = PROFILE_WHOLE,
+	};
+
+	if (!key || event.ns < kwork_config.min_ns || start_ns < kwork_config.from_ns ||
+	    (kwork_config.to_ns && end_ns > kwork_config.to_ns) || !kwork__wants_cpu(key->cpu))
+		return 0;
+
+	if (!kwork_config.by_cpu)
+		key->cpu = 0;
+	profile_table__record((void *)key, profile_generation(), key->kind, &event);
+	return 0;
+}
+
+/*
+ * On x86 an interrupt from user mode, and the softirqs after it, stay on the
+ * task's stack.  The return address under the saved registers gives them away.
+ */
+static __always_inline bool kwork__in_interrupt(struct task_struct *task, void *ctx)
+{
+	__u64 entry;
+
+	if (profile_task__interrupted(task, profile_address(ctx)))
+		return true;
+	entry = profile_read_word(profile_address((void *)bpf_task_pt_regs(task)) - sizeof(entry));
+	return entry >= kwork_config.irq_entries[0] && entry < kwork_config.irq_entries[1];
+}
+
+/* Note who is running, as far as the keys ask for it. */
+static __always_inline void kwork_origin__take(struct kwork_origin *origin, void *ctx, __u32 lane)
+{
+	struct task_struct *task = bpf_get_current_task_btf();
+
+	__builtin_memset(origin, 0, sizeof(*origin));
+	if (kwork_config.by_stack)
+		origin->stack = profile_stack__kernel(ctx, lane);
+	if (!kwork_config.by_queuer)
+		return;
+
+	if (kwork__in_interrupt(task, ctx)) {
+		origin->pid = KWORK_PID_INTERRUPT;
+	} else {
+		origin->pid = profile_task__pid(task);
+		profile_task__comm(profile_task__leader(task), origin->comm);
+	}
+}
+
+#endif /* UTIL_BPF_SKEL_KWORK_BASE_BPF_H */

@@ -1,0 +1,197 @@
+// SPDX-License-Identifier: (GPL-2.0-only OR BSD-2-Clause)
+/*
+ * perf kwork report and latency.  User space loads only the programs that its
+ * options need.  They are tp_btf programs, which leave the events to other tracers.
+ */
+#include "kwork_queue.bpf.h"
+#include "kwork_run.bpf.h"
+
+#define KWORK_IRQ_NONE	0
+
+struct kwork_irq {
+	__u64	start_ns;
+	__u64	irq;
+};
+
+PROFILE_PERCPU_ARRAY(kwork_irqs, struct kwork_irq, 1);
+PROFILE_ARRAY(kwork_raises, struct kwork_raise);
+
+SEC("tp_btf/irq_handler_entry")
+int BPF_PROG(kwork_irq_entry, int irq)
+{
+	struct kwork_irq *open = profile_at(&kwork_irqs, 0);
+
+	if (open && kwork__tracing()) {
+		open->irq = irq;
+		open->start_ns = bpf_ktime_get_ns();
+	}
+	return 0;
+}
+
+SEC("tp_btf/irq_handler_exit")
+int BPF_PROG(kwork_irq_exit, int irq, struct irqaction___kwork *action, int result)
+{
+	struct kwork_irq *open = profile_at(&kwork_irqs, 0);
+	__u64 start_ns, end_ns = bpf_ktime_get_ns();
+	struct kwork_key key = {
+		.id = irq,
+		.cpu = bpf_get_smp_processor_id(),
+		.kind = KWORK_IRQ,
+		.unhandled = result == KWORK_IRQ_NONE,
+	};
+
+	if (!open || !open->start_ns || open->irq != irq || !kwork__tracing())
+		return 0;
+	start_ns = open->start_ns;
+	open->start_ns = 0;
+
+	if (kwork_config.net)
+		kwork_run__charge(start_ns, end_ns - start_ns);
+	if (!(kwork_config.kinds & KWORK_KIND(KWORK_IRQ)))
+		return 0;
+
+	bpf_probe_read_kernel_str(key.handler, sizeof(key.handler), action->name);
+	if ((*(__u64 *)key.handler & kwork_config.handler_prefix[0]) ==
+	    kwork_config.handler_prefix[1])
+		kwork__record(&key, start_ns, end_ns, kwork_config.net ? end_ns - start_ns : 0);
+	return 0;
+}
+
+static __always_inline struct kwork_raise *kwork_raise__of(__u32 vector)
+{
+	if (vector >= KWORK_MAX_VECTORS || !(kwork_config.kinds & KWORK_KIND(KWORK_SOFTIRQ)) ||
+	    !(kwork_config.vectors & (1 << vector)))
+		return NULL;
+	return profile_at(&kwork_raises, bpf_get_smp_processor_id() * KWORK_MAX_VECTORS + vector);
+}
+
+SEC("tp_btf/softirq_raise")
+int BPF_PROG(kwork_softirq_raise, unsigned int vector)
+{
+	struct kwork_raise *raise = kwork_raise__of(vector);
+
+	if (!raise || !kwork__tracing())
+		return 0;
+	if (kwork_config.by_origin && !raise->first_ns)
+		kwork_origin__take(&raise->origin, ctx, KWORK_LANE_RAISE);
+	kwork_rules__raise(raise, bpf_ktime_get_ns());
+	return 0;
+}
+
+SEC("tp_btf/softirq_entry")
+int BPF_PROG(kwork_softirq_entry, unsigned int vector)
+{
+	struct kwork_key key = { .id = vector, .kind = KWORK_SOFTIRQ };
+	struct kwork_raise *raise = NULL;
+	__u64 raised_ns = 0;
+
+	if (!kwork__tracing())
+		return 0;
+
+	if (kwork_config.latency || kwork_config.by_origin)
+		raise = kwork_raise__of(vector);
+	if (raise) {
+		if (kwork_config.by_origin && PEEK(raise->first_ns))
+			key.origin = raise->origin;
+		raised_ns = kwork_rules__enter(raise);
+	}
+
+	if (!kwork_config.latency) {
+		kwork_run__open(&key);
+	} else if (raised_ns) {
+		key.cpu = bpf_get_smp_processor_id();
+		kwork__record(&key, raised_ns, bpf_ktime_get_ns(), 0);
+	}
+	return 0;
+}
+
+SEC("tp_btf/softirq_exit")
+int BPF_PROG(kwork_softirq_exit, unsigned int vector)
+{
+	kwork_run__close(vector, 0, KWORK_SOFTIRQ);
+	return 0;
+}
+
+SEC("tp_btf/workqueue_queue_work")
+int BPF_PROG(kwork_item_queue, int cpu, struct pool_workqueue___kwork *pwq,
+	     struct work_struct___kwork *work)
+{
+	__u64 func = (__u64)work->func;
+	__u64 item = profile_address(work);
+
+	if (!kwork__tracing())
+		kwork_queue__judge(item, 0);
+	else if (kwork__wants_func(func))
+		kwork_queue__add(ctx, pwq, item, func);
+	return 0;
+}
+
+SEC("tp_btf/workqueue_activate_work")
+int BPF_PROG(kwork_item_activate, struct work_struct___kwork *work)
+{
+	struct kwork_ticket *ticket;
+
+	/* An item that is not held back gets here before it is put on any list. */
+	if (!(work->data.counter & KWORK_DATA_PWQ))
+		return 0;
+
+	ticket = kwork_queue__newest(profile_address(work));
+	if (ticket)
+		ticket->active_ns = bpf_ktime_get_ns();
+	return 0;
+}
+
+SEC("tp_btf/workqueue_execute_start")
+int BPF_PROG(kwork_item_start, struct work_struct___kwork *work)
+{
+	struct kwork_key key = {
+		.id = (__u64)work->func,
+		.kind = KWORK_WORKQUEUE,
+		.item = profile_address(work),
+	};
+	struct kwork_ticket ticket = {};
+	bool queued = false;
+	__u64 now_ns = 0;
+
+	if (!kwork__tracing()) {
+		if (kwork_config.tickets)
+			kwork_queue__judge(key.item, key.id);
+		return 0;
+	}
+
+	if (kwork_config.tickets && kwork__wants_func(key.id)) {
+		now_ns = bpf_ktime_get_ns();
+		queued = kwork_queue__take(&key, PEEK(work->data.counter), now_ns, &ticket);
+	}
+
+	if (!kwork_config.latency) {
+		kwork_run__open(&key);
+	} else if (queued) {
+		key.cpu = bpf_get_smp_processor_id();
+		kwork__record(&key, ticket.queued_ns, now_ns,
+			      kwork_rules__throttled(&ticket, now_ns));
+	}
+	return 0;
+}
+
+SEC("tp_btf/workqueue_execute_end")
+int BPF_PROG(kwork_item_end, void *work, void *func)
+{
+	kwork_run__close((__u64)func, profile_address(work), KWORK_WORKQUEUE);
+	return 0;
+}
+
+/* User space runs these to learn whether what is in a slot is really pending. */
+SEC("raw_tp")
+int BPF_PROG(kwork_check_ticket, __u32 slot, __u64 queued_ns, __u64 tidy)
+{
+	return kwork_queue__check(slot, queued_ns, tidy);
+}
+
+SEC("raw_tp")
+int BPF_PROG(kwork_check_run, __u32 slot)
+{
+	return kwork_run__check(slot);
+}
+
+char LICENSE[] SEC("license") = "Dual BSD/GPL";

@@ -1,0 +1,150 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The options that choose what is counted: -k, -n, -C and --time. */
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <linux/kernel.h>
+#include <linux/string.h>
+#include <perf/cpumap.h>
+#include "util/debug.h"
+#include "util/kwork/name.h"
+#include "util/kwork/options.h"
+#include "util/profile/parse.h"
+#include "util/time-utils.h"
+
+#define LIST_LEN	4096
+
+/* A class of perf kwork top alone, which is why it may well be in a -k that is passed to us. */
+#define KWORK_SCHED	KWORK_NR_KINDS
+
+static int kwork_filter__add_class(const char *word, void *arg)
+{
+	const char *const names[] = {
+		kwork_kind_names[KWORK_IRQ], kwork_kind_names[KWORK_SOFTIRQ],
+		kwork_kind_names[KWORK_WORKQUEUE], "sched",
+	};
+	int kind = profile_parse__choice("-k", word, names, ARRAY_SIZE(names), sizeof(*names));
+	u32 *kinds = arg;
+
+	if (kind < 0)
+		return kind;
+	*kinds |= KWORK_KIND(kind);
+	return 0;
+}
+
+int kwork_filter__set_classes(struct kwork_opts *opts, const char *classes)
+{
+	u32 timed = KWORK_ALL_KINDS & ~(opts->latency ? KWORK_KIND(KWORK_IRQ) : 0);
+	char list[LIST_LEN];
+	u32 kinds = 0;
+
+	opts->filter.kinds = timed;
+	if (!classes)
+		return 0;
+
+	/* Blanks separate classes as commas do. */
+	scnprintf(list, sizeof(list), "%s", classes);
+	strreplace(list, ' ', ',');
+	if (profile_parse__list("-k", list, kwork_filter__add_class, &kinds))
+		return -EINVAL;
+
+	if (kinds & KWORK_KIND(KWORK_SCHED))
+		opts->note = "The class sched is left out: only perf kwork top reads it.";
+	else if (!(kinds & timed))
+		opts->note = "Interrupts have no latency here: no event tells when a device raised one.";
+	opts->filter.kinds = kinds & timed;
+	opts->filter.kinds_chosen = true;
+	return 0;
+}
+
+int kwork_filter__set_name(struct kwork_filter *filter, const char *name)
+{
+	if (!name)
+		return 0;
+
+	for (int kind = KWORK_SOFTIRQ; kind <= KWORK_WORKQUEUE; kind++) {
+		if (strstarts(name, kwork_kind_prefixes[kind])) {
+			name += strlen(kwork_kind_prefixes[kind]);
+			filter->kinds &= KWORK_KIND(kind);
+			break;
+		}
+	}
+	if (!*name) {
+		pr_err("-n needs a name as the report shows it, such as flush_to_ldisc or NET_RX\n");
+		return -EINVAL;
+	}
+	filter->name = name;
+	return 0;
+}
+
+static int kwork_filter__add_cpus(const char *word, void *arg)
+{
+	struct perf_cpu_map *map = NULL;
+	struct kwork_filter *filter = arg;
+	unsigned int last;
+
+	/* libperf would make a list of two billion CPUs before anyone could object. */
+	if (sscanf(strrchr(word, '-') ? strrchr(word, '-') + 1 : word, "%9u", &last) == 1 &&
+	    last < KWORK_MAX_CPUS)
+		map = perf_cpu_map__new(word);
+	if (!map || perf_cpu_map__has_any_cpu_or_is_empty(map)) {
+		pr_err("-C: '%s' is not a CPU below %d, or a range such as 2-5\n", word,
+		       KWORK_MAX_CPUS);
+		perf_cpu_map__put(map);
+		return -EINVAL;
+	}
+
+	for (int i = 0, nr = perf_cpu_map__nr(map); i < nr; i++) {
+		struct perf_cpu cpu = perf_cpu_map__cpu(map, i);
+
+		if (cpu.cpu >= 0 && cpu.cpu < KWORK_MAX_CPUS)
+			filter->cpus[cpu.cpu / 8] |= 1 << cpu.cpu % 8;
+	}
+	perf_cpu_map__put(map);
+	return 0;
+}
+
+int kwork_filter__set_cpus(struct kwork_filter *filter, const char *cpus)
+{
+	filter->has_cpus = cpus;
+	return cpus ? profile_parse__list("-C", cpus, kwork_filter__add_cpus, filter) : 0;
+}
+
+int kwork_filter__set_time(struct kwork_filter *filter, const char *span)
+{
+	struct perf_time_interval time = {};
+
+	if (span && perf_time__parse_str(&time, span)) {
+		pr_err("--time: '%s' is not START,STOP in seconds, such as 1234.5,1236 or ,1236\n",
+		       span);
+		return -EINVAL;
+	}
+	filter->from_ns = time.start;
+	filter->to_ns = time.end;
+	return 0;
+}
+
+bool kwork_filter__has_cpu(const struct kwork_filter *filter, int cpu)
+{
+	return !filter->has_cpus ||
+	       (cpu >= 0 && cpu < KWORK_MAX_CPUS && (filter->cpus[cpu / 8] & (1 << cpu % 8)));
+}
+
+bool kwork_filter__has_name(const struct kwork_filter *filter, const struct kwork_key *key,
+			    const char *name)
+{
+	char other[KWORK_NAME_LEN];
+
+	if (!(filter->kinds & KWORK_KIND(key->kind)))
+		return false;
+	if (!filter->name || !strcmp(filter->name, name))
+		return true;
+
+	if (key->kind == KWORK_SOFTIRQ)
+		snprintf(other, sizeof(other), "%s:%u", name, (u32)key->id);
+	else if (key->kind == KWORK_IRQ)
+		kwork_name__irq(key->handler, key->id, /*unhandled=*/false, other, sizeof(other));
+	else
+		return false;
+	return !strcmp(filter->name, other) || !strcmp(filter->name, key->handler);
+}

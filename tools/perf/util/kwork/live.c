@@ -1,0 +1,290 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Load the programs that the options need, and read their table. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <linux/kernel.h>
+#include <linux/string.h>
+#include "util/collect/bpf/bpf.h"
+#include "util/collect/ksyms.h"
+#include "util/debug.h"
+#include "util/kwork/live.h"
+#include "util/kwork/name.h"
+#include "bpf_skel/kwork_trace.skel.h"
+
+/* Queued items for each row of -M; never fewer than at the default. */
+#define TICKETS_PER_ROW		8
+#define MAX_TICKETS		(1U << 23)
+#define POLLS_PER_TIDY		10
+
+#define KEY_BITS(member)	PROFILE_KEY_BITS(struct kwork_key, member)
+
+static struct kwork_live *kwork_live__of(struct profile_tracer *tracer)
+{
+	return container_of(tracer, struct kwork_live, tracer);
+}
+
+static u32 kwork_live__key_words(const struct kwork_opts *opts)
+{
+	u32 words = KEY_BITS(kind);
+
+	if (kwork_opts__has_key(opts, KWORK_KEY_NAME) || opts->filter.name) {
+		words |= KEY_BITS(id);
+		if (opts->filter.kinds & KWORK_KIND(KWORK_IRQ))
+			words |= KEY_BITS(handler);
+	}
+	if (kwork_opts__has_key(opts, KWORK_KEY_ITEM))
+		words |= KEY_BITS(item);
+	if (kwork_opts__has_key(opts, KWORK_KEY_WORKQUEUE))
+		words |= KEY_BITS(origin.workqueue);
+	if (kwork_opts__has_key(opts, KWORK_KEY_QUEUER))
+		words |= KEY_BITS(origin.comm) | KEY_BITS(origin.pid);
+	if (kwork_opts__has_key(opts, KWORK_KEY_QUEUE_STACK))
+		words |= KEY_BITS(origin.stack);
+	return words;
+}
+
+/* Keep out of the table most of what -n will not match, so that it cannot fill up with that. */
+static void kwork_live__narrow(struct kwork_live *live, struct kwork_config *config,
+			       const char *name)
+{
+	size_t len = strcspn(name, ": ");
+	char word[KWORK_NAME_LEN], *end;
+	u64 range[2];
+	int vector;
+
+	memset(config->handler_prefix, 0xff, min(len, sizeof(u64)));
+	memcpy(&config->handler_prefix[1], name, min(len, sizeof(u64)));
+
+	scnprintf(word, sizeof(word), "%.*s", (int)len, name);
+	vector = kwork_name__vector(word);
+	config->vectors = vector < 0 ? 0 : 1U << vector;
+	if (vector < 0)
+		config->kinds &= ~KWORK_KIND(KWORK_SOFTIRQ);
+
+	range[0] = strtoull(name, &end, 16);
+	range[1] = range[0];
+	if ((config->kinds & KWORK_KIND(KWORK_WORKQUEUE)) && (*end || !strstarts(name, "0x")) &&
+	    !ksyms__range(live->rows.ksyms, name, range))
+		config->kinds &= ~KWORK_KIND(KWORK_WORKQUEUE);
+	memcpy(config->func_range, range, sizeof(range));
+}
+
+static void kwork_live__find_irq_entries(struct kwork_config *config)
+{
+	const char *const bounds[] = { "asm_common_interrupt", "__irqentry_text_end" };
+	u64 addrs[ARRAY_SIZE(bounds)];
+
+	collect_bpf__kallsyms(bounds, addrs, ARRAY_SIZE(bounds));
+	if (addrs[0])
+		memcpy(config->irq_entries, addrs, sizeof(addrs));
+}
+
+static void kwork_live__configure(struct kwork_live *live, struct kwork_config *config)
+{
+	const struct kwork_opts *opts = live->rows.opts;
+	const struct kwork_filter *filter = &opts->filter;
+
+	config->kinds = filter->kinds;
+	config->vectors = ~0U;
+	config->min_ns = opts->profile.min_time_ns;
+	config->from_ns = filter->from_ns;
+	config->to_ns = filter->to_ns;
+	config->has_cpus = filter->has_cpus;
+	memcpy(config->cpus, filter->cpus, sizeof(config->cpus));
+	if (filter->name)
+		kwork_live__narrow(live, config, filter->name);
+
+	config->latency = opts->latency;
+	config->by_cpu = kwork_opts__has_key(opts, KWORK_KEY_CPU);
+	config->by_workqueue = kwork_opts__has_key(opts, KWORK_KEY_WORKQUEUE);
+	config->by_queuer = kwork_opts__has_key(opts, KWORK_KEY_QUEUER);
+	config->by_stack = kwork_opts__has_key(opts, KWORK_KEY_QUEUE_STACK);
+	config->by_origin = kwork_opts__has_origin(opts);
+	if (config->by_queuer)
+		kwork_live__find_irq_entries(config);
+
+	/* A saved profile gets the part unasked, unless that means tracing another class. */
+	live->rows.has_part = kwork_opts__needs_part(opts) ||
+			      (!profile_opts__is_text(&opts->profile) &&
+			       (opts->latency || config->kinds == KWORK_ALL_KINDS));
+	config->net = live->rows.has_part && !opts->latency;
+}
+
+static void kwork_live__select(struct kwork_live *live, struct kwork_config *config)
+{
+	u32 rows = max_t(u32, live->rows.opts->profile.max_rows, PROFILE_DEFAULT_ROWS);
+	bool work = config->kinds & KWORK_KIND(KWORK_WORKQUEUE);
+	bool softirq = config->kinds & KWORK_KIND(KWORK_SOFTIRQ);
+	bool irq = config->kinds & KWORK_KIND(KWORK_IRQ);
+	bool queueing = config->latency || config->by_origin;
+	struct kwork_trace_bpf *skel = live->skel;
+	bool runs = !config->latency && (work || softirq || config->net);
+	bool tickets = work && queueing, raises = softirq && queueing;
+
+	bpf_program__set_autoload(skel->progs.kwork_irq_entry, irq || config->net);
+	bpf_program__set_autoload(skel->progs.kwork_irq_exit, irq || config->net);
+	bpf_program__set_autoload(skel->progs.kwork_softirq_raise, raises);
+	bpf_program__set_autoload(skel->progs.kwork_softirq_entry, softirq || config->net);
+	bpf_program__set_autoload(skel->progs.kwork_softirq_exit, runs && (softirq || config->net));
+	bpf_program__set_autoload(skel->progs.kwork_item_queue, tickets);
+	bpf_program__set_autoload(skel->progs.kwork_item_activate,
+				  work && config->latency && live->rows.has_part);
+	/* BH items run inside softirqs. */
+	work |= softirq && config->net;
+	bpf_program__set_autoload(skel->progs.kwork_item_start, work);
+	bpf_program__set_autoload(skel->progs.kwork_item_end, runs && work);
+	bpf_program__set_autoload(skel->progs.kwork_check_ticket, tickets);
+	bpf_program__set_autoload(skel->progs.kwork_check_run, runs);
+
+	config->runs = collect_bpf__slots(live->bpf, skel->maps.kwork_runs,
+					  runs ? PROFILE_DEFAULT_ROWS : 0);
+	config->tickets = collect_bpf__slots(live->bpf, skel->maps.kwork_tickets,
+					     tickets ? min(rows * TICKETS_PER_ROW, MAX_TICKETS) : 0);
+	bpf_map__set_max_entries(skel->maps.kwork_origins, profile_slots__size(config->tickets));
+	bpf_map__set_autocreate(skel->maps.kwork_origins, tickets && config->by_origin);
+	bpf_map__set_max_entries(skel->maps.kwork_raises,
+				 libbpf_num_possible_cpus() * KWORK_MAX_VECTORS);
+	bpf_map__set_autocreate(skel->maps.kwork_raises, raises);
+	bpf_map__set_autocreate(skel->maps.kwork_irqs, irq || config->net);
+	if (config->by_stack)
+		collect_bpf__want_blobs(live->bpf);
+}
+
+/* Map @map if it exists; *@err remembers a failure. */
+static void *kwork_live__map(struct kwork_live *live, struct bpf_map *map, int *err)
+{
+	void *base;
+
+	if (*err || !bpf_map__autocreate(map))
+		return NULL;
+	base = collect_bpf__map(live->bpf, map);
+	*err = base ? 0 : -ENOMEM;
+	return base;
+}
+
+static int kwork_live__start(struct profile_tracer *tracer, pid_t workload __maybe_unused)
+{
+	struct kwork_live *live = kwork_live__of(tracer);
+	const struct kwork_opts *opts = live->rows.opts;
+	struct kwork_trace_bpf *skel;
+	int err = collect_bpf__check("perf kwork record");
+
+	if (err)
+		return err;
+
+	live->rows.ksyms = ksyms__new(NULL);
+	skel = kwork_trace_bpf__open();
+	live->skel = skel;
+	if (!skel || !live->rows.ksyms) {
+		pr_err("Cannot open the BPF programs; -v tells why\n");
+		return -ENOMEM;
+	}
+
+	live->bpf = collect_bpf__new(&(struct collect_bpf_setup) {
+		.skeleton	= skel->skeleton,
+		.config		= &skel->rodata->profile_config,
+		.control	= &skel->bss->profile_control,
+		.key_words	= kwork_live__key_words(opts),
+		.max_stack	= kwork_opts__has_key(opts, KWORK_KEY_QUEUE_STACK) ? opts->max_stack : 0,
+	}, &opts->profile);
+	if (!live->bpf)
+		return -ENOMEM;
+
+	kwork_live__configure(live, &skel->rodata->kwork_config);
+	kwork_live__select(live, &skel->rodata->kwork_config);
+	err = collect_bpf__load(live->bpf);
+
+	live->tickets = kwork_live__map(live, skel->maps.kwork_tickets, &err);
+	live->origins = kwork_live__map(live, skel->maps.kwork_origins, &err);
+	live->runs = kwork_live__map(live, skel->maps.kwork_runs, &err);
+	live->raises = kwork_live__map(live, skel->maps.kwork_raises, &err);
+	return err ?: collect_bpf__attach(live->bpf, &tracer->boundary_ns);
+}
+
+static int kwork_live__poll(struct profile_tracer *tracer)
+{
+	struct kwork_live *live = kwork_live__of(tracer);
+
+	return ++live->nr_polls % POLLS_PER_TIDY ? 0 : kwork_live__tidy(live);
+}
+
+static u64 kwork_live__count(struct profile_tracer *tracer)
+{
+	return collect_bpf__count(kwork_live__of(tracer)->bpf);
+}
+
+static unsigned int kwork_live__stack(struct kwork_rows *rows, u64 id, const u64 **ips)
+{
+	return collect_bpf__stack(container_of(rows, struct kwork_live, rows)->bpf, rows->ksyms, id,
+				  ips);
+}
+
+static int kwork_live__add_row(struct collect_row *row, void *arg)
+{
+	struct kwork_live *live = arg;
+
+	row->stat.part_ns[kwork_opts__part(live->rows.opts)] = row->part_ns[0];
+	return kwork_rows__add(&live->rows, live->profile, row->key, &row->stat, row->hist,
+			       row->nr_buckets);
+}
+
+static int kwork_live__add_losses(struct kwork_live *live, u64 skipped)
+{
+	int err;
+
+	err = profile__lose(live->profile, "queue_full",
+			    collect_bpf__take_lost(live->bpf, KWORK_LOST_QUEUED),
+			    "too many items were queued at once: raise -M, which allows eight for each row");
+	err = err ?: profile__lose(live->profile, "running_full",
+				   collect_bpf__take_lost(live->bpf, KWORK_LOST_RUNNING),
+				   "too many items were running at once: use perf kwork record");
+	err = err ?: profile__lose(live->profile, "recursion", skipped - live->nr_skipped,
+				   "the kernel skipped a BPF program that it had interrupted: perf kwork record misses none");
+	live->nr_skipped = skipped;
+	return err;
+}
+
+static int kwork_live__read(struct profile_tracer *tracer, struct profile *profile, bool last)
+{
+	struct kwork_live *live = kwork_live__of(tracer);
+	struct bpf_program *prog;
+	u64 skipped = 0;
+	int err;
+
+	bpf_object__for_each_program(prog, live->skel->obj)
+		skipped += collect_bpf__skipped(prog);
+
+	live->profile = profile;
+	err = min(collect_bpf__cut(live->bpf, last, &tracer->boundary_ns), 0);
+	err = err ?: kwork_live__add_pending(live, tracer->boundary_ns);
+	if (last)
+		kwork_trace_bpf__detach(live->skel);
+
+	err = err ?: collect_bpf__drain(live->bpf, kwork_live__add_row, live);
+	err = err ?: kwork_live__add_losses(live, skipped);
+	err = err ?: kwork_rows__finish(&live->rows, profile, last);
+	return err || last ? err : collect_bpf__recycle(live->bpf);
+}
+
+struct profile_tracer *kwork_live__init(struct kwork_live *live, const struct kwork_opts *opts)
+{
+	*live = (struct kwork_live) {
+		.tracer	= {
+			.start	= kwork_live__start,
+			.poll	= kwork_live__poll,
+			.count	= kwork_live__count,
+			.read	= kwork_live__read,
+		},
+		.rows	= { .opts = opts, .stack = kwork_live__stack },
+	};
+	return &live->tracer;
+}
+
+void kwork_live__exit(struct kwork_live *live)
+{
+	collect_bpf__delete(live->bpf);
+	kwork_trace_bpf__destroy(live->skel);
+	ksyms__delete(live->rows.ksyms);
+	kwork_rows__exit(&live->rows);
+}

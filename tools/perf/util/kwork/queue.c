@@ -1,0 +1,178 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <stdlib.h>
+#include <linux/zalloc.h>
+#include "util/collect/idmap.h"
+#include "util/kwork/queue.h"
+#include "util/bpf_skel/kwork_rules.h"
+
+struct kwork_pair {
+	struct kwork_queueing	queueing;
+	struct kwork_start	start;
+};
+
+struct kwork_item {
+	struct kwork_queueing	newer;
+	struct kwork_queueing	older;
+	/* While there is a spare, each held start may belong to the queueing before its own. */
+	struct kwork_queueing	spare;
+	struct kwork_pair	*held;
+	size_t			nr_held;
+};
+
+static bool kwork_queueing__exists(const struct kwork_queueing *queueing)
+{
+	return queueing->ticket.queued_ns;
+}
+
+static void kwork_queueing__drop(struct kwork_queueing *queueing)
+{
+	queueing->ticket.queued_ns = 0;
+}
+
+void kwork_queue__init(struct kwork_queue *queue)
+{
+	idmap__init(&queue->items);
+	queue->nr_held = 0;
+}
+
+void kwork_queue__clear(struct kwork_queue *queue)
+{
+	struct hashmap_entry *entry;
+	size_t bucket;
+
+	idmap__for_each(&queue->items, entry, bucket)
+		free(((struct kwork_item *)entry->pvalue)->held);
+	idmap__purge(&queue->items);
+	queue->nr_held = 0;
+}
+
+int kwork_queue__add(struct kwork_queue *queue, u64 addr, const struct kwork_queueing *queueing)
+{
+	struct kwork_item *item = idmap__findnew(&queue->items, addr, sizeof(*item));
+
+	if (!item)
+		return -ENOMEM;
+	item->older = item->newer;
+	item->newer = *queueing;
+	return 0;
+}
+
+void kwork_queue__activate(struct kwork_queue *queue, u64 addr, u64 time_ns)
+{
+	struct kwork_item *item;
+
+	if (hashmap__find(&queue->items, addr, &item))
+		item->newer.ticket.active_ns = time_ns;
+}
+
+/* Pair the held starts.  The last queueing becomes the spare, so that no later start lacks one. */
+static int kwork_item__release(struct kwork_item *item, struct kwork_queue *queue, bool overtaken)
+{
+	int err = 0;
+
+	for (size_t i = 0; i < item->nr_held && !err; i++) {
+		struct kwork_pair *pair = &item->held[i];
+
+		err = queue->paired(queue->data, overtaken ? &item->spare : &pair->queueing,
+				    &pair->start);
+		item->spare = pair->queueing;
+	}
+	queue->nr_held -= item->nr_held;
+	item->nr_held = 0;
+	zfree(&item->held);
+	return err;
+}
+
+static int kwork_item__hold(struct kwork_item *item, struct kwork_queue *queue,
+			    const struct kwork_start *start)
+{
+	/* The array doubles whenever its length reaches a power of two. */
+	if (!(item->nr_held & (item->nr_held - 1))) {
+		struct kwork_pair *held = reallocarray(item->held, 2 * item->nr_held ?: 1,
+						       sizeof(*held));
+
+		if (!held)
+			return -ENOMEM;
+		item->held = held;
+	}
+	item->held[item->nr_held++] = (struct kwork_pair){ item->newer, *start };
+	queue->nr_held++;
+
+	if (!queue->max_held)
+		return kwork_item__release(item, queue, /*overtaken=*/false);
+	return queue->nr_held > queue->max_held ? kwork_queue__flush(queue) : 0;
+}
+
+static int kwork_item__start(struct kwork_item *item, struct kwork_queue *queue,
+			     const struct kwork_start *start)
+{
+	bool queued = kwork_rules__pick(item->newer.ticket.queued_ns, item->older.ticket.queued_ns,
+					start->time_ns, /*requeued=*/false) == KWORK_NEWER;
+	struct kwork_queueing *own = queued ? &item->newer : &item->spare;
+	bool fits = kwork_queueing__exists(own) && kwork_rules__fits(&own->ticket, start->func);
+	int err;
+
+	if (!queued || !fits) {
+		err = kwork_item__release(item, queue, /*overtaken=*/fits);
+		if (!err && fits)
+			err = queue->paired(queue->data, &item->spare, start);
+		kwork_queueing__drop(&item->spare);
+		return err;
+	}
+
+	if (kwork_queueing__exists(&item->older)) {
+		err = kwork_item__release(item, queue, /*overtaken=*/false);
+		if (err)
+			return err;
+		item->spare = item->older;
+	}
+	if (kwork_queueing__exists(&item->spare))
+		return kwork_item__hold(item, queue, start);
+	return queue->paired(queue->data, &item->newer, start);
+}
+
+int kwork_queue__start(struct kwork_queue *queue, const struct kwork_start *start)
+{
+	struct kwork_item *item;
+	int err;
+
+	if (!hashmap__find(&queue->items, start->item, &item))
+		return 0;
+
+	err = kwork_item__start(item, queue, start);
+	kwork_queueing__drop(&item->newer);
+	kwork_queueing__drop(&item->older);
+	if (!kwork_queueing__exists(&item->spare)) {
+		hashmap__delete(&queue->items, start->item, NULL, NULL);
+		free(item);
+	}
+	return err;
+}
+
+int kwork_queue__flush(struct kwork_queue *queue)
+{
+	struct hashmap_entry *entry;
+	size_t bucket;
+	int err = 0;
+
+	idmap__for_each(&queue->items, entry, bucket)
+		err = err ?: kwork_item__release(entry->pvalue, queue, /*overtaken=*/false);
+	return err;
+}
+
+int kwork_queue__for_each(struct kwork_queue *queue,
+			  int (*fn)(void *data, u64 item, const struct kwork_queueing *queueing))
+{
+	struct hashmap_entry *entry;
+	size_t bucket;
+	int err = 0;
+
+	idmap__for_each(&queue->items, entry, bucket) {
+		const struct kwork_item *item = entry->pvalue;
+
+		if (!err && kwork_queueing__exists(&item->newer))
+			err = fn(queue->data, entry->key, &item->newer);
+	}
+	return err;
+}

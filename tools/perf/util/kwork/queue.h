@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Recorded work items between queueing and start.
+ *
+ * "queue, queue, start" means either that the first queueing was cancelled, or
+ * that the second overtook the start event.  A recording does not say which,
+ * until a start comes that has no queueing left: then it was the latter.  So
+ * the starts since the doubt arose are held back, and paired once it is settled.
+ */
+#ifndef PERF_UTIL_KWORK_QUEUE_H
+#define PERF_UTIL_KWORK_QUEUE_H
+
+#include <stdbool.h>
+#include <linux/types.h>
+#include "util/bpf_skel/kwork_data.h"
+#include "util/hashmap.h"
+#include "util/profile/profile.h"
+
+struct kwork_queueing {
+	struct kwork_ticket	ticket;
+	struct kwork_origin	origin;
+};
+
+struct kwork_start {
+	u64	time_ns;
+	u64	item;
+	u64	func;
+	s32	cpu;
+	s32	tid;
+	char	comm[PROFILE_COMM_LEN];
+};
+
+struct kwork_queue {
+	struct hashmap	items;
+	size_t		nr_held;
+	size_t		max_held;	/* beyond it, doubts are taken for cancellations */
+	int		(*paired)(void *data, const struct kwork_queueing *queueing,
+				  const struct kwork_start *start);
+	void		*data;
+};
+
+/* The caller sets the last three members. */
+void kwork_queue__init(struct kwork_queue *queue);
+/* Forget all items, with any starts that are held back. */
+void kwork_queue__clear(struct kwork_queue *queue);
+
+/* These return -ENOMEM or the callback's error. */
+int kwork_queue__add(struct kwork_queue *queue, u64 item, const struct kwork_queueing *queueing);
+void kwork_queue__activate(struct kwork_queue *queue, u64 item, u64 time_ns);
+int kwork_queue__start(struct kwork_queue *queue, const struct kwork_start *start);
+/* Pair the starts that are held back. */
+int kwork_queue__flush(struct kwork_queue *queue);
+/* Call @fn for each item that is queued, or was cancelled. */
+int kwork_queue__for_each(struct kwork_queue *queue,
+			  int (*fn)(void *data, u64 item, const struct kwork_queueing *queueing));
+
+#endif /* PERF_UTIL_KWORK_QUEUE_H */

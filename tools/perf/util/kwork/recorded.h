@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* perf kwork's source for perf.data. */
+#ifndef PERF_UTIL_KWORK_RECORDED_H
+#define PERF_UTIL_KWORK_RECORDED_H
+
+#include "util/collect/replay.h"
+#include "util/kwork/queue.h"
+#include "util/kwork/rows.h"
+
+enum kwork_event {
+	KWORK_IRQ_ENTRY,
+	KWORK_IRQ_EXIT,
+	KWORK_SOFTIRQ_RAISE,
+	KWORK_SOFTIRQ_ENTRY,
+	KWORK_SOFTIRQ_EXIT,
+	KWORK_ITEM_QUEUE,
+	KWORK_ITEM_ACTIVATE,
+	KWORK_ITEM_START,
+	KWORK_ITEM_END,
+	KWORK_NR_EVENTS,
+};
+
+struct kwork_recorded_cpu {
+	struct kwork_raise	raises[KWORK_MAX_VECTORS];
+	struct kwork_key	irq;
+	u64			irq_ns;		/* when that handler was entered, or 0 */
+	u64			just_queued;	/* by this CPU's last workqueue event */
+	s32			just_queued_by;
+};
+
+struct kwork_recorded {
+	struct profile_replayer	replayer;
+	const struct kwork_opts	*opts;
+
+	/* These last for one file. */
+	const char		*path;
+	struct profile_run	*run;
+	struct replay		*replay;
+	struct kwork_rows	rows;
+	struct kwork_queue	queue;
+	bool			has_tickets;	/* raises and queueings matter */
+	bool			old_format;	/* activation has to stand in for queueing */
+	struct hashmap		cpus;
+	struct hashmap		runs;		/* task and level -> kwork_run */
+	struct hashmap		stacks;		/* id -> kwork_recorded_stack */
+	struct kwork_origin	started;	/* of the item whose start is being handled */
+	u64			boundary_ns;
+};
+
+struct kwork_recorded_stack {
+	unsigned int	nr;
+	u64		ips[];
+};
+
+void kwork_recorded__init(struct kwork_recorded *source, const struct kwork_opts *opts);
+
+/* In recorded-events.c */
+extern const struct replay_event kwork_recorded_events[KWORK_NR_EVENTS];
+int kwork_recorded__paired(void *data, const struct kwork_queueing *queueing,
+			   const struct kwork_start *start);
+
+#endif /* PERF_UTIL_KWORK_RECORDED_H */

@@ -1,0 +1,255 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <linux/kernel.h>
+#include <linux/string.h>
+#include <linux/zalloc.h>
+#include "util/collect/ksyms.h"
+#include "util/debug.h"
+#include "util/kwork/name.h"
+#include "util/kwork/rows.h"
+
+/* The rows count all pending items; the list has the oldest. */
+#define KWORK_MAX_LISTED	1000
+
+struct kwork_pending {
+	union profile_value	values[KWORK_NR_PENDING_MEMBERS];
+};
+
+static const char *const kwork_state_names[] = {
+	[KWORK_QUEUED]		= "queued",
+	[KWORK_THROTTLED]	= "throttled",
+	[KWORK_MAYBE_QUEUED]	= "queued or cancelled",
+	[KWORK_RAISED]		= "raised",
+	[KWORK_RUNNING]		= "running",
+};
+
+/* Write the name of @key, and tell whether -k and -n select it. */
+static bool kwork_rows__name(struct kwork_rows *rows, const struct kwork_key *key, char *name)
+{
+	if (key->kind == KWORK_IRQ)
+		kwork_name__irq(key->handler, key->id, key->unhandled, name, KWORK_NAME_LEN);
+	else if (key->kind == KWORK_SOFTIRQ)
+		kwork_name__softirq(key->id, name, KWORK_NAME_LEN);
+	else if (key->id)
+		kwork_name__function(rows->ksyms, key->id, name, KWORK_NAME_LEN);
+	else
+		scnprintf(name, KWORK_NAME_LEN, PROFILE_UNKNOWN);
+
+	if (!kwork_filter__has_name(&rows->opts->filter, key, name))
+		return false;
+	rows->matched = true;
+	return true;
+}
+
+static const struct profile_stack *kwork_rows__stack(struct kwork_rows *rows,
+						     struct profile *profile, u64 id)
+{
+	const u64 *ips = NULL;
+	unsigned int nr = id ? rows->stack(rows, id, &ips) : 0;
+
+	for (; nr; nr--, ips++) {
+		const char *function = ksyms__function(rows->ksyms, *ips) ?: "";
+
+		if (!strstarts(function, "perf_trace_") && !strstarts(function, "__traceiter_") &&
+		    !strstarts(function, "trace_"))
+			break;
+	}
+	return ksyms__stack(rows->ksyms, profile, ips, min(nr, rows->opts->max_stack));
+}
+
+static void kwork_rows__queuer(struct profile *profile, const struct kwork_key *key,
+			       union profile_value *values)
+{
+	char comm[PROFILE_COMM_LEN] = "";
+	s64 pid = key->origin.pid;
+	const char *name = comm;
+
+	memcpy(comm, key->origin.comm, sizeof(comm) - 1);
+	/* These threads do nothing but run softirqs. */
+	if (pid == KWORK_PID_INTERRUPT || strstarts(comm, "ksoftirqd/") || strstarts(comm, "ktimers/"))
+		name = "(interrupt)";
+	else if (!pid && !*comm)
+		name = key->kind == KWORK_IRQ ? "" : PROFILE_UNKNOWN;
+	if (name != comm)
+		pid = -1;
+	/* Idle tasks are called after their CPU in the kernel, but not in perf.data. */
+	if (!pid && strstarts(comm, "swapper"))
+		name = "swapper";
+
+	values[KWORK_M_QUEUER].text = profile__text(profile, name);
+	values[KWORK_M_QUEUER_PID].number = pid;
+}
+
+static void kwork_rows__values(struct kwork_rows *rows, struct profile *profile,
+			       const struct kwork_key *key, const char *name,
+			       union profile_value *values)
+{
+	const char *workqueue = key->origin.workqueue;
+
+	memset(values, 0, KWORK_NR_MEMBERS * sizeof(*values));
+	values[KWORK_M_NAME].text = profile__text(profile, name);
+	values[KWORK_M_CLASS].text = profile__text(profile, kwork_kind_names[key->kind]);
+	values[KWORK_M_CPU].number = key->cpu;
+	values[KWORK_M_ITEM].address = key->item;
+
+	if (key->kind == KWORK_WORKQUEUE && !*workqueue)
+		workqueue = PROFILE_UNKNOWN;
+	if (kwork_opts__has_key(rows->opts, KWORK_KEY_WORKQUEUE))
+		values[KWORK_M_WORKQUEUE].text = profile__text(profile, workqueue);
+	if (kwork_opts__has_key(rows->opts, KWORK_KEY_QUEUER))
+		kwork_rows__queuer(profile, key, values);
+	if (kwork_opts__has_key(rows->opts, KWORK_KEY_QUEUE_STACK))
+		values[KWORK_M_QUEUE_STACK].stack = kwork_rows__stack(rows, profile, key->origin.stack);
+}
+
+int kwork_rows__add(struct kwork_rows *rows, struct profile *profile, const struct kwork_key *key,
+		    const struct profile_stat *stat, const u64 *hist, unsigned int nr_buckets)
+{
+	union profile_value values[KWORK_NR_MEMBERS];
+	char name[KWORK_NAME_LEN];
+
+	if (key && !kwork_rows__name(rows, key, name))
+		return 0;
+	if (key)
+		kwork_rows__values(rows, profile, key, name, values);
+	return profile__add(profile, key ? values : NULL, stat, hist, nr_buckets);
+}
+
+static bool kwork_rows__selects(struct kwork_rows *rows, const struct kwork_key *key, u64 ns,
+				char *name)
+{
+	return ns >= rows->opts->profile.min_time_ns &&
+	       kwork_filter__has_cpu(&rows->opts->filter, key->cpu) &&
+	       kwork_rows__name(rows, key, name);
+}
+
+int kwork_rows__add_event(struct kwork_rows *rows, struct profile *profile,
+			  const struct kwork_key *key, u64 ns, u64 part_ns,
+			  const struct profile_worst *where)
+{
+	struct profile_stat stat = {
+		.count = 1, .total_ns = ns, .min_ns = ns, .max_ns = ns, .worst = *where,
+	};
+	union profile_value values[KWORK_NR_MEMBERS];
+	char name[KWORK_NAME_LEN];
+
+	if (!kwork_rows__selects(rows, key, ns, name))
+		return 0;
+	if (rows->has_part)
+		stat.part_ns[kwork_opts__part(rows->opts)] = part_ns;
+	kwork_rows__values(rows, profile, key, name, values);
+	return profile__add_event(profile, values, &stat);
+}
+
+static int kwork_rows__add_pending(struct kwork_rows *rows, struct profile *profile,
+				   const struct kwork_key *key, enum kwork_state state,
+				   u64 since_ns, u64 now_ns, s32 tid)
+{
+	const struct kwork_filter *filter = &rows->opts->filter;
+	union profile_value values[KWORK_NR_MEMBERS], *item;
+	struct profile_stat stat = { .pending = 1 };
+	char name[KWORK_NAME_LEN];
+
+	if (!since_ns || since_ns > now_ns || since_ns < filter->from_ns ||
+	    (filter->to_ns && since_ns > filter->to_ns) ||
+	    !kwork_rows__selects(rows, key, now_ns - since_ns, name))
+		return 0;
+
+	if (rows->nr_pending == rows->room) {
+		size_t room = 2 * rows->room + 16;
+		struct kwork_pending *more = reallocarray(rows->pending, room, sizeof(*more));
+
+		if (!more) {
+			pr_err("Not enough memory for the pending items\n");
+			return -ENOMEM;
+		}
+		rows->pending = more;
+		rows->room = room;
+	}
+
+	kwork_rows__values(rows, profile, key, name, values);
+	item = rows->pending[rows->nr_pending++].values;
+	item[KWORK_P_NAME] = values[KWORK_M_NAME];
+	item[KWORK_P_CLASS] = values[KWORK_M_CLASS];
+	item[KWORK_P_STATE].text = profile__text(profile, kwork_state_names[state]);
+	item[KWORK_P_AGE].number = now_ns - since_ns;
+	item[KWORK_P_CPU].number = key->cpu;
+	item[KWORK_P_TID].number = tid;
+	item[KWORK_P_ITEM].address = key->item;
+	return profile__add_event(profile, values, &stat);
+}
+
+int kwork_rows__add_ticket(struct kwork_rows *rows, struct profile *profile, u64 item,
+			   const struct kwork_ticket *ticket, const struct kwork_origin *origin,
+			   enum kwork_state state, u64 now_ns)
+{
+	struct kwork_key key = {
+		.id = ticket->func, .cpu = ticket->cpu, .kind = KWORK_WORKQUEUE, .item = item,
+		.origin = *origin,
+	};
+
+	return kwork_rows__add_pending(rows, profile, &key, state, ticket->queued_ns, now_ns, -1);
+}
+
+int kwork_rows__add_run(struct kwork_rows *rows, struct profile *profile,
+			const struct kwork_run *run, u64 now_ns)
+{
+	struct kwork_key key = {
+		.id = run->id, .cpu = run->cpu, .kind = run->item ? KWORK_WORKQUEUE : KWORK_SOFTIRQ,
+		.item = run->item, .origin = run->origin,
+	};
+
+	return kwork_rows__add_pending(rows, profile, &key, KWORK_RUNNING, run->start_ns, now_ns,
+				       run->tid);
+}
+
+int kwork_rows__add_raise(struct kwork_rows *rows, struct profile *profile, int cpu, u32 vector,
+			  const struct kwork_raise *raise, u64 now_ns)
+{
+	struct kwork_key key = {
+		.id = vector, .cpu = cpu, .kind = KWORK_SOFTIRQ, .origin = raise->origin,
+	};
+
+	return kwork_rows__add_pending(rows, profile, &key, KWORK_RAISED, raise->first_ns, now_ns,
+				       -1);
+}
+
+static int kwork_pending__cmp(const void *a, const void *b)
+{
+	s64 left = ((const struct kwork_pending *)a)->values[KWORK_P_AGE].number;
+	s64 right = ((const struct kwork_pending *)b)->values[KWORK_P_AGE].number;
+
+	return (left < right) - (left > right);
+}
+
+int kwork_rows__finish(struct kwork_rows *rows, struct profile *profile, bool last)
+{
+	const struct kwork_opts *opts = rows->opts;
+	size_t nr = rows->nr_pending;
+	int err = profile__add_item(profile, &kwork_pending_list, NULL);
+
+	rows->nr_pending = 0;
+	if (nr)
+		qsort(rows->pending, nr, sizeof(*rows->pending), kwork_pending__cmp);
+	for (size_t i = 0; !err && i < nr && i < KWORK_MAX_LISTED; i++)
+		err = profile__add_item(profile, &kwork_pending_list, rows->pending[i].values);
+	if (!err && nr > KWORK_MAX_LISTED)
+		err = profile__note(profile, "Only the oldest %d of %zu pending items are listed.",
+				    KWORK_MAX_LISTED, nr);
+
+	if (rows->has_part)
+		profile__measure(profile, kwork_opts__part(opts));
+	if (!err && opts->note)
+		err = profile__note(profile, "%s", opts->note);
+	if (!err && last && opts->filter.name && !rows->matched)
+		err = profile__note(profile, "Nothing called '%s' ran; without -n the report shows what did.",
+				    opts->filter.name);
+	return err ?: ksyms__note(rows->ksyms, profile);
+}
+
+void kwork_rows__exit(struct kwork_rows *rows)
+{
+	zfree(&rows->pending);
+}
