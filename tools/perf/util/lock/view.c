@@ -10,9 +10,9 @@
 
 static const struct profile_key keys[LOCK_NR_KEYS] = {
 	[LOCK_KEY_TYPE]		= { .name = "type" },
-	[LOCK_KEY_CALLER]	= { .name = "caller" },
-	[LOCK_KEY_STACK]	= { .name = "stack" },
-	[LOCK_KEY_USTACK]	= { .name = "ustack" },
+	[LOCK_KEY_CALLER]	= { .name = "caller", .depth = 2 },
+	[LOCK_KEY_STACK]	= { .name = "stack", .depth = 3 },
+	[LOCK_KEY_USTACK]	= { .name = "ustack", .depth = 1 },
 	[LOCK_KEY_ADDR]		= { .name = "addr" },
 	[LOCK_KEY_LOCK]		= { .name = "lock" },
 	[LOCK_KEY_OBJECT]	= { .name = "object" },
@@ -20,8 +20,8 @@ static const struct profile_key keys[LOCK_NR_KEYS] = {
 	[LOCK_KEY_PROCESS]	= { .name = "process" },
 	[LOCK_KEY_CGROUP]	= { .name = "cgroup" },
 	[LOCK_KEY_CPU]		= { .name = "cpu" },
-	[LOCK_KEY_OWNER]	= { .name = "owner", .shares = true },
-	[LOCK_KEY_OWNER_STACK]	= { .name = "owner-stack", .shares = true },
+	[LOCK_KEY_OWNER]	= { .name = "owner", .depth = 4, .shares = true },
+	[LOCK_KEY_OWNER_STACK]	= { .name = "owner-stack", .depth = 5, .shares = true },
 	[LOCK_KEY_WORK]		= { .name = "work" },
 };
 

@@ -27,6 +27,7 @@ static int print_frame(const char *frame, void *arg)
 int profile_folded__print(FILE *out, const struct profile_view *view)
 {
 	static const struct profile_field base_total = { .metric = PROFILE_BASE_TOTAL };
+	struct profile_key_order order = profile__picture_order(view->profile);
 
 	for (size_t i = 0; i < view->nr_rows; i++) {
 		const struct profile_row *row = view->rows[i];
@@ -36,7 +37,7 @@ int profile_folded__print(FILE *out, const struct profile_view *view)
 		profile_view__value(view, row, &base_total, &base);
 		if (!row->stat.total_ns && !base)
 			continue;
-		profile_row__frames(view->profile, row, ~0U, print_frame, &line);
+		profile_row__frames(view->profile, row, &order, print_frame, &line);
 		/* Two values, before and after, make a differential flame graph. */
 		if (view->base)
 			fprintf(out, " %" PRIu64, base);

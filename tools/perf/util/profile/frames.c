@@ -21,6 +21,15 @@ static int emit_code(const struct walk *walk, const char *code)
 	return walk->fn(*frame ? frame : PROFILE_UNKNOWN, walk->arg);
 }
 
+static int emit_stack(const struct walk *walk, const struct profile_stack *stack)
+{
+	int ret = stack->nr ? 0 : walk->fn(PROFILE_NO_STACK, walk->arg);
+
+	for (unsigned int i = stack->nr; !ret && i--;)
+		ret = emit_code(walk, stack->frames[i].name);
+	return ret;
+}
+
 static const struct profile_stack *stack_of(const struct walk *walk, unsigned int member)
 {
 	if (walk->profile->schema->members[member].type != PROFILE_STACK ||
@@ -59,6 +68,8 @@ static int emit_key(const struct walk *walk, unsigned int key)
 
 		if (member->key != key || (len && (!is_number || value.number < 0)))
 			continue;
+		if (member->type == PROFILE_STACK)
+			return emit_stack(walk, value.stack);
 		if (member->type == PROFILE_CODE && *value.text)
 			return starts_a_stack(walk, value.text) ? 0 : emit_code(walk, value.text);
 
@@ -75,37 +86,32 @@ static int emit_key(const struct walk *walk, unsigned int key)
 	return len ? walk->fn(frame, walk->arg) : 0;
 }
 
-static int emit_side(const struct walk *walk, u32 keys, bool owner)
+struct profile_key_order profile__picture_order(const struct profile *profile)
 {
-	const struct profile_schema *schema = walk->profile->schema;
-	struct profile_key_order order = profile__key_order(walk->profile);
-	int ret = 0;
+	const struct profile_schema *schema = profile->schema;
+	struct profile_key_order order = {};
 
-	keys &= ~profile_schema__stack_keys(schema);
-	for (unsigned int i = 0; !ret && i < order.nr; i++) {
-		if ((keys & PROFILE_KEY(order.at[i])) && schema->keys[order.at[i]].shares == owner)
-			ret = emit_key(walk, order.at[i]);
+	if (!(profile->keys & profile_schema__stack_keys(schema)))
+		return profile__key_order(profile);
+	for (unsigned int depth = 0; depth < schema->nr_keys; depth++) {
+		for (unsigned int key = 0; key < schema->nr_keys; key++) {
+			if ((profile->keys & PROFILE_KEY(key)) && schema->keys[key].depth == depth)
+				profile_key_order__add(&order, key);
+		}
 	}
-	/* Backwards: a user stack follows the kernel's in the schema, but lies outside it. */
-	for (unsigned int i = schema->nr_members; !ret && i--;) {
-		const struct profile_stack *stack = stack_of(walk, i);
-
-		if (!stack || schema->keys[schema->members[i].key].shares != owner)
-			continue;
-		if (!stack->nr)
-			ret = walk->fn(PROFILE_NO_STACK, walk->arg);
-		for (unsigned int j = stack->nr; !ret && j--;)
-			ret = emit_code(walk, stack->frames[j].name);
-	}
-	return ret;
+	return order;
 }
 
-int profile_row__frames(const struct profile *profile, const struct profile_row *row, u32 keys,
+int profile_row__frames(const struct profile *profile, const struct profile_row *row,
+			const struct profile_key_order *order,
 			int (*fn)(const char *frame, void *arg), void *arg)
 {
 	const struct walk walk = { profile, row, fn, arg };
+	int ret = 0;
 
 	if (profile__is_other(profile, row))
 		return fn(PROFILE_OTHER, arg);
-	return emit_side(&walk, keys, false) ?: emit_side(&walk, keys, true);
+	for (unsigned int i = 0; !ret && i < order->nr; i++)
+		ret = emit_key(&walk, order->at[i]);
+	return ret;
 }

@@ -5,12 +5,15 @@
 
 #include "view.h"
 
+/* The keys of @profile, outermost first. */
+struct profile_key_order profile__picture_order(const struct profile *profile);
+
 /*
- * Call @fn for each frame of @row, outermost first, until it returns other than
- * 0: the waiter's keys and stacks, then the owner's.  Keys other than stacks are
- * left out unless they are in @keys.  Code comes without its offset.
+ * Call @fn for each frame that the keys in @order make of @row, outermost first,
+ * until it returns other than 0.  Code comes without its offset.
  */
-int profile_row__frames(const struct profile *profile, const struct profile_row *row, u32 keys,
+int profile_row__frames(const struct profile *profile, const struct profile_row *row,
+			const struct profile_key_order *order,
 			int (*fn)(const char *frame, void *arg), void *arg);
 
 #endif /* PERF_UTIL_PROFILE_FRAMES_H */

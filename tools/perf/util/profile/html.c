@@ -2,8 +2,8 @@
 /* One page that needs nothing else: the files in html/, and the profile as JSON. */
 #include <inttypes.h>
 #include <string.h>
+#include "frames.h"
 #include "html.h"
-#include "view.h"
 
 #define FILE_OF(name)	".incbin \"util/profile/html/" name "\"\n"
 
@@ -24,6 +24,7 @@ static void print_schema(FILE *out, const struct profile_view *view)
 		[PROFILE_ADDRESS] = "address", [PROFILE_STACK] = "stack",
 	};
 	const struct profile_schema *schema = view->schema;
+	struct profile_key_order order = profile__picture_order(view->profile);
 	const char *comma = "";
 
 	fprintf(out, "\"command\": \"%s\", \"events\": \"%s\", \"time\": \"%s\", \"members\": [",
@@ -39,6 +40,9 @@ static void print_schema(FILE *out, const struct profile_view *view)
 			key->shares ? "true" : "false");
 		comma = ", ";
 	}
+	fputs("], \"picture\": [", out);
+	for (unsigned int i = 0; i < order.nr; i++)
+		fprintf(out, "%s\"%s\"", i ? ", " : "", schema->keys[order.at[i]].name);
 	fputs("], \"lists\": [", out);
 	for (unsigned int i = 0; i < schema->nr_lists; i++)
 		fprintf(out, "%s\"%s\"", i ? ", " : "", schema->lists[i]->name);

@@ -36,6 +36,7 @@ struct pprof {
 	struct profile	*texts;		/* interns them */
 	struct hashmap	strings;	/* text -> index */
 	struct hashmap	locations;	/* index of the name -> id of location and function */
+	struct profile_key_order frame_keys;
 	u64		path[MAX_DEPTH];
 	unsigned int	depth;
 	bool		failed;
@@ -143,19 +144,29 @@ static int push_frame(const char *frame, void *arg)
 	return pprof->depth == MAX_DEPTH;
 }
 
-/* Beside stacks, keys are only labels; but code that is not on the stack is still a frame. */
-static u32 keys_as_frames(const struct profile *profile)
+static bool is_name(const struct profile_schema *schema, unsigned int key)
+{
+	const struct profile_member *member = schema->members;
+
+	while (member->key != key)
+		member++;
+	return member->type != PROFILE_NUMBER && member->type != PROFILE_ADDRESS;
+}
+
+/* pprof ranks innermost frames, and has labels for the rest: numbers, and keys outside the code. */
+static struct profile_key_order frame_keys(const struct profile *profile)
 {
 	const struct profile_schema *schema = profile->schema;
-	u32 keys = 0;
+	struct profile_key_order all = profile__picture_order(profile), chosen = {};
+	u32 stacks = profile->keys & profile_schema__stack_keys(schema);
+	bool inside = !stacks;
 
-	if (!(profile->keys & profile_schema__stack_keys(schema)))
-		return ~0U;
-	for (unsigned int i = 0; i < schema->nr_members; i++) {
-		if (schema->members[i].type == PROFILE_CODE)
-			keys |= PROFILE_KEY(schema->members[i].key);
+	for (unsigned int i = 0; i < all.nr; i++) {
+		inside |= (stacks & PROFILE_KEY(all.at[i])) || schema->keys[all.at[i]].depth;
+		if (inside && is_name(schema, all.at[i]))
+			profile_key_order__add(&chosen, all.at[i]);
 	}
-	return keys;
+	return chosen.nr ? chosen : all;
 }
 
 static void put_sample(struct pprof *pprof, const struct profile *profile,
@@ -165,7 +176,7 @@ static void put_sample(struct pprof *pprof, const struct profile *profile,
 	struct strbuf sample = STRBUF_INIT;
 	char buf[PROFILE_CELL_LEN];
 
-	profile_row__frames(profile, row, keys_as_frames(profile), push_frame, pprof);
+	profile_row__frames(profile, row, &pprof->frame_keys, push_frame, pprof);
 	while (pprof->depth)
 		put_number(pprof, &sample, SAMPLE_LOCATION, pprof->path[--pprof->depth]);
 	put_number(pprof, &sample, SAMPLE_VALUE, row->stat.count);
@@ -257,6 +268,7 @@ int profile_pprof__print(FILE *out, const struct profile_view *view)
 	hashmap__init(&pprof.strings, word_hash, word_equal, NULL);
 	hashmap__init(&pprof.locations, word_hash, word_equal, NULL);
 
+	pprof.frame_keys = frame_keys(view->profile);
 	put_head(&pprof, view->profile);
 	for (size_t i = 0; i < view->nr_rows; i++)
 		put_sample(&pprof, view->profile, view->rows[i]);

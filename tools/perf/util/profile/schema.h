@@ -22,9 +22,10 @@ enum profile_type {
 	PROFILE_NUMBERS,	/* lists only */
 };
 
-/* What --group-by names.  Pictures take the keys in this order, outermost first. */
+/* What --group-by names.  Pictures of stacks take the keys by depth, then in this order. */
 struct profile_key {
 	const char	*name;
+	unsigned int	depth;		/* 0 is outermost */
 	bool		shares;		/* it splits one event over several rows: an owner */
 };
 

@@ -7,9 +7,11 @@ const NARROWEST_FRAME = 0.001;
 const functionOf = code => code.replace(/\+0x[^+]*$/, "")
 	.replace(/(.)\.(?:(?:isra|constprop|part|llvm|lto_priv)\.|cold).*/, "$1");
 
-function keyFrame(row, members, stacks) {
+function keyFrames(row, members, stacks) {
 	const [first, ...rest] = members, value = row.key[first.name];
 
+	if (first.type === "stack")
+		return value.length ? value.map(functionOf).reverse() : ["(no stack)"];
 	if (first.type === "code")
 		return stacks.some(stack => stack[0] === value) ? [] : [functionOf(value)];
 	if (first.type === "number")
@@ -22,18 +24,16 @@ function keyFrame(row, members, stacks) {
 function pathMaker(owner) {
 	const members = layout.members.filter(member =>
 		member.owner === owner || (owner && member.key === "lock"));
-	const keys = profile.group_by.map(key =>
-		members.filter(member => member.key === key && member.type !== "stack"))
+	const keys = layout.picture.map(key => members.filter(member => member.key === key))
 		.filter(group => group.length).sort((a, b) => a[0].owner - b[0].owner);
-	const stackMembers = members.filter(member => member.type === "stack").reverse();
+	const stackMembers = members.filter(member => member.type === "stack");
 
 	if (!members.some(member => member.owner === owner))
 		return null;
 	return row => {
 		const stacks = stackMembers.map(member => row.key[member.name]);
 
-		return [...keys.flatMap(group => keyFrame(row, group, stacks)),
-			...stacks.flatMap(stack => stack.length ? stack.map(functionOf).reverse() : ["(no stack)"])]
+		return keys.flatMap(group => keyFrames(row, group, stacks))
 			.filter((frame, i, path) => frame !== "(other)" || path[i - 1] !== frame);
 	};
 }
