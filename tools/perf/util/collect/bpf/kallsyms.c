@@ -9,7 +9,6 @@
 #include <bpf/bpf.h>
 #include <linux/filter.h>
 #include <linux/kernel.h>
-#include <linux/string.h>
 #include <symbol/kallsyms.h>
 #include "util/collect/bpf/load.h"
 
@@ -50,7 +49,7 @@ static int ask(int prog, const char *name, u64 *addr)
 	LIBBPF_OPTS(bpf_test_run_opts, opts, .ctx_in = &question, .ctx_size_in = sizeof(question));
 	int err;
 
-	strlcpy(question.name, name, sizeof(question.name));
+	scnprintf(question.name, sizeof(question.name), "%s", name);
 	err = bpf_prog_test_run_opts(prog, &opts);
 	*addr = question.addr;
 	return err;

@@ -7,6 +7,7 @@
 #include <bpf/libbpf.h>
 #include <linux/kernel.h>
 #include <linux/log2.h>
+#include <linux/string.h>
 #include <linux/zalloc.h>
 #include "util/collect/bpf/internal.h"
 #include "util/debug.h"
@@ -14,7 +15,8 @@
 
 /* Hot cells for each CPU, when each has a histogram of 1,280 bytes */
 #define HOT_WITH_HIST		256
-#define MIN_BLOBS		4096U
+/* Of each kind; rows share them, so they grow only with a raised -M. */
+#define DEFAULT_BLOBS		4096
 /* Keys for each bucket of seven slots, at which spills are still short */
 #define KEYS_PER_TEN_BUCKETS	56
 
@@ -51,15 +53,15 @@ struct collect_bpf *collect_bpf__new(const struct collect_bpf_setup *setup,
 
 	bpf->setup = *setup;
 	bpf->nr_cpus = nr_cpus;
-	bpf->blob_room = max(opts->max_rows / 2, MIN_BLOBS);
+	bpf->blob_room = opts->max_rows > PROFILE_DEFAULT_ROWS ? opts->max_rows : DEFAULT_BLOBS;
 	/* Bucket 0 stays empty: a table without slots looks there. */
 	bpf->nr_buckets = 1;
 	collect_blobs__init(bpf);
 
 	config->key_words = setup->key_words;
 	config->max_stack = setup->max_stack;
-	config->blob_size = max_t(u32, (setup->max_stack + PROFILE_TRACE_LEAD) * sizeof(u64),
-				  PROFILE_BLOB_MIN);
+	config->blob_size = max((setup->max_stack + PROFILE_TRACE_LEAD) * sizeof(u64),
+				(size_t)PROFILE_BLOB_MIN);
 	config->has_hist = opts->needs_hist;
 	config->half_mask = !!opts->interval_ms;
 	config->nr_rows = opts->max_rows * (setup->rows_per_row ?: 1) + 1;
