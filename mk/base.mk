@@ -17,25 +17,28 @@ TREE := build/$(base_name)$(FLAVOR:%=-%)
 SRC := $(TREE)/src
 OBJ := $(TREE)/obj
 
-source_6.12 := /usr/src/linux-source-6.12.tar.xz
-source_mainline := build/downloads/linux-source-mainline.tar.xz
+# Debian 12 has 6.12 in its security suite only; without that suite, Debian 13's is downloaded.
+installed := /usr/src/linux-source-6.12.tar.xz
+download := build/downloads/linux-source-$(BASE).tar.xz
+suite_6.12 := trixie 6.12
+suite_mainline := trixie-backports
+source_package := $(if $(filter 6.12,$(base_name)),$(if $(wildcard $(download)),,'linux-source-6.12?'))
 source_custom := $(abspath $(patsubst ~/%,$(HOME)/%,$(LINUX)))
-source := $(source_$(base_name))
+source_mainline := $(download)
+source_6.12 = $(shell test -e $(installed) && echo $(installed) || echo $(download))
+source = $(source_$(base_name))
 
 # The directory of bases/ that fits is told by how the base builds its BPF skeletons.
 dialect = $$(test -e $(PRISTINE)/tools/perf/bpf_skel.mak && echo mainline || echo 6.12)
 LAYERS = $(if $(filter stock,$(FLAVOR)),bases/stock,bases/pending . bases/$(dialect))
 
-.PHONY: base tree refresh source-6.12 source-mainline source-custom
+.PHONY: packages base tree refresh
 
-source-6.12:
-	$(call need,linux-source-6.12)
+packages:
+	$(call need,xz-utils python3 $(BUILD_PACKAGES) $(packages_$(FLAVOR)) $(source_package))
 
-source-mainline:
-	@test -e $(source_mainline) || scripts/fetch-mainline.sh $(source_mainline)
-
-base: source-$(base_name)
-	$(call need,xz-utils python3)
+base: packages
+	@test -n '$(LINUX)' || test -e $(source) || scripts/fetch-source.sh $(source) $(suite_$(BASE))
 	@scripts/unpack.sh '$(source)' $(PRISTINE)
 
 tree: base

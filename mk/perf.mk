@@ -58,7 +58,6 @@ PERF_MAKE = $(call perf_make,$(TREE))
 
 all: tree ## build perf, as build/perf (BASE=mainline: build/mainline/perf)
 	$(if $(FLAVOR),$(if $(filter undefined,$(origin flags_$(FLAVOR))),$(error FLAVOR=$(FLAVOR) is unknown)))
-	$(call need,$(BUILD_PACKAGES) $(packages_$(FLAVOR)))
 	@mkdir -p $(OBJ) && ln -sfn ../src/tools/perf $(OBJ)/source
 	@$(PERF_MAKE) $(CURDIR)/$(OBJ)/perf
 	@scripts/check-features.sh $(OBJ) $(features)

@@ -16,6 +16,10 @@ mirror() {
 		awk -v label="$1" '$1 == label && NF == 2 && !seen++ { print $2 }'
 }
 
+if ! command -v apt-get >/dev/null; then
+	echo "This needs Debian's apt; give a kernel source with LINUX= instead" >&2
+	exit 1
+fi
 [ -n "$(mirror Debian)" ] || apt-get -qq update
 if [ -z "$(mirror Debian)" ]; then
 	echo "apt knows no Debian mirror here; give a kernel source with LINUX= instead" >&2
