@@ -46,6 +46,8 @@ struct lock_stuck_input {
 	u64				end_ns;
 	struct ksyms			*ksyms;
 
+	/* "rwsem:W" */
+	const char *(*type_name)(u32 flags);
 	/* Do the target and the filters select it?  Owners of selected waits are listed anyway. */
 	bool (*selects)(void *data, const struct lock_stuck_query *query);
 	/* Fill in @name, which comes zeroed.  Only called with an address. */

@@ -1,0 +1,338 @@
+// SPDX-License-Identifier: (GPL-2.0-only OR BSD-2-Clause)
+/* perf lock contention --stuck: what every task is doing right now. */
+#include "profile_task.bpf.h"
+#include "lock_owner_word.bpf.h"
+#include "lock_stuck_data.h"
+
+#define MUTEX_HAS_WAITERS	1
+#define RWSEM_HAS_WAITERS	2
+#define RWBASE_WRITER_BIAS	(1U << 30)
+#define BLOCKER_TYPE_BITS	3ULL
+#define MAX_STACK_BYTES		(64 * 1024)
+
+struct rq___stuck {
+	__u64 clock;
+	__u64 clock_task;
+} __core;
+
+struct cfs_rq___stuck {
+	struct rq___stuck *rq;
+} __core;
+
+struct sched_entity___stuck {
+	__u64 exec_start;
+	struct cfs_rq___stuck *cfs_rq;
+} __core;
+
+struct rt_mutex_waiter___stuck {
+	void *lock;
+} __core;
+
+struct task_struct___stuck {
+	struct {
+		__u32 cpu;
+	} __core thread_info;
+	unsigned int __state;
+	void *stack;
+	int on_cpu;
+	struct sched_entity___stuck se;
+	unsigned long nvcsw;
+	unsigned long nivcsw;
+	struct rt_mutex_waiter___stuck *pi_blocked_on;
+	void *blocked_on;
+	unsigned long blocker;
+} __core;
+
+struct task_struct___stuck_x86 {
+	struct {
+		unsigned long sp;
+	} __core thread;
+} __core;
+
+struct task_struct___stuck_arm64 {
+	struct {
+		struct {
+			unsigned long sp;
+		} __core cpu_context;
+	} __core thread;
+} __core;
+
+struct list_head___stuck {
+	void *next;
+} __core;
+
+struct mutex___stuck {
+	struct list_head___stuck wait_list;
+} __core;
+
+struct rw_semaphore___stuck {
+	atomic_long_t count;
+	struct list_head___stuck wait_list;
+	void *first_waiter;
+} __core;
+
+struct semaphore___stuck {
+	struct list_head___stuck wait_list;
+	void *first_waiter;
+} __core;
+
+struct rwbase_rt___stuck {
+	struct {
+		int counter;
+	} __core readers;
+} __core;
+
+struct bpf_iter_meta___stuck {
+	struct seq_file *seq;
+} __core;
+
+struct bpf_iter__task___stuck {
+	struct bpf_iter_meta___stuck *meta;
+	struct task_struct *task;
+} __core;
+
+/* One thread of perf runs these programs, one at a time. */
+struct lock_stuck_task record;
+__u64 frames[LOCK_STUCK_FRAMES];
+__u64 words[LOCK_STUCK_WORDS];
+__u64 answer;
+
+static __always_inline __u64 count_switches(struct task_struct___stuck *task)
+{
+	return BPF_CORE_READ(task, nvcsw) + BPF_CORE_READ(task, nivcsw);
+}
+
+static __always_inline bool is_on_cpu(struct task_struct___stuck *task)
+{
+	if (!bpf_core_field_exists(task->on_cpu))
+		return (void *)task == bpf_get_current_task_btf();
+	return BPF_CORE_READ_BITFIELD_PROBED(task, on_cpu);
+}
+
+/* Where its last context switch left the stack, or 0. */
+static __always_inline __u64 saved_sp(struct task_struct___stuck *task)
+{
+	struct task_struct___stuck_arm64 *arm64 = (void *)task;
+	struct task_struct___stuck_x86 *x86 = (void *)task;
+
+	if (bpf_core_field_exists(x86->thread.sp))
+		return BPF_CORE_READ(x86, thread.sp);
+	if (bpf_core_field_exists(arm64->thread.cpu_context.sp))
+		return BPF_CORE_READ(arm64, thread.cpu_context.sp);
+	return 0;
+}
+
+/*
+ * se.exec_start is when the task left its CPU, on that CPU's task clock, which
+ * leaves out interrupts and steal time.  An idle CPU's clocks are not kept up,
+ * so add how far they are behind ours.
+ */
+static __always_inline void read_time_asleep(struct task_struct___stuck *task)
+{
+	struct task_struct___stuck *self = (void *)bpf_get_current_task();
+	struct rq___stuck *rq;
+	__s64 asleep, behind;
+	__u64 left;
+
+	if (!bpf_core_field_exists(task->se.cfs_rq))
+		return;
+	rq = BPF_CORE_READ(task, se.cfs_rq, rq);
+	left = BPF_CORE_READ(task, se.exec_start);
+	behind = BPF_CORE_READ(self, se.cfs_rq, rq, clock);
+	asleep = BPF_CORE_READ(rq, clock_task) - left;
+	behind -= BPF_CORE_READ(rq, clock);
+	if (!rq || !left || asleep < 0)
+		return;
+	record.asleep_ns = asleep + (behind > 0 ? behind : 0);
+	record.has_clock = 1;
+}
+
+static __always_inline void read_blocker(struct task_struct___stuck *task, __u64 sp)
+{
+	__u64 word;
+
+	/* An rtmutex, and on PREEMPT_RT nearly every lock. */
+	if (bpf_core_field_exists(task->pi_blocked_on)) {
+		record.lock = (__u64)BPF_CORE_READ(task, pi_blocked_on, lock);
+		record.flags = LOCK_F_RT;
+		if (record.lock)
+			return;
+	}
+	/* CONFIG_DETECT_HUNG_TASK_BLOCKER: mutex, semaphore, rwsem, unless it is killable. */
+	if (bpf_core_field_exists(task->blocker)) {
+		word = BPF_CORE_READ(task, blocker);
+		record.lock = word & ~BLOCKER_TYPE_BITS;
+		word &= BLOCKER_TYPE_BITS;
+		record.flags = word == 0 ? LOCK_F_MUTEX : word == 1 ? 0 :
+			       word == 2 ? LOCK_F_READ : LOCK_F_WRITE;
+		if (record.lock)
+			return;
+	}
+	/* The mutex.  Before Linux 6.17 it is the waiter, which lies on the task's stack. */
+	if (bpf_core_field_exists(task->blocked_on)) {
+		word = (__u64)BPF_CORE_READ(task, blocked_on);
+		record.lock = word - sp < sizeof(words) ? 0 : word;
+		record.flags = LOCK_F_MUTEX;
+	}
+}
+
+/* The waiter of a mutex, rwsem or semaphore begins with a list entry and its task. */
+__noinline int lock_stuck__find_waiter(__u64 sp)
+{
+	for (int i = 0; i < LOCK_STUCK_WORDS; i++)
+		words[i] = profile_read_word(sp + i * sizeof(__u64));
+
+	for (int i = 0; i < LOCK_STUCK_WORDS - 2; i++) {
+		__u64 entry = sp + i * sizeof(__u64);
+
+		if (words[i + 2] != record.task || profile_read_word(words[i + 1]) != entry ||
+		    profile_read_word(words[i] + sizeof(__u64)) != entry)
+			continue;
+		record.waiter = entry;
+		record.waiter_next = words[i];
+		record.waiter_prev = words[i + 1];
+		return i;
+	}
+	return LOCK_STUCK_WORDS;
+}
+
+static __always_inline void read_wait(struct task_struct___stuck *task)
+{
+	__u64 sp = saved_sp(task);
+	int nr_words;
+
+	read_time_asleep(task);
+	read_blocker(task, sp);
+	if (!sp)
+		return;
+	nr_words = lock_stuck__find_waiter(sp);
+	if (record.lock)
+		return;
+	if (record.waiter || (record.state & LOCK_STUCK_UNINTERRUPTIBLE))
+		record.nr_words = nr_words;
+}
+
+SEC("iter/task")
+int lock_stuck_tasks(struct bpf_iter__task___stuck *ctx)
+{
+	struct seq_file *seq = ctx->meta->seq;
+	struct task_struct *typed = ctx->task;
+	struct task_struct___stuck *task;
+	__u64 size;
+	long bytes;
+
+	if (!typed)
+		return 0;
+	__builtin_memset(&record, 0, sizeof(record));
+	record.task = profile_address(typed);
+	task = (void *)record.task;
+	profile_task__comm(typed, record.comm);
+	record.tid = profile_task__tid(typed);
+	record.pid = profile_task__pid(typed);
+	record.host_tid = typed->pid;
+	record.host_pid = typed->tgid;
+	record.cpu = BPF_CORE_READ(task, thread_info.cpu);
+	record.seen_ns = bpf_ktime_get_ns();
+	record.switches = count_switches(task);
+	record.state = BPF_CORE_READ(task, __state);
+	record.on_cpu = is_on_cpu(task);
+
+	if (!record.on_cpu) {
+		bytes = bpf_get_task_stack(typed, frames, sizeof(frames), 0);
+		record.nr_frames = bytes > 0 ? (__u64)bytes / sizeof(__u64) : 0;
+		if (record.state)
+			read_wait(task);
+	}
+	/* Unwinders that use frame pointers do not notice that the task has run meanwhile. */
+	if (is_on_cpu(task) || count_switches(task) != record.switches) {
+		record.on_cpu = 1;
+		record.nr_frames = 0;
+		record.nr_words = 0;
+		record.lock = 0;
+		record.waiter = 0;
+	}
+
+	bpf_seq_write(seq, &record, sizeof(record));
+	size = PEEK(record.nr_frames) * sizeof(__u64);
+	barrier_var(size);
+	if (size <= sizeof(frames))
+		bpf_seq_write(seq, frames, size);
+	size = PEEK(record.nr_words) * sizeof(__u64);
+	barrier_var(size);
+	if (size <= sizeof(words))
+		bpf_seq_write(seq, words, size);
+	return 0;
+}
+
+/* The owner word of the lock at @addr. */
+SEC("raw_tp")
+int lock_stuck_owner(struct lock_stuck_question *question)
+{
+	answer = lock_owner_word(question->addr, question->flags);
+	if (answer == LOCK_OWNER_READERS)
+		answer = LOCK_STUCK_READERS;
+	return 0;
+}
+
+#define lock_with_wait_list(head, type)					\
+	(bpf_core_field_exists(((type *)0)->wait_list) ?		\
+	 (head) - bpf_core_field_offset(((type *)0)->wait_list) : 0)
+
+/* The lock whose list of waiters has its head at @addr, or 0 if that is no such head. */
+SEC("raw_tp")
+int lock_stuck_lock(struct lock_stuck_question *question)
+{
+	__u64 head = question->addr, lock;
+	struct task_struct___stuck *task = (void *)profile_read_word(head + 2 * sizeof(__u64));
+
+	answer = 0;
+	/* Just another waiter, of a task that perf's PID namespace does not have. */
+	if (head - (__u64)BPF_CORE_READ(task, stack) < MAX_STACK_BYTES)
+		return 0;
+
+	if (question->flags == LOCK_F_MUTEX) {
+		lock = lock_with_wait_list(head, struct mutex___stuck);
+		if (lock_owner_word__at(lock, struct mutex, owner) & MUTEX_HAS_WAITERS)
+			answer = lock;
+	} else if (question->flags) {
+		lock = lock_with_wait_list(head, struct rw_semaphore___stuck);
+		if (lock_owner_word__at(lock, struct rw_semaphore___stuck, count) & RWSEM_HAS_WAITERS)
+			answer = lock;
+	} else {
+		answer = lock_with_wait_list(head, struct semaphore___stuck);
+	}
+	return 0;
+}
+
+/* Newer locks have no list head, but point to the first of a ring of waiters. */
+SEC("raw_tp")
+int lock_stuck_first(struct lock_stuck_question *question)
+{
+	__u64 lock = question->addr;
+
+	answer = 0;
+	if (!question->flags)
+		answer = lock_owner_word__at(lock, struct semaphore___stuck, first_waiter);
+	else if (question->flags != LOCK_F_MUTEX &&
+		 lock_owner_word__at(lock, struct rw_semaphore___stuck, count) & RWSEM_HAS_WAITERS)
+		answer = lock_owner_word__at(lock, struct rw_semaphore___stuck, first_waiter);
+	return 0;
+}
+
+/* PREEMPT_RT: the writer that has shut new readers out of @addr, and waits for the last. */
+SEC("raw_tp")
+int lock_stuck_drainer(struct lock_stuck_question *question)
+{
+	struct rwbase_rt___stuck *lock = (void *)question->addr;
+	__u32 readers;
+
+	answer = 0;
+	if (!bpf_core_field_exists(lock->readers))
+		return 0;
+	readers = BPF_CORE_READ(lock, readers.counter);
+	if (readers && readers < RWBASE_WRITER_BIAS)
+		answer = lock_owner_word(question->addr, LOCK_F_RT | LOCK_F_READ);
+	return 0;
+}
+
+char LICENSE[] SEC("license") = "Dual BSD/GPL";

@@ -1,0 +1,221 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Which sleeping tasks wait for a lock, and for which.
+ *
+ * Some kernels note that in the task.  On the others it takes two things that
+ * agree: a waiter on the task's stack that is linked into a list, and below it a
+ * return address into the function that queues such waiters.  The kernel leaves
+ * those functions out of another task's call chain, so they are looked for among
+ * the raw words, some of which are stale.
+ *
+ * The head of the list is in the lock.  Where the waiters form a ring without a
+ * head, the lock is that word on their stacks which points to one of them.
+ */
+#include <string.h>
+#include <linux/kernel.h>
+#include <linux/string.h>
+#include "util/bpf_skel/lock_flags.h"
+#include "util/collect/ksyms.h"
+#include "snapshot.h"
+
+struct slow_path {
+	const char	*prefix;
+	u32		flags;
+};
+
+static const struct slow_path queueing_paths[] = {
+	{ "__mutex_lock",		LOCK_F_MUTEX },
+	{ "__ww_mutex_lock",		LOCK_F_MUTEX },
+	{ "rwsem_down_read_slowpath",	LOCK_F_READ },
+	{ "rwsem_down_write_slowpath",	LOCK_F_WRITE },
+	{ "___down_common",		0 },
+	{ "__down_common",		0 },
+	{}
+};
+
+static const struct slow_path percpu_paths[] = {
+	{ "__percpu_down_read",		LOCK_F_PERCPU | LOCK_F_READ },
+	{ "percpu_down_write",		LOCK_F_PERCPU | LOCK_F_WRITE },
+	{}
+};
+
+static const struct slow_path draining_paths[] = {
+	{ "rwbase_write_lock",		LOCK_F_RT | LOCK_F_WRITE },
+	{ "rt_write_lock",		LOCK_F_RT | LOCK_F_WRITE },
+	{}
+};
+
+/* The function that @word returns into, or "". */
+static const char *function_at(struct ksyms *ksyms, u64 word)
+{
+	const char *name;
+	u64 offset;
+
+#ifdef __aarch64__
+	/* Pointer authentication signs return addresses in the bits above the address. */
+	if (word & (1ULL << 55))
+		word |= 0xffffULL << 48;
+#endif
+	name = ksyms__symbol(ksyms, word, &offset);
+	return name && offset ? name : "";
+}
+
+static bool calls_through(const struct stuck_task *task, struct ksyms *ksyms, const char *prefix)
+{
+	for (unsigned int i = 0; i < task->nr_frames; i++) {
+		if (strstarts(function_at(ksyms, task->frames[i]), prefix))
+			return true;
+	}
+	return false;
+}
+
+/* Does it sleep in one of @paths?  If stale words leave a doubt about which, the type is unknown. */
+static void match_paths(struct stuck_task *task, struct ksyms *ksyms, const struct slow_path *paths)
+{
+	for (unsigned int i = 0; i < task->seen->nr_words; i++) {
+		const char *function = function_at(ksyms, task->words[i]);
+
+		for (const struct slow_path *path = paths; path->prefix; path++) {
+			if (!strstarts(function, path->prefix))
+				continue;
+			task->type_known = !task->waits ||
+					   (task->type_known && task->flags == path->flags);
+			task->flags = path->flags;
+			task->waits = true;
+		}
+	}
+}
+
+/* PREEMPT_RT: a writer that waits for readers is on no list, but the lock itself tells. */
+static int examine_drainer(struct stuck_task *task, struct stuck_probe *probe, struct ksyms *ksyms)
+{
+	int err = 0;
+
+	match_paths(task, ksyms, draining_paths);
+	for (unsigned int i = 0; task->waits && !task->lock && !err && i < task->seen->nr_words; i++) {
+		u64 drainer;
+
+		err = stuck_probe__ask(probe, STUCK_ASK_DRAINER, task->words[i], 0, &drainer);
+		if (drainer == task->seen->task)
+			task->lock = task->words[i];
+	}
+	task->waits = task->lock;
+	return err;
+}
+
+static int examine(struct stuck_task *task, struct stuck_probe *probe, struct ksyms *ksyms)
+{
+	const struct lock_stuck_task *seen = task->seen;
+
+	if (seen->lock) {
+		/* A PI futex is an rtmutex too, but a lock of user space. */
+		task->waits = seen->flags != LOCK_F_RT ||
+			      !(calls_through(task, ksyms, "futex_lock_pi") ||
+				calls_through(task, ksyms, "futex_wait_requeue_pi"));
+		task->type_known = true;
+		task->flags = seen->flags;
+		task->lock = seen->lock;
+	} else if (!seen->nr_words) {
+		return 0;
+	} else if (task->nr_frames &&
+		   strstarts(function_at(ksyms, task->frames[0]), "percpu_rwsem_wait")) {
+		match_paths(task, ksyms, percpu_paths);
+		task->waits = true;
+		task->frames++;
+		task->nr_frames--;
+	} else {
+		if (seen->waiter)
+			match_paths(task, ksyms, queueing_paths);
+		if (!task->waits)
+			return examine_drainer(task, probe, ksyms);
+	}
+	return 0;
+}
+
+static struct stuck_task *next_waiter(const struct stuck_snapshot *snapshot,
+				      const struct stuck_task *task)
+{
+	return stuck_snapshot__find(snapshot, task->seen->waiter_next);
+}
+
+static bool lacks_lock(const struct stuck_task *task)
+{
+	return task->waits && !task->lock && task->seen->waiter && !(task->flags & LOCK_F_PERCPU);
+}
+
+/* Find the lock that has the head of the list at whose front @first is. */
+static int search_list(struct stuck_snapshot *snapshot, struct stuck_probe *probe,
+		       struct stuck_task *first, u64 *lock)
+{
+	struct stuck_task *task = first;
+
+	/* Any waiter whose type is certain tells the kind of lock. */
+	for (size_t left = snapshot->nr; task && !task->type_known && left; left--)
+		task = next_waiter(snapshot, task);
+	if (!task || !task->type_known)
+		return 0;
+	return stuck_probe__ask(probe, STUCK_ASK_LOCK, first->seen->waiter_prev, task->flags, lock);
+}
+
+/* Find the lock that points into the ring of @member. */
+static int search_ring(struct stuck_snapshot *snapshot, struct stuck_probe *probe,
+		       struct stuck_task *member, u64 *lock)
+{
+	for (struct stuck_task *task = member; task && !task->ring; task = next_waiter(snapshot, task)) {
+		task->ring = member;
+		*lock = *lock ?: task->lock;
+	}
+
+	for (unsigned int i = 0; !*lock && member->type_known && i < member->seen->nr_words; i++) {
+		const struct stuck_task *first;
+		u64 waiter;
+		int err = stuck_probe__ask(probe, STUCK_ASK_FIRST, member->words[i], member->flags,
+					   &waiter);
+
+		if (err)
+			return err;
+		first = stuck_snapshot__find(snapshot, waiter);
+		if (first && first->seen->waiter == waiter && first->ring == member)
+			*lock = member->words[i];
+	}
+	return 0;
+}
+
+/* Give @lock to @task and to those that queue behind it. */
+static void share_lock(struct stuck_snapshot *snapshot, struct stuck_task *task, u64 lock)
+{
+	const struct stuck_task *start = task;
+
+	for (size_t left = snapshot->nr; lock && task && left; left--) {
+		task->lock = task->lock ?: lock;
+		task = next_waiter(snapshot, task);
+		if (task == start)
+			break;
+	}
+}
+
+int stuck_snapshot__find_waits(struct stuck_snapshot *snapshot, struct stuck_probe *probe,
+			       struct ksyms *ksyms)
+{
+	struct stuck_task *const end = snapshot->tasks + snapshot->nr;
+	int err = 0;
+
+	for (struct stuck_task *task = snapshot->tasks; task < end && !err; task++)
+		err = examine(task, probe, ksyms);
+
+	for (struct stuck_task *task = snapshot->tasks; task < end && !err; task++) {
+		u64 lock = 0;
+
+		if (!lacks_lock(task))
+			continue;
+		if (!stuck_snapshot__find(snapshot, task->seen->waiter_prev))
+			err = search_list(snapshot, probe, task, &lock);
+		if (!err && !lock && !task->ring)
+			err = search_ring(snapshot, probe, task, &lock);
+		share_lock(snapshot, task, lock);
+		/* An entry that is linked only to itself may be left over from an earlier call. */
+		if (!task->lock && task->seen->waiter_next == task->seen->waiter)
+			task->waits = false;
+	}
+	return err;
+}

@@ -1,0 +1,382 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Join the waits that the trace left open with those that the tasks show, and follow the owners. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <linux/kernel.h>
+#include "util/collect/ksyms.h"
+#include "util/debug.h"
+#include "util/lock/names/names.h"
+#include "util/profile/profile.h"
+#include "chain.h"
+#include "list.h"
+#include "snapshot.h"
+#include "stuck.h"
+
+/* On PREEMPT_RT, a task that waits for a rwsem or rwlock sleeps on the rtmutex inside it. */
+#define MAX_INNER_LOCK_OFFSET	8
+
+/* One for each task of the snapshot, and then for each traced wait that has no task. */
+struct node {
+	const struct stuck_task		*task;
+	const struct lock_stuck_wait	*traced;
+	const struct stuck_task		*owner;
+	bool				readers;	/* hold its lock */
+	bool				listed;
+	bool				before_trace;
+	u64				age_ns;
+};
+
+struct report {
+	const struct lock_stuck_input	*input;
+	struct profile			*profile;
+	struct stuck_probe		*probe;
+	struct stuck_snapshot		snapshot;
+	struct node			*nodes;
+	struct stuck_link		*links;
+	size_t				nr;
+};
+
+static struct node *node_of(const struct report *report, const struct stuck_task *task)
+{
+	return &report->nodes[task - report->snapshot.tasks];
+}
+
+static const struct stuck_task *task_by_tid(const struct report *report, s32 tid)
+{
+	return tid > 0 ? stuck_snapshot__find(&report->snapshot, tid) : NULL;
+}
+
+/* Does the snapshot show its task asleep in this wait?  A traced one may have ended since. */
+static bool node__sleeps(const struct node *node)
+{
+	const struct stuck_task *task = node->task;
+
+	return task && task->waits &&
+	       (!node->traced || !task->lock ||
+		task->lock - node->traced->addr <= MAX_INNER_LOCK_OFFSET);
+}
+
+static struct lock_stuck_query node__query(const struct node *node)
+{
+	struct lock_stuck_query query = {};
+	const struct stuck_task *task = node->task;
+
+	if (task) {
+		query = (struct lock_stuck_query) {
+			.addr = task->lock,
+			.flags = task->flags,
+			.tid = task->seen->tid,
+			.pid = task->seen->pid,
+			.host_tid = task->seen->host_tid,
+			.host_pid = task->seen->host_pid,
+			.cpu = task->seen->cpu,
+			.task = task->seen->task,
+			.stack = task->frames,
+			.nr_frames = task->nr_frames,
+		};
+	}
+	if (node->traced) {
+		query.addr = node->traced->addr;
+		query.flags = node->traced->flags;
+		query.tid = node->traced->tid;
+		if (!node__sleeps(node) || !query.nr_frames) {
+			query.stack = node->traced->stack;
+			query.nr_frames = node->traced->nr_frames;
+		}
+	}
+	return query;
+}
+
+static void add_traced(struct report *report, const struct lock_stuck_wait *wait)
+{
+	const struct stuck_task *task = task_by_tid(report, wait->tid);
+	struct node *node = task ? node_of(report, task) : &report->nodes[report->nr++];
+	u64 end = report->input->end_ns;
+
+	if (node->traced && node->traced->start_ns <= wait->start_ns)
+		return;
+	node->traced = wait;
+	node->listed = true;
+	node->age_ns = end - min(end, wait->start_ns);
+}
+
+/* A wait that the trace did not report: how old is it at least, and does it count? */
+static void add_untraced(struct report *report, struct node *node)
+{
+	const struct lock_stuck_input *input = report->input;
+	const struct lock_stuck_task *seen = node->task->seen;
+	struct lock_stuck_query query = node__query(node);
+	u64 lag = seen->seen_ns - min_t(u64, seen->seen_ns, input->end_ns);
+	u64 duration = input->end_ns - input->start_ns;
+
+	if (seen->has_clock && seen->asleep_ns < lag)
+		return;		/* it may have begun after the end */
+
+	node->listed = input->selects(input->data, &query);
+	node->age_ns = seen->has_clock ? seen->asleep_ns - lag : 0;
+	/* Had a selected wait begun during a complete trace, the trace would have it. */
+	node->before_trace = (seen->has_clock && node->age_ns >= duration) ||
+			     (node->listed && input->complete);
+	if (node->before_trace)
+		node->age_ns = max(node->age_ns, duration);
+}
+
+static int find_owner(struct report *report, struct node *node)
+{
+	struct lock_stuck_query query = node__query(node);
+	u64 owner = 0;
+
+	/* Only a lock that somebody waits for is certain to exist still. */
+	if (node__sleeps(node) && query.addr) {
+		int err = stuck_probe__ask(report->probe, STUCK_ASK_OWNER, query.addr, query.flags,
+					   &owner);
+
+		if (err)
+			return err;
+	}
+	node->readers = owner == LOCK_STUCK_READERS;
+	if (owner && !node->readers)
+		node->owner = stuck_snapshot__find(&report->snapshot, owner);
+	else if (node->traced)
+		node->owner = task_by_tid(report, node->traced->owner_tid);
+	return 0;
+}
+
+/* List the owners of listed waits, if they wait too, and so on. */
+static int follow_owners(struct report *report)
+{
+	for (size_t i = 0; i < report->nr; i++) {
+		struct node *node = &report->nodes[i];
+
+		while (node->listed && !node->owner) {
+			int err = find_owner(report, node);
+			struct node *next;
+
+			if (err)
+				return err;
+			if (!node->owner)
+				break;
+			next = node_of(report, node->owner);
+			next->listed |= node__sleeps(next);
+			if (next->listed)
+				report->links[node - report->nodes].owner =
+					&report->links[next - report->nodes];
+			node = next;
+		}
+	}
+	stuck_link__find_cycles(report->links, report->nr);
+	return 0;
+}
+
+/* Has @node been waiting, without ever running, from the first snapshot until @later? */
+static bool node__stands_still(const struct node *node, const struct stuck_snapshot *later)
+{
+	const struct stuck_task *now;
+
+	if (!node__sleeps(node))
+		return false;
+	now = stuck_snapshot__find(later, node->task->seen->task);
+	return now && !now->seen->on_cpu && now->seen->state &&
+	       now->seen->switches == node->task->seen->switches;
+}
+
+/* A cycle in which somebody has moved is made of owners from different moments: cut it there. */
+static int add_deadlock(struct report *report, struct stuck_link *leader,
+			const struct stuck_snapshot *later, s64 *tids)
+{
+	union profile_value value;
+	struct stuck_link *link = leader;
+	size_t nr = 0;
+
+	do {
+		struct node *node = &report->nodes[link - report->links];
+
+		if (!node__stands_still(node, later)) {
+			node->owner = NULL;
+			return 0;
+		}
+		tids[nr++] = node->task->seen->tid;
+		link = link->owner;
+	} while (link != leader);
+
+	value.numbers = profile__numbers(report->profile, tids, nr);
+	return profile__add_item(report->profile, &lock_deadlock_list, &value);
+}
+
+static int add_deadlocks(struct report *report)
+{
+	struct stuck_snapshot later;
+	size_t i = 0;
+	s64 *tids;
+	int err;
+
+	while (i < report->nr && !report->links[i].leads_cycle)
+		i++;
+	if (i == report->nr)
+		return profile__add_item(report->profile, &lock_deadlock_list, NULL);
+
+	tids = calloc(report->nr, sizeof(*tids));
+	if (!tids)
+		return -ENOMEM;
+	err = stuck_snapshot__take(&later, report->probe) ?:
+	      profile__add_item(report->profile, &lock_deadlock_list, NULL);
+	for (; i < report->nr && !err; i++) {
+		if (report->links[i].leads_cycle)
+			err = add_deadlock(report, &report->links[i], &later, tids);
+	}
+	stuck_snapshot__exit(&later);
+	free(tids);
+	return err;
+}
+
+static const char *task_comm(struct profile *profile, const struct stuck_task *task)
+{
+	char comm[PROFILE_COMM_LEN + 1] = "";
+
+	memcpy(comm, task->seen->comm, PROFILE_COMM_LEN);
+	return profile__text(profile, comm);
+}
+
+static const char *task_state(const struct stuck_task *task)
+{
+	u32 state = task->seen->state;
+
+	if (task->seen->on_cpu)
+		return "running";
+	if (!state)
+		return "runnable";
+	if (task->waits)
+		return "waiting";
+	return state & LOCK_STUCK_STOPPED ? "stopped" : "sleeping";
+}
+
+static void describe_owner(const struct report *report, const struct node *node,
+			   union profile_value *item)
+{
+	const struct stuck_task *owner = node->owner;
+	struct profile *profile = report->profile;
+
+	if (!owner) {
+		item[STUCK_OWNER].text = profile__text(profile, PROFILE_UNKNOWN);
+		item[STUCK_OWNER_TID].number = -1;
+		item[STUCK_OWNER_STATE].text = profile__text(profile,
+							     node->readers ? STUCK_READERS : "");
+		return;
+	}
+	item[STUCK_OWNER].text = task_comm(profile, owner);
+	item[STUCK_OWNER_TID].number = owner->seen->tid;
+	item[STUCK_OWNER_STATE].text = profile__text(profile, task_state(owner));
+	if (owner->nr_frames)
+		item[STUCK_OWNER_STACK].stack = ksyms__stack(report->input->ksyms, profile,
+							     owner->frames, owner->nr_frames);
+}
+
+static void describe_lock(const struct report *report, const struct node *node,
+			  const struct lock_stuck_query *query, union profile_value *item)
+{
+	const struct lock_stuck_wait *traced = node->traced;
+	struct profile *profile = report->profile;
+	struct lock_name name = {};
+
+	if (traced && traced->name) {
+		scnprintf(name.name, sizeof(name.name), "%s", traced->name);
+		scnprintf(name.object, sizeof(name.object), "%s", traced->object ?: "");
+	} else if (query->addr) {
+		report->input->name(report->input->data, query, &name);
+	}
+	item[STUCK_LOCK].text = profile__text(profile, *name.name ? name.name : PROFILE_UNKNOWN);
+	item[STUCK_OBJECT].text = profile__text(profile, name.object);
+	item[STUCK_ADDR].address = query->addr;
+	item[STUCK_TYPE].text = profile__text(profile, traced || node->task->type_known ?
+					      report->input->type_name(query->flags) : "unknown");
+}
+
+static int add_wait(const struct report *report, const struct node *node)
+{
+	struct lock_stuck_query query = node__query(node);
+	union profile_value item[STUCK_NR_MEMBERS] = {};
+	struct profile *profile = report->profile;
+
+	item[STUCK_THREAD].text = node->task ? task_comm(profile, node->task) :
+				  profile__text(profile, node->traced->comm ?: PROFILE_UNKNOWN);
+	item[STUCK_TID].number = query.tid;
+	item[STUCK_AGE].number = node->age_ns;
+	item[STUCK_AGE_IS_BOUND].number = !node->traced;
+	item[STUCK_BEFORE_TRACE].number = node->before_trace;
+	item[STUCK_STACK].stack = ksyms__stack(report->input->ksyms, profile, query.stack,
+					       query.nr_frames);
+	describe_lock(report, node, &query, item);
+	describe_owner(report, node, item);
+	return profile__add_item(profile, &lock_stuck_list, item);
+}
+
+static int oldest_first(const void *left, const void *right)
+{
+	const struct node *a = left, *b = right;
+
+	if (a->age_ns != b->age_ns)
+		return a->age_ns < b->age_ns ? 1 : -1;
+	return node__query(a).tid - node__query(b).tid;
+}
+
+/* This comes last, for it reorders the nodes. */
+static int add_waits(struct report *report)
+{
+	int err = profile__add_item(report->profile, &lock_stuck_list, NULL);
+
+	qsort(report->nodes, report->nr, sizeof(*report->nodes), oldest_first);
+	for (size_t i = 0; i < report->nr && !err; i++) {
+		if (report->nodes[i].listed)
+			err = add_wait(report, &report->nodes[i]);
+	}
+	return err;
+}
+
+static int gather_waits(struct report *report)
+{
+	const struct lock_stuck_input *input = report->input;
+	const size_t nr_tasks = report->snapshot.nr;
+
+	report->nodes = calloc(nr_tasks + input->nr_waits + 1, sizeof(*report->nodes));
+	report->links = calloc(nr_tasks + input->nr_waits + 1, sizeof(*report->links));
+	if (!report->nodes || !report->links)
+		return -ENOMEM;
+
+	for (report->nr = 0; report->nr < nr_tasks; report->nr++)
+		report->nodes[report->nr].task = &report->snapshot.tasks[report->nr];
+	for (size_t i = 0; i < input->nr_waits; i++)
+		add_traced(report, &input->waits[i]);
+	for (size_t i = 0; i < nr_tasks; i++) {
+		if (!report->nodes[i].traced && report->nodes[i].task->waits)
+			add_untraced(report, &report->nodes[i]);
+	}
+
+	if (ksyms__problem(input->ksyms))
+		return profile__note(report->profile,
+				     "Without kernel symbols, --stuck may miss waits that are older than the trace.");
+	return 0;
+}
+
+int lock_stuck__report(struct profile *profile, const struct lock_stuck_input *input)
+{
+	struct report report = { .input = input, .profile = profile, .probe = stuck_probe__new() };
+	int err;
+
+	if (!report.probe)
+		return -EINVAL;
+	err = stuck_snapshot__take(&report.snapshot, report.probe) ?:
+	      stuck_snapshot__find_waits(&report.snapshot, report.probe, input->ksyms) ?:
+	      gather_waits(&report) ?:
+	      follow_owners(&report) ?:
+	      add_deadlocks(&report) ?:
+	      add_waits(&report);
+	if (err == -ENOMEM)
+		pr_err("Not enough memory to list the stuck waits.\n");
+
+	free(report.links);
+	free(report.nodes);
+	stuck_snapshot__exit(&report.snapshot);
+	stuck_probe__delete(report.probe);
+	return err;
+}
