@@ -3,7 +3,7 @@
 #
 # Comparing what perf lock contention reports with the answers of the lockwait workload.
 
-# shellcheck source=kwait.sh
+# shellcheck source-path=SCRIPTDIR/.. source=lib/kwait.sh
 . "$(dirname "${BASH_SOURCE[0]}")/kwait.sh"
 
 profile=$tmp/profile.json
