@@ -10,6 +10,7 @@
 
 #define PROFILE_MAX_FIELDS	24
 #define PROFILE_DEFAULT_ROWS	16384
+#define PROFILE_HIST_ROWS	4096	/* the default where each has a histogram */
 #define PROFILE_MAX_ROWS	(1 << 22)
 
 struct option;

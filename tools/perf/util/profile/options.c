@@ -57,11 +57,7 @@ static const struct profile_format formats[] = {
 
 void profile_opts__init(struct profile_opts *opts, const struct profile_schema *schema)
 {
-	*opts = (struct profile_opts){
-		.schema		= schema,
-		.format		= &formats[0],
-		.max_rows	= PROFILE_DEFAULT_ROWS,
-	};
+	*opts = (struct profile_opts){ .schema = schema, .format = &formats[0] };
 }
 
 void profile_opts__exit(struct profile_opts *opts)
@@ -346,6 +342,9 @@ int profile_opts__finish(struct profile_opts *opts, u32 keys, int argc, const ch
 		err = profile_parse__list("--group-by", opts->group_by, parse_key, opts);
 	if (!err)
 		err = choose_source(opts, argc, argv);
+	if (!opts->max_rows)
+		opts->max_rows = opts->use_bpf && opts->needs_hist ? PROFILE_HIST_ROWS :
+				 PROFILE_DEFAULT_ROWS;
 	if (!err && opts->min_time_ns)
 		err = profile_opts__need_events(opts, "--min-time");
 	if (!err && opts->has_duration)
