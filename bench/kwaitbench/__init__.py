@@ -1,0 +1,2 @@
+# SPDX-License-Identifier: GPL-2.0
+"""The cases of "make bench", and what they measure with."""
