@@ -55,11 +55,4 @@ static __always_inline __u64 profile_read_word(__u64 addr)
 	return word;
 }
 
-/* Fold @word into @hash.  For a given @hash, no two words have the same result. */
-static __always_inline __u64 profile_mix(__u64 hash, __u64 word)
-{
-	hash = (hash ^ word) * 0x9e3779b97f4a7c15ULL;
-	return hash ^ (hash >> 29);
-}
-
 #endif /* UTIL_BPF_SKEL_PROFILE_BASE_BPF_H */

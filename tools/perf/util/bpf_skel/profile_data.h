@@ -18,6 +18,14 @@
 #define PROFILE_LANES		6
 #define PROFILE_NO_LANE		PROFILE_LANES
 
+/*
+ * The rows of two reports can share the table; PROFILE_SECOND in a lane's number
+ * selects the second.  Each has its own "(other)": a row, and a hot cell for each lane.
+ */
+#define PROFILE_OTHER_ROWS	2
+#define PROFILE_OTHER_HOT	(PROFILE_OTHER_ROWS * PROFILE_LANES)
+#define PROFILE_SECOND		(1U << 31)
+
 /* A row gets per-CPU cells once it has counted this many events. */
 #define PROFILE_HOT_COUNT	512
 #define PROFILE_MAX_HOT		1024
@@ -36,7 +44,7 @@ struct profile_config {
 	__u32	blob_size;
 	__u32	max_stack;	/* 0 if there are no stacks */
 	__u32	key_words;	/* a bit for each word of the key that is in use */
-	__u32	nr_rows;	/* including row 0, "(other)" */
+	__u32	nr_rows;	/* including those for "(other)" */
 	__u32	nr_index;	/* a power of two */
 	__u32	nr_hot;
 	__u32	nr_cells;	/* in each half: the rows, then nr_hot for each CPU */
@@ -53,7 +61,7 @@ struct profile_control {
 } __attribute__((__aligned__(64)));
 
 /* Each command lays a struct of its own over these words. */
-struct profile_key {
+struct profile_words {
 	__u64	word[PROFILE_KEY_WORDS];
 };
 
@@ -64,7 +72,7 @@ struct profile_key {
 
 struct profile_row_key {
 	__u64			hot;	/* the row's per-CPU cell, or 0 */
-	struct profile_key	key;
+	struct profile_words	key;
 };
 
 /* All zeros is an empty cell, which is why the minimum is kept inverted. */
@@ -103,6 +111,13 @@ struct profile_bucket {
 	__u64	key[PROFILE_BUCKET_SLOTS];	/* 0 if free */
 	__u64	spill;				/* how far keys of this bucket have ever gone */
 };
+
+/* Fold @word into @hash.  For a given @hash, no two words have the same result. */
+static inline __u64 profile_mix(__u64 hash, __u64 word)
+{
+	hash = (hash ^ word) * 0x9e3779b97f4a7c15ULL;
+	return hash ^ (hash >> 29);
+}
 
 /*
  * A slot table is its first bucket in the upper half of a word, and in the lower

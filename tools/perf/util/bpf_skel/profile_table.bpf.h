@@ -62,7 +62,7 @@ static __always_inline __u32 profile_generation(void)
 		if ((words) & (1 << i))
 
 /* Make a row for @key and publish it at @entry.  Returns the row, or 0 if there is no room. */
-static __always_inline __u32 profile_table__insert(const struct profile_key *key, __u32 half,
+static __always_inline __u32 profile_table__insert(const struct profile_words *key, __u32 half,
 						   __u64 *entry, __u64 tag)
 {
 	struct profile_half *state = profile_at(&profile_halves, half);
@@ -71,10 +71,10 @@ static __always_inline __u32 profile_table__insert(const struct profile_key *key
 	__u32 nr;
 
 	/* A full table is only read, so it costs no more than an empty one. */
-	if (!state || state->nr_rows + 1 >= profile_config.nr_rows)
+	if (!state || state->nr_rows + PROFILE_OTHER_ROWS >= profile_config.nr_rows)
 		return 0;
 
-	nr = __sync_fetch_and_add(&state->nr_rows, 1) + 1;
+	nr = __sync_fetch_and_add(&state->nr_rows, 1) + PROFILE_OTHER_ROWS;
 	if (nr >= profile_config.nr_rows)
 		return 0;
 
@@ -97,12 +97,11 @@ static __always_inline void profile_table__promote(struct profile_row_key *row, 
 	struct profile_half *state = profile_at(&profile_halves, half);
 	__u64 hot;
 
-	/* The first hot cells are those of "(other)", one for each lane. */
 	if (!cell || !state || cell->count < PROFILE_HOT_COUNT ||
-	    state->nr_hot + PROFILE_LANES >= profile_config.nr_hot)
+	    state->nr_hot + PROFILE_OTHER_HOT >= profile_config.nr_hot)
 		return;
 
-	hot = __sync_fetch_and_add(&state->nr_hot, 1) + PROFILE_LANES;
+	hot = __sync_fetch_and_add(&state->nr_hot, 1) + PROFILE_OTHER_HOT;
 	barrier_var(hot);
 	if (hot >= profile_config.nr_hot)
 		return;
@@ -112,7 +111,7 @@ static __always_inline void profile_table__promote(struct profile_row_key *row, 
 }
 
 /* The row that the index has for @key, or 0 if it holds another key with the same hash. */
-__noinline __u32 profile_table__confirm(const struct profile_key *key, __u32 half, __u32 nr,
+__noinline __u32 profile_table__confirm(const struct profile_words *key, __u32 half, __u32 nr,
 					__u32 lane)
 {
 	struct profile_row_key *row = profile_at(&profile_rows, half * profile_config.nr_rows + nr);
@@ -144,16 +143,18 @@ __noinline __u32 profile_table__confirm(const struct profile_key *key, __u32 hal
  * generation changes.  @lane is that of the program that will add to it.  All
  * events of one key must come from one lane; other programs pass PROFILE_NO_LANE.
  */
-__noinline __u32 profile_table__find(const struct profile_key *key, __u32 generation, __u32 lane)
+__noinline __u32 profile_table__find(const struct profile_words *key, __u32 generation, __u32 lane)
 {
 	__u32 words = profile_config.key_words;
 	__u32 half = generation & 1;
 	__u64 hash = 1, found = 0;
 	__u64 *entry = NULL;
-	__u32 cell = 0;
+	__u32 other = lane / PROFILE_SECOND;
+	__u32 cell;
 
 	if (!key)
 		return 0;
+	lane %= PROFILE_SECOND;
 
 	profile_key__for_each_word(i, words)
 		hash = profile_mix(hash, key->word[i]);
@@ -174,9 +175,11 @@ __noinline __u32 profile_table__find(const struct profile_key *key, __u32 genera
 	else
 		cell = profile_table__insert(key, half, entry, hash >> 32 << 32);
 
-	if (!cell && lane != PROFILE_NO_LANE)
-		return PROFILE_CELL_HOT | lane;
-	return cell;
+	if (cell)
+		return cell;
+	if (lane == PROFILE_NO_LANE)
+		return other;
+	return PROFILE_CELL_HOT | (lane * PROFILE_OTHER_ROWS + other);
 }
 
 static __always_inline void profile_cell__set_worst(struct profile_cell *cell,
@@ -326,7 +329,7 @@ __noinline int profile_table__add(__u32 nr, __u32 generation, const struct profi
 }
 
 /* Find the cell of @key and add @event to it. */
-static __always_inline void profile_table__record(const struct profile_key *key, __u32 generation,
+static __always_inline void profile_table__record(const struct profile_words *key, __u32 generation,
 						  __u32 lane, const struct profile_event *event)
 {
 	profile_table__add(profile_table__find(key, generation, lane), generation, event);

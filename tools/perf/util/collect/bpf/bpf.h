@@ -58,6 +58,7 @@ int collect_bpf__cut(struct collect_bpf *bpf, bool last, u64 *now_ns);
 
 struct collect_row {
 	const void		*key;		/* NULL for "(other)" */
+	bool			second;		/* it is PROFILE_SECOND's "(other)" */
 	struct profile_stat	stat;		/* without its parts */
 	u64			part_ns[PROFILE_CELL_PARTS];
 	u64			*hist;		/* NULL if there are no histograms */

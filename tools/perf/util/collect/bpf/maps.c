@@ -64,7 +64,7 @@ struct collect_bpf *collect_bpf__new(const struct collect_bpf_setup *setup,
 				(size_t)PROFILE_BLOB_MIN);
 	config->has_hist = opts->needs_hist;
 	config->half_mask = !!opts->interval_ms;
-	config->nr_rows = opts->max_rows * (setup->rows_per_row ?: 1) + 1;
+	config->nr_rows = opts->max_rows * (setup->rows_per_row ?: 1) + PROFILE_OTHER_ROWS;
 	config->nr_index = roundup_pow_of_two(3UL * config->nr_rows + 256);
 	config->nr_hot = opts->needs_hist ? HOT_WITH_HIST : PROFILE_MAX_HOT;
 	config->nr_cells = config->nr_rows + nr_cpus * config->nr_hot;

@@ -39,8 +39,9 @@ static struct half half_of(struct collect_bpf *bpf, u32 generation)
 		.state		= state,
 		.first_row	= nr * config->nr_rows,
 		.first_cell	= nr * config->nr_cells,
-		.nr_rows	= min(READ_ONCE(state->nr_rows) + 1, config->nr_rows),
-		.nr_hot		= min(READ_ONCE(state->nr_hot) + PROFILE_LANES, config->nr_hot),
+		.nr_rows	= min(READ_ONCE(state->nr_rows) + PROFILE_OTHER_ROWS,
+				      config->nr_rows),
+		.nr_hot		= min(READ_ONCE(state->nr_hot) + PROFILE_OTHER_HOT, config->nr_hot),
 	};
 }
 
@@ -128,7 +129,9 @@ static bool read_row(struct collect_bpf *bpf, const struct half *half, u32 nr, i
 		     struct collect_row *row)
 {
 	*row = (struct collect_row) {
-		.key		= nr ? &bpf->rows[half->first_row + nr].key : NULL,
+		.key		= nr < PROFILE_OTHER_ROWS ? NULL :
+				  &bpf->rows[half->first_row + nr].key,
+		.second		= nr == 1,
 		.stat.min_ns	= ~0ULL,
 		.hist		= row->hist,
 		.nr_buckets	= row->hist ? PROFILE_HIST_BUCKETS : 0,
@@ -159,7 +162,10 @@ int collect_bpf__drain(struct collect_bpf *bpf, int (*fn)(struct collect_row *ro
 			err = fn(&row, arg);
 	}
 	for (u32 hot = 0; hot < half.nr_hot && !err; hot++) {
-		if (read_row(bpf, &half, half.state->hot_row[hot], hot, &row))
+		u32 nr = hot < PROFILE_OTHER_HOT ? hot % PROFILE_OTHER_ROWS :
+						   half.state->hot_row[hot];
+
+		if (read_row(bpf, &half, nr, hot, &row))
 			err = fn(&row, arg);
 	}
 	return err;

@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: (GPL-2.0-only OR BSD-2-Clause) */
+/* What the parts of lock_contention.bpf.c have in common. */
+#ifndef UTIL_BPF_SKEL_LOCK_BASE_BPF_H
+#define UTIL_BPF_SKEL_LOCK_BASE_BPF_H
+
+#include "profile_stack.bpf.h"
+#include "profile_table.bpf.h"
+#include "lock_data.h"
+
+_Static_assert(sizeof(struct lock_key) == sizeof(struct profile_words), "one lies over the other");
+
+const volatile struct lock_config lock_config;
+
+struct lock_cpu {
+	__u32			busy;		/* a program is changing @spins */
+	__u32			random;
+	__u64			context[PROFILE_LANES];
+	struct lock_spins	spins;
+};
+
+PROFILE_PERCPU_ARRAY(lock_cpus, struct lock_cpu, 1);
+
+static __always_inline bool lock_range__has(const volatile struct lock_range *range, __u64 addr)
+{
+	return addr - range->start < range->size;
+}
+
+/* The address of a program's context, which lies on the kernel's stack, as a number. */
+static __always_inline __u64 lock_context_address(struct lock_cpu *cpu, void *ctx, __u32 lane)
+{
+	POKE(cpu->context[lane], (__u64)ctx);
+	return PEEK(cpu->context[lane]);
+}
+
+static __always_inline const struct profile_words *lock_key__words(const struct lock_key *key)
+{
+	return (const struct profile_words *)key;
+}
+
+static __always_inline void lock_key__record(const struct lock_key *key, __u32 generation,
+					     __u32 lane, const struct profile_event *event)
+{
+	if (key->marks & LOCK_KEY_IS_SHARE)
+		lane |= PROFILE_SECOND;
+	profile_table__record(lock_key__words(key), generation, lane, event);
+}
+
+#endif /* UTIL_BPF_SKEL_LOCK_BASE_BPF_H */

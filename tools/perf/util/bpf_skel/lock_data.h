@@ -1,0 +1,181 @@
+/* SPDX-License-Identifier: (GPL-2.0-only OR BSD-2-Clause) */
+/* What lock_contention.bpf.c shares with util/lock. */
+#ifndef UTIL_BPF_SKEL_LOCK_DATA_H
+#define UTIL_BPF_SKEL_LOCK_DATA_H
+
+#include "lock_flags.h"
+#include "lock_name_data.h"
+
+/* Task, softirq, irq and NMI, two of them inside an rwlock's slow path */
+#define LOCK_SPIN_DEPTH		6
+/* The frames that tell the type of a lock in a kmalloc cache */
+#define LOCK_NAME_FRAMES	6
+#define LOCK_MAX_PIDS		(1 << 22)
+#define LOCK_MAX_SPINNERS	16
+#define LOCK_NR_GUARDS		1024
+#define LOCK_NR_HINTS		4096
+
+/* lock_key.marks */
+#define LOCK_KEY_HAS_FRAMES	1	/* stack is a blob's id, not the caller's address */
+#define LOCK_KEY_IS_SHARE	2	/* the row holds an owner's shares, not whole waits */
+
+struct lock_key {
+	__u8			type;
+	__u8			marks;
+	__u16			cpu;
+	__s32			owner_tid;
+	__u64			stack;
+	__u64			ustack;
+	__u64			addr;
+	struct lock_ident	ident;
+	__s32			tid;
+	__s32			pid;
+	__u64			thread[2];
+	__u64			process[2];
+	__u64			cgroup;
+	__u64			work;
+	__u64			owner[2];
+	__u64			owner_stack;
+};
+
+/* An open wait.  lock_rules.h owns the members up to @has_inner; the rest is the source's. */
+struct lock_wait {
+	__u64		lock;
+	__u64		start_ns;	/* 0 if the wait is not being timed */
+	__u64		spin_ns;	/* while it spins, less the time that it began to */
+	__u64		nested_ns;
+	__u64		mark;
+	__u8		flags;
+	__u8		interrupt;
+	__u8		has_inner;
+
+	__u8		has_history;
+	__u32		first_hold;
+	__u32		slot;
+	__u32		cell;
+	__u32		generation;
+	__u32		unused;
+	struct lock_key	key;
+};
+
+/* The spinning waits that are open on a CPU, outermost first */
+struct lock_spins {
+	__u64			depth;
+	struct lock_wait	wait[LOCK_SPIN_DEPTH];
+};
+
+enum lock_lost {
+	LOCK_LOST_RECURSION,
+	LOCK_LOST_NO_END,
+	LOCK_LOST_NO_SLOT,
+	LOCK_LOST_TOO_DEEP,
+	LOCK_NR_LOST,
+};
+
+enum lock_part {
+	LOCK_PART_SPIN,
+	LOCK_PART_HIDDEN,
+	LOCK_PART_HOLD,
+	LOCK_NR_PARTS,
+};
+
+enum lock_lane {
+	LOCK_LANE_BEGIN,
+	LOCK_LANE_END,
+	LOCK_LANE_RELEASE,
+	LOCK_LANE_SWITCH,
+	LOCK_LANE_SAMPLE,
+};
+
+struct lock_range {
+	__u64	start;
+	__u64	size;
+};
+
+/* A function in which a task spins, and the type of its lock if it tells. */
+struct lock_spinner {
+	struct lock_range	text;
+	__u32			has_type;
+	__u32			type;
+};
+
+/* Where x86's ORC tables are; all 0 on other kernels. */
+struct lock_orc {
+	struct lock_range	text;
+	__u64			ips;
+	__u64			entries;
+	__u64			nr;
+	__u64			function;	/* any function's first instruction */
+};
+
+/* Where a walk of the stack starts; see lock_stack.bpf.h. */
+struct lock_anchor {
+	__u32	offset;		/* of the return address from the context, in words; 0 if unknown */
+	__u32	skip;		/* its place in the kernel's trace */
+	__u32	trust;
+	__u32	doubts;
+} __attribute__((__aligned__(8)));
+
+/* How the fast unwinder has fared, when it is being checked */
+struct lock_unwind_check {
+	__u64	fast;
+	__u64	fallback;
+	__u64	different;
+};
+
+/* One level of a cgroup's path, stored as a blob under lock_cgroup__blob() of its id. */
+struct lock_cgroup {
+	__u64	parent;		/* 0 for the root */
+	char	name[256];
+};
+
+static inline __u64 lock_cgroup__blob(__u64 id)
+{
+	return id ^ 0xc67057e6d1a3b000ULL;
+}
+
+enum lock_task_filter {
+	LOCK_ALL_TASKS,
+	LOCK_BY_PROCESS,	/* and all that it forks */
+	LOCK_BY_THREAD,
+};
+
+/* Fixed at load time. */
+struct lock_config {
+	__u64			wait_slots;
+	__u64			history_slots;	/* 0 unless owners are followed */
+	__u64			types;		/* a bit for each type that -Y selects, or 0 */
+	__u64			min_ns;
+	__u64			hidden_ns;	/* what a sample of hidden spinning weighs */
+	struct lock_range	lock_text[2];	/* 0 if user space must find the caller */
+	struct lock_orc		orc;
+	struct lock_spinner	spinners[LOCK_MAX_SPINNERS];
+	__u32			depth;		/* frames from the caller on; 0 for none */
+	__u32			skip;		/* --stack-skip */
+	__u32			sample;		/* time one wait in this many; 0 for all */
+	__u8			tasks;		/* enum lock_task_filter */
+	__u8			has_cpus;
+	__u8			has_cgroups;
+	__u8			has_delays;
+	__u8			cgroup_v1;
+	__u8			check_unwind;
+	__u8			mutex_spin_only;
+	__u8			exclusive;	/* a wait leaves out the waits nested in it */
+	__u8			whole_rows;
+	__u8			share_rows;
+
+	/* Which members of the key are filled in */
+	__u8			by_type;
+	__u8			by_cpu;
+	__u8			by_ustack;
+	__u8			by_addr;
+	__u8			by_thread;
+	__u8			by_pid;
+	__u8			by_process;
+	__u8			by_cgroup;
+	__u8			by_work;
+	__u8			by_owner;
+	__u8			by_owner_stack;
+};
+
+#endif /* UTIL_BPF_SKEL_LOCK_DATA_H */

@@ -1,0 +1,261 @@
+/* SPDX-License-Identifier: (GPL-2.0-only OR BSD-2-Clause) */
+/*
+ * The stack of a lock event, as cheaply as the kernel allows.
+ *
+ * A walk by lock_orc.bpf.h starts at the first return address above the
+ * program's context.  Where that lies is learnt from the kernel's unwinder,
+ * and a walk is used only after it has agreed with that one many times.
+ */
+#ifndef UTIL_BPF_SKEL_LOCK_STACK_BPF_H
+#define UTIL_BPF_SKEL_LOCK_STACK_BPF_H
+
+#include "lock_orc.bpf.h"
+
+#define LOCK_TRAIL_TRUST		16
+#define LOCK_TRAIL_MAX_DOUBTS	64
+#define LOCK_TRAIL_MAX_OFFSET	32
+/* The kernel's unwinder begins with at most this many frames below the context. */
+#define LOCK_TRAIL_MAX_SKIP	4
+/* Where a second trace goes, for comparison */
+#define LOCK_TRAIL_ASIDE		PROFILE_TRACE_MAX
+
+struct lock_anchor lock_anchors[2];	/* of the begin, and of the release */
+struct lock_unwind_check lock_unwind_check;
+
+/* A trace that is being cut down to the locking code and @want frames after it */
+struct lock_trail {
+	__u64	context;
+	__u32	lane;
+	__u32	trim;		/* look for the locking code; else the trace is taken whole */
+	__u64	want;
+
+	__u64	first;
+	__u64	caller;		/* 0 until it is found */
+	__u64	end;
+	__u64	locking;	/* the frames so far include locking code */
+};
+
+static __always_inline bool lock_text__has(__u64 ip)
+{
+	return lock_range__has(&lock_config.lock_text[0], ip) ||
+	       lock_range__has(&lock_config.lock_text[1], ip);
+}
+
+static __always_inline void lock_trail__reset(struct lock_trail *walk, __u64 first)
+{
+	walk->first = first;
+	walk->end = first;
+	walk->caller = 0;
+	walk->locking = false;
+}
+
+/* Take in the next frame, and tell whether more are wanted. */
+static __always_inline bool lock_trail__feed(struct lock_trail *walk, __u64 ip)
+{
+	__u64 at = walk->end++;
+
+	if (walk->trim && !walk->caller) {
+		if (lock_text__has(ip)) {
+			if (!walk->locking)
+				walk->first = at;
+			walk->locking = true;
+		} else if (walk->locking) {
+			walk->caller = at;
+		}
+	}
+	return !walk->caller || walk->end - walk->caller < walk->want;
+}
+
+/* Walk from the anchor into the lane's trace, starting at its entry @first. */
+__noinline int lock_trail__fast(struct lock_trail *walk, __u32 offset, __u32 first)
+{
+	struct profile_trace *trace = walk ? profile_trace(walk->lane) : NULL;
+	struct orc_frame frame = {};
+	__u64 *ip;
+
+	if (!trace)
+		return false;
+
+	ip = trace->ip + (first & LOCK_TRAIL_ASIDE);
+	frame.sp = walk->context + (offset + 1) * sizeof(__u64);
+	frame.ip = profile_read_word(frame.sp - sizeof(__u64));
+	lock_trail__reset(walk, 0);
+
+	for (int i = 0; i < profile_stack__room() - LOCK_TRAIL_MAX_SKIP; i++) {
+		int step;
+
+		ip[i] = frame.ip;
+		if (!lock_trail__feed(walk, frame.ip))
+			break;
+
+		step = orc_step(&frame);
+		if (step != ORC_STEP_MORE)
+			return step == ORC_STEP_END;
+	}
+	return true;
+}
+
+/* Cut down the @nr frames that the kernel's unwinder has put into the lane's trace. */
+__noinline int lock_trail__scan(struct lock_trail *walk, __u32 skip, __u32 nr)
+{
+	struct profile_trace *trace = walk ? profile_trace(walk->lane) : NULL;
+	__u32 room = profile_stack__room() - (lock_config.orc.nr ? LOCK_TRAIL_MAX_SKIP : 0);
+
+	if (!trace)
+		return 0;
+
+	lock_trail__reset(walk, skip);
+	for (int i = 0; i < room && walk->end < nr; i++) {
+		if (!lock_trail__feed(walk, trace->ip[walk->end % PROFILE_TRACE_MAX]))
+			break;
+	}
+	return 0;
+}
+
+/* Find the lowest return address above the context that the kernel's trace has, too. */
+__noinline int lock_anchor__guess(struct lock_anchor *anchor, struct lock_trail *walk)
+{
+	struct profile_trace *trace = walk ? profile_trace(walk->lane) : NULL;
+
+	if (!trace || !anchor)
+		return 0;
+
+	for (int offset = 1; offset < LOCK_TRAIL_MAX_OFFSET; offset++) {
+		__u64 word = profile_read_word(walk->context + offset * sizeof(__u64));
+
+		for (int skip = 1; word && skip <= LOCK_TRAIL_MAX_SKIP; skip++) {
+			if (trace->ip[skip] == word) {
+				anchor->skip = skip;
+				anchor->offset = offset;
+				return 0;
+			}
+		}
+	}
+	anchor->doubts++;
+	return 0;
+}
+
+/* Does a fast walk give what @kernel holds?  Negative if it gives up. */
+__noinline int lock_trail__agrees(const struct lock_trail *kernel, __u32 offset, __u32 skip)
+{
+	struct profile_trace *trace = kernel ? profile_trace(kernel->lane) : NULL;
+	struct lock_trail fast;
+	__u64 difference = 0;
+
+	if (!trace)
+		return -1;
+
+	fast = *kernel;
+	if (!lock_trail__fast(&fast, offset, LOCK_TRAIL_ASIDE))
+		return -1;
+	if (fast.end + skip != kernel->end)
+		return false;
+
+	for (int i = 0; i < profile_stack__room() && i + skip < PEEK(kernel->end); i++)
+		difference |= trace->ip[LOCK_TRAIL_ASIDE + i] ^ trace->ip[(__u8)(i + skip)];
+	return !difference;
+}
+
+/* After the kernel's unwinder has run: cut its trace down, and learn from it. */
+__noinline int lock_trail__learn(struct lock_trail *walk, __u32 nr)
+{
+	struct lock_anchor *shared, anchor;
+	int agrees;
+
+	if (!walk)
+		return 0;
+
+	shared = &lock_anchors[walk->lane == LOCK_LANE_RELEASE];
+	anchor = *shared;
+	if (!lock_config.orc.nr || anchor.doubts >= LOCK_TRAIL_MAX_DOUBTS)
+		return lock_trail__scan(walk, 0, nr);
+
+	if (!anchor.offset)
+		lock_anchor__guess(&anchor, walk);
+	lock_trail__scan(walk, anchor.skip, nr);
+
+	if (anchor.trust >= LOCK_TRAIL_TRUST) {
+		if (!lock_config.check_unwind)
+			return 0;
+
+		agrees = lock_trail__agrees(walk, anchor.offset, anchor.skip);
+		__sync_fetch_and_add(agrees < 0 ? &lock_unwind_check.fallback :
+				     agrees ? &lock_unwind_check.fast :
+					      &lock_unwind_check.different, 1);
+		return 0;
+	}
+
+	if (anchor.offset && lock_trail__agrees(walk, anchor.offset, anchor.skip) > 0)
+		anchor.trust++;
+	else
+		anchor = (struct lock_anchor) { .doubts = anchor.doubts + 1 };
+
+	/* Two CPUs may be learning; the anchor must stay of one piece. */
+	if (PEEK(shared->trust) < LOCK_TRAIL_TRUST) {
+		POKE(*(__u64 *)&shared->offset, *(__u64 *)&anchor.offset);
+		shared->doubts = anchor.doubts;
+		shared->trust = anchor.trust;
+	}
+	return 0;
+}
+
+/* Unwind into the lane's trace.  @depth bounds what @walk wants, and is a constant. */
+static __always_inline void lock_trail__run(void *ctx, struct lock_trail *walk, __u32 depth)
+{
+	struct lock_anchor *anchor = &lock_anchors[walk->lane == LOCK_LANE_RELEASE];
+	__u32 skip = walk->lane == LOCK_LANE_BEGIN ? lock_config.skip & BPF_F_SKIP_FIELD_MASK : 0;
+
+	if (lock_config.orc.nr && !lock_config.check_unwind && anchor->trust >= LOCK_TRAIL_TRUST &&
+	    anchor->offset && lock_trail__fast(walk, anchor->offset, 0))
+		return;
+
+	lock_trail__learn(walk, profile_stack__unwind(ctx, walk->lane, depth + PROFILE_TRACE_LEAD,
+						     skip));
+}
+
+/* Put the result of @walk into @key. */
+__noinline int lock_trail__save(const struct lock_trail *walk, struct lock_key *key)
+{
+	struct profile_trace *trace = walk ? profile_trace(walk->lane) : NULL;
+
+	if (!trace || !key)
+		return 0;
+
+	if (walk->caller && walk->want == 1) {
+		key->stack = trace->ip[walk->caller % PROFILE_TRACE_MAX];
+	} else {
+		key->stack = profile_stack__save(walk->lane, walk->first, walk->end - walk->first);
+		key->marks |= LOCK_KEY_HAS_FRAMES;
+	}
+	return 0;
+}
+
+/* The waiter's caller, or its stack, into @key. */
+static __always_inline void lock_stack__of_waiter(void *ctx, __u64 context, bool for_name,
+						  struct lock_key *key)
+{
+	struct lock_trail walk = {
+		.context	= context,
+		.lane		= LOCK_LANE_BEGIN,
+		.trim		= lock_config.lock_text[0].size != 0,
+		.want		= lock_config.depth,
+	};
+
+	if (for_name && lock_config.depth < LOCK_NAME_FRAMES) {
+		walk.want = LOCK_NAME_FRAMES;
+		lock_trail__run(ctx, &walk, LOCK_NAME_FRAMES);
+	} else {
+		lock_trail__run(ctx, &walk, lock_config.depth);
+	}
+	lock_trail__save(&walk, key);
+}
+
+static __always_inline __u64 lock_stack__of_release(void *ctx, __u64 context)
+{
+	struct lock_trail walk = { .context = context, .lane = LOCK_LANE_RELEASE };
+
+	lock_trail__run(ctx, &walk, profile_config.max_stack);
+	return profile_stack__save(LOCK_LANE_RELEASE, walk.first, walk.end - walk.first);
+}
+
+#endif /* UTIL_BPF_SKEL_LOCK_STACK_BPF_H */

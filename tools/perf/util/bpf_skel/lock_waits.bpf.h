@@ -1,0 +1,252 @@
+/* SPDX-License-Identifier: (GPL-2.0-only OR BSD-2-Clause) */
+/* Open waits: the store that lock_rules.h works on, and the way from there into the table. */
+#ifndef UTIL_BPF_SKEL_LOCK_WAITS_BPF_H
+#define UTIL_BPF_SKEL_LOCK_WAITS_BPF_H
+
+#include "lock_owner.bpf.h"
+#include "lock_rules.h"
+
+struct list_head___lock {
+	struct list_head___lock *next;
+} __core;
+
+struct mutex_waiter___lock {
+	struct list_head___lock list;
+	struct task_struct *task;
+} __core;
+
+struct mutex___list {
+	struct list_head___lock wait_list;
+} __core;
+
+struct mutex___first {
+	struct mutex_waiter___lock *first_waiter;
+} __core;
+
+struct task_struct___lock {
+	unsigned int __state;
+	unsigned long nvcsw;
+	unsigned long nivcsw;
+} __core;
+
+PROFILE_ARRAY(lock_waits, struct lock_wait);
+
+static __always_inline __u64 lock_waits__key(__u32 tid, __u32 depth)
+{
+	return (__u64)(depth + 1) << 32 | tid;
+}
+
+/* There is one store, so the argument is NULL. */
+static __always_inline struct lock_wait *lock_store__find(struct lock_store *store, __u32 tid,
+							  __u32 depth)
+{
+	return profile_at(&lock_waits,
+			  profile_slots__find(lock_config.wait_slots, lock_waits__key(tid, depth)));
+}
+
+static __always_inline struct lock_wait *lock_store__claim(struct lock_store *store, __u32 tid,
+							   __u32 depth)
+{
+	int slot = profile_slots__claim(lock_config.wait_slots, lock_waits__key(tid, depth));
+	struct lock_wait *wait = profile_at(&lock_waits, slot);
+
+	if (wait)
+		wait->slot = slot;
+	return wait;
+}
+
+static __always_inline void lock_store__release(struct lock_store *store, struct lock_wait *wait)
+{
+	profile_slots__release(lock_config.wait_slots, wait->slot);
+}
+
+static __always_inline void lock_store__lose(struct lock_store *store, enum lock_lost reason)
+{
+	profile_lose(reason);
+}
+
+__noinline int lock_wait__abandon(struct lock_wait *wait)
+{
+	profile_lose(LOCK_LOST_NO_END);
+	if (lock_config.history_slots && wait && wait->has_history) {
+		int guarded = lock_guard__take(wait->lock);
+
+		lock_owner__leave(wait, lock_history__find(wait->lock, wait->flags), guarded);
+	}
+	return 0;
+}
+
+static __always_inline void lock_store__abandon(struct lock_store *store, struct lock_wait *wait)
+{
+	lock_wait__abandon(wait);
+}
+
+static __always_inline __u64 lock_store__now(struct lock_store *store)
+{
+	return bpf_ktime_get_ns();
+}
+
+/* Only the first on a mutex's list spins again. */
+__noinline int lock_mutex__first_is_current(__u64 lock)
+{
+	struct mutex_waiter___lock *first = NULL;
+
+	if (bpf_core_field_exists(((struct mutex___first *)0)->first_waiter)) {
+		first = BPF_CORE_READ((struct mutex___first *)lock, first_waiter);
+	} else if (bpf_core_field_exists(((struct mutex___list *)0)->wait_list)) {
+		first = (void *)BPF_CORE_READ((struct mutex___list *)lock, wait_list.next) -
+			bpf_core_field_offset(((struct mutex_waiter___lock *)0)->list);
+	} else {
+		return false;
+	}
+	return (__u64)BPF_CORE_READ(first, task) == bpf_get_current_task();
+}
+
+/*
+ * A waiter spins again in a sleeping state, unless it has just been woken.  If
+ * that leaves a doubt about an open wait, read the lock's busy cache line.
+ */
+static __always_inline bool lock_store__queued(struct lock_store *store,
+					       const struct lock_event *event,
+					       const struct lock_wait *wait)
+{
+	struct task_struct___lock *task = (void *)bpf_get_current_task_btf();
+
+	return task->__state || (wait && lock_mutex__first_is_current(event->lock));
+}
+
+/* Put @wait into the table, as @entry says: its how, generation, lane and split.end_ns. */
+__noinline int lock_wait__enter(struct lock_wait *wait, struct lock_entry *entry, int acquired)
+{
+	__u64 ns, spin_ns;
+	__u32 cell;
+
+	if (!wait || !entry)
+		return 0;
+
+	ns = lock_wait__time(wait, entry->split.end_ns, lock_config.exclusive,
+			     lock_config.mutex_spin_only, &spin_ns);
+	entry->hold_ns = 0;
+
+	if (lock_config.history_slots) {
+		bool guarded = wait->has_history && lock_guard__take(wait->lock);
+		int slot = wait->has_history ? lock_history__find(wait->lock, wait->flags) : -1;
+		__u8 marks = wait->key.marks;
+
+		entry->slot = guarded ? slot : -1;
+		entry->split.from_ns = wait->start_ns;
+		entry->split.ns = ns;
+		entry->split.spin_ns = spin_ns;
+		lock_owner__close(wait, entry, acquired);
+
+		for (int i = 0; i <= LOCK_HOLDS && ns >= lock_config.min_ns; i++) {
+			if (!lock_owner__enter_share(wait, entry))
+				break;
+		}
+		lock_owner__leave(wait, slot, guarded);
+
+		lock_owner__blame(&wait->key, NULL);
+		wait->key.owner_tid = 0;
+		wait->key.marks = marks;
+	}
+
+	if (ns < lock_config.min_ns)
+		return false;
+	if (!lock_config.whole_rows)
+		return true;
+
+	entry->event.how = entry->how;
+	entry->event.ns = ns;
+	entry->event.start_ns = wait->start_ns;
+	entry->event.part_ns[LOCK_PART_SPIN] = spin_ns;
+	entry->event.part_ns[LOCK_PART_HOLD] = entry->hold_ns;
+
+	/* The begin has looked the row up, while the lock was not yet ours. */
+	cell = wait->cell;
+	if (!cell || wait->generation != entry->generation || entry->lane == PROFILE_NO_LANE)
+		cell = profile_table__find(lock_key__words(&wait->key), entry->generation,
+					   entry->lane);
+	profile_table__add(cell, entry->generation, &entry->event);
+	return true;
+}
+
+/* An interval has ended: note the wait in @slot as pending.  The waiter may be changing it. */
+__noinline int lock_wait__note_pending(int slot, __u32 generation, __u64 now)
+{
+	struct lock_wait *wait = profile_at(&lock_waits, slot);
+	struct profile_event event = { .how = PROFILE_PENDING };
+	__u64 start = wait ? __sync_fetch_and_add(&wait->start_ns, 0) : 0;
+	struct lock_history *history;
+	struct lock_key key;
+
+	if (!start || start > now || now - start < lock_config.min_ns)
+		return 0;
+
+	key = wait->key;
+	history = lock_history__at(lock_history__find(wait->lock, wait->flags));
+	if (__sync_fetch_and_add(&wait->start_ns, 0) != start)
+		return 0;
+
+	if (lock_config.whole_rows && !(key.marks & LOCK_KEY_IS_SHARE))
+		lock_key__record(&key, generation, PROFILE_NO_LANE, &event);
+	if (lock_config.share_rows) {
+		lock_owner__blame(&key, history ? lock_history__current(history) : NULL);
+		lock_key__record(&key, generation, PROFILE_NO_LANE, &event);
+	}
+	return 0;
+}
+
+/* Tracing has stopped: count the wait in @slot with its time so far. */
+__noinline int lock_wait__cut_short(int slot, __u32 generation, __u64 now)
+{
+	struct lock_wait *wait = profile_at(&lock_waits, slot);
+	struct lock_entry entry = {
+		.split.end_ns	= now,
+		.how		= PROFILE_WHOLE | PROFILE_PENDING,
+		.generation	= generation,
+		.lane		= PROFILE_NO_LANE,
+	};
+	struct task_struct *task;
+
+	if (!wait || !wait->start_ns || wait->start_ns > now)
+		return 0;
+
+	task = (void *)wait->mark;
+	entry.event.tid = profile_task__tid_at(wait->mark);
+	bpf_core_read(entry.event.comm, sizeof(entry.event.comm), &task->comm);
+	lock_wait__enter(wait, &entry, false);
+	return 0;
+}
+
+struct lock_flush {
+	__u64	generation;
+	__u64	now;
+	__u64	last;
+};
+
+static long lock_waits__flush_slot(__u32 slot, struct lock_flush *flush)
+{
+	if (!profile_slots__key(lock_config.wait_slots, slot))
+		return 0;
+
+	if (flush->last)
+		lock_wait__cut_short(slot, flush->generation, flush->now);
+	else if (profile_config.half_mask)
+		lock_wait__note_pending(slot, flush->generation, flush->now);
+	return 0;
+}
+
+/*
+ * User space runs this after a grace period.  That outlasts any spinning wait,
+ * so only those that may sleep can still be open.
+ */
+SEC("raw_tp")
+int lock_flush(__u64 *ctx)
+{
+	struct lock_flush flush = { .generation = ctx[0], .now = ctx[1], .last = ctx[2] };
+
+	bpf_loop(profile_slots__size(lock_config.wait_slots), lock_waits__flush_slot, &flush, 0);
+	return 0;
+}
+
+#endif /* UTIL_BPF_SKEL_LOCK_WAITS_BPF_H */

@@ -1,0 +1,86 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <string.h>
+#include <linux/kernel.h>
+#include "util/collect/ksyms.h"
+#include "util/lock/frames.h"
+#include "util/machine.h"
+#include "util/strlist.h"
+
+static const struct {
+	const char	*name;
+	enum lock_role	role;
+} roles[] = {
+	{ "rwsem_down_write_slowpath",				LOCK_ROLE_SPINS_FOR_RWSEM },
+	{ "queued_spin_lock_slowpath",				LOCK_ROLE_SPINS_FOR_SPINLOCK },
+	{ "native_queued_spin_lock_slowpath",			LOCK_ROLE_SPINS_FOR_SPINLOCK },
+	{ "__pv_queued_spin_lock_slowpath",			LOCK_ROLE_SPINS_FOR_SPINLOCK },
+	{ "rwsem_optimistic_spin",				LOCK_ROLE_SPINS },
+	{ "rwsem_spin_on_owner",				LOCK_ROLE_SPINS },
+	{ "osq_lock",						LOCK_ROLE_SPINS },
+	{ "osq_unlock",						LOCK_ROLE_SPINS },
+	{ "osq_wait_next",					LOCK_ROLE_SPINS },
+	{ "__raw_callee_save___kvm_vcpu_is_preempted",		LOCK_ROLE_SPINS },
+	{ "__raw_callee_save___native_vcpu_is_preempted",	LOCK_ROLE_SPINS },
+
+	/* With CONFIG_DEBUG_SPINLOCK */
+	{ "do_raw_spin_lock",					LOCK_ROLE_OTHER },
+	{ "do_raw_read_lock",					LOCK_ROLE_OTHER },
+	{ "do_raw_write_lock",					LOCK_ROLE_OTHER },
+	{ "do_raw_spin_unlock",					LOCK_ROLE_OTHER },
+
+	/* Where lock:contended_release fires */
+	{ "up",							LOCK_ROLE_OTHER },
+	{ "up_read",						LOCK_ROLE_OTHER },
+	{ "up_write",						LOCK_ROLE_OTHER },
+	{ "__up_read",						LOCK_ROLE_OTHER },
+	{ "__up_write",						LOCK_ROLE_OTHER },
+	{ "downgrade_write",					LOCK_ROLE_OTHER },
+	{ "percpu_up_write",					LOCK_ROLE_OTHER },
+	{ "__percpu_up_read",					LOCK_ROLE_OTHER },
+	{ "queued_spin_release_traced",				LOCK_ROLE_OTHER },
+};
+
+enum lock_role lock_frames__role(const char *function)
+{
+	/* The compiler's copies of a function end in ".constprop.0" and the like. */
+	size_t len = strcspn(function, ".");
+
+	for (size_t i = 0; i < ARRAY_SIZE(roles); i++) {
+		if (!strncmp(function, roles[i].name, len) && !roles[i].name[len])
+			return roles[i].role;
+	}
+	/* The paravirt variants of the traced unlock, and their thunks */
+	return strstr(function, "queued_spin_unlock") ? LOCK_ROLE_OTHER : LOCK_ROLE_NONE;
+}
+
+static bool is_locking(struct ksyms *ksyms, u64 ip)
+{
+	const char *function = ksyms__function(ksyms, ip);
+
+	return function && (machine__is_lock_function(ksyms__machine(ksyms), ip) ||
+			    lock_frames__role(function) != LOCK_ROLE_NONE);
+}
+
+unsigned int lock_frames__of_locking(struct ksyms *ksyms, const u64 *ips, unsigned int nr)
+{
+	unsigned int count = 0;
+
+	while (count + 1 < nr && is_locking(ksyms, ips[count]))
+		count++;
+	return count;
+}
+
+bool lock_frames__match(struct ksyms *ksyms, const u64 *ips, unsigned int nr,
+			struct strlist *words)
+{
+	for (unsigned int i = 0; i < nr; i++) {
+		const char *function = ksyms__function(ksyms, ips[i]);
+		struct str_node *word;
+
+		strlist__for_each_entry(word, words) {
+			if (function && strstr(function, word->s))
+				return true;
+		}
+	}
+	return false;
+}

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Which frames of a kernel stack are the locking code's, and which is its caller. */
+#ifndef PERF_UTIL_LOCK_FRAMES_H
+#define PERF_UTIL_LOCK_FRAMES_H
+
+#include <stdbool.h>
+#include <linux/types.h>
+
+struct ksyms;
+struct strlist;
+
+/* What a function of the locking code does */
+enum lock_role {
+	LOCK_ROLE_NONE,
+	LOCK_ROLE_OTHER,
+	LOCK_ROLE_SPINS,		/* for whatever its caller wants */
+	LOCK_ROLE_SPINS_FOR_RWSEM,
+	LOCK_ROLE_SPINS_FOR_SPINLOCK,
+};
+
+/* By name alone; most of the locking code is known by its section instead. */
+enum lock_role lock_frames__role(const char *function);
+
+/* How many frames at the start of @ips are the locking code's; never all of them. */
+unsigned int lock_frames__of_locking(struct ksyms *ksyms, const u64 *ips, unsigned int nr);
+
+/* Does the name of any frame contain one of @words? */
+bool lock_frames__match(struct ksyms *ksyms, const u64 *ips, unsigned int nr,
+			struct strlist *words);
+
+#endif /* PERF_UTIL_LOCK_FRAMES_H */

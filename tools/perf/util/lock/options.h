@@ -1,0 +1,74 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The options of perf lock contention, and what follows from them for a source. */
+#ifndef PERF_UTIL_LOCK_OPTIONS_H
+#define PERF_UTIL_LOCK_OPTIONS_H
+
+#include "util/lock/target.h"
+#include "util/lock/types.h"
+#include "util/lock/view.h"
+#include "util/profile/command.h"
+
+#define LOCK_MAX_STACK		127
+#define LOCK_KEY(name)		(1U << LOCK_KEY_##name)
+#define LOCK_OWNER_KEYS		(LOCK_KEY(OWNER) | LOCK_KEY(OWNER_STACK))
+#define LOCK_NAME_KEYS		(LOCK_KEY(ADDR) | LOCK_KEY(LOCK) | LOCK_KEY(OBJECT))
+
+struct lock_names_opts;
+struct strlist;
+
+struct lock_delay_spec {
+	char	*lock;
+	u64	ns;
+};
+
+struct lock_opts {
+	struct profile_opts	profile;
+	struct lock_target	target;
+	struct lock_types	types;
+	char			*locks;		/* all of -L, joined with commas */
+	struct strlist		*functions;	/* -S */
+	struct strlist		*cgroups;	/* -G */
+	struct lock_delay_spec	*delays;	/* -J */
+	unsigned int		nr_delays;
+	int			stack_skip;	/* -1 to go by symbols */
+	unsigned int		max_stack;	/* 0 for the defaults */
+	unsigned int		sample;
+	bool			by_thread;
+	bool			by_addr;
+	bool			by_cgroup;
+	bool			by_owner;
+	bool			stuck;
+	bool			hidden_spin;
+
+	/* Derived from those */
+	u32			keys;		/* of both tables */
+	unsigned int		depth;		/* frames of the waiter's stack, from the caller on */
+	unsigned int		shown_depth;	/* those of them that the key "stack" has */
+	unsigned int		other_depth;	/* of its user stack and the owner's stack */
+	bool			owners;		/* follow who holds the locks */
+	bool			whole_rows;	/* a table has whole waits */
+	bool			share_rows;	/* a table has owners' shares of them */
+	bool			exclusive;	/* a wait leaves out the waits nested in it */
+};
+
+/* Returns 0, or a negative errno after saying why.  Call lock_opts__exit() either way. */
+int lock_opts__parse(struct lock_opts *opts, int argc, const char **argv, const char *output,
+		     bool force);
+void lock_opts__exit(struct lock_opts *opts);
+
+static inline bool lock_opts__names_locks(const struct lock_opts *opts)
+{
+	return (opts->keys & LOCK_NAME_KEYS) || opts->locks || opts->stuck;
+}
+
+/* What the options ask of util/lock/names. */
+void lock_opts__names(const struct lock_opts *opts, struct lock_names_opts *names);
+
+/* profile_parse__list(), but blanks separate words too. */
+int lock_opts__split(const char *option, const char *list, int (*fn)(const char *word, void *arg),
+		     void *arg);
+
+/* Says so, and returns -ENOMEM. */
+int lock_out_of_memory(void);
+
+#endif /* PERF_UTIL_LOCK_OPTIONS_H */

@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PERF_UTIL_LOCK_RECORD_H
+#define PERF_UTIL_LOCK_RECORD_H
+
+/*
+ * Turn perf lock record's own option, --release, into those of perf record.
+ * Returns 0, or a negative errno after saying why.
+ */
+int lock_record__args(int *argc, const char ***argv);
+
+#endif /* PERF_UTIL_LOCK_RECORD_H */

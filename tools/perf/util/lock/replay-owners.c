@@ -1,0 +1,128 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Owners in perf.data: the history of bpf_skel/lock_holds.h, fed by ends and releases. */
+#include <stdlib.h>
+#include <linux/kernel.h>
+#include "util/lock/replay.h"
+#include "util/bpf_skel/lock_holds.h"
+
+static struct lock_history *find_history(struct lock_replay *lock, u64 addr, u32 flags)
+{
+	struct lock_history *history = NULL;
+
+	hashmap__find(&lock->histories, lock_history__key(addr, flags), &history);
+	return history;
+}
+
+int lock_replay__join(struct lock_replay *lock, struct lock_wait *wait, u64 now)
+{
+	struct lock_history *history = find_history(lock, wait->lock, wait->flags);
+
+	if (!history) {
+		history = malloc(sizeof(*history));
+		if (!history || hashmap__add(&lock->histories,
+					     lock_history__key(wait->lock, wait->flags), history)) {
+			free(history);
+			return lock_out_of_memory();
+		}
+		lock_history__init(history, wait->lock, wait->flags, now);
+	}
+
+	history->waiters++;
+	wait->first_hold = history->seq;
+	wait->has_history = true;
+	return 0;
+}
+
+void lock_replay__leave(struct lock_replay *lock, struct lock_wait *wait)
+{
+	struct lock_history *history;
+
+	if (!wait->has_history)
+		return;
+
+	wait->has_history = false;
+	history = find_history(lock, wait->lock, wait->flags);
+	if (!--history->waiters) {
+		hashmap__delete(&lock->histories, lock_history__key(wait->lock, wait->flags), NULL,
+				NULL);
+		free(history);
+	}
+}
+
+int lock_replay__release(struct lock_replay *lock, const struct replay_sample *sample)
+{
+	struct lock_history *history = find_history(lock, sample->field[0], 0) ?:
+				       find_history(lock, sample->field[0], LOCK_F_SPIN);
+	struct lock_holder holder = { .id = sample->host_tid + 1, .tid = sample->tid };
+	u64 ips[LOCK_MAX_STACK + PROFILE_TRACE_LEAD];
+	unsigned int nr = 0;
+	__u64 stack;
+	int err;
+
+	if (!history)
+		return 0;
+
+	if (lock->opts->keys & LOCK_KEY(OWNER_STACK)) {
+		nr = replay_sample__kernel_stack(sample, ips,
+						 lock->opts->other_depth + PROFILE_TRACE_LEAD);
+	}
+	err = lock_replay__save_stack(lock, ips, nr, &stack);
+	lock_replay__comm(lock, sample->pid, sample->tid, holder.comm);
+	lock_history__release(history, &holder, stack, false, sample->time);
+	return err;
+}
+
+static void set_owner(struct lock_replay *lock, struct lock_key *key, const struct lock_hold *hold)
+{
+	lock_key__set_owner(key, hold, lock->opts->keys & LOCK_KEY(OWNER),
+			    lock->opts->keys & LOCK_KEY(OWNER_STACK));
+}
+
+int lock_replay__share(struct lock_replay *lock, struct lock_outcome *outcome)
+{
+	const struct lock_wait *wait = outcome->wait;
+	struct lock_history *history = find_history(lock, wait->lock, wait->flags);
+	struct lock_holder holder = {
+		.id	= wait->mark + 1,
+		.tid	= wait->key.tid,
+		.comm	= { wait->key.thread[0], wait->key.thread[1] },
+	};
+	struct lock_split split = {
+		.from_ns	= wait->start_ns,
+		.end_ns		= outcome->end_ns,
+		.ns		= outcome->ns,
+		.spin_ns	= outcome->part_ns[LOCK_PART_SPIN],
+	};
+	struct lock_key key = wait->key;
+	int err = 0;
+
+	lock_split__begin(&split, history, wait, outcome->acquired ? &holder : NULL);
+
+	while (split.seq <= split.last && outcome->ns >= lock->opts->profile.min_time_ns && !err) {
+		u64 part_ns[LOCK_NR_PARTS] = {};
+		struct profile_stat stat;
+		struct lock_share share;
+
+		set_owner(lock, &key, lock_split__next(&split, history, &share));
+		part_ns[LOCK_PART_SPIN] = share.spin_ns;
+		part_ns[LOCK_PART_HOLD] = share.hold_ns;
+		outcome->part_ns[LOCK_PART_HOLD] += share.hold_ns;
+
+		/* The wait itself is counted with the last owner. */
+		lock_replay__stat(wait, share.from_ns, share.ns, part_ns, &stat);
+		stat.count = split.seq > split.last;
+		stat.pending = stat.count && outcome->pending;
+		if (lock->opts->share_rows && (stat.count || share.ns || share.hold_ns))
+			err = lock_replay__add(lock, &key, &stat);
+	}
+	return err;
+}
+
+int lock_replay__share_pending(struct lock_replay *lock, const struct lock_wait *wait)
+{
+	struct profile_stat stat = { .pending = 1 };
+	struct lock_key key = wait->key;
+
+	set_owner(lock, &key, lock_history__current(find_history(lock, wait->lock, wait->flags)));
+	return lock_replay__add(lock, &key, &stat);
+}

@@ -1,0 +1,495 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The perf.data source: run the recorded events through bpf_skel/lock_rules.h. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <linux/kernel.h>
+#include <linux/time64.h>
+#include <linux/zalloc.h>
+#include "util/collect/ksyms.h"
+#include "util/debug.h"
+#include "util/lock/cgroups.h"
+#include "util/lock/names/names.h"
+#include "util/lock/replay.h"
+#include "util/lock/source.h"
+#include "util/lock/work.h"
+#include "util/machine.h"
+#include "util/strlist.h"
+#include "util/bpf_skel/lock_rules.h"
+
+/* A spinning wait that is this old when the recording ends has lost its end. */
+#define MAX_OPEN_SPIN_NS	(100 * NSEC_PER_MSEC)
+
+enum {
+	EVENT_BEGIN,
+	EVENT_END,
+	EVENT_RELEASE,
+	EVENT_WORK,
+	NR_EVENTS = EVENT_WORK + LOCK_WORK_NR_EVENTS,
+};
+
+struct lock_store {
+	struct lock_replay		*lock;
+	const struct replay_sample	*sample;	/* NULL between samples */
+	int				err;
+};
+
+static struct lock_wait *lock_store__find(struct lock_store *store, __u32 tid, __u32 depth)
+{
+	struct lock_wait *wait = NULL;
+
+	hashmap__find(&store->lock->waits, 2L * tid + depth, &wait);
+	return wait;
+}
+
+static struct lock_wait *lock_store__claim(struct lock_store *store, __u32 tid, __u32 depth)
+{
+	struct lock_wait *wait = malloc(sizeof(*wait));
+
+	if (!wait || hashmap__add(&store->lock->waits, 2L * tid + depth, wait)) {
+		store->err = lock_out_of_memory();
+		free(wait);
+		return NULL;
+	}
+	wait->slot = 2 * tid + depth;
+	return wait;
+}
+
+static void lock_store__release(struct lock_store *store, struct lock_wait *wait)
+{
+	hashmap__delete(&store->lock->waits, wait->slot, NULL, NULL);
+	free(wait);
+}
+
+static void lock_store__lose(struct lock_store *store, enum lock_lost reason)
+{
+	store->lock->lost[reason]++;
+}
+
+static void lock_store__abandon(struct lock_store *store, struct lock_wait *wait)
+{
+	lock_store__lose(store, LOCK_LOST_NO_END);
+	lock_replay__leave(store->lock, wait);
+}
+
+static __u64 lock_store__now(struct lock_store *store)
+{
+	return store->sample->time;
+}
+
+/* The place in the locking code that fired the event, or 0. */
+static u32 event_site(struct lock_store *store)
+{
+	struct machine *machine = ksyms__machine(store->lock->rows.ksyms);
+	u64 ips[PROFILE_TRACE_LEAD / 2];
+	unsigned int nr = replay_sample__kernel_stack(store->sample, ips, ARRAY_SIZE(ips));
+
+	for (unsigned int i = 0; machine && i < nr; i++) {
+		if (machine__is_lock_function(machine, ips[i]))
+			return ips[i];
+	}
+	return 0;
+}
+
+/* A mutex's waiter spins again after it has slept, and at another place than at first. */
+static bool lock_store__queued(struct lock_store *store,
+			       const struct lock_event *event __maybe_unused,
+			       const struct lock_wait *wait)
+{
+	return wait && !(wait->flags & LOCK_F_SPIN) &&
+	       (!wait->cell || wait->cell != event_site(store));
+}
+
+static struct lock_spins *find_spins(struct lock_replay *lock, const struct replay_sample *sample)
+{
+	long key = sample->cpu >= 0 ? sample->cpu : -1L - sample->host_tid;
+	struct lock_spins *spins;
+
+	if (hashmap__find(&lock->spins, key, &spins))
+		return spins;
+
+	spins = zalloc(sizeof(*spins));
+	if (spins && hashmap__add(&lock->spins, key, spins))
+		zfree(&spins);
+	return spins;
+}
+
+static struct lock_event event_of(const struct replay_sample *sample, u32 flags)
+{
+	return (struct lock_event) {
+		.lock		= sample->field[0],
+		.mark		= (u32)sample->host_tid,
+		.tid		= sample->host_tid,
+		.flags		= flags & LOCK_F_ALL,
+		/* On PREEMPT_RT a softirq is a task, and may sleep. */
+		.interrupt	= sample->context > REPLAY_SOFTIRQ,
+	};
+}
+
+static bool in_cgroups(struct lock_replay *lock, const struct replay_sample *sample)
+{
+	const char *path = replay__cgroup(lock->replay, sample);
+	struct str_node *name;
+
+	strlist__for_each_entry(name, lock->opts->cgroups) {
+		if (path && lock_cgroup__within(path, name->s))
+			return true;
+	}
+	return false;
+}
+
+static int selects(struct lock_replay *lock, const struct replay_sample *sample)
+{
+	const struct lock_opts *opts = lock->opts;
+
+	if (!lock_types__selects(&opts->types, sample->field[1]) ||
+	    !lock_target__has_cpu(&opts->target, sample->cpu) ||
+	    !lock_target__has_task(&opts->target, sample->pid, sample->tid) ||
+	    (opts->cgroups && !in_cgroups(lock, sample)))
+		return 0;
+	return opts->locks ? lock_names__selects(lock->rows.names, sample->field[0]) : 1;
+}
+
+static int describe_stacks(struct lock_replay *lock, const struct replay_sample *sample,
+			   struct lock_key *key)
+{
+	const struct lock_opts *opts = lock->opts;
+	u64 ips[2 * LOCK_MAX_STACK + PROFILE_TRACE_LEAD];
+	unsigned int skip = max(opts->stack_skip, 0);
+	unsigned int depth = opts->depth, nr;
+	int err = 0;
+
+	if (lock_opts__names_locks(opts))
+		depth = max(depth, (unsigned int)LOCK_NAME_FRAMES);
+
+	if (depth) {
+		nr = replay_sample__kernel_stack(sample, ips, skip + depth + PROFILE_TRACE_LEAD);
+		skip = min(skip, nr);
+		err = lock_replay__save_stack(lock, ips + skip, nr - skip, &key->stack);
+		key->marks |= LOCK_KEY_HAS_FRAMES;
+	}
+	if (!err && (opts->keys & LOCK_KEY(USTACK))) {
+		nr = replay_sample__user_stack(sample, ips, opts->other_depth);
+		err = lock_replay__save_stack(lock, ips, nr, &key->ustack);
+	}
+	return err;
+}
+
+static int describe(struct lock_replay *lock, const struct replay_sample *sample,
+		    struct lock_key *key)
+{
+	const struct lock_opts *opts = lock->opts;
+
+	*key = (struct lock_key) { .type = lock_flags__type(sample->field[1]), .tid = sample->tid };
+	lock_replay__comm(lock, sample->pid, sample->tid, key->thread);
+
+	if (lock_opts__names_locks(opts))
+		key->addr = sample->field[0];
+	if (opts->keys & LOCK_KEY(CPU))
+		key->cpu = sample->cpu;
+	if (opts->keys & (LOCK_KEY(PROCESS) | LOCK_KEY(USTACK)))
+		key->pid = sample->pid;
+	if (opts->keys & LOCK_KEY(PROCESS))
+		lock_replay__comm(lock, sample->pid, sample->pid, key->process);
+	if (opts->keys & LOCK_KEY(CGROUP)) {
+		const char *path = replay__cgroup(lock->replay, sample);
+
+		key->cgroup = (uintptr_t)path;
+	}
+	if (lock->work)
+		key->work = lock_work_replay__now(lock->work, sample);
+	return describe_stacks(lock, sample, key);
+}
+
+static int handle_begin(void *data, const struct replay_sample *sample)
+{
+	struct lock_store store = { .lock = data, .sample = sample };
+	struct lock_event event = event_of(sample, sample->field[1]);
+	struct lock_spins *spins = find_spins(data, sample);
+	struct lock_wait *wait = NULL, *outer = NULL;
+	struct lock_replay *lock = data;
+	int err;
+
+	if (!spins)
+		return lock_out_of_memory();
+
+	if (lock_flags__spin(event.flags)) {
+		wait = lock_rules__begin_spin(&store, spins, &event);
+		if (!wait)
+			return 0;
+	} else if (!lock_rules__begin_sleep(&store, spins, &event, &outer)) {
+		return 0;
+	}
+
+	err = selects(lock, sample);
+	if (err <= 0)
+		return err;
+
+	wait = wait ?: lock_rules__open_sleep(&store, &event, outer);
+	if (!wait)
+		return store.err;
+
+	wait->cell = event.flags & LOCK_F_MUTEX ? event_site(&store) : 0;
+	lock_wait__start(wait, sample->time);
+	err = describe(lock, sample, &wait->key);
+	return err || !lock->opts->owners ? err : lock_replay__join(lock, wait, sample->time);
+}
+
+/* Returns 1 if the wait was long enough to be counted. */
+static int count_wait(struct lock_replay *lock, struct lock_outcome *outcome)
+{
+	const struct lock_opts *opts = lock->opts;
+	struct lock_wait *wait = outcome->wait;
+	struct profile_stat stat;
+	__u64 spin_ns;
+	int err = 0;
+
+	outcome->end_ns = max_t(u64, outcome->end_ns, wait->start_ns);
+	outcome->ns = lock_wait__time(wait, outcome->end_ns, opts->exclusive,
+				      lock_types__mutex_spin_only(&opts->types), &spin_ns);
+	outcome->part_ns[LOCK_PART_SPIN] = spin_ns;
+
+	if (wait->has_history)
+		err = lock_replay__share(lock, outcome);
+	lock_replay__leave(lock, wait);
+	if (err || outcome->ns < opts->profile.min_time_ns)
+		return err;
+
+	lock_replay__stat(wait, wait->start_ns, outcome->ns, outcome->part_ns, &stat);
+	stat.count = 1;
+	stat.pending = outcome->pending;
+	return lock_replay__add(lock, &wait->key, &stat) ?: 1;
+}
+
+static int handle_end(void *data, const struct replay_sample *sample)
+{
+	struct lock_outcome outcome = { .end_ns = sample->time, .acquired = !(s32)sample->field[1] };
+	struct lock_store store = { .lock = data, .sample = sample };
+	struct lock_spins *spins = find_spins(data, sample);
+	struct lock_event event = event_of(sample, 0);
+	struct lock_wait *wait;
+	int counted;
+	u64 ns;
+
+	if (!spins)
+		return lock_out_of_memory();
+
+	wait = lock_rules__end(&store, spins, &event);
+	if (!wait)
+		return 0;
+
+	outcome.wait = wait;
+	counted = wait->start_ns ? count_wait(data, &outcome) : 0;
+	ns = counted > 0 ? outcome.end_ns - wait->start_ns : wait->nested_ns;
+	lock_rules__close(&store, spins, wait, event.tid, store.lock->opts->exclusive ? ns : 0);
+	return min(counted, 0);
+}
+
+static int handle_release(void *data, const struct replay_sample *sample)
+{
+	return lock_replay__release(data, sample);
+}
+
+static int handle_work(void *data, const struct replay_sample *sample)
+{
+	struct lock_replay *lock = data;
+
+	return lock_work_replay__feed(lock->work, sample);
+}
+
+/* Call @fn for each open wait that is being timed, at @now. */
+static int for_each_open(struct lock_replay *lock, u64 now,
+			 int (*fn)(struct lock_replay *lock, struct lock_wait *wait, u64 now))
+{
+	struct hashmap_entry *entry;
+	int err = 0;
+	size_t i;
+
+	hashmap__for_each_entry((&lock->spins), entry, i) {
+		struct lock_spins *spins = entry->pvalue;
+
+		for (u64 level = 0; level < spins->depth && !err; level++) {
+			if (spins->wait[level].start_ns)
+				err = fn(lock, &spins->wait[level], now);
+		}
+	}
+	hashmap__for_each_entry((&lock->waits), entry, i)
+		err = err ?: fn(lock, entry->pvalue, now);
+	return err;
+}
+
+static void empty(struct hashmap *map)
+{
+	struct hashmap_entry *entry;
+	size_t i;
+
+	hashmap__for_each_entry(map, entry, i)
+		free(entry->pvalue);
+	hashmap__clear(map);
+}
+
+static int abandon(struct lock_replay *lock, struct lock_wait *wait, u64 now __maybe_unused)
+{
+	struct lock_store store = { .lock = lock };
+
+	lock_rules__drop(&store, wait);
+	return 0;
+}
+
+static int handle_loss(void *data)
+{
+	struct lock_replay *lock = data;
+
+	for_each_open(lock, 0, abandon);
+	empty(&lock->spins);
+	empty(&lock->waits);
+	if (lock->work)
+		lock_work_replay__lost(lock->work);
+	return 0;
+}
+
+static int finish_interval(struct lock_replay *lock, struct profile *profile)
+{
+	int err = 0;
+
+	for (int reason = 0; reason < LOCK_NR_LOST && !err; reason++) {
+		err = lock_rows__lose(profile, reason, lock->lost[reason]);
+		lock->lost[reason] = 0;
+	}
+	lock_replay__forget_names(lock);
+	return err ?: lock_rows__annotate(&lock->rows, profile);
+}
+
+static int note_pending(struct lock_replay *lock, struct lock_wait *wait, u64 now)
+{
+	const struct profile_stat stat = { .pending = 1 };
+
+	if (wait->start_ns + lock->opts->profile.min_time_ns > now)
+		return 0;
+	return lock_replay__add(lock, &wait->key, &stat) ?:
+	       lock->opts->share_rows ? lock_replay__share_pending(lock, wait) : 0;
+}
+
+static int handle_boundary(struct profile_replayer *replayer, struct profile *profile, u64 now)
+{
+	struct lock_replay *lock = container_of(replayer, struct lock_replay, replayer);
+
+	return for_each_open(lock, now, note_pending) ?: finish_interval(lock, profile);
+}
+
+static int cut_short(struct lock_replay *lock, struct lock_wait *wait, u64 now)
+{
+	struct lock_outcome outcome = { .wait = wait, .end_ns = now, .pending = true };
+	int counted;
+
+	if (lock_flags__spin(wait->flags) && wait->start_ns + MAX_OPEN_SPIN_NS < now)
+		return abandon(lock, wait, now);
+
+	counted = count_wait(lock, &outcome);
+	return min(counted, 0);
+}
+
+static int handle_last(void *data)
+{
+	struct lock_replay *lock = data;
+
+	return for_each_open(lock, profile_run__now(lock->run), cut_short) ?:
+	       finish_interval(lock, profile_run__profile(lock->run));
+}
+
+static int check_recording(const struct lock_opts *opts, struct replay *replay)
+{
+	const u32 stack_keys = LOCK_KEY(STACK) | LOCK_KEY(USTACK) | LOCK_KEY(OWNER_STACK);
+	const char *problem = NULL;
+
+	if (opts->owners && !replay__has(replay, EVENT_RELEASE))
+		problem = "releases, which owners need. Use -b, or 'perf lock record --release'";
+	else if ((opts->cgroups || (opts->keys & LOCK_KEY(CGROUP))) &&
+		 !replay__has_cgroups(replay, EVENT_BEGIN))
+		problem = "cgroups. Use -b, or 'perf lock record --all-cgroups'";
+	else if ((opts->functions || (opts->profile.group_by && (opts->keys & stack_keys))) &&
+		 !replay__has_stacks(replay, EVENT_BEGIN))
+		problem = "call chains. Use -b, or 'perf lock record'";
+
+	if (problem)
+		pr_err("The recording has no %s.\n", problem);
+	return problem ? -EINVAL : 0;
+}
+
+static int handle_first(void *data, struct replay *replay)
+{
+	struct lock_replay *lock = data;
+	int err = check_recording(lock->opts, replay);
+
+	lock->replay = replay;
+	if (!err && (lock->opts->keys & LOCK_KEY(WORK))) {
+		lock->work = lock_work_replay__new(replay, EVENT_WORK);
+		err = lock->work ? 0 : -EINVAL;
+	}
+	return err ?: lock_replay__init_rows(lock);
+}
+
+static size_t hash_number(long number, void *ctx __maybe_unused)
+{
+	return number;
+}
+
+static bool equal_number(long a, long b, void *ctx __maybe_unused)
+{
+	return a == b;
+}
+
+static int replay_file(struct profile_replayer *replayer, const char *path, struct profile_run *run)
+{
+	struct lock_replay *lock = container_of(replayer, struct lock_replay, replayer);
+	struct hashmap *maps[] = { &lock->spins, &lock->waits, &lock->histories, &lock->stacks };
+	struct replay_event events[NR_EVENTS] = {
+		{ "lock:contention_begin",  { "lock_addr", "flags" }, true,  handle_begin },
+		{ "lock:contention_end",    { "lock_addr", "ret" },   true,  handle_end },
+		{ "lock:contended_release", { "lock_addr" },	      false, handle_release },
+	};
+	struct replay_client client = {
+		.events		= events,
+		.nr_events	= lock->opts->keys & LOCK_KEY(WORK) ? NR_EVENTS : EVENT_WORK,
+		.recorder	= "perf lock record",
+		.force		= lock->opts->profile.force,
+		.data		= lock,
+		.begin		= handle_first,
+		.lost		= handle_loss,
+		.end		= handle_last,
+	};
+	int err;
+
+	lock_work_replay__events(&events[EVENT_WORK], handle_work);
+	for (size_t i = 0; i < ARRAY_SIZE(maps); i++)
+		hashmap__init(maps[i], hash_number, equal_number, NULL);
+
+	lock->run = run;
+	err = replay__run(&client, path, run);
+
+	lock_replay__exit_rows(lock);
+	lock_work_replay__delete(lock->work);
+	lock->work = NULL;
+	for (size_t i = 0; i < ARRAY_SIZE(maps); i++)
+		empty(maps[i]);
+	return err;
+}
+
+struct profile_replayer *lock_replayer__new(struct lock_opts *opts)
+{
+	struct lock_replay *lock = zalloc(sizeof(*lock));
+
+	if (!lock)
+		return NULL;
+
+	lock->opts = opts;
+	lock->replayer.replay = replay_file;
+	lock->replayer.boundary = handle_boundary;
+	return &lock->replayer;
+}
+
+void lock_replayer__delete(struct profile_replayer *replayer)
+{
+	if (replayer)
+		free(container_of(replayer, struct lock_replay, replayer));
+}

@@ -1,0 +1,273 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <limits.h>
+#include <string.h>
+#include <linux/kernel.h>
+#include "util/collect/frames.h"
+#include "util/debug.h"
+#include "util/lock/frames.h"
+#include "util/lock/names/names.h"
+#include "util/lock/options.h"
+#include "util/lock/rows.h"
+
+/* One row on its way into a table */
+struct naming {
+	struct lock_rows	*rows;
+	struct profile		*table;
+	u32			keys;
+	const struct lock_key	*key;
+	union profile_value	*values;
+	bool			failed;
+};
+
+int lock_rows__init(struct lock_rows *rows, const struct lock_opts *opts, struct ksyms *ksyms)
+{
+	struct lock_names_opts names;
+
+	lock_opts__names(opts, &names);
+	rows->opts = opts;
+	rows->ksyms = ksyms;
+	rows->names = lock_names__new(&names, ksyms);
+	if (!rows->names)
+		return -EINVAL;
+
+	if (opts->functions && ksyms__problem(ksyms)) {
+		pr_err("-S needs function names. %s\n", ksyms__problem(ksyms));
+		return -EINVAL;
+	}
+	return 0;
+}
+
+void lock_rows__exit(struct lock_rows *rows)
+{
+	lock_names__delete(rows->names);
+	rows->names = NULL;
+}
+
+static void skip_frames(const u64 **ips, unsigned int *nr, unsigned int count)
+{
+	if (count)
+		*ips += count;
+	*nr -= count;
+}
+
+bool lock_rows__sighting(struct lock_rows *rows, const struct lock_key *key,
+			 struct lock_sighting *lock)
+{
+	const struct lock_opts *opts = rows->opts;
+	const u64 *ips = (const u64 *)&key->stack;
+	unsigned int nr = !!key->stack;
+	bool selected;
+
+	if (key->marks & LOCK_KEY_HAS_FRAMES) {
+		nr = rows->stack(rows, key->stack, &ips);
+		if (opts->stack_skip < 0)
+			skip_frames(&ips, &nr, collect_frames__of_tracer(rows->ksyms, ips, nr));
+	}
+
+	/* -S looks at the locking code too, as in "-S rwsem_down". */
+	selected = !opts->functions || lock_frames__match(rows->ksyms, ips, nr, opts->functions);
+	if (key->marks & LOCK_KEY_HAS_FRAMES)
+		skip_frames(&ips, &nr, lock_frames__of_locking(rows->ksyms, ips, nr));
+
+	*lock = (struct lock_sighting) {
+		.addr		= key->addr,
+		.flags		= key->type,
+		.ident		= key->ident,
+		.stack		= ips,
+		.nr_frames	= nr,
+	};
+	return selected;
+}
+
+unsigned int lock_rows__tables(struct lock_rows *rows, struct profile *profile, u8 marks,
+			       struct profile *tables[2], u32 keys[2])
+{
+	const struct lock_opts *opts = rows->opts;
+	bool share = marks & LOCK_KEY_IS_SHARE;
+	unsigned int nr = 0;
+
+	if (share != opts->whole_rows) {
+		tables[nr] = profile;
+		keys[nr++] = opts->profile.keys;
+	}
+	if (share && profile__second(profile)) {
+		tables[nr] = profile__second(profile);
+		keys[nr++] = opts->profile.second_keys;
+	}
+	return nr;
+}
+
+static void set_text(struct naming *naming, enum lock_member member, const char *text)
+{
+	naming->values[member].text = profile__text(naming->table, text);
+	naming->failed |= !naming->values[member].text;
+}
+
+static void set_stack(struct naming *naming, enum lock_member member,
+		      const struct profile_stack *stack)
+{
+	naming->values[member].stack = stack;
+	naming->failed |= !stack;
+}
+
+static void set_task(struct naming *naming, enum lock_member name, const __u64 *comm,
+		     enum lock_member id, s32 number)
+{
+	char text[PROFILE_COMM_LEN] = {};
+
+	memcpy(text, comm, sizeof(text) - 1);
+	set_text(naming, name, text);
+	naming->values[id].number = number;
+}
+
+static void name_stack(struct naming *naming, const struct lock_sighting *lock)
+{
+	struct lock_rows *rows = naming->rows;
+	char name[KSYMS_NAME_LEN];
+
+	if (naming->keys & LOCK_KEY(CALLER)) {
+		set_text(naming, LOCK_M_CALLER, !lock->nr_frames ? PROFILE_NO_STACK :
+			 ksyms__name(rows->ksyms, lock->stack[0], name, sizeof(name)));
+	}
+	if (naming->keys & LOCK_KEY(STACK)) {
+		set_stack(naming, LOCK_M_STACK,
+			  ksyms__stack(rows->ksyms, naming->table, lock->stack,
+				       min(lock->nr_frames, rows->opts->shown_depth)));
+	}
+	if (naming->keys & LOCK_KEY(USTACK)) {
+		set_stack(naming, LOCK_M_USTACK,
+			  rows->ustack(rows, naming->table, naming->key->pid, naming->key->ustack));
+	}
+}
+
+static void name_lock(struct naming *naming, const struct lock_name *name)
+{
+	if (naming->keys & LOCK_KEY(TYPE))
+		set_text(naming, LOCK_M_TYPE, lock_flags__name(naming->key->type));
+	if (naming->keys & LOCK_KEY(ADDR)) {
+		naming->values[LOCK_M_ADDR].address = naming->key->addr;
+		set_text(naming, LOCK_M_SYMBOL, name->symbol);
+		set_text(naming, LOCK_M_KIND, lock_flags__kind(naming->key->type));
+	}
+	if (naming->keys & LOCK_KEY(LOCK))
+		set_text(naming, LOCK_M_LOCK, name->name);
+	if (naming->keys & LOCK_KEY(OBJECT))
+		set_text(naming, LOCK_M_OBJECT, name->object);
+}
+
+static void name_waiter(struct naming *naming)
+{
+	const struct lock_key *key = naming->key;
+	char text[PATH_MAX];
+
+	naming->values[LOCK_M_CPU].number = key->cpu;
+	if (naming->keys & LOCK_KEY(THREAD))
+		set_task(naming, LOCK_M_THREAD, key->thread, LOCK_M_TID, key->tid);
+	if (naming->keys & LOCK_KEY(PROCESS))
+		set_task(naming, LOCK_M_PROCESS, key->process, LOCK_M_PID, key->pid);
+	if (naming->keys & LOCK_KEY(CGROUP)) {
+		naming->rows->cgroup(naming->rows, key->cgroup, text, sizeof(text));
+		set_text(naming, LOCK_M_CGROUP, text);
+	}
+	if (naming->keys & LOCK_KEY(WORK)) {
+		naming->rows->work(naming->rows, key->work, text, sizeof(text));
+		set_text(naming, LOCK_M_WORK, text);
+	}
+}
+
+static const struct profile_stack *owner_stack(struct naming *naming, bool known)
+{
+	struct lock_rows *rows = naming->rows;
+	struct profile_frame unknown = {};
+	const u64 *ips;
+	unsigned int nr;
+
+	if (!known) {
+		unknown.name = profile__text(naming->table, PROFILE_UNKNOWN);
+		return unknown.name ? profile__stack(naming->table, &unknown, 1) : NULL;
+	}
+
+	nr = rows->stack(rows, naming->key->owner_stack, &ips);
+	skip_frames(&ips, &nr, collect_frames__of_tracer(rows->ksyms, ips, nr));
+	skip_frames(&ips, &nr, lock_frames__of_locking(rows->ksyms, ips, nr));
+	return ksyms__stack(rows->ksyms, naming->table, ips, min(nr, rows->opts->other_depth));
+}
+
+static void name_owner(struct naming *naming)
+{
+	const struct lock_key *key = naming->key;
+	/* An owner outside perf's PID namespace has no tid either, but a name. */
+	bool known = key->owner_tid != -1 || key->owner[0];
+
+	if (naming->keys & LOCK_KEY(OWNER)) {
+		set_task(naming, LOCK_M_OWNER, key->owner, LOCK_M_OWNER_TID, key->owner_tid);
+		if (!known)
+			set_text(naming, LOCK_M_OWNER, PROFILE_UNKNOWN);
+	}
+	if (naming->keys & LOCK_KEY(OWNER_STACK))
+		set_stack(naming, LOCK_M_OWNER_STACK, owner_stack(naming, known));
+}
+
+int lock_rows__name(struct lock_rows *rows, struct profile *table, u32 keys,
+		    const struct lock_key *key, union profile_value *values)
+{
+	struct naming naming = { rows, table, keys, key, values, false };
+	struct lock_sighting lock;
+	struct lock_name name;
+
+	if (!lock_rows__sighting(rows, key, &lock) ||
+	    !lock_names__resolve(rows->names, &lock, &name))
+		return 0;
+
+	memset(values, 0, LOCK_NR_MEMBERS * sizeof(*values));
+	name_stack(&naming, &lock);
+	name_lock(&naming, &name);
+	name_waiter(&naming);
+	name_owner(&naming);
+	return naming.failed ? lock_out_of_memory() : 1;
+}
+
+void lock_stat__set_parts(struct profile_stat *stat, const u64 *part_ns)
+{
+	stat->part_ns[PROFILE_SPIN] = part_ns[LOCK_PART_SPIN];
+	stat->part_ns[PROFILE_SLEEP] = stat->total_ns - part_ns[LOCK_PART_SPIN];
+	stat->part_ns[PROFILE_HIDDEN_SPIN] = part_ns[LOCK_PART_HIDDEN];
+	stat->part_ns[PROFILE_HOLD] = part_ns[LOCK_PART_HOLD];
+}
+
+int lock_rows__lose(struct profile *profile, enum lock_lost reason, u64 count)
+{
+	static const struct {
+		const char *name, *advice;
+	} reasons[LOCK_NR_LOST] = {
+		[LOCK_LOST_RECURSION] = { "recursion",
+			"they interrupted the tracer itself; fewer keys make that rarer" },
+		[LOCK_LOST_NO_END] = { "no_end",
+			"their end was not seen; when recording, give perf lock record a larger -m" },
+		[LOCK_LOST_NO_SLOT] = { "no_slot", "too many waits were open at once; raise -M" },
+		[LOCK_LOST_TOO_DEEP] = { "too_deep", "they were nested in six other waits" },
+	};
+
+	return profile__lose(profile, reasons[reason].name, count, reasons[reason].advice);
+}
+
+int lock_rows__annotate(struct lock_rows *rows, struct profile *profile)
+{
+	struct profile *tables[] = { profile, profile__second(profile) };
+	const char *note;
+
+	for (size_t i = 0; i < ARRAY_SIZE(tables) && tables[i]; i++) {
+		profile__measure(tables[i], PROFILE_SPIN);
+		profile__measure(tables[i], PROFILE_SLEEP);
+		if (rows->opts->hidden_spin)
+			profile__measure(tables[i], PROFILE_HIDDEN_SPIN);
+		if (rows->opts->owners)
+			profile__measure(tables[i], PROFILE_HOLD);
+		if (rows->opts->sample)
+			profile__set_sampled(tables[i], rows->opts->sample);
+	}
+
+	note = lock_names__note(rows->names);
+	return (note ? profile__note(profile, "%s", note) : 0) ?: ksyms__note(rows->ksyms, profile);
+}

@@ -1,0 +1,59 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* From a source's lock_key, all numbers, to a row of the profile, all names. */
+#ifndef PERF_UTIL_LOCK_ROWS_H
+#define PERF_UTIL_LOCK_ROWS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <linux/types.h>
+#include "util/bpf_skel/lock_data.h"
+#include "util/bpf_skel/profile_data.h"
+#include "util/profile/profile.h"
+
+struct ksyms;
+struct lock_names;
+struct lock_opts;
+struct lock_sighting;
+
+/* Each source has this, and says what the ids in its keys stand for. */
+struct lock_rows {
+	const struct lock_opts	*opts;
+	struct ksyms		*ksyms;
+	struct lock_names	*names;
+
+	unsigned int (*stack)(struct lock_rows *rows, u64 id, const u64 **ips);
+	const struct profile_stack *(*ustack)(struct lock_rows *rows, struct profile *profile,
+					      s32 pid, u64 id);
+	void (*cgroup)(struct lock_rows *rows, u64 id, char *buf, size_t size);
+	void (*work)(struct lock_rows *rows, u64 word, char *buf, size_t size);
+};
+
+/* Set up ksyms and names.  @ksyms stays the caller's. */
+int lock_rows__init(struct lock_rows *rows, const struct lock_opts *opts, struct ksyms *ksyms);
+void lock_rows__exit(struct lock_rows *rows);
+
+/* Fill in @lock.  Returns whether -S selects the stack of @key. */
+bool lock_rows__sighting(struct lock_rows *rows, const struct lock_key *key,
+			 struct lock_sighting *lock);
+
+/* Store the tables that a row with @marks belongs in, and their keys; return how many. */
+unsigned int lock_rows__tables(struct lock_rows *rows, struct profile *profile, u8 marks,
+			       struct profile *tables[2], u32 keys[2]);
+
+/*
+ * Fill in the LOCK_NR_MEMBERS @values of @key for a table with @keys.  Returns 1,
+ * 0 if a filter that only user space can apply rejects the row, or -ENOMEM.
+ */
+int lock_rows__name(struct lock_rows *rows, struct profile *table, u32 keys,
+		    const struct lock_key *key, union profile_value *values);
+
+/* Fill in the parts of @stat from a source's, indexed by enum lock_part. */
+void lock_stat__set_parts(struct profile_stat *stat, const u64 *part_ns);
+
+/* Tell @profile of @count waits that could not be timed. */
+int lock_rows__lose(struct profile *profile, enum lock_lost reason, u64 count);
+
+/* Tell @profile what the rows measure, and what is wrong with their names. */
+int lock_rows__annotate(struct lock_rows *rows, struct profile *profile);
+
+#endif /* PERF_UTIL_LOCK_ROWS_H */

@@ -1,0 +1,135 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+#include <linux/types.h>
+#include <linux/zalloc.h>
+#include <perf/cpumap.h>
+#include "util/bpf_skel/lock_data.h"
+#include "util/cpumap.h"
+#include "util/debug.h"
+#include "util/lock/options.h"
+#include "util/lock/target.h"
+#include "util/profile/parse.h"
+
+/* The same on all architectures but alpha and mips; perf's own unistd.h lacks it. */
+#define SYSCALL_PIDFD_OPEN	434
+
+static const char *task_option(const struct lock_target *target)
+{
+	return target->tid_list ? "--tid" : "-p";
+}
+
+static int add_task(const char *word, void *arg)
+{
+	struct lock_target *target = arg;
+	struct lock_task *tasks;
+	u64 id;
+
+	if (profile_parse__number(task_option(target), word, 1, LOCK_MAX_PIDS - 1, &id))
+		return -EINVAL;
+
+	tasks = realloc(target->tasks, (target->nr_tasks + 1) * sizeof(*tasks));
+	if (!tasks)
+		return lock_out_of_memory();
+
+	tasks[target->nr_tasks++] = (struct lock_task) { .id = id, .pidfd = -1 };
+	target->tasks = tasks;
+	return 0;
+}
+
+int lock_target__parse(struct lock_target *target)
+{
+	const char *tasks = target->tid_list ?: target->pid_list;
+
+	if (!!target->pid_list + !!target->tid_list + target->system_wide > 1) {
+		pr_err("-a, -p and --tid each say whose waits to count: give only one of them.\n");
+		return -EINVAL;
+	}
+
+	if (target->cpu_list) {
+		target->cpus = *target->cpu_list ? perf_cpu_map__new(target->cpu_list) : NULL;
+		if (!target->cpus) {
+			pr_err("-C: '%s' is no list of CPUs. Write it like 0,2-5.\n",
+			       target->cpu_list);
+			return -EINVAL;
+		}
+	}
+	return tasks ? lock_opts__split(task_option(target), tasks, add_task, target) : 0;
+}
+
+void lock_target__exit(struct lock_target *target)
+{
+	for (unsigned int i = 0; i < target->nr_tasks; i++) {
+		if (target->tasks[i].pidfd >= 0)
+			close(target->tasks[i].pidfd);
+	}
+	zfree(&target->tasks);
+	perf_cpu_map__put(target->cpus);
+}
+
+bool lock_target__has_cpu(const struct lock_target *target, int cpu)
+{
+	return !target->cpus || perf_cpu_map__has(target->cpus, (struct perf_cpu) { cpu });
+}
+
+bool lock_target__has_task(const struct lock_target *target, pid_t pid, pid_t tid)
+{
+	for (unsigned int i = 0; i < target->nr_tasks; i++) {
+		if (target->tasks[i].id == (target->tid_list ? tid : pid))
+			return true;
+	}
+	return !target->nr_tasks;
+}
+
+static bool exists(pid_t id)
+{
+	return !kill(id, 0) || errno != ESRCH;
+}
+
+int lock_target__watch(struct lock_target *target)
+{
+	int nr_cpus = cpu__max_cpu().cpu;
+
+	if (target->cpus && perf_cpu_map__max(target->cpus).cpu >= nr_cpus) {
+		pr_err("-C: there is no CPU %d; this machine has CPUs 0 to %d.\n",
+		       perf_cpu_map__max(target->cpus).cpu, nr_cpus - 1);
+		return -EINVAL;
+	}
+
+	for (unsigned int i = 0; i < target->nr_tasks; i++) {
+		struct lock_task *task = &target->tasks[i];
+		int err = 0;
+
+		/* Unlike kill(), a pidfd knows that a zombie has exited. */
+		if (!target->tid_list) {
+			task->pidfd = syscall(SYSCALL_PIDFD_OPEN, task->id, 0);
+			err = task->pidfd < 0 ? errno : 0;
+		}
+
+		if (!exists(task->id)) {
+			pr_err("%s: there is no such %s as %d in this PID namespace.\n",
+			       task_option(target), target->tid_list ? "thread" : "process",
+			       task->id);
+			return -ESRCH;
+		}
+		if (err == EINVAL || err == ENOENT) {
+			pr_err("-p: %d is a thread, not a process. Use --tid.\n", task->id);
+			return -EINVAL;
+		}
+	}
+	return 0;
+}
+
+bool lock_target__gone(const struct lock_target *target)
+{
+	for (unsigned int i = 0; i < target->nr_tasks; i++) {
+		struct pollfd exited = { .fd = target->tasks[i].pidfd, .events = POLLIN };
+
+		if (exited.fd >= 0 ? poll(&exited, 1, 0) <= 0 : exists(target->tasks[i].id))
+			return false;
+	}
+	return target->nr_tasks;
+}

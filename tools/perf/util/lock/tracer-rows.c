@@ -1,0 +1,148 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Move the rows of the kernel's table into the profile. */
+#include <errno.h>
+#include <linux/kernel.h>
+#include "util/collect/ksyms.h"
+#include "util/collect/usyms.h"
+#include "util/lock/names/names.h"
+#include "util/lock/tracer.h"
+#include "util/lock/work.h"
+
+struct reading {
+	struct lock_tracer	*lock;
+	struct profile		*profile;
+	u64			unfiltered;	/* waits that lack what a filter looks at */
+};
+
+static struct lock_tracer *tracer_of(struct lock_rows *rows)
+{
+	return container_of(rows, struct lock_tracer, rows);
+}
+
+static unsigned int find_stack(struct lock_rows *rows, u64 id, const u64 **ips)
+{
+	return collect_bpf__stack(tracer_of(rows)->bpf, NULL, id, ips);
+}
+
+static const struct profile_stack *name_ustack(struct lock_rows *rows, struct profile *profile,
+					       s32 pid, u64 id)
+{
+	const u64 *ips;
+	unsigned int nr = find_stack(rows, id, &ips);
+
+	return usyms__stack(tracer_of(rows)->usyms, profile, pid, ips,
+			    min(nr, rows->opts->other_depth));
+}
+
+static const struct lock_cgroup *find_cgroup(void *bpf, u64 id)
+{
+	size_t size;
+
+	return collect_bpf__blob(bpf, lock_cgroup__blob(id), &size);
+}
+
+static void name_cgroup(struct lock_rows *rows, u64 id, char *buf, size_t size)
+{
+	struct lock_tracer *lock = tracer_of(rows);
+
+	lock_cgroups__path(&lock->cgroups, id, find_cgroup, lock->bpf, buf, size);
+}
+
+static void name_work(struct lock_rows *rows, u64 word, char *buf, size_t size)
+{
+	lock_work__name(rows->ksyms, word, buf, size);
+}
+
+int lock_tracer__init_rows(struct lock_tracer *lock)
+{
+	lock->ksyms = ksyms__new(NULL);
+	if (!lock->ksyms)
+		return lock_out_of_memory();
+
+	if (lock->opts->keys & LOCK_KEY(USTACK)) {
+		lock->usyms = usyms__new(NULL);
+		if (!lock->usyms)
+			return -EINVAL;
+	}
+
+	lock->rows.stack = find_stack;
+	lock->rows.ustack = name_ustack;
+	lock->rows.cgroup = name_cgroup;
+	lock->rows.work = name_work;
+	return lock_rows__init(&lock->rows, lock->opts, lock->ksyms);
+}
+
+static int learn_row(struct collect_row *row, void *arg)
+{
+	struct lock_rows *rows = arg;
+	struct lock_sighting lock;
+
+	if (row->key) {
+		lock_rows__sighting(rows, row->key, &lock);
+		lock_names__learn(rows->names, &lock);
+	}
+	return 0;
+}
+
+static void scale_row(struct collect_row *row, unsigned int factor)
+{
+	row->stat.count *= factor;
+	row->stat.total_ns *= factor;
+	row->stat.pending *= factor;
+	for (int i = 0; i < LOCK_NR_PARTS; i++)
+		row->part_ns[i] *= factor;
+	for (unsigned int i = 0; i < row->nr_buckets; i++)
+		row->hist[i] *= factor;
+}
+
+static int add_row(struct collect_row *row, void *arg)
+{
+	struct reading *reading = arg;
+	struct lock_rows *rows = &reading->lock->rows;
+	const struct lock_opts *opts = rows->opts;
+	const struct lock_key *key = row->key;
+	u8 marks = key ? key->marks : row->second ? LOCK_KEY_IS_SHARE : 0;
+	union profile_value values[LOCK_NR_MEMBERS];
+	struct profile *tables[2];
+	unsigned int nr;
+	u32 keys[2];
+	int err = 0;
+
+	if (opts->sample)
+		scale_row(row, opts->sample);
+	lock_stat__set_parts(&row->stat, row->part_ns);
+
+	nr = lock_rows__tables(rows, reading->profile, marks, tables, keys);
+	if (opts->functions && (!key || !key->stack)) {
+		if (nr && tables[0] == reading->profile)
+			reading->unfiltered += row->stat.count;
+		return 0;
+	}
+
+	for (unsigned int i = 0; i < nr && err >= 0; i++) {
+		err = key ? lock_rows__name(rows, tables[i], keys[i], key, values) : 1;
+		if (err > 0) {
+			err = profile__add(tables[i], key ? values : NULL, &row->stat, row->hist,
+					   row->nr_buckets);
+		}
+	}
+	return err;
+}
+
+int lock_tracer__read_rows(struct lock_tracer *lock, struct profile *profile)
+{
+	struct reading reading = { .lock = lock, .profile = profile };
+	int err = lock->usyms ? usyms__poll(lock->usyms) : 0;
+
+	if (err)
+		return err;
+	if (lock_opts__names_locks(lock->opts))
+		collect_bpf__drain(lock->bpf, learn_row, &lock->rows);
+
+	err = collect_bpf__drain(lock->bpf, add_row, &reading);
+	if (!err && reading.unfiltered) {
+		err = profile__lose(profile, "no_stack", reading.unfiltered,
+				    "there was no room for their stacks, which -S needs; raise -M");
+	}
+	return err ?: lock_rows__annotate(&lock->rows, profile);
+}

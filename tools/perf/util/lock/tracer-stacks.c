@@ -1,0 +1,99 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Tell bpf_skel/lock_stack.bpf.h where the locking code and the ORC tables are. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <linux/kernel.h>
+#include "util/lock/tracer.h"
+
+#define ORC_IP_SIZE	4
+#define ORC_ENTRY_SIZE	6
+
+enum landmark {
+	SCHED_START,
+	SCHED_END,
+	LOCK_START,
+	LOCK_END,
+	DEBUG_SPINLOCK,
+	TEXT_START,
+	TEXT_END,
+	ORC_IPS_START,
+	ORC_IPS_END,
+	ORC_START,
+	ORC_END,
+	SOME_FUNCTION,
+	NR_LANDMARKS,
+};
+
+static const char *const landmarks[NR_LANDMARKS] = {
+	[SCHED_START]		= "__sched_text_start",
+	[SCHED_END]		= "__sched_text_end",
+	[LOCK_START]		= "__lock_text_start",
+	[LOCK_END]		= "__lock_text_end",
+	[DEBUG_SPINLOCK]	= "do_raw_spin_lock",
+	[TEXT_START]		= "_stext",
+	[TEXT_END]		= "_etext",
+	[ORC_IPS_START]		= "__start_orc_unwind_ip",
+	[ORC_IPS_END]		= "__stop_orc_unwind_ip",
+	[ORC_START]		= "__start_orc_unwind",
+	[ORC_END]		= "__stop_orc_unwind",
+	[SOME_FUNCTION]		= "schedule",
+};
+
+/* From the landmark @start to the next one; empty if either is missing. */
+static struct lock_range range_at(const u64 *addrs, enum landmark start)
+{
+	u64 from = addrs[start], to = addrs[start + 1];
+
+	return (struct lock_range) { from, from && to > from ? to - from : 0 };
+}
+
+static void configure_orc(struct lock_orc *orc, const u64 *addrs)
+{
+	u64 nr = range_at(addrs, ORC_IPS_START).size / ORC_IP_SIZE;
+
+#ifndef __x86_64__
+	/* LoongArch's tables have the same names and another format. */
+	nr = 0;
+#endif
+	if (!nr || range_at(addrs, ORC_START).size != nr * ORC_ENTRY_SIZE || !addrs[SOME_FUNCTION])
+		return;
+
+	orc->text = range_at(addrs, TEXT_START);
+	orc->ips = addrs[ORC_IPS_START];
+	orc->entries = addrs[ORC_START];
+	orc->function = addrs[SOME_FUNCTION];
+	orc->nr = nr;
+}
+
+void lock_tracer__configure_stacks(struct lock_tracer *lock)
+{
+	const struct lock_opts *opts = lock->opts;
+	struct lock_config *config = lock->config;
+	u64 addrs[NR_LANDMARKS] = {};
+
+	if (opts->stack_skip >= 0)
+		config->skip = opts->stack_skip;
+	else if (opts->depth || lock_opts__names_locks(opts))
+		collect_bpf__kallsyms(landmarks, addrs, NR_LANDMARKS);
+
+	/* With spinlock debugging, the sections do not tell where the locking code ends. */
+	if (range_at(addrs, SCHED_START).size && range_at(addrs, LOCK_START).size &&
+	    !addrs[DEBUG_SPINLOCK]) {
+		config->lock_text[0] = range_at(addrs, SCHED_START);
+		config->lock_text[1] = range_at(addrs, LOCK_START);
+	}
+
+	configure_orc(&config->orc, addrs);
+	bpf_map__set_autocreate(lock->skel->maps.lock_orc_cache, config->orc.nr);
+	config->check_unwind = !!getenv("PERF_LOCK_CHECK_UNWIND");
+}
+
+void lock_tracer__print_unwind_check(struct lock_tracer *lock)
+{
+	const struct lock_unwind_check *check = &lock->skel->bss->lock_unwind_check;
+
+	if (lock->config->check_unwind) {
+		fprintf(stderr, "unwind check: %llu fast, %llu fallback, %llu different\n",
+			check->fast, check->fallback, check->different);
+	}
+}
