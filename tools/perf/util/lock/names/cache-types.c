@@ -12,14 +12,14 @@
 
 #define MAX_NAMESAKES	8
 
-/* Names that say little about the type, and objects that are larger than their struct. */
+/* Names that say little about the type.  Of several for one cache, the first that fits. */
 static const struct {
 	const char *cache;
 	const char *type;
 } known_caches[] = {
 	{ "AF_VSOCK",		"vsock_sock" },
 	{ "MPTCP",		"mptcp_sock" },
-	{ "MPTCPv6",		"mptcp_sock" },
+	{ "MPTCPv6",		"mptcp6_sock" },
 	{ "NETLINK",		"netlink_sock" },
 	{ "PING",		"inet_sock" },
 	{ "PINGv6",		"raw6_sock" },
@@ -42,7 +42,6 @@ static const struct {
 	{ "file_lock_ctx",	"file_lock_context" },
 	{ "filp",		"file" },
 	{ "jbd2_journal_head",	"journal_head" },
-	{ "kmem_cache_node",	"kmem_cache_node" },
 	{ "mem_cgroup",		"mem_cgroup" },
 	{ "mm_struct",		"mm_struct" },
 	{ "mnt_cache",		"mount" },
@@ -53,15 +52,30 @@ static const struct {
 	{ "proc_dir_entry",	"proc_dir_entry" },
 	{ "request_queue",	"request_queue" },
 	{ "request_queue_srcu",	"request_queue" },
+	{ "sock_inode_cache",	"sockfs_inode" },
 	{ "sock_inode_cache",	"socket_alloc" },
 	{ "task_struct",	"task_struct" },
 	{ "uid_cache",		"user_struct" },
 	{ "xfs_ili",		"xfs_inode_log_item" },
 };
 
-static int add_types(struct lock_cache *cache, struct lock_types *types, const char *name,
-		     u32 min_size)
+/* Structs that go on behind their end without saying so. */
+static bool grows(struct lock_type type)
 {
+	const char *name = lock_type__name(type);
+
+	return lock_members__is_flexible(type) || !strcmp(name, "task_struct") ||
+	       !strcmp(name, "pid");
+}
+
+/*
+ * A struct that is smaller than the object may lie anywhere in it, inside another
+ * one.  So it must fill the object, unless the cache is merged with a larger one.
+ */
+static int add_types(struct lock_cache *cache, struct lock_types *types, const char *name,
+		     bool listed)
+{
+	u32 min_size = cache->users > 1 ? cache->min_size : cache->object_size;
 	struct lock_type found[MAX_NAMESAKES];
 	size_t nr = lock_types__structs(types, name, found, ARRAY_SIZE(found));
 	int added = 0;
@@ -69,7 +83,8 @@ static int add_types(struct lock_cache *cache, struct lock_types *types, const c
 	for (size_t i = 0; i < nr; i++) {
 		struct lock_type type = lock_types__canonical(types, found[i]), *slot;
 
-		if (type.t->size > cache->object_size || type.t->size < min_size)
+		if (type.t->size > cache->object_size ||
+		    (type.t->size < min_size && !(listed && grows(type))))
 			continue;
 		added++;
 		if (lock_cache__declares(cache, type))
@@ -88,14 +103,14 @@ static int guess_types(struct lock_cache *cache, struct lock_types *types, const
 	static const char * const endings[] = { "_cache", "_cachep", "_jar" };
 	static const char * const suffixes[] = { "", "_struct", "_info" };
 	char guess[LOCK_CACHE_NAME_LEN + 16];
-	int len = strlen(name), added;
+	int len = strlen(name), added = 0;
 
 	for (size_t i = 0; i < ARRAY_SIZE(known_caches); i++) {
-		if (!strcmp(name, known_caches[i].cache))
-			return add_types(cache, types, known_caches[i].type, 0);
+		if (!added && !strcmp(name, known_caches[i].cache))
+			added = add_types(cache, types, known_caches[i].type, true);
 	}
 
-	added = add_types(cache, types, name, cache->min_size);
+	added = added ?: add_types(cache, types, name, false);
 	for (size_t i = 0; i < ARRAY_SIZE(endings); i++) {
 		const char *ending = strrchr(name, '_');
 
@@ -104,7 +119,7 @@ static int guess_types(struct lock_cache *cache, struct lock_types *types, const
 	}
 	for (size_t i = 0; !added && i < ARRAY_SIZE(suffixes); i++) {
 		scnprintf(guess, sizeof(guess), "%.*s%s", len, name, suffixes[i]);
-		added = add_types(cache, types, guess, cache->min_size);
+		added = add_types(cache, types, guess, false);
 	}
 	return added;
 }

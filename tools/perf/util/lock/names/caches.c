@@ -15,7 +15,7 @@
 /* The list changes under us, so it may never lead back. */
 #define MAX_CACHES	65536
 /* Caches with room for this much more than a struct are merged with its own. */
-#define MAX_ALIGNMENT	128
+#define MAX_ALIGNMENT	64
 
 /* In sysfs, all names of a merged cache are links to one directory. */
 struct alias {

@@ -91,7 +91,7 @@ bool lock_members__is_flexible(struct lock_type type)
 	return type.t && btf_is_array(type.t) && !btf_array(type.t)->nelems;
 }
 
-static bool holds_lock(struct lock_types *types, struct lock_type type)
+bool lock_members__any(struct lock_types *types, struct lock_type type)
 {
 	long holds;
 
@@ -104,7 +104,8 @@ static bool holds_lock(struct lock_types *types, struct lock_type type)
 
 	holds = !!find_lock_struct(lock_type__name(type));
 	for (int i = 0; !holds && i < btf_vlen(type.t); i++)
-		holds = holds_lock(types, lock_type__of(type.btf, btf_members(type.t)[i].type));
+		holds = lock_members__any(types,
+					  lock_type__of(type.btf, btf_members(type.t)[i].type));
 	hashmap__add(&types->holds_lock, type.t, holds);
 	return holds;
 }
@@ -161,7 +162,7 @@ static int visit_member(struct walker *w, struct lock_type type, int i, struct p
 	struct lock_type member = lock_type__of(type.btf, m->type);
 	bool wrapper;
 
-	if (!holds_lock(w->types, member))
+	if (!lock_members__any(w->types, member))
 		return 0;
 
 	/* In older kernels rwlock_t has no struct name, but it has one of these members. */
@@ -218,7 +219,7 @@ int lock_members__search(struct lock_types *types, struct lock_type type,
 	struct position pos = {};
 	struct walker w;
 
-	if (!holds_lock(types, type))
+	if (!lock_members__any(types, type))
 		return 0;
 
 	w.types = types;
@@ -260,5 +261,7 @@ bool lock_members__matches(const char *name, const char *word)
 		"", ".lock", ".xa_lock", ".ma_lock", ".wait.lock", ".slock",
 	};
 
+	if (!strchr(word, '.'))
+		return !strcmp(name, word);
 	return strstarts(name, word) && is_among(name + strlen(word), tails, ARRAY_SIZE(tails));
 }

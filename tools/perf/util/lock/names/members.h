@@ -42,6 +42,7 @@ int lock_members__search(struct lock_types *types, struct lock_type type,
 bool lock_members__at(struct lock_types *types, struct lock_type type, u32 offset, u32 kinds,
 		      const char *variable, struct lock_field *field);
 
+bool lock_members__any(struct lock_types *types, struct lock_type type);
 /* Is @type a lock, or something like a wait queue that is named after what holds it? */
 bool lock_members__is_part(struct lock_type type);
 bool lock_members__is_flexible(struct lock_type type);

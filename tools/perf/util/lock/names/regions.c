@@ -10,10 +10,12 @@
 #include "util/lock/names/array.h"
 #include "util/lock/names/exports.h"
 #include "util/lock/names/kmem.h"
+#include "util/lock/names/members.h"
 #include "util/lock/names/regions.h"
 
 #define MAX_NODES	1024
 #define MAX_ZONES	8
+#define MAX_MODULE_RESERVE	(256U << 10)
 
 struct finder {
 	struct lock_regions	*regions;
@@ -55,12 +57,72 @@ static int add_variable(struct lock_regions *regions, struct lock_variable varia
 	return 0;
 }
 
+/* The per-CPU section of @btf itself, not that of the kernel below a module. */
+static const struct btf_type *percpu_section(const struct btf *btf)
+{
+	const struct btf *base = btf__base_btf(btf);
+
+	for (u32 id = btf__type_cnt(btf) - 1; id >= (base ? btf__type_cnt(base) : 1); id--) {
+		struct lock_type type = { btf, btf__type_by_id(btf, id) };
+
+		if (btf_is_datasec(type.t) && !strcmp(lock_type__name(type), ".data..percpu"))
+			return type.t;
+	}
+	return NULL;
+}
+
+static struct lock_variable section_variable(const struct btf *btf, const struct btf_type *section,
+					     int i)
+{
+	const struct btf_var_secinfo *info = &btf_var_secinfos(section)[i];
+	struct lock_type var = { btf, btf__type_by_id(btf, info->type) };
+
+	return (struct lock_variable){
+		.name	= lock_type__name(var),
+		.area	= LOCK_AREA_PERCPU,
+		.offset	= info->offset,
+		.size	= info->size,
+		.type	= lock_type__of(btf, var.t->type),
+	};
+}
+
+/* A module's variables follow the kernel's @size bytes, and only their symbols say where. */
+static int add_module_variables(struct finder *f, u32 rq_offset, u32 *size)
+{
+	u32 kernel_size = *size;
+	u64 rq = 0;
+
+	for (size_t i = 1; i < f->types->nr_btfs; i++) {
+		const struct lock_btf *module = &f->types->btfs[i];
+		const struct btf_type *section = percpu_section(module->btf);
+
+		for (int j = 0; section && j < btf_vlen(section); j++) {
+			struct lock_variable variable = section_variable(module->btf, section, j);
+			char name[120];
+			u64 offset;
+
+			if (!lock_members__any(f->types, variable.type))
+				continue;
+			rq = rq ?: f->kmem->symbol(f->kmem, "runqueues");
+			scnprintf(name, sizeof(name), "%s:%s", module->module, variable.name);
+			offset = f->kmem->symbol(f->kmem, name) - (rq - rq_offset);
+			if (!rq || offset - kernel_size >= MAX_MODULE_RESERVE)
+				continue;
+
+			variable.offset = offset;
+			*size = max(*size, variable.offset + variable.size);
+			if (add_variable(f->regions, variable))
+				return -ENOMEM;
+		}
+	}
+	return 0;
+}
+
 /* Add the per-CPU variables; set @rq_offset to where the run queue is among their @size bytes. */
 static int add_percpu_variables(struct finder *f, u32 *rq_offset, u32 *size)
 {
-	const struct btf *btf = f->types->btfs[0];
-	int id = btf__find_by_name_kind(btf, ".data..percpu", BTF_KIND_DATASEC);
-	const struct btf_type *section = id > 0 ? btf__type_by_id(btf, id) : NULL;
+	const struct btf *btf = f->types->btfs[0].btf;
+	const struct btf_type *section = percpu_section(btf);
 	struct lock_variable rq = {
 		.name	= "runqueues",
 		.area	= LOCK_AREA_PERCPU,
@@ -69,15 +131,7 @@ static int add_percpu_variables(struct finder *f, u32 *rq_offset, u32 *size)
 	};
 
 	for (int i = 0; section && i < btf_vlen(section); i++) {
-		const struct btf_var_secinfo *info = &btf_var_secinfos(section)[i];
-		struct lock_type var = { btf, btf__type_by_id(btf, info->type) };
-		struct lock_variable variable = {
-			.name	= lock_type__name(var),
-			.area	= LOCK_AREA_PERCPU,
-			.offset	= info->offset,
-			.size	= info->size,
-			.type	= lock_type__of(btf, var.t->type),
-		};
+		struct lock_variable variable = section_variable(btf, section, i);
 
 		if (add_variable(f->regions, variable))
 			return -ENOMEM;
@@ -87,7 +141,7 @@ static int add_percpu_variables(struct finder *f, u32 *rq_offset, u32 *size)
 		}
 	}
 	if (*size)
-		return 0;
+		return add_module_variables(f, *rq_offset, size);
 
 	/* This BTF has no variables. */
 	f->regions->nr_variables = 0;

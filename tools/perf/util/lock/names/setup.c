@@ -34,14 +34,10 @@ static int add_general_rules(struct lock_names *names)
 
 	for (enum lock_area area = LOCK_AREA_HEAP; !err && area <= LOCK_AREA_OWN; area++) {
 		bool certain = area == LOCK_AREA_STATIC ? has_symbols : area >= LOCK_AREA_PERCPU;
-		struct lock_known *known;
 
 		/* The rule for all slabs is for caches made later, in which -L may find a lock. */
 		err = add_rule(&names->rules, lock_place(area, LOCK_PLACE_ANY), certain,
 			       area == LOCK_AREA_SLAB ? LOCK_KIND_ALL : 0);
-		known = lock_rules__find(&names->rules, lock_place(area, LOCK_PLACE_ANY));
-		if (known && certain)
-			known->rule.maybe = 0;
 	}
 
 	for (size_t i = 0; !err && i < kernel->caches.nr; i++) {
@@ -92,7 +88,7 @@ static int add_addresses(struct lock_names *names, struct lock_name_config *conf
 
 static u32 word_type(struct lock_types *types)
 {
-	const struct btf *btf = types->btfs[0];
+	const struct btf *btf = types->btfs[0].btf;
 	int id = btf__find_by_name_kind(btf, "timespec64", BTF_KIND_STRUCT);
 
 	return id > 0 && btf__find_by_name_kind(btf, "bpf_rdonly_cast", BTF_KIND_FUNC) > 0 ? id : 0;
@@ -159,13 +155,17 @@ int lock_names__set_up(struct lock_names *names, struct lock_name_config *config
 
 static int fill_rules(struct lock_names *names)
 {
-	for (u32 slot = 0; slot < bpf_map__max_entries(names->rule_map); slot++) {
-		if (names->table[slot].place &&
-		    bpf_map_update_elem(bpf_map__fd(names->rule_map), &slot, &names->table[slot],
-					BPF_ANY))
-			return -errno;
-	}
-	return 0;
+	u32 nr = bpf_map__max_entries(names->rule_map);
+	u32 *slots = calloc(nr, sizeof(*slots));
+	int err;
+
+	if (!slots)
+		return -ENOMEM;
+	for (u32 i = 0; i < nr; i++)
+		slots[i] = i;
+	err = bpf_map_update_batch(bpf_map__fd(names->rule_map), slots, names->table, &nr, NULL);
+	free(slots);
+	return err;
 }
 
 /* The last region also fills the slots up to a power of two. */

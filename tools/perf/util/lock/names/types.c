@@ -52,13 +52,13 @@ static int lock_types__index(struct lock_types *types, const struct btf *btf)
 	return 0;
 }
 
-struct lock_types *lock_types__new(struct btf **btfs, size_t nr)
+struct lock_types *lock_types__new(struct lock_btf *btfs, size_t nr)
 {
 	struct lock_types *types = zalloc(sizeof(*types));
 
 	if (!types) {
 		while (nr--)
-			btf__free(btfs[nr]);
+			btf__free(btfs[nr].btf);
 		free(btfs);
 		return NULL;
 	}
@@ -70,7 +70,7 @@ struct lock_types *lock_types__new(struct btf **btfs, size_t nr)
 	lock_array__init_map(&types->holds_lock);
 
 	for (size_t i = 0; i < nr; i++) {
-		if (lock_types__index(types, btfs[i])) {
+		if (lock_types__index(types, btfs[i].btf)) {
 			lock_types__delete(types);
 			return NULL;
 		}
@@ -80,7 +80,8 @@ struct lock_types *lock_types__new(struct btf **btfs, size_t nr)
 
 struct lock_types *lock_types__load(void)
 {
-	struct btf *kernel = btf__load_vmlinux_btf(), **btfs = NULL, **slot;
+	struct btf *kernel = btf__load_vmlinux_btf();
+	struct lock_btf *btfs = NULL, *slot;
 	struct dirent *entry;
 	size_t nr = 0;
 	DIR *dir;
@@ -90,7 +91,7 @@ struct lock_types *lock_types__load(void)
 		btf__free(kernel);
 		return NULL;
 	}
-	*slot = kernel;
+	slot->btf = kernel;
 
 	dir = opendir(BTF_DIR);
 	while (dir && (entry = readdir(dir))) {
@@ -103,7 +104,8 @@ struct lock_types *lock_types__load(void)
 		module = btf__parse_raw_split(path, kernel);
 		slot = module ? lock_array__add(btfs, nr) : NULL;
 		if (slot) {
-			*slot = module;
+			slot->btf = module;
+			scnprintf(slot->module, sizeof(slot->module), "%s", entry->d_name);
 		} else {
 			pr_debug("Cannot read %s\n", path);
 			btf__free(module);
@@ -122,7 +124,7 @@ void lock_types__delete(struct lock_types *types)
 	hashmap__clear(&types->func_index);
 	hashmap__clear(&types->holds_lock);
 	while (types->nr_btfs--)
-		btf__free(types->btfs[types->nr_btfs]);
+		btf__free(types->btfs[types->nr_btfs].btf);
 	free(types->btfs);
 	free(types->structs);
 	free(types);
@@ -196,7 +198,7 @@ u32 lock_types__size(struct lock_types *types, const char *type)
 static void lock_types__index_functions(struct lock_types *types)
 {
 	for (size_t i = 0; i < types->nr_btfs; i++) {
-		const struct btf *btf = types->btfs[i];
+		const struct btf *btf = types->btfs[i].btf;
 
 		for (u32 id = first_id(btf), end = btf__type_cnt(btf); id < end; id++) {
 			struct lock_type func = { btf, btf__type_by_id(btf, id) };
@@ -219,7 +221,7 @@ struct lock_type lock_types__function(struct lock_types *types, const char *name
 		lock_types__index_functions(types);
 
 	hashmap__for_each_key_entry(index, entry, (long)name) {
-		struct lock_type proto = lock_type__of(types->btfs[(u64)entry->value >> 32],
+		struct lock_type proto = lock_type__of(types->btfs[(u64)entry->value >> 32].btf,
 						       (u32)entry->value);
 
 		if (found.t && found.t != proto.t)
@@ -231,7 +233,7 @@ struct lock_type lock_types__function(struct lock_types *types, const char *name
 
 bool lock_types__enum(struct lock_types *types, const char *type, const char *name, u64 *value)
 {
-	const struct btf *btf = types->btfs[0];
+	const struct btf *btf = types->btfs[0].btf;
 	int id = btf__find_by_name_kind(btf, type, BTF_KIND_ENUM);
 	const struct btf_type *t = id > 0 ? btf__type_by_id(btf, id) : NULL;
 

@@ -18,8 +18,13 @@ struct lock_type {
 	const struct btf_type	*t;
 };
 
+struct lock_btf {
+	struct btf	*btf;
+	char		module[64];
+};
+
 struct lock_types {
-	struct btf		**btfs;		/* the kernel's first */
+	struct lock_btf		*btfs;		/* the kernel's first */
 	size_t			nr_btfs;
 	struct lock_type	*structs;	/* all that have a name */
 	size_t			nr_structs;
@@ -29,7 +34,7 @@ struct lock_types {
 };
 
 /* Takes @btfs, an allocated array, even if it fails. */
-struct lock_types *lock_types__new(struct btf **btfs, size_t nr);
+struct lock_types *lock_types__new(struct lock_btf *btfs, size_t nr);
 struct lock_types *lock_types__load(void);
 void lock_types__delete(struct lock_types *types);
 

@@ -1,0 +1,41 @@
+#!/bin/bash
+# kwait: lock names under mixed loads: rq_lock, mmap_lock, globals (exclusive)
+# SPDX-License-Identifier: GPL-2.0
+
+# shellcheck source=lib/kwait.sh
+. "$(dirname "$0")/lib/kwait.sh"
+need_root
+
+profile=$tmp/profile.json
+
+check_ok "trace" env "TMPDIR=$tmp" perf lock con -b --group-by addr,lock,object,caller \
+	--format json --output "$profile" -- perf test -w lockmix 400 writer mmap fork futex
+
+# Which locks these loads meet is a matter of chance.  But a function says which lock it takes,
+# and naming does not ask it: all of these go by the lock's address.
+# agree WHAT CALLERS SYMBOL LOCK OBJECT: regular expressions for all waits in those functions.
+agree()
+{
+	# shellcheck disable=SC2016 # these are jq's variables
+	check_jq "$1" "$profile" 'rows(caller | test($callers)) | map(.key |
+		select((.symbol | test($symbol)) and (.lock | test($lock)) and
+		       (.object | test($object)) or (.lock | endswith(".wait_lock")) | not))' "[]" \
+		--arg callers "^($2)\$" --arg symbol "^($3)\$" --arg lock "^($4)\$" \
+		--arg object "^($5)\$"
+}
+
+agree "run queues" 'raw_spin_rq_lock_nested' rq_lock 'rq\.__lock' 'cpu [0-9]+'
+agree "zones" 'rmqueue_bulk|free_pcppages_bulk' zone_lock 'zone\.lock' 'node [0-9]+ [A-Za-z0-9]+'
+agree "address spaces" 'vm_mmap_pgoff|__vm_munmap|do_mprotect_pkey' mmap_lock \
+	'mm_struct\.mmap_lock' '[a-z]+ \([0-9]+\)'
+agree "file positions" '(__)?fdget_pos' '&.*' 'file\.f_pos_lock' '.*'
+
+check_jq "mmap_lock is contended" "$profile" 'count(.key.symbol == "mmap_lock") > 0' true
+check_jq "so is the writers' file" "$profile" \
+	'count(.key.lock == "file.f_pos_lock" and (.key.object | test("^lockmix\\.[0-9]+$"))) > 0' true
+check_jq "one address for each CPU's run queue" "$profile" \
+	'rows(.key.symbol == "rq_lock") | map([.key.addr, .key.object]) | unique |
+	 length == (map(.[0]) | unique | length) and length == (map(.[1]) | unique | length)' true
+check_jq "no name from the linker" "$profile" 'count(.key.lock | test("^__(start|stop)_"))' 0
+
+finish
