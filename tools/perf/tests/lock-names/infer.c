@@ -57,10 +57,11 @@ int test__lock_cache_types(struct test_suite *test __maybe_unused, int subtest _
 	TEST_ASSERT_VAL("BTF", types);
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
 		struct lock_cache cache = make_cache(types, &cases[i].cache);
+		const char *type = "";
 
-		check_text(&failed, cases[i].cache.names[0],
-			   lock_cache__is_certain(&cache) ? lock_type__name(cache.types[0]) : "",
-			   cases[i].type);
+		if (lock_cache__is_certain(&cache))
+			type = lock_type__name(cache.types[0]);
+		check_text(&failed, cases[i].cache.names[0], type, cases[i].type);
 		free_cache(&cache);
 	}
 	lock_types__delete(types);
@@ -89,6 +90,8 @@ int test__lock_infer(struct test_suite *test __maybe_unused, int subtest __maybe
 		{ &k192, 0, LOCK_KIND_MUTEX, { "gadget_ioctl" },	"gadget.lock" },
 		/* A pipe is within reach of any file, but so is what private_data hides. */
 		{ &k192, 0, LOCK_KIND_MUTEX, { "sound_ioctl", "use_file" },	"" },
+		/* A function that is not in BTF has types that are not in BTF. */
+		{ &k192, 0, LOCK_KIND_MUTEX, { "gadget_unknown", "use_gadget" },	"" },
 		{ &k192, 0, LOCK_KIND_RWSEM, { "pipe_ioctl" },			"" },
 		{ &k192, 0, LOCK_KIND_MUTEX, { NULL },				"" },
 		{ &k64, 0, LOCK_KIND_MUTEX, { "pipe_ioctl" },			"" },

@@ -35,7 +35,7 @@ static __always_inline __u64 lock_name__load(__u64 addr)
 	return profile_read_word(addr);
 }
 
-#define LOCK_SLAB_LOAD(ctx, addr)	lock_name__load(addr)
+#define LOCK_SLAB_LOAD(ctx, addr)	((void)(ctx), lock_name__load(addr))
 #include "lock_name_slab.h"
 
 /* Where @walk leads, or 0 if it meets a null pointer. */

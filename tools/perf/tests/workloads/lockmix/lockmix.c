@@ -160,7 +160,7 @@ static int lockmix(int argc, const char **argv)
 		return 1;
 	}
 
-	prctl(PR_SET_NAME, "lockmix");
+	prctl(PR_SET_NAME, __func__);
 	for (int i = 1; i < argc; i++)
 		run(find_load(argv[i]), ms);
 	return 0;

@@ -138,7 +138,7 @@ static int add_cache(struct scan *scan, u64 addr)
 
 	if (lock_cache__add_name(cache, scan->types, name) || add_aliases(scan, cache))
 		return -ENOMEM;
-	cache->users = max(cache->users, (unsigned int)cache->nr_names);
+	cache->users = max_t(size_t, cache->users, cache->nr_names);
 	return hashmap__add(&scan->caches->by_place, place, cache);
 }
 

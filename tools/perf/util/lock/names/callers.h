@@ -8,6 +8,8 @@
 #include <linux/types.h>
 #include "util/bpf_skel/lock_name_data.h"
 
+#define LOCK_CALLER_FUNCTIONS	16
+
 enum lock_caller_where {
 	LOCK_CALLER_SLAB	= 1,	/* BTF must have that lock at the offset */
 	LOCK_CALLER_HEAP	= 2,	/* the function takes no other such lock outside slabs */
@@ -18,7 +20,7 @@ struct lock_caller {
 	const char	*lock;
 	u32		kinds;
 	unsigned int	where;
-	const char	*functions;	/* between blanks; a final '*' matches anything */
+	const char	*functions[LOCK_CALLER_FUNCTIONS];	/* a final '*' matches anything */
 };
 
 extern const struct lock_caller lock_callers[];

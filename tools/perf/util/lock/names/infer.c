@@ -97,15 +97,15 @@ static int find_suspects(struct inquiry *inquiry)
 	return err;
 }
 
-/* Is the first word of @type's name one of the first two of @function's? */
-static bool is_namesake(const char *function, const char *type)
+/* Is the first word of @type's name one of the first @words of @function's? */
+static bool is_namesake(const char *function, int words, const char *type)
 {
 	size_t len;
 
 	type += strspn(type, "_");
 	len = strcspn(type, "_");
 
-	for (int word = 0; word < 2 && len > 2; word++) {
+	for (int word = 0; word < words && len > 2; word++) {
 		size_t word_len;
 
 		function += strspn(function, "_");
@@ -126,9 +126,12 @@ static void examine(struct suspect *suspect, struct lock_reach *reach, const cha
 
 	for (unsigned int i = 0; i < suspect->field.depth; i++) {
 		struct lock_type type = suspect->field.path[i].type;
+		unsigned int distance = lock_reach__distance(reach, type);
+		/* One that is out of reach needs a void * to hide behind, and a closer likeness. */
+		int words = distance <= LOCK_REACH_MAX ? 2 : reach->opaque <= 1;
 
-		suspect->distance = min(suspect->distance, lock_reach__distance(reach, type));
-		suspect->namesake |= is_namesake(function, lock_type__name(type));
+		suspect->distance = min(suspect->distance, distance);
+		suspect->namesake |= is_namesake(function, words, lock_type__name(type));
 	}
 
 	lock_callers__for_each(caller) {
@@ -167,7 +170,7 @@ static struct verdict ask_taker(struct inquiry *q, const struct lock_reach *reac
 		return verdict;
 
 	/* The only one in reach, with no void * on the way to hide another. */
-	if (nearest <= min(reach->opaque, (unsigned int)LOCK_REACH_MAX))
+	if (nearest <= reach->opaque && nearest <= LOCK_REACH_MAX)
 		return judge(q, s, s->distance <= LOCK_REACH_MAX);
 	return verdict.nr > 1 ? verdict : (struct verdict){};
 }
@@ -202,7 +205,7 @@ static struct verdict ask_frames(struct inquiry *q)
 			verdict = ask_witness(q);
 
 		/* A function like __wake_up() takes the lock for its caller. */
-		go_on = taker && (reach.helper || reach.opaque > 0);
+		go_on = taker && reach.known && (reach.helper || reach.opaque > 0);
 		taker = taker && reach.helper;
 		lock_reach__exit(&reach);
 		if (!go_on)

@@ -185,7 +185,7 @@ static int add_type(struct adder *adder, struct lock_type type)
 	if (!type.t || !lock_cache__may_hold(adder->cache, type))
 		return 0;
 	adder->type = type;
-	search.end = min(type.t->size, (u32)LOCK_OFFSET_ANY);
+	search.end = min_t(u32, type.t->size, LOCK_OFFSET_ANY);
 	return lock_members__search(adder->types, type, &search);
 }
 

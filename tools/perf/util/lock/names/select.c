@@ -90,7 +90,7 @@ static int search_caches(struct selection *s)
 
 	for (size_t i = 0; i < kernel->caches.nr; i++)
 		largest = max(largest, kernel->caches.all[i]->object_size);
-	largest = min(largest, (u32)LOCK_OFFSET_ANY);
+	largest = min_t(u32, largest, LOCK_OFFSET_ANY);
 
 	s->action = select_in_caches;
 	for (size_t i = 0; !err && i < kernel->types->nr_structs; i++) {
@@ -269,7 +269,7 @@ static int select_cache(struct selection *s)
 
 		if (!lock_cache__is_called(cache, s->word->name))
 			continue;
-		if (s->word->has_offset && offset >= min(cache->object_size, (u32)LOCK_OFFSET_ANY)) {
+		if (s->word->has_offset && offset >= min_t(u32, cache->object_size, LOCK_OFFSET_ANY)) {
 			pr_err("'%s' is outside the cache's objects, which have %u bytes.\n",
 			       s->word->text, cache->object_size);
 			return -EINVAL;

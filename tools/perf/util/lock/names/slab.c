@@ -35,7 +35,7 @@ static bool find_offset(struct lock_types *types, const char *type, const char *
 /* The mark of a slab has been a page flag, a cleared bit of page_type, and a number in it. */
 static bool find_mark(struct lock_slab_layout *layout, struct lock_types *types)
 {
-	const int shift = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? 0 : 32;
+	const int shift = LOCK_SLAB_U32(1ULL) ? 0 : 32;
 	u64 value = PGTY_SLAB;
 
 	if (lock_types__enum(types, "pageflags", "PG_slab", &value)) {
