@@ -1,5 +1,5 @@
 #!/bin/bash
-# kwait: lock contention names the kwork in which it waits (exclusive)
+# kwait: kwork as a key of lock contention (exclusive)
 # SPDX-License-Identifier: GPL-2.0
 
 # shellcheck source=lib/kwait.sh

@@ -39,8 +39,7 @@ check_eq "the greeting comes first" "$(head -n 1 "$tmp/text")" \
 	"Starting trace, Hit <Ctrl+C> to stop and report"
 check_match "the running item is listed with its age" "$tmp/text" \
 	'^ +[0-9]{3,}\.[0-9]{3} ms +running +\(w\)delayed_fput, CPU [0-9]+, thread [0-9]+, item 0xf'
-check_match "and is outside count and total" "$tmp/text" \
-	'^  \(w\)delayed_fput +\| [0-9]{4} \| +0\.000 ms \| +0 \|'
+check_no_match "and is not in the table" "$tmp/text" 'delayed_fput +\|'
 
 tail -n 1 "$tmp/intervals" > "$tmp/last"
 check_jq "the queued item is pending, and not counted" "$tmp/last" \

@@ -6,6 +6,7 @@
 #include "util/collect/compat.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
+#include "util/header.h"
 #include "util/machine.h"
 #include "util/mmap.h"
 #include "util/sample.h"
@@ -26,10 +27,27 @@ static int compat_tool__sample(const struct perf_tool *tool, union perf_event *e
 	return compat->sample(compat, evsel, sample);
 }
 
+/* Some trees fail on the empty feature that ends a pipe's header, and on those of a newer perf. */
+#ifdef HAVE_FEATURE_TOOL
+static int compat_tool__feature(const struct perf_tool *tool, struct perf_session *session,
+				union perf_event *event)
+{
+	return perf_event__process_feature(tool, session, event);
+}
+#else
+static int compat_tool__feature(struct perf_session *session, union perf_event *event)
+{
+	if (event->feat.feat_id >= HEADER_LAST_FEATURE || event->header.size <= sizeof(event->feat))
+		return 0;
+	return perf_event__process_feature(session, event);
+}
+#endif
+
 void compat_tool__init(struct compat_tool *tool)
 {
 	perf_tool__init(&tool->tool, /*ordered_events=*/true);
 	tool->tool.sample = compat_tool__sample;
+	tool->tool.feature = compat_tool__feature;
 }
 
 struct tep_event *compat__tp_format(struct evsel *evsel __maybe_unused)

@@ -287,7 +287,6 @@ static void replay__init_tool(struct replay *replay)
 	tool->cgroup		= perf_event__process_cgroup;
 	tool->attr		= perf_event__process_attr;
 	tool->event_update	= perf_event__process_event_update;
-	tool->feature		= perf_event__process_feature;
 	tool->tracing_data	= perf_event__process_tracing_data;
 	tool->build_id		= perf_event__process_build_id;
 }
