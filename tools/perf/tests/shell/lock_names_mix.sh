@@ -13,19 +13,22 @@ check_ok "trace" env "TMPDIR=$tmp" perf lock con -b --group-by addr,lock,object,
 
 # Which locks these loads meet is a matter of chance.  But a function says which lock it takes,
 # and naming does not ask it: all of these go by the lock's address.
-# agree WHAT CALLERS SYMBOL LOCK OBJECT: regular expressions for all waits in those functions.
+# agree WHAT CALLERS SYMBOL LOCK OBJECT [true]: regular expressions for the waits in those
+# functions.  Spinlocks count only with "true": a sleeping lock takes some on the way.
 agree()
 {
 	# shellcheck disable=SC2016 # these are jq's variables
 	check_jq "$1" "$profile" 'rows(caller | test($callers)) | map(.key |
+		select(.kind != "spinlock" or $spins) |
 		select((.symbol | test($symbol)) and (.lock | test($lock)) and
-		       (.object | test($object)) or (.lock | endswith(".wait_lock")) | not))' "[]" \
+		       (.object | test($object)) | not))' "[]" \
 		--arg callers "^($2)\$" --arg symbol "^($3)\$" --arg lock "^($4)\$" \
-		--arg object "^($5)\$"
+		--arg object "^($5)\$" --argjson spins "${6:-false}"
 }
 
-agree "run queues" 'raw_spin_rq_lock_nested' rq_lock 'rq\.__lock' 'cpu [0-9]+'
-agree "zones" 'rmqueue_bulk|free_pcppages_bulk' zone_lock 'zone\.lock' 'node [0-9]+ [A-Za-z0-9]+'
+agree "run queues" 'raw_spin_rq_lock_nested' rq_lock 'rq\.__lock' 'cpu [0-9]+' true
+agree "zones" 'rmqueue_bulk|free_pcppages_bulk' zone_lock 'zone\.lock(\.wait_lock)?' \
+	'node [0-9]+ [A-Za-z0-9]+' true
 agree "address spaces" 'vm_mmap_pgoff|__vm_munmap|do_mprotect_pkey' mmap_lock \
 	'mm_struct\.mmap_lock' '[a-z]+ \([0-9]+\)'
 agree "file positions" '(__)?fdget_pos' '&.*' 'file\.f_pos_lock' '.*'

@@ -63,8 +63,8 @@ static int lock_kernel__explore(struct lock_kernel *kernel)
 	if (!err && !kernel->no_slab)
 		err = lock_caches__scan(&kernel->caches, kmem, kernel->types, kernel->some_cache);
 
-	pr_debug("Lock names: %zu CPUs and nodes, %zu slab caches, %zu structs\n",
-		 kernel->regions.nr, kernel->caches.nr, kernel->types->nr_structs);
+	pr_debug2("Lock names: %zu CPUs and nodes, %zu slab caches, %zu structs\n",
+		  kernel->regions.nr, kernel->caches.nr, kernel->types->nr_structs);
 	return err;
 }
 

@@ -107,7 +107,7 @@ struct lock_types *lock_types__load(void)
 			slot->btf = module;
 			scnprintf(slot->module, sizeof(slot->module), "%s", entry->d_name);
 		} else {
-			pr_debug("Cannot read %s\n", path);
+			pr_debug2("Cannot read %s\n", path);
 			btf__free(module);
 		}
 	}
