@@ -1,0 +1,271 @@
+// SPDX-License-Identifier: GPL-2.0
+/* bpf_skel/lock_holds.h: who is charged for a wait. */
+#include "cases.h"
+#include "util/bpf_skel/lock_holds.h"
+
+#define NR_TASKS	8
+#define UNKNOWN		0
+
+/* One lock, and what each task has been charged for it */
+struct ledger {
+	struct lock_history	history;
+	struct lock_wait	waits[NR_TASKS];
+	u64			ns[NR_TASKS];
+	u64			hold_ns[NR_TASKS];
+	u64			count[NR_TASKS];
+	u64			stack[NR_TASKS];
+};
+
+static struct lock_holder holder(u32 id)
+{
+	return (struct lock_holder) { .id = id, .tid = id };
+}
+
+static void observe(struct ledger *ledger, u32 owner, u64 now)
+{
+	struct lock_holder who = holder(owner);
+
+	lock_history__observe(&ledger->history, &who, now);
+}
+
+/* @owner is what the owner word says, or -1 if there is none. */
+static void join(struct ledger *ledger, u32 id, u32 flags, int owner, u64 now)
+{
+	if (!ledger->history.waiters)
+		lock_history__init(&ledger->history, 8, flags, now);
+	if (owner >= 0)
+		observe(ledger, owner, now);
+
+	ledger->history.waiters++;
+	ledger->waits[id] = (struct lock_wait) {
+		.start_ns	= now,
+		.flags		= flags,
+		.first_hold	= ledger->history.seq,
+	};
+}
+
+static void release(struct ledger *ledger, u32 id, u64 now)
+{
+	struct lock_holder who = holder(id);
+
+	lock_history__release(&ledger->history, &who, 100 + id, false, now);
+}
+
+static void finish(struct ledger *ledger, u32 id, bool acquired, u64 now)
+{
+	struct lock_wait *wait = &ledger->waits[id];
+	struct lock_holder who = holder(id);
+	struct lock_split split = {
+		.from_ns = wait->start_ns, .end_ns = now, .ns = now - wait->start_ns,
+	};
+
+	lock_split__begin(&split, &ledger->history, wait, acquired ? &who : NULL);
+	while (split.seq <= split.last) {
+		struct lock_share share;
+		struct lock_hold *hold = lock_split__next(&split, &ledger->history, &share);
+		u32 owner = hold ? hold->holder.id : UNKNOWN;
+
+		ledger->ns[owner] += share.ns;
+		ledger->hold_ns[owner] += share.hold_ns;
+		ledger->count[owner] += split.seq > split.last;
+		ledger->stack[owner] = hold ? hold->stack : 0;
+	}
+	ledger->history.waiters--;
+	wait->start_ns = 0;
+}
+
+/* Task 1 holds for 100; tasks 2 to 4 wait from the start, and hold for 100 each in turn. */
+static bool hands_over(bool owner_word, bool releases)
+{
+	struct ledger ledger = {};
+	bool ok = true;
+
+	for (u32 id = 2; id <= 4; id++)
+		join(&ledger, id, LOCK_F_MUTEX, owner_word ? 1 : -1, 1000);
+	for (u32 id = 2; id <= 4; id++) {
+		if (releases)
+			release(&ledger, id - 1, 890 + 100 * id);
+		finish(&ledger, id, true, 900 + 100 * id);
+	}
+
+	CHECK(ledger.ns[owner_word || releases ? 1 : UNKNOWN], 300);
+	CHECK(ledger.ns[2], 200);
+	CHECK(ledger.ns[3], 100);
+	CHECK(ledger.ns[4], 0);
+	CHECK(ledger.hold_ns[2], releases ? 90 : 100);
+	CHECK(ledger.count[2], 1);
+	return ok;
+}
+
+static bool blames_last_reader(void)
+{
+	struct ledger ledger = {};
+	bool ok = true;
+
+	join(&ledger, 3, LOCK_F_WRITE, UNKNOWN, 1000);
+	release(&ledger, 1, 1050);
+	release(&ledger, 2, 1100);
+	finish(&ledger, 3, true, 1101);
+
+	CHECK(ledger.ns[1], 0);
+	CHECK(ledger.ns[2], 101);
+	CHECK(ledger.stack[2], 102);
+	return ok;
+}
+
+static bool spares_fellow_readers(void)
+{
+	struct ledger ledger = {};
+	bool ok = true;
+
+	join(&ledger, 2, LOCK_F_READ, 1, 1000);
+	join(&ledger, 3, LOCK_F_READ, 1, 1000);
+	finish(&ledger, 2, true, 1100);
+	finish(&ledger, 3, true, 1110);
+
+	CHECK(ledger.ns[1], 210);
+	CHECK(ledger.count[1], 2);
+	return ok;
+}
+
+/* A spinner takes the mutex before the release of its last owner is reported. */
+static bool survives_late_release(void)
+{
+	struct ledger ledger = {};
+	bool ok = true;
+
+	join(&ledger, 2, LOCK_F_MUTEX, 1, 1000);
+	join(&ledger, 3, LOCK_F_MUTEX, 1, 1000);
+	finish(&ledger, 3, true, 1100);
+	release(&ledger, 1, 1101);
+	finish(&ledger, 2, false, 1400);
+
+	CHECK(ledger.ns[1], 200);
+	CHECK(ledger.ns[3], 300);
+	return ok;
+}
+
+static bool prefers_long_sleep(u64 asleep_ns, u64 stack)
+{
+	struct ledger ledger = {};
+	bool ok = true;
+
+	join(&ledger, 2, LOCK_F_MUTEX, 1, 1000);
+	CHECK(lock_history__back(&ledger.history, 1000 + asleep_ns), true);
+	ledger.history.off_stack = 77;
+	release(&ledger, 1, 1100);
+	finish(&ledger, 2, true, 1100);
+
+	CHECK(ledger.stack[1], stack);
+	return ok;
+}
+
+static bool forgets_old_holds(void)
+{
+	struct ledger ledger = {};
+	bool ok = true;
+
+	join(&ledger, 3, LOCK_F_MUTEX, 1, 1000);
+	for (u32 i = 1; i < 100; i++)
+		observe(&ledger, 1 + i % 2, 1000 + 10 * i);
+	finish(&ledger, 3, false, 2000);
+
+	CHECK(ledger.ns[UNKNOWN], 1000 - 10 * LOCK_HOLDS);
+	CHECK(ledger.ns[1] + ledger.ns[2], 10 * LOCK_HOLDS);
+	return ok;
+}
+
+int test__lock_holds_examples(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
+{
+	bool ok = true;
+
+	for (int sources = 0; sources < 4; sources++)
+		CHECK(hands_over(sources & 1, sources & 2), true);
+	CHECK(blames_last_reader(), true);
+	CHECK(spares_fellow_readers(), true);
+	CHECK(survives_late_release(), true);
+	CHECK(prefers_long_sleep(90, 77), true);
+	CHECK(prefers_long_sleep(10, 101), true);
+	CHECK(forgets_old_holds(), true);
+	CHECK(lock_split__portion(3ULL << 40, 1ULL << 40, 4ULL << 40), 3ULL << 38);
+	return ok ? TEST_OK : TEST_FAIL;
+}
+
+/* A fair lock whose every release is seen: each task must be charged exactly its due. */
+static bool charges_exactly(unsigned int seed)
+{
+	u64 due[NR_TASKS] = {}, held[NR_TASKS] = {}, now = 1;
+	u32 queue[NR_TASKS], head = 0, tail = 0, owner = 1;
+	struct ledger ledger = {};
+	bool ok = true;
+
+	for (int i = 0; i < 20000 || head != tail; i++) {
+		u32 id = 1 + rand_r(&seed) % (NR_TASKS - 1);
+		u64 step = 1 + rand_r(&seed) % 1000;
+
+		now += step;
+		due[owner] += step * (tail - head);
+		held[owner] += head != tail ? step : 0;
+
+		if (i < 20000 && id != owner && !ledger.waits[id].start_ns) {
+			join(&ledger, id, LOCK_F_SPIN, -1, now);
+			queue[tail++ % NR_TASKS] = id;
+		} else if (head != tail) {
+			release(&ledger, owner, now);
+			owner = queue[head++ % NR_TASKS];
+			finish(&ledger, owner, true, now);
+		}
+	}
+
+	for (u32 id = 0; id < NR_TASKS; id++) {
+		CHECK(ledger.ns[id], due[id]);
+		CHECK(ledger.hold_ns[id], held[id]);
+	}
+	return ok;
+}
+
+/* Whatever is reported, in whatever order, no time may appear or vanish. */
+static bool conserves(unsigned int seed)
+{
+	static const u32 types[] = { LOCK_F_READ, LOCK_F_WRITE };
+	u64 now = 1, total = 0, count = 0;
+	struct ledger ledger = {};
+	bool ok = true;
+
+	for (int i = 0; i < 20000; i++) {
+		u32 id = 1 + rand_r(&seed) % (NR_TASKS - 1);
+		int action = rand_r(&seed) % 8;
+
+		now += rand_r(&seed) % 1000;
+		if (!ledger.waits[id].start_ns && action < 2) {
+			join(&ledger, id, types[action], rand_r(&seed) % NR_TASKS - 1, now);
+		} else if (ledger.waits[id].start_ns && action < 2) {
+			total += now - ledger.waits[id].start_ns;
+			count++;
+			finish(&ledger, id, action, now);
+		} else if (ledger.history.waiters && action < 6) {
+			release(&ledger, id, now);
+		} else if (ledger.history.waiters) {
+			observe(&ledger, id - 1, now);
+		}
+	}
+
+	for (u32 id = 0; id < NR_TASKS; id++) {
+		total -= ledger.ns[id];
+		count -= ledger.count[id];
+	}
+	CHECK(total, 0);
+	CHECK(count, 0);
+	return ok;
+}
+
+int test__lock_holds_random(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
+{
+	for (unsigned int seed = 1; seed <= 8; seed++) {
+		if (!charges_exactly(seed) || !conserves(seed)) {
+			pr_debug("seed %u\n", seed);
+			return TEST_FAIL;
+		}
+	}
+	return TEST_OK;
+}
