@@ -4,7 +4,7 @@
 #include "cases.h"
 #include "util/bpf_skel/lock_rules.h"
 
-#define NR_CPUS		3
+#define SIM_CPUS		3
 #define NR_TASKS	6
 #define NR_LOCKS	3
 #define NR_STEPS	40000
@@ -19,7 +19,7 @@ struct timed {
 
 /* The tracer under test */
 struct lock_store {
-	struct lock_spins	spins[NR_CPUS];
+	struct lock_spins	spins[SIM_CPUS];
 	struct lock_wait	waits[NR_TASKS][2];
 	bool			used[NR_TASKS][2];
 	bool			queued;
@@ -111,7 +111,7 @@ static u64 nr_open(const struct lock_store *store)
 {
 	u64 nr = 0;
 
-	for (int cpu = 0; cpu < NR_CPUS; cpu++) {
+	for (int cpu = 0; cpu < SIM_CPUS; cpu++) {
 		for (u64 level = 0; level < store->spins[cpu].depth; level++)
 			nr += !!store->spins[cpu].wait[level].start_ns;
 	}
@@ -219,13 +219,13 @@ struct truth {
 
 struct kernel {
 	struct lock_store	store;
-	struct truth		spins[NR_CPUS][3];
+	struct truth		spins[SIM_CPUS][3];
 	struct truth		sleeps[NR_TASKS][2];
-	int			nr_spins[NR_CPUS];
+	int			nr_spins[SIM_CPUS];
 	int			nr_sleeps[NR_TASKS];
-	u32			running[NR_CPUS];	/* 0 is idle */
+	u32			running[SIM_CPUS];	/* 0 is idle */
 	u32			switches;
-	u64			marks[NR_CPUS];
+	u64			marks[SIM_CPUS];
 	unsigned int		seed;
 	bool			lose_begins;
 	bool			lose_ends;
@@ -328,7 +328,7 @@ static void step_switching(struct kernel *kernel, int cpu)
 {
 	u32 next = pick(kernel, NR_TASKS);
 
-	for (int other = 0; other < NR_CPUS; other++) {
+	for (int other = 0; other < SIM_CPUS; other++) {
 		if (kernel->running[other] == next)
 			next = 0;
 	}
@@ -343,7 +343,7 @@ static bool simulate(unsigned int seed, bool lose_begins, bool lose_ends)
 	bool ok = true;
 
 	for (int i = 0; i < NR_STEPS; i++) {
-		int cpu = pick(&kernel, NR_CPUS);
+		int cpu = pick(&kernel, SIM_CPUS);
 		unsigned int action = pick(&kernel, 4);
 
 		store->now += 1 + pick(&kernel, 1000);

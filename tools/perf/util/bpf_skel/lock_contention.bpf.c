@@ -4,12 +4,12 @@
  * begin does all that can be done early, and only then reads the clock.
  */
 #include "lock_base.bpf.h"
-#include "lock_hidden.bpf.h"
-#include "lock_holder.bpf.h"
 #include "lock_name.bpf.h"
 #include "lock_stack.bpf.h"
 #include "lock_waiter.bpf.h"
 #include "lock_waits.bpf.h"
+#include "lock_hidden.bpf.h"
+#include "lock_holder.bpf.h"
 
 #define LOCK_DELAY_MAX_LOOPS	(1 << 23)
 

@@ -110,11 +110,11 @@ struct lock_orc {
 
 /* Where a walk of the stack starts; see lock_stack.bpf.h. */
 struct lock_anchor {
-	__u32	offset;		/* of the return address from the context, in words; 0 if unknown */
-	__u32	skip;		/* its place in the kernel's trace */
+	__u16	offset;		/* of the return address from the context, in words; 0 if unknown */
+	__u16	skip;		/* its place in the kernel's trace */
 	__u32	trust;
 	__u32	doubts;
-} __attribute__((__aligned__(8)));
+};
 
 /* How the fast unwinder has fared, when it is being checked */
 struct lock_unwind_check {

@@ -22,7 +22,7 @@ struct orc_raw {
 	__s16	bp_offset;
 	__u8	registers;	/* that of the stack pointer in the low half */
 	__u8	type;
-} __attribute__((__packed__));
+};
 
 /*
  * A remembered rule: the low half of its address, the place of the saved frame

@@ -192,7 +192,7 @@ __noinline int lock_trail__learn(struct lock_trail *walk, __u32 nr)
 
 	/* Two CPUs may be learning; the anchor must stay of one piece. */
 	if (PEEK(shared->trust) < LOCK_TRAIL_TRUST) {
-		POKE(*(__u64 *)&shared->offset, *(__u64 *)&anchor.offset);
+		POKE(*(__u32 *)&shared->offset, anchor.offset | anchor.skip << 16);
 		shared->doubts = anchor.doubts;
 		shared->trust = anchor.trust;
 	}

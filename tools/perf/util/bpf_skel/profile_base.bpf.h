@@ -17,8 +17,9 @@
 #include "profile_data.h"
 
 #define __core		__attribute__((preserve_access_index))
-#define PEEK(x)		(*(const volatile typeof(x) *)&(x))
-#define POKE(x, value)	(*(volatile typeof(x) *)&(x) = (value))
+/* READ_ONCE() and WRITE_ONCE(), which BPF programs have no header for */
+#define PEEK(x)		(*(const __volatile__ typeof(x) *)&(x))
+#define POKE(x, value)	(*(__volatile__ typeof(x) *)&(x) = (value))
 
 /* An array that user space sizes, and reads through mmap. */
 #define PROFILE_ARRAY(name, value_type)			\
@@ -38,7 +39,7 @@
 		__uint(value_size, sizeof(value_type));		\
 	} name SEC(".maps")
 
-const volatile struct profile_config profile_config;
+__setting struct profile_config profile_config;
 struct profile_control profile_control;
 
 static __always_inline void *profile_at(void *array, __u32 index)

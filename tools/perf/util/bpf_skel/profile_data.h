@@ -3,6 +3,12 @@
 #ifndef UTIL_BPF_SKEL_PROFILE_DATA_H
 #define UTIL_BPF_SKEL_PROFILE_DATA_H
 
+/*
+ * A constant that user space sets before loading.  libbpf needs it volatile, or
+ * the compiler would fold in the initial value.
+ */
+#define __setting		const __volatile__
+
 #define PROFILE_KEY_WORDS	16
 #define PROFILE_CELL_PARTS	3
 #define PROFILE_LOST_REASONS	8
@@ -58,7 +64,7 @@ struct profile_control {
 	__u32	enabled;
 	__u32	generation;	/* its lowest bit selects the half of the table in use */
 	__u64	stop_ns;	/* set once tracing has stopped */
-} __attribute__((__aligned__(64)));
+};
 
 /* Each command lays a struct of its own over these words. */
 struct profile_words {

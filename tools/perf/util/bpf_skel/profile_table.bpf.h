@@ -56,11 +56,6 @@ static __always_inline __u32 profile_generation(void)
 	return profile_config.half_mask ? PEEK(profile_control.generation) : 0;
 }
 
-#define profile_key__for_each_word(i, words)			\
-	_Pragma("unroll")					\
-	for (int i = 0; i < PROFILE_KEY_WORDS; i++)		\
-		if ((words) & (1 << i))
-
 /* Make a row for @key and publish it at @entry.  Returns the row, or 0 if there is no room. */
 static __always_inline __u32 profile_table__insert(const struct profile_words *key, __u32 half,
 						   __u64 *entry, __u64 tag)
@@ -82,8 +77,11 @@ static __always_inline __u32 profile_table__insert(const struct profile_words *k
 	if (!row)
 		return 0;
 
-	profile_key__for_each_word(i, words)
-		row->key.word[i] = key->word[i];
+#pragma unroll
+	for (int i = 0; i < PROFILE_KEY_WORDS; i++) {
+		if (words & 1 << i)
+			row->key.word[i] = key->word[i];
+	}
 
 	/* If another CPU was first, this row serves once; user space adds equal rows up. */
 	__sync_val_compare_and_swap(entry, 0, tag | nr);
@@ -122,8 +120,11 @@ __noinline __u32 profile_table__confirm(const struct profile_words *key, __u32 h
 	if (!row || !key)
 		return 0;
 
-	profile_key__for_each_word(i, words)
-		difference |= row->key.word[i] ^ key->word[i];
+#pragma unroll
+	for (int i = 0; i < PROFILE_KEY_WORDS; i++) {
+		if (words & 1 << i)
+			difference |= row->key.word[i] ^ key->word[i];
+	}
 	if (difference)
 		return 0;
 
@@ -156,8 +157,11 @@ __noinline __u32 profile_table__find(const struct profile_words *key, __u32 gene
 		return 0;
 	lane %= PROFILE_SECOND;
 
-	profile_key__for_each_word(i, words)
-		hash = profile_mix(hash, key->word[i]);
+#pragma unroll
+	for (int i = 0; i < PROFILE_KEY_WORDS; i++) {
+		if (words & 1 << i)
+			hash = profile_mix(hash, key->word[i]);
+	}
 
 	for (int i = 0; i < PROFILE_PROBES; i++) {
 		entry = profile_at(&profile_index, half * profile_config.nr_index +

@@ -298,8 +298,8 @@ static int handle_work(void *data, const struct replay_sample *sample)
 }
 
 /* Call @fn for each open wait that is being timed, at @now. */
-static int for_each_open(struct lock_replay *lock, u64 now,
-			 int (*fn)(struct lock_replay *lock, struct lock_wait *wait, u64 now))
+static int visit_open(struct lock_replay *lock, u64 now,
+		      int (*fn)(struct lock_replay *lock, struct lock_wait *wait, u64 now))
 {
 	struct hashmap_entry *entry;
 	int err = 0;
@@ -340,7 +340,7 @@ static int handle_loss(void *data)
 {
 	struct lock_replay *lock = data;
 
-	for_each_open(lock, 0, abandon);
+	visit_open(lock, 0, abandon);
 	empty(&lock->spins);
 	empty(&lock->waits);
 	if (lock->work)
@@ -374,7 +374,7 @@ static int handle_boundary(struct profile_replayer *replayer, struct profile *pr
 {
 	struct lock_replay *lock = container_of(replayer, struct lock_replay, replayer);
 
-	return for_each_open(lock, now, note_pending) ?: finish_interval(lock, profile);
+	return visit_open(lock, now, note_pending) ?: finish_interval(lock, profile);
 }
 
 static int cut_short(struct lock_replay *lock, struct lock_wait *wait, u64 now)
@@ -393,7 +393,7 @@ static int handle_last(void *data)
 {
 	struct lock_replay *lock = data;
 
-	return for_each_open(lock, profile_run__now(lock->run), cut_short) ?:
+	return visit_open(lock, profile_run__now(lock->run), cut_short) ?:
 	       finish_interval(lock, profile_run__profile(lock->run));
 }
 

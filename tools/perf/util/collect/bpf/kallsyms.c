@@ -46,7 +46,11 @@ static int load_lookup(void)
 static int ask(int prog, const char *name, u64 *addr)
 {
 	struct question question = {};
-	LIBBPF_OPTS(bpf_test_run_opts, opts, .ctx_in = &question, .ctx_size_in = sizeof(question));
+	struct bpf_test_run_opts opts = {
+		.sz		= sizeof(opts),
+		.ctx_in		= &question,
+		.ctx_size_in	= sizeof(question),
+	};
 	int err;
 
 	scnprintf(question.name, sizeof(question.name), "%s", name);

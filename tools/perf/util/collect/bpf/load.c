@@ -149,13 +149,14 @@ u64 collect_bpf__skipped(struct bpf_program *prog)
  */
 int collect_bpf__synchronize(void)
 {
+	LIBBPF_OPTS(bpf_map_create_opts, opts);
 	int inner = bpf_map_create(BPF_MAP_TYPE_ARRAY, NULL, sizeof(u32), sizeof(u32), 1, NULL);
-	LIBBPF_OPTS(bpf_map_create_opts, opts, .inner_map_fd = inner);
 	char buf[STRERR_BUFSIZE];
 	int outer = inner, err;
 	u32 zero = 0;
 
 	if (inner >= 0) {
+		opts.inner_map_fd = inner;
 		outer = bpf_map_create(BPF_MAP_TYPE_ARRAY_OF_MAPS, NULL, sizeof(u32), sizeof(u32),
 				       1, &opts);
 	}
