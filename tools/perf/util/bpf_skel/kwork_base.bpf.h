@@ -16,6 +16,19 @@ _Static_assert(sizeof(struct kwork_key) == PROFILE_KEY_WORDS * 8, "the key fills
 
 const volatile struct kwork_config kwork_config;
 
+/* The verifier takes what a global function reads for a number, and the call needs no helper. */
+__noinline __u64 kwork__number(const __u64 *word)
+{
+	return word ? PEEK(*word) : 0;
+}
+
+static __always_inline __u64 kwork__address(const void *pointer)
+{
+	__u64 word = (__u64)pointer;
+
+	return kwork__number(&word);
+}
+
 static __always_inline bool kwork__tracing(void)
 {
 	return PEEK(profile_control.enabled);

@@ -31,9 +31,9 @@ struct kwork_key {
 	__s32			cpu;
 	__u16			kind;
 	__u16			unhandled;	/* it returned IRQ_NONE */
+	char			handler[40];
 	__u64			item;
 	struct kwork_origin	origin;
-	char			handler[40];
 };
 
 /* What has become known about a ticket or a run, other than by its normal end */

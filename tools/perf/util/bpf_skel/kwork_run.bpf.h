@@ -33,7 +33,8 @@ static __always_inline __u64 kwork_run__own_item(__u64 task)
 /* The current task starts what @key describes.  A run whose end was missed is replaced. */
 __noinline int kwork_run__open(const struct kwork_key *key)
 {
-	__u64 task = bpf_get_current_task();
+	struct task_struct *current = bpf_get_current_task_btf();
+	__u64 task = kwork__address(current);
 	struct kwork_run *run;
 	__u32 level;
 	int slot;
@@ -60,7 +61,7 @@ __noinline int kwork_run__open(const struct kwork_key *key)
 	run->id = key->id;
 	run->item = key->item;
 	run->cpu = bpf_get_smp_processor_id();
-	run->tid = profile_task__tid(bpf_get_current_task_btf());
+	run->tid = profile_task__tid(current);
 	run->mark = KWORK_UNMARKED;
 	if (kwork_config.by_origin)
 		run->origin = key->origin;

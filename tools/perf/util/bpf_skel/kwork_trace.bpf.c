@@ -117,7 +117,7 @@ int BPF_PROG(kwork_item_queue, int cpu, struct pool_workqueue___kwork *pwq,
 	     struct work_struct___kwork *work)
 {
 	__u64 func = (__u64)work->func;
-	__u64 item = profile_address(work);
+	__u64 item = kwork__address(work);
 
 	if (!kwork__tracing())
 		kwork_queue__judge(item, 0);
@@ -135,7 +135,7 @@ int BPF_PROG(kwork_item_activate, struct work_struct___kwork *work)
 	if (!(work->data.counter & KWORK_DATA_PWQ))
 		return 0;
 
-	ticket = kwork_queue__newest(profile_address(work));
+	ticket = kwork_queue__newest(kwork__address(work));
 	if (ticket)
 		ticket->active_ns = bpf_ktime_get_ns();
 	return 0;
@@ -147,7 +147,7 @@ int BPF_PROG(kwork_item_start, struct work_struct___kwork *work)
 	struct kwork_key key = {
 		.id = (__u64)work->func,
 		.kind = KWORK_WORKQUEUE,
-		.item = profile_address(work),
+		.item = kwork__address(work),
 	};
 	struct kwork_ticket ticket = {};
 	bool queued = false;
@@ -177,7 +177,7 @@ int BPF_PROG(kwork_item_start, struct work_struct___kwork *work)
 SEC("tp_btf/workqueue_execute_end")
 int BPF_PROG(kwork_item_end, void *work, void *func)
 {
-	kwork_run__close((__u64)func, profile_address(work), KWORK_WORKQUEUE);
+	kwork_run__close((__u64)func, kwork__address(work), KWORK_WORKQUEUE);
 	return 0;
 }
 

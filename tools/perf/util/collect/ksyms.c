@@ -11,6 +11,7 @@
 #include <linux/zalloc.h>
 #include "util/build-id.h"
 #include "util/collect/compat.h"
+#include "util/collect/hush.h"
 #include "util/collect/ksyms.h"
 #include "util/dso.h"
 #include "util/env.h"
@@ -182,21 +183,29 @@ static int ksyms__mark_loaded(struct map *map, void *data __maybe_unused)
 	return 0;
 }
 
+static const char *ksyms__load(struct ksyms *ksyms)
+{
+	const char *problem;
+
+	/* Section bounds such as __lock_text_start share their address with a function. */
+	symbol_conf.allow_aliases = true;
+	if (symbol__init(ksyms->live ? NULL : ksyms->machine->env) < 0)
+		return KSYMS_MISSING;
+
+	problem = ksyms->live ? ksyms__load_live(ksyms) : ksyms__load_recorded(ksyms);
+	if (!problem)
+		maps__for_each_map(machine__kernel_maps(ksyms->machine), ksyms__mark_loaded, NULL);
+	return problem;
+}
+
 struct machine *ksyms__machine(struct ksyms *ksyms)
 {
 	if (!ksyms->tried) {
+		int level = hush__begin();
+
 		ksyms->tried = true;
-		/* Section bounds such as __lock_text_start share their address with a function. */
-		symbol_conf.allow_aliases = true;
-		if (symbol__init(ksyms->live ? NULL : ksyms->machine->env) < 0)
-			ksyms->problem = KSYMS_MISSING;
-		else if (ksyms->live)
-			ksyms->problem = ksyms__load_live(ksyms);
-		else
-			ksyms->problem = ksyms__load_recorded(ksyms);
-		if (!ksyms->problem)
-			maps__for_each_map(machine__kernel_maps(ksyms->machine), ksyms__mark_loaded,
-					   NULL);
+		ksyms->problem = ksyms__load(ksyms);
+		hush__end(level);
 	}
 	return ksyms->problem ? NULL : ksyms->machine;
 }
@@ -235,13 +244,16 @@ const char *ksyms__symbol(struct ksyms *ksyms, u64 ip, u64 *offset)
 	struct machine *machine = ksyms__machine(ksyms);
 	struct ksyms_search search = { .addr = ip };
 	struct map *map;
+	int level;
 
 	if (!machine || !ip)
 		return NULL;
 
 	map = maps__find(machine__kernel_maps(machine), ip);
+	level = hush__begin();
 	if (map && map__load(map) >= 0)
 		ksyms__search_addr(map, &search);
+	hush__end(level);
 	map__put(map);
 	/* A module's data lies apart from its text, which is all that its map covers. */
 	if (!search.name && ksyms->live && !symbol_conf.vmlinux_name)

@@ -11,6 +11,7 @@
 #include <perf/mmap.h>
 #include "util/addr_location.h"
 #include "util/collect/compat.h"
+#include "util/collect/hush.h"
 #include "util/collect/ksyms.h"
 #include "util/collect/usyms.h"
 #include "util/debug.h"
@@ -112,6 +113,7 @@ static int usyms__read_ring(struct usyms *usyms, struct perf_mmap *ring)
 
 int usyms__poll(struct usyms *usyms)
 {
+	int level = hush__begin();
 	struct mmap *ring;
 	int err = 0;
 
@@ -121,6 +123,7 @@ int usyms__poll(struct usyms *usyms)
 			err = usyms__read_ring(usyms, &ring->core);
 		err = err ?: ordered_events__flush(&usyms->events, OE_FLUSH__ROUND);
 	}
+	hush__end(level);
 	if (err)
 		pr_err("Not enough memory to follow the mappings of processes\n");
 	return err;
@@ -156,7 +159,7 @@ static int usyms__listen(struct usyms *usyms)
 static int usyms__init_live(struct usyms *usyms)
 {
 	char buf[STRERR_BUFSIZE];
-	int err = -ENOMEM;
+	int level, err = -ENOMEM;
 
 	usyms->evlist = evlist__new();
 	if (!usyms->evlist)
@@ -172,7 +175,9 @@ static int usyms__init_live(struct usyms *usyms)
 	}
 	usyms->machine->env = &usyms->env;
 
+	level = hush__begin();
 	err = symbol__init(NULL) ? -ENOMEM : usyms__listen(usyms);
+	hush__end(level);
 	if (!err)
 		return 0;
 fail:
@@ -212,11 +217,13 @@ void usyms__delete(struct usyms *usyms)
 /* @back is 1 for a return address, which may lie just past the end of its function. */
 static void usyms__name(struct thread *thread, u64 ip, u64 back, char *buf, size_t size)
 {
+	int level = hush__begin();
 	struct addr_location al;
 
 	addr_location__init(&al);
 	if (thread)
 		thread__find_symbol(thread, PERF_RECORD_MISC_USER, ip - back, &al);
+	hush__end(level);
 
 	if (al.sym)
 		snprintf(buf, size, "%s+%#" PRIx64, al.sym->name, al.addr + back - al.sym->start);
