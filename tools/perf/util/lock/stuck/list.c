@@ -95,7 +95,8 @@ static void print_branches(const struct forest *forest, const struct branch *bra
 		begin_line(forest, depth);
 		fputs("`- ", forest->out);
 		print_wait(forest, branch->wait);
-		fputs(stack && stack == above ? ", same stack\n" : "\n", forest->out);
+		fputs(stack == above && stack && stack->nr ? ", same stack\n" : "\n",
+		      forest->out);
 		if (stack != above)
 			print_stack(forest, stack, depth + 1);
 		above = stack;
