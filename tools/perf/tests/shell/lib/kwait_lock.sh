@@ -21,15 +21,15 @@ else
 fi
 
 # $answers are the loads' answers.  of(answer) is true for the rows of its waiters, and at
-# its caller: those threads also wait elsewhere, when they start and end.
+# its caller: those threads also wait elsewhere, when they start and end, and for the
+# spinlocks inside the lock.
 kwait_jq+='
 def callers: {
 	pipe: "pipe_ioctl", exits: "pipe_ioctl", handover: "(anon_)?pipe_read",
 	inode: "shmem_file_write_iter", readers: "chmod_common", killed: "chmod_common",
 	task: "perf_remove_from_owner|perf_event_release_kernel",
-	spinstorm: "eventfd_write",
 };
-def at($regex): caller | test("^(" + $regex + ")$");
+def at($regex): .key.type != "spinlock" and (caller | test("^(" + $regex + ")$"));
 def at_load($load): at(callers[$load] // "(__)?fdget_pos");
 def answer($load): first($answers[] | select(.load == $load));
 def of($answer): (.key.tid | among($answer.tids)) and at_load($answer.load);
@@ -76,7 +76,7 @@ check_waits()
 	[ "$lines" != 0 ] || fail "$1" "nothing to compare" "$profile"
 }
 
-# check_answers WHAT: a profile by thread and caller agrees with every answer.
+# check_answers WHAT: a profile by thread, type and caller agrees with every answer.
 check_answers()
 {
 	check_waits "$1" '$answers[] as $a | [$a.load, rows(of($a)), $a.count, $a.total_ns]'
@@ -111,5 +111,5 @@ start_blocked()
 is_tracing()
 {
 	grep -qs '^tp_name:.*contention_end' "/proc/$1/fdinfo/"* &&
-		[[ $(< "/proc/$1/wchan") == *poll* ]]
+		[[ $(< "/proc/$1/wchan") == *sigtimedwait* ]]
 }
