@@ -16,7 +16,7 @@ man: tree ## build perf-lock.1 and perf-kwork.1 in build/BASE/obj/man
 	@mkdir -p $(MAN)
 	@$(DOC_MAKE) -B $(CURDIR)/$(MAN)/perf-lock.1 $(CURDIR)/$(MAN)/perf-kwork.1
 
-#QUICK_STEPS += test-manual
+QUICK_STEPS += test-manual
 test-manual: all man
 	@scripts/check-manual.sh $(TREE)/perf $(MAN)
 

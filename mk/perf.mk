@@ -26,7 +26,6 @@ python := $(firstword $(wildcard /usr/bin/python3) python3)
 perf_flags := WERROR=0 NO_SHELLCHECK=1 NO_LIBPERL=1 NO_JVMTI=1 NO_LIBLLVM=1 NO_LIBUNWIND=1 \
 	NO_LIBBABELTRACE=1 NO_LIBPFM4=1 NO_CAPSTONE=1 NO_LIBDEBUGINFOD=1 NO_SDT=1 NO_LIBAUDIT=1 \
 	NO_BABELTRACE2=1 NO_RUST=1 PYTHON=$(python) prefix=$(PREFIX) perfexecdir=libexec/perf-kwait
-perf_flags += 'EXTRA_PERFLIBS=-no-pie -Wl,--warn-unresolved-symbols,-z,nodynamic-undefined-weak'
 
 # A flavor is its variables for perf's Makefile, and the features that it does without.
 sanitize := -fsanitize=address,undefined

@@ -75,7 +75,6 @@ check() {
 	*.py) mypy --strict --no-error-summary --cache-dir="$top/build/mypy" "$file" || status=1 ;;
 	esac
 	case $file in
-	bases/pending/*) ;;
 	*.[ch]) check_style "$file" || status=1 ;;
 	*.patch) ! head -1 "$file" | grep -q '^--- ' || { echo "$file: has no subject and reason"; status=1; } ;;
 	*)

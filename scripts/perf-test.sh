@@ -19,6 +19,7 @@ cd / || exit
 PATH=$(dirname "$perf"):$PATH "$perf" test -vv "$@" 2>&1 </dev/null |
 	"${awk[@]}" '
 	/^ *[0-9]+(\.[0-9]+)?: .*: (Ok|FAILED!|Skip( \(.*\))?)$/ {
+		suite = ""
 		if (/: Skip \(user override\)$/) { held = skips = ""; next }
 		verdict = /: Ok$/ ? "ok" : /: FAILED!$/ ? "FAILED" : "skipped"
 		why = match($0, / \([^()]*\)$/) ? substr($0, RSTART) : ""
@@ -29,9 +30,13 @@ PATH=$(dirname "$perf"):$PATH "$perf" test -vv "$@" 2>&1 </dev/null |
 		held = skips = ""; ran++; failed += verdict == "FAILED"
 		next
 	}
+	# A pattern can match a suite and none of its cases.
+	function unfinished() { if (suite != "") { print "FAILED", suite, "ran no case"; failed++ } }
+	/^ *[0-9]+: .*:$/ { if ($1 != number) unfinished(); number = $1; suite = $0 }
 	/^(SKIP:|skip:|\[Skip\])/ { skips = skips "    " $0 "\n" }
 	{ held = held "    " $0 "\n" }
 	END {
+		unfinished()
 		if (!ran)
 			printf "%sFAILED no test ran\n", held
 		exit !ran || failed

@@ -16,7 +16,7 @@ REFERENCE = re.compile(r"(?:\s*perf-\S+\s*\+=\s*|CFLAGS_)([-\w/]+)\.o\b|\s*perf-
 
 @dataclass(frozen=True)
 class Claim:
-    """`GLOB` takes files, `GLOB /REGEX/` lines of them, and `GLOB NAME` what a drop would."""
+    """`GLOB` takes files; `/REGEX/` after it lines, `s/REGEX//` text, and `NAME` what a drop would."""
     step: int
     glob: str
     piece: str
@@ -27,6 +27,16 @@ class Claim:
     @property
     def regex(self) -> str:
         return self.piece[1:-1] if self.piece.startswith("/") else ""
+
+    def hold_back(self, path: str, text: str) -> str:
+        if self.regex:
+            return text
+        if not self.piece.startswith("s/"):
+            return drop.apply(path, text, [self.piece])
+        rest, found = re.subn(self.piece[2:-2], "", text, flags=re.S)
+        if not found:
+            raise Misfit(f"{path} has no '{self.piece}'")
+        return rest
 
 
 class Manifest:
@@ -97,9 +107,10 @@ class Manifest:
             return read(self.base / path)
         if not pieces and not path.endswith(("Build", ".c", ".h", ".txt")):
             return whole
+        text = whole.text
         try:
-            text = drop.apply(path, whole.text, [claim.piece for claim in pieces
-                                                 if claim.step > step and not claim.regex])
+            for claim in pieces:
+                text = claim.hold_back(path, text) if claim.step > step else text
         except Misfit as misfit:
             raise Misfit(f"series/ names a piece that is gone: {misfit}") from None
         return Content("".join(filter(due, text.splitlines(keepends=True))).encode(), whole.executable)

@@ -1,2 +1,0 @@
-#include <stdbool.h>
-int lock_contention__main(int argc, const char **argv, const char *output, bool force);

@@ -1,1 +1,0 @@
-int lock_record__args(int *argc, const char ***argv);
