@@ -263,16 +263,16 @@ static int test__names(struct test_suite *test __maybe_unused, int subtest __may
 }
 
 static struct test_case kwork_rules_tests[] = {
-	TEST_CASE("items that are cancelled, overtaken or replaced by barriers", items),
-	TEST_CASE("counts stay exact across intervals and memory limits", cut_short),
-	TEST_CASE("tickets and throttling", tickets),
-	TEST_CASE("softirq raises", softirqs),
-	TEST_CASE("net time of nested runs", nesting),
-	TEST_CASE("names for -n", names),
+	TEST_CASE("kwait: kwork rules: cancelled and overtaken items, and barriers", items),
+	TEST_CASE("kwait: kwork rules: counts across intervals and memory limits", cut_short),
+	TEST_CASE("kwait: kwork rules: tickets and throttling", tickets),
+	TEST_CASE("kwait: kwork rules: softirq raises", softirqs),
+	TEST_CASE("kwait: kwork rules: net time of nested runs", nesting),
+	TEST_CASE("kwait: kwork rules: names for -n", names),
 	{ .name = NULL, }
 };
 
 struct test_suite suite__kwork_rules = {
-	.desc		= "kwait: kwork pairing rules",
+	.desc		= "kwait: kwork rules",
 	.test_cases	= kwork_rules_tests,
 };

@@ -22,6 +22,7 @@ refuses "4194304" report -b -M 0
 refuses "queuer" report -b --group-by queur
 refuses "throttled" report -b -F throttled
 refuses "$tmp/none" report -i "$tmp/none"
+refuses "vmlinux: cannot read $tmp/none" report -b --vmlinux "$tmp/none"
 
 echo "not a recording, but long enough to be taken for the start of one" > "$tmp/text"
 refuses "$tmp/text" latency -i "$tmp/text"

@@ -38,6 +38,9 @@ check_ok "--time" perf kwork report -i "$tmp/data" --time "$span" -n delayed_fpu
 check_range "the age of the running item" "$(query "$tmp/json" '.pending_items[0].age_ns')" 1 \
 	$((middle - began))
 
+check_ok "timehist reads the same file" perf kwork timehist -i "$tmp/data" -n aio_fsync_work
+check_match "and shows the items" "$out" '\(w\)aio_fsync_work'
+
 head -c 300000 "$tmp/data" > "$tmp/cut"
 check_error "a cut file" error 'cut is truncated at 300000 bytes' perf kwork report -i "$tmp/cut"
 

@@ -14,7 +14,7 @@
 
 _Static_assert(sizeof(struct kwork_key) == PROFILE_KEY_WORDS * 8, "the key fills the row's");
 
-const volatile struct kwork_config kwork_config;
+__setting struct kwork_config kwork_config;
 
 /* The verifier takes what a global function reads for a number, and the call needs no helper. */
 __noinline __u64 kwork__number(const __u64 *word)

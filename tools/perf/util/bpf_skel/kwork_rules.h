@@ -43,7 +43,7 @@ static inline __u64 kwork_rules__throttled(const struct kwork_ticket *ticket, __
 }
 
 /* Returns true for the raise that the next run answers: the first. */
-static inline bool kwork_rules__raise(volatile struct kwork_raise *raise, __u64 now_ns)
+static inline bool kwork_rules__raise(struct kwork_raise *raise, __u64 now_ns)
 {
 	if (raise->first_ns) {
 		raise->again_ns = now_ns;
@@ -59,7 +59,7 @@ static inline bool kwork_rules__raise(volatile struct kwork_raise *raise, __u64 
  * run: an entry without a raise belongs to the last raise before the previous one.
  * A raise may interrupt this at any point.
  */
-static inline __u64 kwork_rules__enter(volatile struct kwork_raise *raise)
+static inline __u64 kwork_rules__enter(struct kwork_raise *raise)
 {
 	__u64 raised_ns = raise->first_ns;
 
@@ -69,6 +69,8 @@ static inline __u64 kwork_rules__enter(volatile struct kwork_raise *raise)
 		return raised_ns;
 	}
 	raise->first_ns = 0;
+	/* From here on a raise is the first of the next run. */
+	asm volatile("" ::: "memory");
 	raise->spare_ns = raise->again_ns;
 	raise->again_ns = 0;
 	return raised_ns;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: (GPL-2.0-only OR BSD-2-Clause)
 /*
  * perf kwork report and latency.  User space loads only the programs that its
- * options need.  They are tp_btf programs, which leave the events to other tracers.
+ * options need.  Raw tracepoints leave the events to other tracers.
  */
 #include "kwork_queue.bpf.h"
 #include "kwork_run.bpf.h"
@@ -174,10 +174,11 @@ int BPF_PROG(kwork_item_start, struct work_struct___kwork *work)
 	return 0;
 }
 
-SEC("tp_btf/workqueue_execute_end")
-int BPF_PROG(kwork_item_end, void *work, void *func)
+/* Older verifiers do not let a tp_btf program read a pointer to a function. */
+SEC("raw_tp/workqueue_execute_end")
+int BPF_PROG(kwork_item_end, __u64 work, __u64 func)
 {
-	kwork_run__close((__u64)func, kwork__address(work), KWORK_WORKQUEUE);
+	kwork_run__close(func, work, KWORK_WORKQUEUE);
 	return 0;
 }
 

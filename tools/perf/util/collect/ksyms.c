@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Kernel symbols through perf's machine and kernel maps.  A name is right or absent. */
+#include <errno.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/utsname.h>
+#include <unistd.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
 #include <linux/zalloc.h>
@@ -49,6 +51,22 @@ struct ksyms_range {
 	const char	*name;
 	u64		*range;
 };
+
+static int ksyms__check_file(const char *option, const char *path)
+{
+	char buf[STRERR_BUFSIZE];
+
+	if (!path || !access(path, R_OK))
+		return 0;
+	pr_err("%s: cannot read %s: %s\n", option, path, str_error_r(errno, buf, sizeof(buf)));
+	return -EINVAL;
+}
+
+int ksyms__check_files(void)
+{
+	return ksyms__check_file("--vmlinux", symbol_conf.vmlinux_name) ?:
+	       ksyms__check_file("--kallsyms", symbol_conf.kallsyms_name);
+}
 
 struct ksyms *ksyms__new(struct machine *machine)
 {

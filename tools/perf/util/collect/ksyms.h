@@ -14,6 +14,9 @@ struct machine;
 struct profile;
 struct profile_stack;
 
+/* Refuse, saying why, a --vmlinux or --kallsyms file that cannot be read. */
+int ksyms__check_files(void);
+
 /* @machine is a session's, or NULL for the running kernel. */
 struct ksyms *ksyms__new(struct machine *machine);
 void ksyms__delete(struct ksyms *ksyms);

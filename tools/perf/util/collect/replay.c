@@ -299,7 +299,7 @@ int replay__run(const struct replay_client *client, const char *path, struct pro
 		.force	= client->force,
 	};
 	struct replay replay = { .client = client, .path = path, .run = run };
-	int err = replay_file__check(path, client->recorder);
+	int err = ksyms__check_files() ?: replay_file__check(path, client->recorder);
 
 	if (err)
 		return err;

@@ -168,7 +168,7 @@ static int kwork_live__start(struct profile_tracer *tracer, pid_t workload __may
 	struct kwork_live *live = kwork_live__of(tracer);
 	const struct kwork_opts *opts = live->rows.opts;
 	struct kwork_trace_bpf *skel;
-	int err = collect_bpf__check("perf kwork record");
+	int err = ksyms__check_files() ?: collect_bpf__check("perf kwork record");
 
 	if (err)
 		return err;

@@ -5,6 +5,7 @@
 #include <linux/kernel.h>
 #include <linux/string.h>
 #include <linux/zalloc.h>
+#include "util/collect/frames.h"
 #include "util/collect/ksyms.h"
 #include "util/debug.h"
 #include "util/kwork/name.h"
@@ -48,15 +49,10 @@ static const struct profile_stack *kwork_rows__stack(struct kwork_rows *rows,
 {
 	const u64 *ips = NULL;
 	unsigned int nr = id ? rows->stack(rows, id, &ips) : 0;
+	unsigned int skip = collect_frames__of_tracer(rows->ksyms, ips, nr);
 
-	for (; nr; nr--, ips++) {
-		const char *function = ksyms__function(rows->ksyms, *ips) ?: "";
-
-		if (!strstarts(function, "perf_trace_") && !strstarts(function, "__traceiter_") &&
-		    !strstarts(function, "trace_"))
-			break;
-	}
-	return ksyms__stack(rows->ksyms, profile, ips, min(nr, rows->opts->max_stack));
+	return ksyms__stack(rows->ksyms, profile, skip ? ips + skip : ips,
+			    min(nr - skip, rows->opts->max_stack));
 }
 
 static void kwork_rows__queuer(struct profile *profile, const struct kwork_key *key,
