@@ -2,6 +2,7 @@
 /* The options that choose what is counted: -k, -n, -C and --time. */
 #include <errno.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
@@ -81,11 +82,10 @@ static int kwork_filter__add_cpus(const char *word, void *arg)
 {
 	struct perf_cpu_map *map = NULL;
 	struct kwork_filter *filter = arg;
-	unsigned int last;
+	const char *dash = strrchr(word, '-');
 
 	/* libperf would make a list of two billion CPUs before anyone could object. */
-	if (sscanf(strrchr(word, '-') ? strrchr(word, '-') + 1 : word, "%9u", &last) == 1 &&
-	    last < KWORK_MAX_CPUS)
+	if (strtoul(dash ? dash + 1 : word, NULL, 0) < KWORK_MAX_CPUS)
 		map = perf_cpu_map__new(word);
 	if (!map || perf_cpu_map__has_any_cpu_or_is_empty(map)) {
 		pr_err("-C: '%s' is not a CPU below %d, or a range such as 2-5\n", word,

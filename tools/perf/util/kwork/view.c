@@ -109,12 +109,8 @@ static const struct profile_column kwork_columns[] = {
 #define PART(_name, _header, _part) \
 	{ .name = _name, .header = _header, .metric = PROFILE_PART, .width = TIME_WIDTH, \
 	  .part = _part }
-/* The sort keys of perf kwork top have always been accepted here too. */
-#define SORT_ONLY_FIELDS				\
-	FIELD("id", NULL, PROFILE_KEY_ORDER, 0),	\
-	FIELD("tid", NULL, PROFILE_KEY_ORDER, 0),	\
-	FIELD("rate", NULL, PROFILE_TOTAL, 0)
 
+/* Those without a header are sort keys of the other subcommands, which scripts may pass here. */
 static const struct profile_field kwork_report_fields[] = {
 	FIELD("runtime", "Total Runtime", PROFILE_TOTAL, TIME_WIDTH),
 	FIELD("total", "Total Runtime", PROFILE_TOTAL, TIME_WIDTH),
@@ -125,7 +121,9 @@ static const struct profile_field kwork_report_fields[] = {
 	FIELD("max_start", "Max runtime start", PROFILE_WORST_START, STAMP_WIDTH),
 	FIELD("max_end", "Max runtime end", PROFILE_WORST_END, STAMP_WIDTH),
 	PART("net", "Net runtime", PROFILE_NET),
-	SORT_ONLY_FIELDS,
+	FIELD("id", NULL, PROFILE_KEY_ORDER, 0),
+	FIELD("tid", NULL, PROFILE_KEY_ORDER, 0),
+	FIELD("rate", NULL, PROFILE_TOTAL, 0),
 };
 
 static const struct profile_field kwork_latency_fields[] = {
@@ -138,7 +136,9 @@ static const struct profile_field kwork_latency_fields[] = {
 	FIELD("max_end", "Max delay end", PROFILE_WORST_END, STAMP_WIDTH),
 	PART("throttled", "Throttled", PROFILE_THROTTLED),
 	FIELD("runtime", NULL, PROFILE_TOTAL, 0),
-	SORT_ONLY_FIELDS,
+	FIELD("id", NULL, PROFILE_KEY_ORDER, 0),
+	FIELD("tid", NULL, PROFILE_KEY_ORDER, 0),
+	FIELD("rate", NULL, PROFILE_TOTAL, 0),
 };
 
 static void kwork_view__print_item(FILE *out, const union profile_value *item)
