@@ -42,7 +42,7 @@ static __always_inline bool lock_wait__sampled(struct lock_cpu *cpu)
 	return !((__u64)cpu->random * lock_config.sample >> 32);
 }
 
-/* The rules have loops; as functions of their own they are verified once. */
+/* These two are for a CPU or a task that has a wait open. */
 __noinline int lock_begin__spin(const struct lock_event *event)
 {
 	struct lock_cpu *cpu = profile_at(&lock_cpus, 0);
@@ -70,14 +70,11 @@ __noinline int lock_begin__sleep(const struct lock_event *event)
 	return -1;
 }
 
-__noinline int lock_begin__start(struct lock_wait *wait)
+static __always_inline void lock_begin__start(struct lock_wait *wait)
 {
-	if (!wait)
-		return 0;
-
-	/* Under --min-time, most waits must not take up a row. */
+	/* With owners the end decides on the rows; under --min-time most waits get none. */
 	wait->cell = 0;
-	if (lock_config.whole_rows && !lock_config.min_ns) {
+	if (!lock_config.history_slots && !lock_config.min_ns) {
 		wait->generation = profile_generation();
 		wait->cell = profile_table__find(lock_key__words(&wait->key), wait->generation,
 						 LOCK_LANE_END);
@@ -86,14 +83,13 @@ __noinline int lock_begin__start(struct lock_wait *wait)
 		lock_owner__join(wait);
 
 	lock_wait__start(wait, bpf_ktime_get_ns());
-	return 0;
 }
 
 static __always_inline void lock_begin__select(void *ctx, struct lock_cpu *cpu,
+					       struct task_struct *task,
 					       const struct lock_event *event, __u64 context,
 					       int nested)
 {
-	struct task_struct *task = bpf_get_current_task_btf();
 	struct lock_ident ident = {};
 	struct lock_wait *wait;
 	__u32 verdict;
@@ -112,7 +108,7 @@ static __always_inline void lock_begin__select(void *ctx, struct lock_cpu *cpu,
 					      nested ? lock_store__find(NULL, event->tid, 0) : NULL);
 		/* The rules need no mark in a wait that may sleep; the flush needs the task. */
 		if (wait)
-			wait->mark = bpf_get_current_task();
+			POKE(wait->mark, (__u64)task);
 	}
 	if (!wait)
 		return;
@@ -131,6 +127,7 @@ SEC("tp_btf/contention_begin")
 int contention_begin(__u64 *ctx)
 {
 	struct lock_cpu *cpu = profile_at(&lock_cpus, 0);
+	struct task_struct *task = bpf_get_current_task_btf();
 	struct lock_event event = { .flags = ctx[1] & LOCK_F_ALL };
 	bool spins = lock_flags__spin(event.flags);
 	__u64 context;
@@ -147,18 +144,21 @@ int contention_begin(__u64 *ctx)
 	}
 
 	context = lock_context_address(cpu, ctx, LOCK_LANE_BEGIN);
-	lock_event__init(&event, bpf_get_current_task_btf(), ctx[0], context);
+	lock_event__init(&event, task, ctx[0], context);
 
 	/* A begin that may sleep can be preempted, and must not hold up the ends of others. */
 	if (spins) {
 		POKE(cpu->busy, true);
-		nested = lock_begin__spin(&event) - 1;
-	} else {
+		nested = cpu->spins.depth ? lock_begin__spin(&event) - 1 :
+			 lock_rules__begin_spin(NULL, &cpu->spins, &event) ? 0 : -1;
+	} else if (cpu->spins.depth || lock_store__find(NULL, event.tid, 0)) {
 		nested = lock_begin__sleep(&event);
+	} else {
+		nested = lock_rules__is_first((struct lock_store *)task, &event) ? 0 : -1;
 	}
 
 	if (nested >= 0)
-		lock_begin__select(ctx, cpu, &event, context, nested);
+		lock_begin__select(ctx, cpu, task, &event, context, nested);
 	if (spins)
 		POKE(cpu->busy, false);
 	return 0;
@@ -181,8 +181,8 @@ __noinline int lock_delay__inject(__u64 lock)
 	return 0;
 }
 
-/* Count @wait, which has ended at @now.  Returns what the wait around it must leave out. */
-static __always_inline __u64 lock_end__count(struct lock_wait *wait, __u64 now, bool acquired)
+/* Count @wait, which has ended at @now, in any case; returns whether it was long enough. */
+__noinline int lock_end__enter(struct lock_wait *wait, __u64 now, int acquired)
 {
 	struct lock_entry entry = {
 		.split.end_ns	= now,
@@ -192,20 +192,37 @@ static __always_inline __u64 lock_end__count(struct lock_wait *wait, __u64 now, 
 	};
 	__u64 stop = profile_control.stop_ns;
 
-	if (!wait->start_ns)
-		return wait->nested_ns;
-
-	if (stop && stop < now) {
+	if (wait && stop && stop < now) {
 		entry.split.end_ns = stop > wait->start_ns ? stop : wait->start_ns;
 		entry.how |= PROFILE_PENDING;
 	}
+	return lock_wait__enter(wait, &entry, acquired);
+}
 
-	if (!lock_wait__enter(wait, &entry, acquired))
+/* Count @wait, which has ended at @now.  Returns what the wait around it must leave out. */
+static __always_inline __u64 lock_end__count(struct lock_wait *wait, __u64 now, bool acquired)
+{
+	__u32 generation = profile_generation();
+	struct profile_event event = {};
+
+	if (!wait->start_ns)
 		return wait->nested_ns;
 
-	if (lock_config.has_delays && acquired && !stop)
+	event.how = PROFILE_WHOLE;
+	event.start_ns = wait->start_ns;
+	event.ns = lock_wait__time(wait, now, lock_config.exclusive, lock_config.mutex_spin_only,
+				   &event.part_ns[LOCK_PART_SPIN]);
+
+	/* The usual case: the begin has found the cell, while the lock was not yet ours. */
+	if (wait->cell && wait->generation == generation && !profile_control.stop_ns)
+		profile_table__add(wait->cell, generation, &event);
+	else if ((!lock_config.history_slots && event.ns < lock_config.min_ns) ||
+		 !lock_end__enter(wait, now, acquired))
+		return wait->nested_ns;
+
+	if (lock_config.has_delays && acquired && !profile_control.stop_ns)
 		lock_delay__inject(wait->lock);
-	return entry.split.end_ns - wait->start_ns;
+	return now - event.start_ns;
 }
 
 SEC("tp_btf/contention_end")

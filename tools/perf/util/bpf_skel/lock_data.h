@@ -108,14 +108,6 @@ struct lock_orc {
 	__u64			function;	/* any function's first instruction */
 };
 
-/* Where a walk of the stack starts; see lock_stack.bpf.h. */
-struct lock_anchor {
-	__u16	offset;		/* of the return address from the context, in words; 0 if unknown */
-	__u16	skip;		/* its place in the kernel's trace */
-	__u32	trust;
-	__u32	doubts;
-};
-
 /* How the fast unwinder has fared, when it is being checked */
 struct lock_unwind_check {
 	__u64	fast;

@@ -84,7 +84,7 @@ static __always_inline void lock_hidden__sample(void *ctx, struct task_struct *t
 	if (lock_config.depth) {
 		lock_trail__scan(&walk, 0, profile_stack__unwind(ctx, LOCK_LANE_SAMPLE,
 								profile_stack__room(), 0));
-		lock_trail__save(&walk, &key);
+		lock_trail__save(&walk, LOCK_LANE_SAMPLE, &key);
 	}
 	lock_hidden__enter(&key);
 }

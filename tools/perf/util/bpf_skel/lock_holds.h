@@ -133,7 +133,7 @@ static __always_inline void lock_history__next(struct lock_history *history, __u
 static __always_inline void lock_history__init(struct lock_history *history, __u64 lock,
 					       __u32 flags, __u64 now)
 {
-	const struct lock_holder nobody = { 0, -1, { 0, 0 } };
+	struct lock_holder nobody = {};
 
 	history->lock = lock;
 	history->waiters = 0;

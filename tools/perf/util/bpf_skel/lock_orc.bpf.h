@@ -110,6 +110,11 @@ __noinline __u32 orc_decode(__u64 ip)
 	return (raw.type & 7) == plain.type + 1 ? rule | ORC_REGISTERS : ORC_FOREIGN;
 }
 
+static __always_inline struct orc_cache *orc_cache(void)
+{
+	return lock_config.orc.nr ? profile_at(&lock_orc_cache, 0) : NULL;
+}
+
 static __always_inline __u64 orc_rule(struct orc_cache *cache, __u64 ip)
 {
 	__u64 *pair = &cache->rule[(profile_mix(0, ip) >> 32) & (ORC_CACHE_SIZE - 2)];
@@ -129,12 +134,11 @@ static __always_inline __u64 orc_rule(struct orc_cache *cache, __u64 ip)
 }
 
 /* Go from @frame to its caller's. */
-__noinline int orc_step(struct orc_frame *frame)
+static __always_inline enum orc_step orc_step(struct orc_cache *cache, struct orc_frame *frame)
 {
-	struct orc_cache *cache = lock_config.orc.nr ? profile_at(&lock_orc_cache, 0) : NULL;
 	__u64 rule, base;
 
-	if (!cache || !frame || !lock_range__has(&lock_config.orc.text, frame->ip))
+	if (!lock_range__has(&lock_config.orc.text, frame->ip))
 		return ORC_STEP_FAILED;
 
 	rule = orc_rule(cache, frame->ip);

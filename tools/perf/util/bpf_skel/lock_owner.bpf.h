@@ -146,7 +146,7 @@ static __always_inline __u32 lock_history__word_id(const struct lock_history *hi
 __noinline int lock_owner__look(int slot, __u64 now)
 {
 	struct lock_history *history = lock_history__at(slot);
-	struct lock_holder holder = { .tid = -1 };
+	struct lock_holder holder = {};
 	struct task_struct *task;
 	__u64 owner;
 

@@ -183,6 +183,14 @@ static __always_inline bool lock_wait__can_enclose(const struct lock_wait *wait)
 	       type != LOCK_F_RT;
 }
 
+/* With nothing open: a later phase of a wait whose start we did not take is no new wait. */
+static __always_inline bool lock_rules__is_first(struct lock_store *store,
+						 const struct lock_event *event)
+{
+	return !(event->flags & LOCK_F_MUTEX) ||
+	       ((event->flags & LOCK_F_SPIN) && !lock_store__queued(store, event, NULL));
+}
+
 /*
  * The begin of a wait that may sleep.  Returns whether it is a new wait; if a
  * filter selects it, pass @outer on to lock_rules__open_sleep().
@@ -212,9 +220,7 @@ static __always_inline bool lock_rules__begin_sleep(struct lock_store *store,
 			lock_rules__drop_sleep(store, wait);
 	}
 
-	/* A later phase of a wait whose start we did not take is no new wait. */
-	return !(event->flags & LOCK_F_MUTEX) ||
-	       ((event->flags & LOCK_F_SPIN) && !lock_store__queued(store, event, NULL));
+	return lock_rules__is_first(store, event);
 }
 
 static __always_inline struct lock_wait *lock_rules__open_sleep(struct lock_store *store,

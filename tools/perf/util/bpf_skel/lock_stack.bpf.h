@@ -19,7 +19,19 @@
 /* Where a second trace goes, for comparison */
 #define LOCK_TRAIL_ASIDE		PROFILE_TRACE_MAX
 
-struct lock_anchor lock_anchors[2];	/* of the begin, and of the release */
+/* Where a walk starts.  CPUs learn at the same time, so it is read and written as one word. */
+union lock_anchor {
+	struct {
+		__u8	offset;		/* of the return address from the context, in words */
+		__u8	skip;		/* its place in the kernel's trace */
+		__s16	bp_offset;	/* as in the ORC rule of the frame that has the context */
+		__u16	trust;
+		__u16	doubts;
+	};
+	__u64	word;
+};
+
+__u64 lock_anchors[2];	/* of the begin, and of the release */
 struct lock_unwind_check lock_unwind_check;
 
 /* A trace that is being cut down to the locking code and @want frames after it */
@@ -67,28 +79,31 @@ static __always_inline bool lock_trail__feed(struct lock_trail *walk, __u64 ip)
 }
 
 /* Walk from the anchor into the lane's trace, starting at its entry @first. */
-__noinline int lock_trail__fast(struct lock_trail *walk, __u32 offset, __u32 first)
+__noinline int lock_trail__fast(struct lock_trail *walk, __u64 anchor_word, __u32 first)
 {
 	struct profile_trace *trace = walk ? profile_trace(walk->lane) : NULL;
-	struct orc_frame frame = {};
+	union lock_anchor anchor = { .word = anchor_word };
+	struct orc_cache *cache = orc_cache();
+	struct orc_frame frame;
 	__u64 *ip;
 
-	if (!trace)
+	if (!trace || !cache)
 		return false;
 
 	ip = trace->ip + (first & LOCK_TRAIL_ASIDE);
-	frame.sp = walk->context + (offset + 1) * sizeof(__u64);
+	frame.sp = walk->context + (anchor.offset + 1) * sizeof(__u64);
+	frame.bp_at = anchor.bp_offset ? frame.sp + anchor.bp_offset : 0;
 	frame.ip = profile_read_word(frame.sp - sizeof(__u64));
 	lock_trail__reset(walk, 0);
 
 	for (int i = 0; i < profile_stack__room() - LOCK_TRAIL_MAX_SKIP; i++) {
-		int step;
+		enum orc_step step;
 
 		ip[i] = frame.ip;
 		if (!lock_trail__feed(walk, frame.ip))
 			break;
 
-		step = orc_step(&frame);
+		step = orc_step(cache, &frame);
 		if (step != ORC_STEP_MORE)
 			return step == ORC_STEP_END;
 	}
@@ -113,9 +128,10 @@ __noinline int lock_trail__scan(struct lock_trail *walk, __u32 skip, __u32 nr)
 }
 
 /* Find the lowest return address above the context that the kernel's trace has, too. */
-__noinline int lock_anchor__guess(struct lock_anchor *anchor, struct lock_trail *walk)
+__noinline int lock_anchor__guess(struct lock_trail *walk, __u64 *anchor_word)
 {
 	struct profile_trace *trace = walk ? profile_trace(walk->lane) : NULL;
+	union lock_anchor *anchor = (void *)anchor_word;
 
 	if (!trace || !anchor)
 		return 0;
@@ -125,19 +141,20 @@ __noinline int lock_anchor__guess(struct lock_anchor *anchor, struct lock_trail 
 
 		for (int skip = 1; word && skip <= LOCK_TRAIL_MAX_SKIP; skip++) {
 			if (trace->ip[skip] == word) {
-				anchor->skip = skip;
 				anchor->offset = offset;
+				anchor->skip = skip;
+				anchor->bp_offset = orc_rule__bp_offset(orc_decode(trace->ip[skip - 1]));
 				return 0;
 			}
 		}
 	}
-	anchor->doubts++;
 	return 0;
 }
 
 /* Does a fast walk give what @kernel holds?  Negative if it gives up. */
-__noinline int lock_trail__agrees(const struct lock_trail *kernel, __u32 offset, __u32 skip)
+__noinline int lock_trail__agrees(const struct lock_trail *kernel, __u64 anchor_word)
 {
+	__u32 skip = (union lock_anchor) { .word = anchor_word }.skip;
 	struct profile_trace *trace = kernel ? profile_trace(kernel->lane) : NULL;
 	struct lock_trail fast;
 	__u64 difference = 0;
@@ -146,7 +163,7 @@ __noinline int lock_trail__agrees(const struct lock_trail *kernel, __u32 offset,
 		return -1;
 
 	fast = *kernel;
-	if (!lock_trail__fast(&fast, offset, LOCK_TRAIL_ASIDE))
+	if (!lock_trail__fast(&fast, anchor_word, LOCK_TRAIL_ASIDE))
 		return -1;
 	if (fast.end + skip != kernel->end)
 		return false;
@@ -159,75 +176,74 @@ __noinline int lock_trail__agrees(const struct lock_trail *kernel, __u32 offset,
 /* After the kernel's unwinder has run: cut its trace down, and learn from it. */
 __noinline int lock_trail__learn(struct lock_trail *walk, __u32 nr)
 {
-	struct lock_anchor *shared, anchor;
+	union lock_anchor anchor;
+	__u64 *shared, before;
 	int agrees;
 
 	if (!walk)
 		return 0;
 
 	shared = &lock_anchors[walk->lane == LOCK_LANE_RELEASE];
-	anchor = *shared;
+	before = PEEK(*shared);
+	anchor.word = before;
 	if (!lock_config.orc.nr || anchor.doubts >= LOCK_TRAIL_MAX_DOUBTS)
 		return lock_trail__scan(walk, 0, nr);
 
 	if (!anchor.offset)
-		lock_anchor__guess(&anchor, walk);
+		lock_anchor__guess(walk, &anchor.word);
 	lock_trail__scan(walk, anchor.skip, nr);
 
-	if (anchor.trust >= LOCK_TRAIL_TRUST) {
-		if (!lock_config.check_unwind)
-			return 0;
+	if (anchor.trust >= LOCK_TRAIL_TRUST && !lock_config.check_unwind)
+		return 0;
 
-		agrees = lock_trail__agrees(walk, anchor.offset, anchor.skip);
+	agrees = anchor.offset ? lock_trail__agrees(walk, anchor.word) : false;
+	if (anchor.trust >= LOCK_TRAIL_TRUST) {
 		__sync_fetch_and_add(agrees < 0 ? &lock_unwind_check.fallback :
 				     agrees ? &lock_unwind_check.fast :
 					      &lock_unwind_check.different, 1);
 		return 0;
 	}
 
-	if (anchor.offset && lock_trail__agrees(walk, anchor.offset, anchor.skip) > 0)
+	/* A walk that gives up proves nothing, but a guess that has never led anywhere goes. */
+	if (agrees > 0) {
 		anchor.trust++;
-	else
-		anchor = (struct lock_anchor) { .doubts = anchor.doubts + 1 };
-
-	/* Two CPUs may be learning; the anchor must stay of one piece. */
-	if (PEEK(shared->trust) < LOCK_TRAIL_TRUST) {
-		POKE(*(__u32 *)&shared->offset, anchor.offset | anchor.skip << 16);
-		shared->doubts = anchor.doubts;
-		shared->trust = anchor.trust;
+	} else if (!agrees || !anchor.trust) {
+		anchor.offset = 0;
+		anchor.skip = 0;
+		anchor.trust = 0;
+		anchor.doubts += !agrees;
 	}
+	__sync_val_compare_and_swap(shared, before, anchor.word);
 	return 0;
 }
 
 /* Unwind into the lane's trace.  @depth bounds what @walk wants, and is a constant. */
-static __always_inline void lock_trail__run(void *ctx, struct lock_trail *walk, __u32 depth)
+static __always_inline void lock_trail__run(void *ctx, struct lock_trail *walk, __u32 lane,
+					    __u32 depth)
 {
-	struct lock_anchor *anchor = &lock_anchors[walk->lane == LOCK_LANE_RELEASE];
-	__u32 skip = walk->lane == LOCK_LANE_BEGIN ? lock_config.skip & BPF_F_SKIP_FIELD_MASK : 0;
+	union lock_anchor anchor = { .word = PEEK(lock_anchors[lane == LOCK_LANE_RELEASE]) };
+	__u32 skip = lane == LOCK_LANE_BEGIN ? lock_config.skip & BPF_F_SKIP_FIELD_MASK : 0;
 
-	if (lock_config.orc.nr && !lock_config.check_unwind && anchor->trust >= LOCK_TRAIL_TRUST &&
-	    anchor->offset && lock_trail__fast(walk, anchor->offset, 0))
+	walk->lane = lane;
+	if (lock_config.orc.nr && !lock_config.check_unwind && anchor.trust >= LOCK_TRAIL_TRUST &&
+	    lock_trail__fast(walk, anchor.word, 0))
 		return;
 
-	lock_trail__learn(walk, profile_stack__unwind(ctx, walk->lane, depth + PROFILE_TRACE_LEAD,
-						     skip));
+	lock_trail__learn(walk, profile_stack__unwind(ctx, lane, depth + PROFILE_TRACE_LEAD, skip));
 }
 
 /* Put the result of @walk into @key. */
-__noinline int lock_trail__save(const struct lock_trail *walk, struct lock_key *key)
+static __always_inline void lock_trail__save(const struct lock_trail *walk, __u32 lane,
+					     struct lock_key *key)
 {
-	struct profile_trace *trace = walk ? profile_trace(walk->lane) : NULL;
+	struct profile_trace *trace = profile_trace(lane);
 
-	if (!trace || !key)
-		return 0;
-
-	if (walk->caller && walk->want == 1) {
+	if (trace && walk->caller && walk->want == 1) {
 		key->stack = trace->ip[walk->caller % PROFILE_TRACE_MAX];
 	} else {
-		key->stack = profile_stack__save(walk->lane, walk->first, walk->end - walk->first);
+		key->stack = profile_stack__save(lane, walk->first, walk->end - walk->first);
 		key->marks |= LOCK_KEY_HAS_FRAMES;
 	}
-	return 0;
 }
 
 /* The waiter's caller, or its stack, into @key. */
@@ -236,25 +252,24 @@ static __always_inline void lock_stack__of_waiter(void *ctx, __u64 context, bool
 {
 	struct lock_trail walk = {
 		.context	= context,
-		.lane		= LOCK_LANE_BEGIN,
 		.trim		= lock_config.lock_text[0].size != 0,
 		.want		= lock_config.depth,
 	};
 
 	if (for_name && lock_config.depth < LOCK_NAME_FRAMES) {
 		walk.want = LOCK_NAME_FRAMES;
-		lock_trail__run(ctx, &walk, LOCK_NAME_FRAMES);
+		lock_trail__run(ctx, &walk, LOCK_LANE_BEGIN, LOCK_NAME_FRAMES);
 	} else {
-		lock_trail__run(ctx, &walk, lock_config.depth);
+		lock_trail__run(ctx, &walk, LOCK_LANE_BEGIN, lock_config.depth);
 	}
-	lock_trail__save(&walk, key);
+	lock_trail__save(&walk, LOCK_LANE_BEGIN, key);
 }
 
 static __always_inline __u64 lock_stack__of_release(void *ctx, __u64 context)
 {
-	struct lock_trail walk = { .context = context, .lane = LOCK_LANE_RELEASE };
+	struct lock_trail walk = { .context = context };
 
-	lock_trail__run(ctx, &walk, profile_config.max_stack);
+	lock_trail__run(ctx, &walk, LOCK_LANE_RELEASE, profile_config.max_stack);
 	return profile_stack__save(LOCK_LANE_RELEASE, walk.first, walk.end - walk.first);
 }
 

@@ -36,7 +36,7 @@ static __always_inline __u64 lock_waits__key(__u32 tid, __u32 depth)
 	return (__u64)(depth + 1) << 32 | tid;
 }
 
-/* There is one store, so the argument is NULL. */
+/* There is one store, so the argument is NULL, or the current task to save asking for it. */
 static __always_inline struct lock_wait *lock_store__find(struct lock_store *store, __u32 tid,
 							  __u32 depth)
 {
@@ -110,7 +110,8 @@ static __always_inline bool lock_store__queued(struct lock_store *store,
 					       const struct lock_event *event,
 					       const struct lock_wait *wait)
 {
-	struct task_struct___lock *task = (void *)bpf_get_current_task_btf();
+	struct task_struct___lock *task = store ? (void *)store :
+					  (void *)bpf_get_current_task_btf();
 
 	return task->__state || (wait && lock_mutex__first_is_current(event->lock));
 }
@@ -119,7 +120,6 @@ static __always_inline bool lock_store__queued(struct lock_store *store,
 __noinline int lock_wait__enter(struct lock_wait *wait, struct lock_entry *entry, int acquired)
 {
 	__u64 ns, spin_ns;
-	__u32 cell;
 
 	if (!wait || !entry)
 		return 0;
@@ -160,13 +160,7 @@ __noinline int lock_wait__enter(struct lock_wait *wait, struct lock_entry *entry
 	entry->event.start_ns = wait->start_ns;
 	entry->event.part_ns[LOCK_PART_SPIN] = spin_ns;
 	entry->event.part_ns[LOCK_PART_HOLD] = entry->hold_ns;
-
-	/* The begin has looked the row up, while the lock was not yet ours. */
-	cell = wait->cell;
-	if (!cell || wait->generation != entry->generation || entry->lane == PROFILE_NO_LANE)
-		cell = profile_table__find(lock_key__words(&wait->key), entry->generation,
-					   entry->lane);
-	profile_table__add(cell, entry->generation, &entry->event);
+	lock_key__record(&wait->key, entry->generation, entry->lane, &entry->event);
 	return true;
 }
 

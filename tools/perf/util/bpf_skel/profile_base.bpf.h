@@ -5,7 +5,12 @@
  *
  * Functions with loops are global, which the verifier checks once instead of
  * at each call.  Before Linux 6.8 it checks them even if they are never
- * reached, so each must test the switch that guards its maps by itself.
+ * reached, so each must test the switch that guards its maps by itself.  But
+ * where returns are mitigated, a call costs as much as all else in a short
+ * program: the common case is always inline, and calls for the rest.
+ *
+ * Give no local struct a constant initializer other than {}: clang 14 drops the
+ * stores that come before it.
  */
 #ifndef UTIL_BPF_SKEL_PROFILE_BASE_BPF_H
 #define UTIL_BPF_SKEL_PROFILE_BASE_BPF_H
@@ -47,10 +52,16 @@ static __always_inline void *profile_at(void *array, __u32 index)
 	return bpf_map_lookup_elem(array, &index);
 }
 
-/* The kernel's word at @addr, or 0. */
+/*
+ * The kernel's word at @addr, or 0.  bpf_rdonly_cast(), from commit a35b9af4ec2c
+ * ("bpf: Add a kfunc for generic type cast"), makes it a guarded load, not a call.
+ */
 static __always_inline __u64 profile_read_word(__u64 addr)
 {
 	__u64 word;
+
+	if (profile_config.word_type)
+		return PEEK(*(__u64 *)bpf_rdonly_cast((void *)addr, profile_config.word_type));
 
 	bpf_probe_read_kernel(&word, sizeof(word), (void *)addr);
 	return word;

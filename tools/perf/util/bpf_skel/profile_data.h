@@ -7,7 +7,8 @@
  * A constant that user space sets before loading.  libbpf needs it volatile, or
  * the compiler would fold in the initial value.
  */
-#define __setting		const __volatile__
+#define __unfolded(qualifier)	qualifier __volatile__
+#define __setting		__unfolded(const)
 
 #define PROFILE_KEY_WORDS	16
 #define PROFILE_CELL_PARTS	3
@@ -32,8 +33,9 @@
 #define PROFILE_OTHER_HOT	(PROFILE_OTHER_ROWS * PROFILE_LANES)
 #define PROFILE_SECOND		(1U << 31)
 
-/* A row gets per-CPU cells once it has counted this many events. */
-#define PROFILE_HOT_COUNT	512
+/* A row gets per-CPU cells after this many events; the second half of them come dearer. */
+#define PROFILE_WARM_COUNT	16
+#define PROFILE_HOT_COUNT	2048
 #define PROFILE_MAX_HOT		1024
 
 #define PROFILE_TRACE_MAX	256
@@ -56,6 +58,7 @@ struct profile_config {
 	__u32	nr_cells;	/* in each half: the rows, then nr_hot for each CPU */
 	__u32	half_mask;	/* 1 with intervals, else 0 */
 	__u32	has_hist;
+	__u32	word_type;	/* for profile_read_word(): a struct that begins with a number */
 	__u32	pid_ns;		/* the inode of perf's PID namespace, 0 for the initial one */
 };
 

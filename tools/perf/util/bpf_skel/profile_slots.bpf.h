@@ -35,8 +35,7 @@ __noinline int profile_slots__find_in(__u64 table, __u32 nr, __u64 key)
 	return bucket ? profile_slots__match(bucket, nr, key) : -1;
 }
 
-/* The slot of @key, or -1. */
-__noinline int profile_slots__find(__u64 table, __u64 key)
+__noinline int profile_slots__search(__u64 table, __u64 key)
 {
 	__u32 home = profile_slots__home(table, key);
 	struct profile_bucket *bucket = profile_slots__bucket(table, home);
@@ -72,11 +71,7 @@ __noinline int profile_slots__claim_in(__u64 table, __u32 nr, __u64 key)
 	return -1;
 }
 
-/*
- * A new slot for @key, with whatever its last user left in it, or -1 if the
- * table is full.  It does not look whether @key has a slot already.
- */
-__noinline int profile_slots__claim(__u64 table, __u64 key)
+__noinline int profile_slots__place(__u64 table, __u64 key)
 {
 	__u32 home = profile_slots__home(table, key);
 	struct profile_bucket *bucket;
@@ -103,6 +98,40 @@ __noinline int profile_slots__claim(__u64 table, __u64 key)
 		return slot;
 	}
 	return -1;
+}
+
+/* The slot of @key, or -1. */
+static __always_inline int profile_slots__find(__u64 table, __u64 key)
+{
+	__u32 home = profile_slots__home(table, key);
+	struct profile_bucket *bucket = profile_slots__bucket(table, home);
+	__u64 any;
+
+	if (!bucket)
+		return -1;
+
+	any = PEEK(bucket->key[0]);
+	if (any == key)
+		return home * PROFILE_BUCKET_SLOTS;
+
+#pragma unroll
+	for (int i = 1; i < PROFILE_BUCKET_SLOTS; i++)
+		any |= bucket->key[i];
+	return any | bucket->spill ? profile_slots__search(table, key) : -1;
+}
+
+/*
+ * A new slot for @key, with whatever its last user left in it, or -1 if the
+ * table is full.  It does not look whether @key has a slot already.
+ */
+static __always_inline int profile_slots__claim(__u64 table, __u64 key)
+{
+	__u32 home = profile_slots__home(table, key);
+	struct profile_bucket *bucket = table ? profile_slots__bucket(table, home) : NULL;
+
+	if (bucket && !bucket->key[0] && !__sync_val_compare_and_swap(&bucket->key[0], 0, key))
+		return home * PROFILE_BUCKET_SLOTS;
+	return profile_slots__place(table, key);
 }
 
 static __always_inline __u64 *profile_slots__key_of(__u64 table, __u32 slot)

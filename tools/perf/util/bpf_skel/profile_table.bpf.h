@@ -56,6 +56,14 @@ static __always_inline __u32 profile_generation(void)
 	return profile_config.half_mask ? PEEK(profile_control.generation) : 0;
 }
 
+/* A full table is only read, so it costs no more than an empty one. */
+static __always_inline bool profile_table__is_full(__u32 half)
+{
+	struct profile_half *state = profile_at(&profile_halves, half);
+
+	return !state || state->nr_rows + PROFILE_OTHER_ROWS >= profile_config.nr_rows;
+}
+
 /* Make a row for @key and publish it at @entry.  Returns the row, or 0 if there is no room. */
 static __always_inline __u32 profile_table__insert(const struct profile_words *key, __u32 half,
 						   __u64 *entry, __u64 tag)
@@ -65,8 +73,7 @@ static __always_inline __u32 profile_table__insert(const struct profile_words *k
 	struct profile_row_key *row;
 	__u32 nr;
 
-	/* A full table is only read, so it costs no more than an empty one. */
-	if (!state || state->nr_rows + PROFILE_OTHER_ROWS >= profile_config.nr_rows)
+	if (!state || profile_table__is_full(half))
 		return 0;
 
 	nr = __sync_fetch_and_add(&state->nr_rows, 1) + PROFILE_OTHER_ROWS;
@@ -95,8 +102,9 @@ static __always_inline void profile_table__promote(struct profile_row_key *row, 
 	struct profile_half *state = profile_at(&profile_halves, half);
 	__u64 hot;
 
-	if (!cell || !state || cell->count < PROFILE_HOT_COUNT ||
-	    state->nr_hot + PROFILE_OTHER_HOT >= profile_config.nr_hot)
+	if (!cell || !state || state->nr_hot + PROFILE_OTHER_HOT >= profile_config.nr_hot ||
+	    cell->count < (state->nr_hot < profile_config.nr_hot / 2 ? PROFILE_WARM_COUNT :
+								       PROFILE_HOT_COUNT))
 		return;
 
 	hot = __sync_fetch_and_add(&state->nr_hot, 1) + PROFILE_OTHER_HOT;
@@ -108,64 +116,67 @@ static __always_inline void profile_table__promote(struct profile_row_key *row, 
 	row->hot = hot;
 }
 
-/* The row that the index has for @key, or 0 if it holds another key with the same hash. */
-__noinline __u32 profile_table__confirm(const struct profile_words *key, __u32 half, __u32 nr,
-					__u32 lane)
-{
-	struct profile_row_key *row = profile_at(&profile_rows, half * profile_config.nr_rows + nr);
-	__u32 words = profile_config.key_words;
-	__u64 difference = 0;
-	__u32 hot;
-
-	if (!row || !key)
-		return 0;
-
-#pragma unroll
-	for (int i = 0; i < PROFILE_KEY_WORDS; i++) {
-		if (words & 1 << i)
-			difference |= row->key.word[i] ^ key->word[i];
-	}
-	if (difference)
-		return 0;
-
-	if (lane == PROFILE_NO_LANE)
-		return nr;
-
-	hot = PEEK(row->hot);
-	if (hot)
-		return PROFILE_CELL_HOT | hot;
-
-	profile_table__promote(row, half, nr);
-	return nr;
-}
-
-/*
- * The cell for @key, or that of "(other)".  It is good, on any CPU, until the
- * generation changes.  @lane is that of the program that will add to it.  All
- * events of one key must come from one lane; other programs pass PROFILE_NO_LANE.
- */
-__noinline __u32 profile_table__find(const struct profile_words *key, __u32 generation, __u32 lane)
+static __always_inline __u64 profile_words__hash(const struct profile_words *key)
 {
 	__u32 words = profile_config.key_words;
-	__u32 half = generation & 1;
-	__u64 hash = 1, found = 0;
-	__u64 *entry = NULL;
-	__u32 other = lane / PROFILE_SECOND;
-	__u32 cell;
-
-	if (!key)
-		return 0;
-	lane %= PROFILE_SECOND;
+	__u64 hash = 1;
 
 #pragma unroll
 	for (int i = 0; i < PROFILE_KEY_WORDS; i++) {
 		if (words & 1 << i)
 			hash = profile_mix(hash, key->word[i]);
 	}
+	return hash;
+}
+
+/* Row @nr, if it has @key. */
+static __always_inline struct profile_row_key *profile_table__row(const struct profile_words *key,
+								  __u32 half, __u32 nr)
+{
+	struct profile_row_key *row = profile_at(&profile_rows, half * profile_config.nr_rows + nr);
+	__u32 words = profile_config.key_words;
+	__u64 difference = 0;
+
+	if (!row)
+		return NULL;
+
+#pragma unroll
+	for (int i = 0; i < PROFILE_KEY_WORDS; i++) {
+		if (words & 1 << i)
+			difference |= row->key.word[i] ^ key->word[i];
+	}
+	return difference ? NULL : row;
+}
+
+/* An entry of the index is the upper half of a key's hash, and its row. */
+static __always_inline __u64 *profile_table__entry(__u32 half, __u64 place)
+{
+	return profile_at(&profile_index, half * profile_config.nr_index +
+					  (place & (profile_config.nr_index - 1)));
+}
+
+static __always_inline __u32 profile_table__other(__u32 lane)
+{
+	__u32 other = lane / PROFILE_SECOND;
+
+	lane %= PROFILE_SECOND;
+	return lane == PROFILE_NO_LANE ? other :
+	       PROFILE_CELL_HOT | (lane * PROFILE_OTHER_ROWS + other);
+}
+
+__noinline __u32 profile_table__search(const struct profile_words *key, __u64 hash, __u32 half,
+				       __u32 lane)
+{
+	struct profile_row_key *row;
+	__u64 *entry = NULL;
+	__u64 found = 0;
+	__u32 hot;
+
+	if (!key)
+		return 0;
 
 	for (int i = 0; i < PROFILE_PROBES; i++) {
-		entry = profile_at(&profile_index, half * profile_config.nr_index +
-					((hash + i) & (profile_config.nr_index - 1)));
+		entry = profile_table__entry(half, hash + i);
 		if (!entry)
 			return 0;
 
@@ -174,16 +185,49 @@ __noinline __u32 profile_table__find(const struct profile_words *key, __u32 gene
 			break;
 	}
 
-	if (found)
-		cell = profile_table__confirm(key, half, found, lane);
-	else
-		cell = profile_table__insert(key, half, entry, hash >> 32 << 32);
+	if (!found)
+		return profile_table__insert(key, half, entry, hash >> 32 << 32) ?:
+		       profile_table__other(lane);
 
-	if (cell)
-		return cell;
-	if (lane == PROFILE_NO_LANE)
-		return other;
-	return PROFILE_CELL_HOT | (lane * PROFILE_OTHER_ROWS + other);
+	/* Another key with the same hash has got there first. */
+	row = profile_table__row(key, half, found);
+	if (!row)
+		return profile_table__other(lane);
+	if (lane % PROFILE_SECOND == PROFILE_NO_LANE)
+		return found;
+
+	hot = PEEK(row->hot);
+	if (hot)
+		return PROFILE_CELL_HOT | hot;
+
+	profile_table__promote(row, half, found);
+	return found;
+}
+
+/*
+ * The cell for @key, or that of "(other)".  It is good, on any CPU, until the
+ * generation changes.  @lane is that of the program that will add to it.  All
+ * events of one key must come from one lane; other programs pass PROFILE_NO_LANE.
+ */
+static __always_inline __u32 profile_table__find(const struct profile_words *key, __u32 generation,
+						 __u32 lane)
+{
+	__u64 hash = profile_words__hash(key);
+	__u32 half = generation & 1;
+	__u64 *entry = profile_table__entry(half, hash);
+	__u64 found = entry ? PEEK(*entry) : 0;
+
+	if (!found) {
+		if (profile_table__is_full(half))
+			return profile_table__other(lane);
+	} else if (!((found ^ hash) >> 32) && lane % PROFILE_SECOND != PROFILE_NO_LANE) {
+		struct profile_row_key *row = profile_table__row(key, half, found);
+		__u32 hot = row ? PEEK(row->hot) : 0;
+
+		if (hot)
+			return PROFILE_CELL_HOT | hot;
+	}
+	return profile_table__search(key, hash, half, lane);
 }
 
 static __always_inline void profile_cell__set_worst(struct profile_cell *cell,
@@ -218,7 +262,8 @@ static __always_inline bool profile_raise(__u64 *word, __u64 value)
 	return false;
 }
 
-__noinline int profile_table__add_limits(__u32 index, const struct profile_event *event)
+/* @event is, or was a moment ago, the shortest or the longest of its cell. */
+__noinline int profile_table__add_limit(__u32 index, const struct profile_event *event)
 {
 	struct profile_cell *cell = profile_at(&profile_cells, index);
 
@@ -236,28 +281,12 @@ __noinline int profile_table__add_limits(__u32 index, const struct profile_event
 	return 0;
 }
 
-__noinline int profile_table__add_bucket(__u32 index, __u64 ns, __u32 shared)
+/* A bucket has gone round; user space will add 2^32 to it. */
+__noinline int profile_table__add_wrap(__u32 index, __u32 bucket)
 {
-	struct profile_cell_hist *hist;
-	struct profile_half *state;
-	__u64 bucket, wrap;
+	struct profile_half *state = profile_at(&profile_halves, index >= profile_config.nr_cells);
+	__u64 wrap;
 
-	if (!profile_config.has_hist)
-		return 0;
-
-	hist = profile_at(&profile_hists, index);
-	if (!hist)
-		return 0;
-
-	bucket = profile_hist__bucket(ns);
-	barrier_var(bucket);
-	if (bucket >= PROFILE_CELL_BUCKETS)
-		bucket = PROFILE_CELL_BUCKETS - 1;
-
-	if (shared ? __sync_fetch_and_add(&hist->bucket[bucket], 1) + 1 : ++hist->bucket[bucket])
-		return 0;
-
-	state = profile_at(&profile_halves, index >= profile_config.nr_cells);
 	if (!state)
 		return 0;
 
@@ -267,69 +296,75 @@ __noinline int profile_table__add_bucket(__u32 index, __u64 ns, __u32 shared)
 	return 0;
 }
 
-__noinline int profile_table__add_shared(__u32 index, const struct profile_event *event)
+static __always_inline void profile_table__add_bucket(__u32 index, __u64 ns, bool shared)
+{
+	struct profile_cell_hist *hist = profile_at(&profile_hists, index);
+	__u64 bucket = profile_hist__bucket(ns);
+
+	if (!hist)
+		return;
+
+	barrier_var(bucket);
+	if (bucket >= PROFILE_CELL_BUCKETS)
+		bucket = PROFILE_CELL_BUCKETS - 1;
+
+	if (!(shared ? __sync_fetch_and_add(&hist->bucket[bucket], 1) + 1 : ++hist->bucket[bucket]))
+		profile_table__add_wrap(index, bucket);
+}
+
+static __always_inline void profile_add(__u64 *word, __u64 value, bool shared)
+{
+	if (!shared)
+		*word += value;
+	else if (value)
+		__sync_fetch_and_add(word, value);
+}
+
+static __always_inline void profile_cell__add(__u32 index, const struct profile_event *event,
+					      bool shared)
 {
 	struct profile_cell *cell = profile_at(&profile_cells, index);
 
-	if (!cell || !event)
-		return 0;
+	if (!cell)
+		return;
 
-	__sync_fetch_and_add(&cell->total_ns, event->ns);
+	profile_add(&cell->total_ns, event->ns, shared);
 #pragma unroll
-	for (int i = 0; i < PROFILE_CELL_PARTS; i++) {
-		if (event->part_ns[i])
-			__sync_fetch_and_add(&cell->part_ns[i], event->part_ns[i]);
-	}
+	for (int i = 0; i < PROFILE_CELL_PARTS; i++)
+		profile_add(&cell->part_ns[i], event->part_ns[i], shared);
 
 	if (event->how & PROFILE_PENDING)
-		__sync_fetch_and_add(&cell->pending, 1);
-	if (event->how & PROFILE_TIMED)
-		profile_table__add_limits(index, event);
+		profile_add(&cell->pending, 1, shared);
+	if ((event->how & PROFILE_TIMED) &&
+	    (event->ns > cell->max_ns || ~event->ns > cell->inverted_min_ns))
+		profile_table__add_limit(index, event);
+
 	if (event->how & PROFILE_COUNTED) {
-		__sync_fetch_and_add(&cell->count, 1);
-		profile_table__add_bucket(index, event->ns, true);
+		profile_add(&cell->count, 1, shared);
+		if (profile_config.has_hist)
+			profile_table__add_bucket(index, event->ns, shared);
 	}
+}
+
+__noinline int profile_table__add_shared(__u32 index, const struct profile_event *event)
+{
+	if (event)
+		profile_cell__add(index, event, true);
 	return 0;
 }
 
 /* Add @event to a cell that profile_table__find() returned in @generation. */
-__noinline int profile_table__add(__u32 nr, __u32 generation, const struct profile_event *event)
+static __always_inline void profile_table__add(__u32 nr, __u32 generation,
+					       const struct profile_event *event)
 {
 	__u32 index = (generation & 1) * profile_config.nr_cells;
-	struct profile_cell *cell;
 
-	if (!event)
-		return 0;
-	if (!(nr & PROFILE_CELL_HOT))
-		return profile_table__add_shared(index + nr, event);
-
-	index += profile_config.nr_rows + bpf_get_smp_processor_id() * profile_config.nr_hot +
-		 (nr & ~PROFILE_CELL_HOT);
-	cell = profile_at(&profile_cells, index);
-	if (!cell)
-		return 0;
-
-	cell->total_ns += event->ns;
-#pragma unroll
-	for (int i = 0; i < PROFILE_CELL_PARTS; i++)
-		cell->part_ns[i] += event->part_ns[i];
-
-	if (event->how & PROFILE_PENDING)
-		cell->pending++;
-	if (event->how & PROFILE_TIMED) {
-		if (~event->ns > cell->inverted_min_ns)
-			cell->inverted_min_ns = ~event->ns;
-		if (event->ns > cell->max_ns) {
-			cell->max_ns = event->ns;
-			profile_cell__set_worst(cell, event);
-		}
+	if (nr & PROFILE_CELL_HOT) {
+		index += profile_config.nr_rows + bpf_get_smp_processor_id() * profile_config.nr_hot;
+		profile_cell__add(index + (nr & ~PROFILE_CELL_HOT), event, false);
+	} else {
+		profile_table__add_shared(index + nr, event);
 	}
-	if (event->how & PROFILE_COUNTED) {
-		cell->count++;
-		if (profile_config.has_hist)
-			profile_table__add_bucket(index, event->ns, false);
-	}
-	return 0;
 }
 
 /* Find the cell of @key and add @event to it. */

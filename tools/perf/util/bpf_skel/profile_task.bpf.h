@@ -31,6 +31,9 @@ struct task_struct___profile {
 	void *stack;
 } __core;
 
+/* From the start of a task's stack to its saved user registers; 0 until it is needed */
+__u64 profile_stack_size;
+
 /* The tid of the task at @task, which may be a stale pointer; -1 outside the namespace. */
 __noinline int profile_task__tid_at(__u64 task)
 {
@@ -85,8 +88,11 @@ static __always_inline int profile_task__pid(struct task_struct *task)
  */
 static __always_inline bool profile_task__interrupted(struct task_struct *task, __u64 context)
 {
-	return context < (__u64)((struct task_struct___profile *)task)->stack ||
-	       context > bpf_task_pt_regs(task);
+	__u64 stack = (__u64)((struct task_struct___profile *)task)->stack;
+
+	if (!profile_stack_size)
+		profile_stack_size = profile_address((void *)bpf_task_pt_regs(task)) - stack;
+	return context - stack > profile_stack_size;
 }
 
 /* Copy the 16 bytes of the name.  What follows its NUL means nothing. */
@@ -94,6 +100,8 @@ static __always_inline void profile_task__comm(struct task_struct *task, __u64 *
 {
 	comm[0] = *(__u64 *)&task->comm[0];
 	comm[1] = *(__u64 *)&task->comm[8];
+	/* Older verifiers refuse a load that the compiler has merged with one from a map. */
+	barrier();
 }
 
 #endif /* UTIL_BPF_SKEL_PROFILE_TASK_BPF_H */

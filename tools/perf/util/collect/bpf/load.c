@@ -81,11 +81,21 @@ bool collect_bpf__has_tracepoint(const char *name)
 	return found;
 }
 
+u32 collect_bpf__word_type(void)
+{
+	struct btf *btf = btf__load_vmlinux_btf();
+	int id = 0;
+
+	if (btf && btf__find_by_name_kind(btf, "bpf_rdonly_cast", BTF_KIND_FUNC) > 0)
+		id = btf__find_by_name_kind(btf, "timespec64", BTF_KIND_STRUCT);
+	btf__free(btf);
+	return id > 0 ? id : 0;
+}
+
 static const char *load_advice(int err)
 {
 	switch (err) {
 	case -ENOMEM:
-	case -E2BIG:
 		return "Lower -M, or raise the memory limit of perf's cgroup.";
 	case -ESRCH:
 		return "The kernel lacks a tracepoint; -v tells which.";

@@ -27,7 +27,8 @@ u64 collect_bpf__skipped(struct bpf_program *prog);
 /* Wait until all programs that are running now have returned. */
 int collect_bpf__synchronize(void);
 
-/* For profile_config.pid_ns */
+/* For the members of profile_config with these names */
+u32 collect_bpf__word_type(void);
 u32 collect_bpf__pid_ns(void);
 
 /*

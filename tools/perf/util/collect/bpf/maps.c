@@ -68,6 +68,7 @@ struct collect_bpf *collect_bpf__new(const struct collect_bpf_setup *setup,
 	config->nr_index = roundup_pow_of_two(3UL * config->nr_rows + 256);
 	config->nr_hot = opts->needs_hist ? HOT_WITH_HIST : PROFILE_MAX_HOT;
 	config->nr_cells = config->nr_rows + nr_cpus * config->nr_hot;
+	config->word_type = collect_bpf__word_type();
 	config->pid_ns = collect_bpf__pid_ns();
 	return bpf;
 }
