@@ -181,22 +181,27 @@ __noinline int lock_delay__inject(__u64 lock)
 	return 0;
 }
 
+/* Older kernels give a program 512 bytes of stack for all its calls. */
+PROFILE_PERCPU_ARRAY(lock_end_scratch, struct lock_entry, 1);
+
 /* Count @wait, which has ended at @now, in any case; returns whether it was long enough. */
 __noinline int lock_end__enter(struct lock_wait *wait, __u64 now, int acquired)
 {
-	struct lock_entry entry = {
-		.split.end_ns	= now,
-		.how		= PROFILE_WHOLE,
-		.generation	= profile_generation(),
-		.lane		= LOCK_LANE_END,
-	};
+	struct lock_entry *entry = profile_at(&lock_end_scratch, 0);
 	__u64 stop = profile_control.stop_ns;
 
-	if (wait && stop && stop < now) {
-		entry.split.end_ns = stop > wait->start_ns ? stop : wait->start_ns;
-		entry.how |= PROFILE_PENDING;
+	if (!wait || !entry)
+		return false;
+
+	entry->split.end_ns = now;
+	entry->how = PROFILE_WHOLE;
+	entry->generation = profile_generation();
+	entry->lane = LOCK_LANE_END;
+	if (stop && stop < now) {
+		entry->split.end_ns = stop > wait->start_ns ? stop : wait->start_ns;
+		entry->how |= PROFILE_PENDING;
 	}
-	return lock_wait__enter(wait, &entry, acquired);
+	return lock_wait__enter(wait, entry, acquired);
 }
 
 /* Count @wait, which has ended at @now.  Returns what the wait around it must leave out. */

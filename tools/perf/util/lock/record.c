@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
+#include <stdbool.h>
 #include <string.h>
 #include "util/debug.h"
 #include "util/lock/record.h"
@@ -7,9 +8,15 @@
 
 #define RELEASE_EVENT	"lock:contended_release"
 
+/* Two words in a row that are no options: the second cannot be an option's value. */
+static bool is_command(const char **argv, int i)
+{
+	return !strcmp(argv[i], "--") || (argv[i][0] != '-' && argv[i - 1][0] != '-');
+}
+
 int lock_record__args(int *argc, const char ***argv)
 {
-	for (int i = 1; i < *argc && strcmp((*argv)[i], "--"); i++) {
+	for (int i = 1; i < *argc && !is_command(*argv, i); i++) {
 		if (strcmp((*argv)[i], "--release"))
 			continue;
 
