@@ -28,8 +28,6 @@ fi
 [ ${#files[@]} != 0 ] ||
 	mapfile -t files < <(find . \( -name .git -o -path ./build \) -prune -o -type f -printf '%P\n' | sort)
 
-mapfile -t cflags < <(sed -n 's/^cmd_[^ ]* := [^ ]* \(.*\) -c -o .*/\1/p' "$obj/util/.data.o.cmd" |
-	tr ' ' '\n' | grep -E '^-(W[^p]|Wpacked|[DUIf]|std)' | grep -v -e BUILD_STR -e '"')
 bpf_flags=(--target=bpf -mcpu=v3 -Wall -I"$skel" -I"$obj/libbpf/include" -I"$src/tools/include/uapi"
 	-idirafter "/usr/include/$(gcc -dumpmachine)" -fms-extensions -Wno-microsoft-anon-tag)
 
@@ -52,12 +50,15 @@ check_bpf() {
 	[ $status = 0 ] && tidy "$1" "${bpf_flags[@]}"
 }
 
+# The flags are those of the file's last build, or of any other file if it had none.
 check_c() {
-	local own
+	local record cflags
 
-	read -ra own < <(sed -n "s/^CFLAGS_$(basename "$1" .c)\.o *+\?= *//p" "$(dirname "$1")/Build" |
-		grep -o -- '-[WD][-_=[:alnum:]]*' | xargs)
-	gcc "${cflags[@]}" "${own[@]}" -O1 -Werror -S -o /dev/null "$1" && tidy "$1" "${cflags[@]}"
+	record=$obj/$(dirname "$1")/.$(basename "$1" .c).o.cmd
+	[ -e "$record" ] || record=$obj/util/.data.o.cmd
+	mapfile -t cflags < <(sed -n 's/^cmd_[^ ]* := [^ ]* \(.*\) -c -o .*/\1/p' "$record" |
+		tr ' ' '\n' | grep -E '^-([WDUIf]|std)' | grep -v -e '^-Wp,' -e '"')
+	gcc "${cflags[@]}" -O1 -Werror -S -o /dev/null "$1" && tidy "$1" "${cflags[@]}"
 }
 
 check_style() {
