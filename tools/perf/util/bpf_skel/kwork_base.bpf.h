@@ -16,17 +16,13 @@ _Static_assert(sizeof(struct kwork_key) == PROFILE_KEY_WORDS * 8, "the key fills
 
 __setting struct kwork_config kwork_config;
 
-/* The verifier takes what a global function reads for a number, and the call needs no helper. */
-__noinline __u64 kwork__number(const __u64 *word)
-{
-	return word ? PEEK(*word) : 0;
-}
-
+/* A pointer as a number, without a call: the verifier forgets the type of what is negated. */
 static __always_inline __u64 kwork__address(const void *pointer)
 {
 	__u64 word = (__u64)pointer;
 
-	return kwork__number(&word);
+	asm("%0 = -%0; %0 = -%0" : "+r"(word));
+	return word;
 }
 
 static __always_inline bool kwork__tracing(void)
@@ -49,23 +45,22 @@ static __always_inline bool kwork__wants_cpu(__u64 cpu)
 }
 
 /* Count what lasted from @start_ns to @end_ns, of which @part_ns is net or throttled. */
-__noinline int kwork__record(struct kwork_key *key, __u64 start_ns, __u64 end_ns, __u64 part_ns)
+static __always_inline void kwork__record(struct kwork_key *key, __u64 start_ns, __u64 end_ns,
+					  __u64 part_ns)
 {
-	struct profile_event event = {
-		.ns = end_ns > start_ns ? end_ns - start_ns : 0,
-		.start_ns = start_ns,
-		.part_ns = { part_ns },
-		.how = PROFILE_WHOLE,
-	};
+	struct profile_event event = {};
 
-	if (!key || event.ns < kwork_config.min_ns || start_ns < kwork_config.from_ns ||
+	event.ns = end_ns > start_ns ? end_ns - start_ns : 0;
+	event.start_ns = start_ns;
+	event.part_ns[0] = part_ns;
+	event.how = PROFILE_WHOLE;
+	if (event.ns < kwork_config.min_ns || start_ns < kwork_config.from_ns ||
 	    (kwork_config.to_ns && end_ns > kwork_config.to_ns) || !kwork__wants_cpu(key->cpu))
-		return 0;
+		return;
 
 	if (!kwork_config.by_cpu)
 		key->cpu = 0;
 	profile_table__record((void *)key, profile_generation(), key->kind, &event);
-	return 0;
 }
 
 /*
@@ -76,9 +71,9 @@ static __always_inline bool kwork__in_interrupt(struct task_struct *task, void *
 {
 	__u64 entry;
 
-	if (profile_task__interrupted(task, profile_address(ctx)))
+	if (profile_task__interrupted(task, kwork__address(ctx)))
 		return true;
-	entry = profile_read_word(profile_address((void *)bpf_task_pt_regs(task)) - sizeof(entry));
+	entry = profile_read_word(kwork__address((void *)bpf_task_pt_regs(task)) - sizeof(entry));
 	return entry >= kwork_config.irq_entries[0] && entry < kwork_config.irq_entries[1];
 }
 

@@ -31,16 +31,13 @@ static __always_inline __u64 kwork_run__own_item(__u64 task)
 }
 
 /* The current task starts what @key describes.  A run whose end was missed is replaced. */
-__noinline int kwork_run__open(const struct kwork_key *key)
+static __always_inline void kwork_run__open(const struct kwork_key *key)
 {
 	struct task_struct *current = bpf_get_current_task_btf();
 	__u64 task = kwork__address(current);
 	struct kwork_run *run;
 	__u32 level;
 	int slot;
-
-	if (!kwork_config.runs || !key)
-		return 0;
 
 	level = key->item ? KWORK_LEVEL_ITEM : KWORK_LEVEL_SOFTIRQ;
 	slot = kwork_run__slot(task, level);
@@ -54,7 +51,7 @@ __noinline int kwork_run__open(const struct kwork_key *key)
 	run = kwork_run__at(slot);
 	if (!run) {
 		profile_lose(KWORK_LOST_RUNNING);
-		return 0;
+		return;
 	}
 
 	run->nested_ns = 0;
@@ -66,7 +63,6 @@ __noinline int kwork_run__open(const struct kwork_key *key)
 	if (kwork_config.by_origin)
 		run->origin = key->origin;
 	POKE(run->start_ns, bpf_ktime_get_ns());
-	return 0;
 }
 
 /* Something that interrupted the current task from @start_ns on took @ns. */
@@ -105,8 +101,8 @@ static __always_inline bool kwork_run__is_wanted(const struct kwork_key *key)
 /* The current task ends the item at @item, which may be freed by now, or else the softirq. */
 static __always_inline void kwork_run__close(__u64 id, __u64 item, enum kwork_kind kind)
 {
-	struct kwork_key key = { .id = id, .kind = kind, .item = item };
 	__u64 start_ns, end_ns, nested_ns, task = bpf_get_current_task();
+	struct kwork_key key = {};
 	struct kwork_run *run;
 	int slot;
 
@@ -127,7 +123,10 @@ static __always_inline void kwork_run__close(__u64 id, __u64 item, enum kwork_ki
 	end_ns = bpf_ktime_get_ns();
 	start_ns = run->start_ns;
 	POKE(run->start_ns, 0);
+	key.id = id;
 	key.cpu = run->cpu;
+	key.kind = kind;
+	key.item = item;
 	if (kwork_config.by_origin)
 		key.origin = run->origin;
 	profile_slots__release(kwork_config.runs, slot);

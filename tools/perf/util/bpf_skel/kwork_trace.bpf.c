@@ -33,12 +33,7 @@ int BPF_PROG(kwork_irq_exit, int irq, struct irqaction___kwork *action, int resu
 {
 	struct kwork_irq *open = profile_at(&kwork_irqs, 0);
 	__u64 start_ns, end_ns = bpf_ktime_get_ns();
-	struct kwork_key key = {
-		.id = irq,
-		.cpu = bpf_get_smp_processor_id(),
-		.kind = KWORK_IRQ,
-		.unhandled = result == KWORK_IRQ_NONE,
-	};
+	struct kwork_key key = {};
 
 	if (!open || !open->start_ns || open->irq != irq || !kwork__tracing())
 		return 0;
@@ -50,6 +45,10 @@ int BPF_PROG(kwork_irq_exit, int irq, struct irqaction___kwork *action, int resu
 	if (!(kwork_config.kinds & KWORK_KIND(KWORK_IRQ)))
 		return 0;
 
+	key.id = irq;
+	key.cpu = bpf_get_smp_processor_id();
+	key.kind = KWORK_IRQ;
+	key.unhandled = result == KWORK_IRQ_NONE;
 	bpf_probe_read_kernel_str(key.handler, sizeof(key.handler), action->name);
 	if ((*(__u64 *)key.handler & kwork_config.handler_prefix[0]) ==
 	    kwork_config.handler_prefix[1])
@@ -81,13 +80,15 @@ int BPF_PROG(kwork_softirq_raise, unsigned int vector)
 SEC("tp_btf/softirq_entry")
 int BPF_PROG(kwork_softirq_entry, unsigned int vector)
 {
-	struct kwork_key key = { .id = vector, .kind = KWORK_SOFTIRQ };
 	struct kwork_raise *raise = NULL;
+	struct kwork_key key = {};
 	__u64 raised_ns = 0;
 
 	if (!kwork__tracing())
 		return 0;
 
+	key.id = vector;
+	key.kind = KWORK_SOFTIRQ;
 	if (kwork_config.latency || kwork_config.by_origin)
 		raise = kwork_raise__of(vector);
 	if (raise) {
@@ -144,15 +145,14 @@ int BPF_PROG(kwork_item_activate, struct work_struct___kwork *work)
 SEC("tp_btf/workqueue_execute_start")
 int BPF_PROG(kwork_item_start, struct work_struct___kwork *work)
 {
-	struct kwork_key key = {
-		.id = (__u64)work->func,
-		.kind = KWORK_WORKQUEUE,
-		.item = kwork__address(work),
-	};
 	struct kwork_ticket ticket = {};
+	struct kwork_key key = {};
 	bool queued = false;
 	__u64 now_ns = 0;
 
+	key.id = (__u64)work->func;
+	key.kind = KWORK_WORKQUEUE;
+	key.item = kwork__address(work);
 	if (!kwork__tracing()) {
 		if (kwork_config.tickets)
 			kwork_queue__judge(key.item, key.id);

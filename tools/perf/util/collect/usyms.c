@@ -131,7 +131,7 @@ int usyms__poll(struct usyms *usyms)
 
 static int usyms__listen(struct usyms *usyms)
 {
-	struct target target = { .system_wide = true, .uses_mmap = true };
+	struct target target = { .system_wide = true };
 	struct perf_event_attr *attr;
 	int err = evlist__add_dummy(usyms->evlist);
 
@@ -145,7 +145,8 @@ static int usyms__listen(struct usyms *usyms)
 	attr->sample_id_all = 1;
 	evsel__set_sample_bit(evlist__first(usyms->evlist), TIME);
 
-	err = evlist__create_maps(usyms->evlist, &target) ? -ENOMEM : evlist__open(usyms->evlist);
+	/* Without maps of CPUs and threads, this opens it for the whole system. */
+	err = evlist__open(usyms->evlist);
 	if (!err && compat_evlist__map(usyms->evlist, USYMS_RING_PAGES) < 0)
 		err = -errno;
 	if (err)
