@@ -82,6 +82,21 @@ check_answers()
 	check_waits "$1" '$answers[] as $a | [$a.load, rows(of($a)), $a.count, $a.total_ns]'
 }
 
+# check_caused WHAT LOAD: each actor is charged the waiting that it caused, within 5%.
+check_caused()
+{
+	local line lines tid got want waits
+
+	mapfile -t lines < <(ask 'answer($load) as $a | ($a.owners[], $a.waiters[]) as $actor |
+		[$actor.tid, total(of($a) and .key.owner_tid == $actor.tid), $actor.caused_ns, $a.count] |
+		@tsv' --arg load "$2")
+	check_range "$1: actors" "${#lines[@]}" 4 5
+	for line in "${lines[@]}"; do
+		read -r tid got want waits <<< "$line"
+		check_near "$1: $tid" "$got" "$want" 5 $((waits * (slack_ns + 2000000)))
+	done
+}
+
 # start_tracer OPTION...: trace in the background, and return once it is tracing.  Its
 # command lasts until stop_tracer.
 start_tracer()

@@ -31,10 +31,15 @@ static void await(sem_t *sem)
 }
 
 /* Being preempted between the clock and the call would falsify the answer. */
-static void actor__take_place(struct actor *actor)
+static bool go_real_time(void)
 {
 	const struct sched_param lowest = { .sched_priority = 1 };
 
+	return !sched_setscheduler(0, SCHED_FIFO, &lowest);
+}
+
+static void actor__take_place(struct actor *actor)
+{
 	if (actor->cpu >= 0) {
 		cpu_set_t cpus;
 
@@ -44,7 +49,7 @@ static void actor__take_place(struct actor *actor)
 	}
 	if (actor->flags & ACTOR_STORMY)
 		return;
-	if ((actor->flags & ACTOR_BUSY) || sched_setscheduler(0, SCHED_FIFO, &lowest))
+	if ((actor->flags & ACTOR_BUSY) || !go_real_time())
 		setpriority(PRIO_PROCESS, actor->tid, -20);
 }
 
@@ -84,8 +89,11 @@ static noinline long lockwait_syscall(struct actor *actor)
 
 static noinline void lockwait_call(struct actor *actor)
 {
-	while (actor->gate && __atomic_load_n(actor->gate, __ATOMIC_ACQUIRE))
-		;
+	if (actor->gate) {
+		while (__atomic_load_n(actor->gate, __ATOMIC_ACQUIRE))
+			;
+		go_real_time();
+	}
 	__atomic_store_n(&actor->begin_ns, lockwait__now(), __ATOMIC_RELEASE);
 	actor->result = lockwait_syscall(actor);
 	actor->end_ns = lockwait__now();

@@ -38,7 +38,7 @@ enum actor_role {
 
 enum actor_flags {
 	ACTOR_PROCESS	= 1 << 0,	/* not a thread, so that it can be killed alone */
-	ACTOR_BUSY	= 1 << 1,	/* burns its CPU, so it gets no real-time priority */
+	ACTOR_BUSY	= 1 << 1,	/* burns its CPU, so it starts without real-time priority */
 	ACTOR_STORMY	= 1 << 2,	/* times nothing, so it gets no priority at all */
 };
 
