@@ -172,7 +172,6 @@ struct lock_name_config {
 	__u8			filter_place;	/* -L has caches or members */
 	__u32			rule_mask;
 	__u32			nr_regions;	/* a power of two */
-	__u32			word_type;	/* for bpf_rdonly_cast(), or 0 */
 	__u32			dentry_name;	/* the offsets of d_name's members */
 	__u32			dentry_len;
 	__u32			task_leader;	/* and of task_struct's */

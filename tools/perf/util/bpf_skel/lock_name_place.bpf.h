@@ -3,10 +3,7 @@
 #ifndef UTIL_BPF_SKEL_LOCK_NAME_PLACE_BPF_H
 #define UTIL_BPF_SKEL_LOCK_NAME_PLACE_BPF_H
 
-#include "profile_base.bpf.h"
-#include "lock_name_data.h"
-
-const volatile struct lock_name_config lock_name_cfg;
+#include "lock_name_memo.bpf.h"
 
 /* Both are filled before tracing starts and only read afterwards. */
 struct {
@@ -23,28 +20,18 @@ struct {
 	__type(value, struct lock_name_region);
 } lock_name_areas SEC(".maps");
 
-/*
- * The word at @addr, or 0.  bpf_rdonly_cast(), from commit a35b9af4ec2c ("bpf: Add
- * a kfunc for generic type cast"), makes this one guarded load instead of a call.
- * That is cheap enough to look afresh at each wait, so nothing can go stale.
- */
-static __always_inline __u64 lock_name__load(__u64 addr)
-{
-	if (lock_name_cfg.word_type)
-		return *(__u64 *)bpf_rdonly_cast((void *)addr, lock_name_cfg.word_type);
-	return profile_read_word(addr);
-}
-
-#define LOCK_SLAB_LOAD(ctx, addr)	((void)(ctx), lock_name__load(addr))
+#define LOCK_SLAB_LOAD(memo, addr)	lock_memo__load(memo, addr)
+#define LOCK_SLAB_PEEK(memo, addr)	((void)(memo), profile_read_word(addr))
 #include "lock_name_slab.h"
 
 /* Where @walk leads, or 0 if it meets a null pointer. */
-static __always_inline __u64 lock_name__follow(const volatile struct lock_walk *walk, __u64 lock)
+static __always_inline __u64 lock_name__follow(struct lock_memo *memo,
+					       __setting struct lock_walk *walk)
 {
-	__u64 addr = (walk->from_task ? bpf_get_current_task() : lock) + walk->step[0];
+	__u64 addr = (walk->from_task ? lock_memo__task(memo) : memo->lock) + walk->step[0];
 
 	for (int i = 1; i < LOCK_WALK_STEPS && i < walk->nr; i++) {
-		addr = lock_name__load(addr);
+		addr = lock_memo__load(memo, addr);
 		if (!addr)
 			return 0;
 		addr += walk->step[i];
@@ -101,7 +88,7 @@ static __always_inline struct lock_name_region *lock_name__region(__u64 lock)
 /* The place of a lock inside a struct page, or 0. */
 static __always_inline __u64 lock_name__in_page(__u64 lock)
 {
-	const volatile struct lock_slab_layout *slab = &lock_name_cfg.slab;
+	__setting struct lock_slab_layout *slab = &lock_name_cfg.slab;
 	__u64 offset = lock - (slab->page - slab->span * slab->page_size);
 	__u64 virt;
 	char byte;
@@ -116,17 +103,20 @@ static __always_inline __u64 lock_name__in_page(__u64 lock)
 	return lock_place(LOCK_AREA_PAGE, offset % slab->page_size);
 }
 
-/* Set @ident's place, and its object to one more than the CPU or node that it belongs to. */
-__noinline int lock_name__locate(__u64 lock, struct lock_ident *ident)
+/* Set @memo's place, and its object to one more than the CPU or node that it belongs to. */
+__noinline int lock_name__locate(struct lock_memo *memo)
 {
 	struct lock_name_region *region;
-	__u64 cache;
+	struct lock_ident *ident;
+	__u64 lock, cache;
 
-	if (!lock_name_cfg.enabled || !ident)
+	if (!lock_name_cfg.enabled || !memo)
 		return 0;
+	ident = &memo->ident;
+	lock = memo->lock;
 
 	if (lock_name_cfg.slab.span) {
-		ident->place = lock_slab__place(&lock_name_cfg.slab, NULL, lock, &cache);
+		ident->place = lock_slab__place(&lock_name_cfg.slab, memo, lock, &cache);
 		if (!ident->place)
 			ident->place = lock_name__in_page(lock);
 		if (ident->place)
@@ -135,7 +125,7 @@ __noinline int lock_name__locate(__u64 lock, struct lock_ident *ident)
 
 	for (int i = 0; i < LOCK_NAME_OWN; i++) {
 		if (lock_name_cfg.own[i].nr &&
-		    lock_name__follow(&lock_name_cfg.own[i], lock) == lock) {
+		    lock_name__follow(memo, &lock_name_cfg.own[i]) == lock) {
 			ident->place = lock_place(LOCK_AREA_OWN, i);
 			return 0;
 		}

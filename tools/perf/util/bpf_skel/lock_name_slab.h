@@ -2,12 +2,19 @@
 /*
  * From an address to its slab cache and the offset in the object.  BPF does this
  * for each wait, and user space checks the same code on known objects first.
+ *
  * Whoever includes this defines LOCK_SLAB_LOAD(ctx, addr): the 64 bits there, or 0.
+ * LOCK_SLAB_PEEK() is the same, for what stays as it is while those words do.
  */
 #ifndef UTIL_BPF_SKEL_LOCK_NAME_SLAB_H
 #define UTIL_BPF_SKEL_LOCK_NAME_SLAB_H
 
 #include "lock_name_data.h"
+#include "profile_data.h"
+
+#ifndef LOCK_SLAB_PEEK
+#define LOCK_SLAB_PEEK	LOCK_SLAB_LOAD
+#endif
 
 /* No compound page has its head further away than this many bytes of struct page. */
 #define LOCK_SLAB_HEAD_MAX	(1ULL << 28)
@@ -19,7 +26,7 @@
 #endif
 
 /* The place of @addr, or 0 if it is not in a slab.  @cachep gets the struct kmem_cache. */
-static __always_inline __u64 lock_slab__place(const volatile struct lock_slab_layout *layout,
+static __always_inline __u64 lock_slab__place(__setting struct lock_slab_layout *layout,
 					      void *ctx, __u64 addr, __u64 *cachep)
 {
 	__s64 index = (__s64)(addr - layout->virt) >> layout->page_shift;
@@ -44,7 +51,7 @@ static __always_inline __u64 lock_slab__place(const volatile struct lock_slab_la
 		return 0;
 
 	cache = LOCK_SLAB_LOAD(ctx, head + layout->slab_cache);
-	size = LOCK_SLAB_U32(LOCK_SLAB_LOAD(ctx, cache + layout->cache_size));
+	size = LOCK_SLAB_U32(LOCK_SLAB_PEEK(ctx, cache + layout->cache_size));
 	if (!size)
 		return 0;
 	*cachep = cache;
@@ -52,12 +59,12 @@ static __always_inline __u64 lock_slab__place(const volatile struct lock_slab_la
 
 	/* KFENCE's pages pass for slabs of one object, but that may lie anywhere. */
 	if (size <= 1U << layout->page_shift &&
-	    (LOCK_SLAB_U32(LOCK_SLAB_LOAD(ctx, head + layout->slab_counters)) >> 16 & 0x7fff) == 1)
+	    (LOCK_SLAB_U32(LOCK_SLAB_PEEK(ctx, head + layout->slab_counters)) >> 16 & 0x7fff) == 1)
 		return place | LOCK_OFFSET_ANY;
 
 	offset = (__u32)(page - head) / layout->page_size << layout->page_shift;
 	offset += addr & ((1U << layout->page_shift) - 1);
-	pad = LOCK_SLAB_U32(LOCK_SLAB_LOAD(ctx, cache + layout->cache_pad));
+	pad = LOCK_SLAB_U32(LOCK_SLAB_PEEK(ctx, cache + layout->cache_pad));
 	offset = offset % size - pad;
 	return place | (offset < LOCK_OFFSET_ANY ? offset : LOCK_OFFSET_ANY);
 }

@@ -46,9 +46,9 @@ void lock_names__delete(struct lock_names *names);
 /* Live: set the skeleton up before it is loaded, and fill its maps before it is attached. */
 #define lock_names__configure(names, skel)						\
 	lock_names__set_up(names, &(skel)->rodata->lock_name_cfg, (skel)->maps.lock_name_rules,	\
-			   (skel)->maps.lock_name_areas)
+			   (skel)->maps.lock_name_areas, (skel)->maps.lock_name_memos)
 int lock_names__set_up(struct lock_names *names, struct lock_name_config *config,
-		       struct bpf_map *rules, struct bpf_map *areas);
+		       struct bpf_map *rules, struct bpf_map *areas, struct bpf_map *memos);
 int lock_names__start(struct lock_names *names, struct collect_bpf *bpf);
 
 /* perf.data: 1 if -L selects the lock at @addr, 0 if not. */

@@ -86,14 +86,6 @@ static int add_addresses(struct lock_names *names, struct lock_name_config *conf
 	return 0;
 }
 
-static u32 word_type(struct lock_types *types)
-{
-	const struct btf *btf = types->btfs[0].btf;
-	int id = btf__find_by_name_kind(btf, "timespec64", BTF_KIND_STRUCT);
-
-	return id > 0 && btf__find_by_name_kind(btf, "bpf_rdonly_cast", BTF_KIND_FUNC) > 0 ? id : 0;
-}
-
 static int describe_kernel(struct lock_names *names, struct lock_name_config *config)
 {
 	struct lock_kernel *kernel = names->kernel;
@@ -103,7 +95,6 @@ static int describe_kernel(struct lock_names *names, struct lock_name_config *co
 	config->slab = kernel->slab;
 	config->static_start = kernel->image.start;
 	config->static_size = kernel->image.size;
-	config->word_type = word_type(types);
 	config->dentry_name = lock_types__offset(types, "dentry", "d_name.name");
 	config->dentry_len = lock_types__offset(types, "dentry", "d_name.len");
 	config->task_leader = lock_types__offset(types, "task_struct", "group_leader");
@@ -118,7 +109,7 @@ static int describe_kernel(struct lock_names *names, struct lock_name_config *co
 }
 
 int lock_names__set_up(struct lock_names *names, struct lock_name_config *config,
-		       struct bpf_map *rules, struct bpf_map *areas)
+		       struct bpf_map *rules, struct bpf_map *areas, struct bpf_map *memos)
 {
 	const struct lock_names_opts *opts = &names->opts;
 	int err;
@@ -130,7 +121,8 @@ int lock_names__set_up(struct lock_names *names, struct lock_name_config *config
 	config->enabled = config->place || config->filter;
 	config->nr_regions = 1;
 	if (!config->enabled)
-		return bpf_map__set_autocreate(rules, false) ?: bpf_map__set_autocreate(areas, false);
+		return bpf_map__set_autocreate(rules, false) ?:
+		       bpf_map__set_autocreate(areas, false) ?: bpf_map__set_autocreate(memos, false);
 
 	err = add_addresses(names, config);
 	if (!err && (config->place || config->filter_place))
