@@ -1,0 +1,35 @@
+#!/bin/bash
+# kwait: lock contention finds the same stacks as the kernel, under a mixed load (exclusive)
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck disable=SC2016 # jq and sh expand these
+
+# shellcheck source=lib/kwait_lock.sh
+. "$(dirname "$0")/lib/kwait_lock.sh"
+need_root
+
+groups=4 loops=100
+! in_guest || groups=1 loops=10
+
+check_ok "trace" env PERF_LOCK_CHECK_UNWIND=1 \
+	perf lock contention -ab --format json --output "$profile" -- sh -c '
+		perf bench sched messaging -g "$0" -l "$1" &
+		perf bench sched messaging -g "$0" -l "$1" -p -t &
+		perf test -w lockwait ms=150 hold=5 mutexstorm spinstorm writers waiters=4 \
+			pipe times=5 task inode handover distinct locks=200
+		wait' "$groups" "$loops"
+read -r fast fallback different < <(sed -nE \
+	's/^unwind check: ([0-9]+) fast, ([0-9]+) fallback, ([0-9]+) different$/\1 \2 \3/p' "$err")
+check_eq "no stack differs" "$different" 0
+if has_symbol orc_find || has_symbol __start_orc_unwind; then
+	check_range "stacks that took the short cut" "$fast" 100 ""
+	check_range "stacks that the kernel unwound" "$fallback" 1 ""
+else
+	skip_part "the short cut" "the ORC unwinder"
+fi
+check_profile "one row for each caller and type" \
+	'[.rows[].key | [.caller, .type]] | length - (unique | length)' 0
+check_range "callers" "$(ask '.rows | length')" 5 ""
+check_profile "no caller is part of the locking code or of the tracer" '[.rows[] | caller |
+	select(test("^(__)?(bpf_|traceiter_|mutex_lock|rwsem_down|down_(read|write)|rt_spin_lock)|_raw_spin_lock|queued_spin"))]' '[]'
+
+finish
