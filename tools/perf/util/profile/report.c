@@ -95,8 +95,9 @@ static void print_warnings(struct profile_report *report, const struct profile *
 		const struct profile_loss *loss = &facts->losses[i];
 
 		if (loss->count)
-			warn(report, false, "%slost %" PRIu64 " events (%s).%s%s", prefix,
-			     loss->count, loss->reason, *loss->advice ? " " : "", loss->advice);
+			warn(report, false, "%slost %" PRIu64 " event%s (%s)%s%s", prefix,
+			     loss->count, loss->count == 1 ? "" : "s", loss->reason,
+			     *loss->advice ? ": " : ".", loss->advice);
 	}
 	if (facts->sampled)
 		warn(report, true, "%sonly 1 in %u %s was timed; counts and totals are estimates.",

@@ -16,6 +16,7 @@
 
 #define POLL_NS		(100ULL * NSEC_PER_MSEC)
 #define PROGRESS_NS	(500ULL * NSEC_PER_MSEC)
+#define NR_WAKERS	3
 #define NEVER		(~0ULL)
 
 struct trace {
@@ -28,6 +29,7 @@ struct trace {
 	u64				first_ns;
 	u64				start_ns;	/* of this interval */
 	bool				shows_progress;
+	bool				interrupted;
 };
 
 static u64 clock_ns(clockid_t clock)
@@ -44,16 +46,15 @@ static bool sleep_for(struct trace *trace, u64 ns)
 	struct timespec timeout = { .tv_sec = ns / NSEC_PER_SEC, .tv_nsec = ns % NSEC_PER_SEC };
 	int signo = sigtimedwait(&trace->wakers, NULL, &timeout);
 
-	return signo == SIGINT || signo == SIGTERM;
+	trace->interrupted |= signo == SIGINT || signo == SIGTERM;
+	return trace->interrupted;
 }
 
 /* timeout and sudo may deliver a signal twice; the second must not cost the report. */
 static void drain_signals(struct trace *trace)
 {
-	static const struct timespec at_once;
-
-	while (sigtimedwait(&trace->wakers, NULL, &at_once) > 0)
-		;
+	for (int i = 0; i < NR_WAKERS; i++)
+		sleep_for(trace, 0);
 }
 
 static void show_progress(struct trace *trace, u64 now)
@@ -222,6 +223,10 @@ int profile__trace(const struct profile_opts *opts, struct profile_tracer *trace
 	drain_signals(&trace);
 	pthread_sigmask(SIG_SETMASK, &old, NULL);
 
+	/* Ctrl-C reaches the command too, and is the usual way to end a trace. */
+	if (trace.interrupted && (trace.workload.status == 128 + SIGINT ||
+				  trace.workload.status == 128 + SIGTERM))
+		trace.workload.status = 0;
 	if (!err && !trace.workload.never_ran)
 		err = profile_report__add(report, profile, true);
 	return err ?: trace.workload.status;

@@ -7,6 +7,7 @@ const NARROWEST_FRAME = 0.001;
 const functionOf = code => code.replace(/\+0x[^+]*$/, "")
 	.replace(/(.)\.(?:(?:isra|constprop|part|llvm|lto_priv)\.|cold).*/, "$1");
 
+// Owners of one name share a frame, so that their stacks add up.
 function keyFrames(row, members, stacks) {
 	const [first, ...rest] = members, value = row.key[first.name];
 
@@ -16,7 +17,7 @@ function keyFrames(row, members, stacks) {
 		return stacks.some(stack => stack[0] === value) ? [] : [functionOf(value)];
 	if (first.type === "number")
 		return [`${first.name} ${value}`];
-	return [[value || `(no ${first.name})`, ...rest.filter(member => member.type === "number")
+	return [[value || `(no ${first.name})`, ...rest.filter(member => member.type === "number" && !member.owner)
 		.map(member => row.key[member.name]).filter(id => id >= 0)].join("/")];
 }
 
@@ -34,7 +35,7 @@ function pathMaker(owner) {
 		const stacks = stackMembers.map(member => row.key[member.name]);
 
 		return keys.flatMap(group => keyFrames(row, group, stacks))
-			.filter((frame, i, path) => frame !== "(other)" || path[i - 1] !== frame);
+			.filter((frame, i, path) => !frame.startsWith("(") || path[i - 1] !== frame);
 	};
 }
 

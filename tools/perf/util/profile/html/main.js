@@ -33,7 +33,8 @@ function drawSummary() {
 function drawWarnings() {
 	const warnings = [
 		...Object.entries(profile.lost).filter(([reason, count]) => reason !== "total" && count)
-			.map(([reason, count]) => `${formatCount(count)} events could not be timed (${reason}).`),
+			.map(([reason, count]) =>
+				`${formatCount(count)} event${count > 1 ? "s" : ""} could not be timed (${reason}).`),
 		profile.sample_period && `Only 1 in ${profile.sample_period} ${layout.events} was timed; ` +
 			"counts and totals are estimates.",
 		omitted.rows && `-E has cut ${formatCount(omitted.rows)} rows, with ${formatTime(omitted.total_ns)}.`,

@@ -5,15 +5,22 @@ const PAGE_ROWS = 100;
 
 const numberColumn = (title, value, format = formatTime) => ({ title, value, format, numeric: true });
 
+// A thread's id shares the column of its name.
 function keyColumns() {
 	const hasCode = layout.members.some(member => member.type === "code");
+	const isId = member => member.type === "number" && member.name !== member.key;
 
-	return layout.members.filter(member => member.name !== "stack" || !hasCode).map(member => ({
-		title: member.name.replace("_", " "),
-		value: row => member.type === "stack" ? row.key[member.name][0] || "" : row.key[member.name],
-		format: printable,
-		numeric: member.type === "number",
-	}));
+	return layout.members.filter(member => !isId(member) && (member.name !== "stack" || !hasCode)).map(member => {
+		const id = layout.members.find(other => other.key === member.key && isId(other));
+
+		return {
+			title: member.name.replace("_stack", " at"),
+			value: ({ key }) => member.type === "stack" ? key[member.name][0] || "" :
+				id && key[id.name] >= 0 ? `${key[member.name]}/${key[id.name]}` : key[member.name],
+			format: printable,
+			numeric: member.type === "number",
+		};
+	});
 }
 
 function figureColumns() {
