@@ -61,7 +61,7 @@ static const struct layout csv_layouts[] = {
 	{ KEY(CGROUP), "-q -x, -F contended,wait_total", "3, 2500002000, /jobs/0\n" },
 	{ BY_ADDR, "-x, -F wait_total",
 	  "# output: total wait, address, symbol, type, lock, object\n"
-	  "2500000000, ffff888000001040, , rwsem, thing.lock1, \n"
+	  "2500000000, ffff888000001040, , rwsem, thing.lock1,\x20\n"
 	  "2000, ffff888000001000, &filp, mutex, thing.lock0, hot.log\n" },
 	{ KEY(TYPE), "-x, -E 1 --hist -F contended -k contended",
 	  "# output: contended, type, histogram\n2, mutex, 512:1 1536:1\n" },

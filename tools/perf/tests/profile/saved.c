@@ -61,7 +61,7 @@ static void add_items(struct rig *rig, struct profile *profile)
 
 static char *random_json(struct rig *rig, u32 keys, u64 nr_waits)
 {
-	const struct profile_stat open = { .pending = 2 };
+	const struct profile_stat open = { .pending = 2, .shares = 1 };
 	struct profile *profile = profile__new(&lock_schema, keys);
 	char *text;
 

@@ -123,21 +123,27 @@ static void check_shares(struct rig *rig)
 	union profile_value key[LOCK_NR_MEMBERS] = {};
 	const struct profile_stat stats[] = {
 		{ .pending = 1 },
-		{ .total_ns = 300, .min_ns = 300, .max_ns = 300 },
+		{ .shares = 1, .total_ns = 300, .min_ns = 300, .max_ns = 300 },
 		{ .count = 1, .total_ns = 200, .min_ns = 200, .max_ns = 200 },
 		{ .total_ns = 50 },
 	};
+	char *text;
 
+	key[LOCK_M_OWNER].text = profile__text(owners, "holder");
 	for (size_t i = 0; i < ARRAY_SIZE(stats); i++) {
 		key[LOCK_M_OWNER_TID].number = i;
 		CHECK(rig, !profile__add_event(owners, key, &stats[i]));
 	}
+	text = rig__print(owners, "-q -x, -E 1 -F contended,avg_wait");
+	CHECK_TEXT(rig, text, "0, 300, 300, , 1, holder\n");
+	free(text);
+
 	waiters = profile__regroup(owners, KEY(TYPE), 0);
 	if (CHECK(rig, waiters && waiters->nr_rows == 1)) {
 		const struct profile_stat *sum = &waiters->rows[0]->stat;
 
 		CHECK(rig, sum->count == 1 && sum->total_ns == 550 && sum->pending == 1);
-		CHECK(rig, sum->min_ns == 200 && sum->max_ns == 300);
+		CHECK(rig, sum->min_ns == 200 && sum->max_ns == 300 && !sum->shares);
 		CHECK(rig, waiters->facts.nr_notes == 1 && strstr(waiters->facts.notes[0], "share"));
 	}
 	profile__delete(waiters);

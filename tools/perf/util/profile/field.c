@@ -137,6 +137,7 @@ bool profile_view__value(const struct profile_view *view, const struct profile_r
 {
 	static const unsigned int permille[] = { 500, 900, 990, 999 };
 	const struct profile_stat *stat = &row->stat;
+	u64 timed = stat->count + stat->shares;
 
 	*value = 0;
 	switch (field->metric) {
@@ -155,9 +156,8 @@ bool profile_view__value(const struct profile_view *view, const struct profile_r
 		return true;
 	case PROFILE_AVG:
 		/* Estimated spinning belongs to none of the counted waits. */
-		if (stat->count && stat->total_ns > stat->part_ns[PROFILE_HIDDEN_SPIN])
-			*value = (stat->total_ns - stat->part_ns[PROFILE_HIDDEN_SPIN]) /
-				 stat->count;
+		if (timed && stat->total_ns > stat->part_ns[PROFILE_HIDDEN_SPIN])
+			*value = (stat->total_ns - stat->part_ns[PROFILE_HIDDEN_SPIN]) / timed;
 		return true;
 	case PROFILE_P50:
 	case PROFILE_P90:

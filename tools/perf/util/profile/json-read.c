@@ -225,6 +225,7 @@ static void read_figures(struct json_reader *reader, struct json_object *object,
 	struct profile_stat *stat = &row.stat;
 
 	stat->count = get_u64(reader, object, "count", true);
+	stat->shares = get_u64(reader, object, "shares", false);
 	stat->total_ns = get_u64(reader, object, "total_ns", true);
 	stat->min_ns = get_u64(reader, object, "min_ns", true);
 	stat->max_ns = get_u64(reader, object, "max_ns", true);

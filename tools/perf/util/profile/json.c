@@ -92,6 +92,8 @@ static void print_times(FILE *out, const struct profile *profile, const struct p
 
 	fputs("\"count\": ", out);
 	print_digits(out, stat->count);
+	if (stat->shares)
+		print_u64(out, "shares", stat->shares);
 	print_u64(out, "total_ns", stat->total_ns);
 	print_u64(out, "min_ns", stat->min_ns);
 	print_u64(out, "max_ns", stat->max_ns);

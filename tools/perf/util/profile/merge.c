@@ -207,6 +207,7 @@ static int merge_facts(struct profile *to, const struct profile *from, unsigned 
 
 int profile__merge(struct profile *to, const struct profile *from, unsigned int flags)
 {
+	bool keeps_shares = to->keys & profile_schema__share_keys(to->schema);
 	int err = 0;
 
 	if (flags & PROFILE_SEQUEL) {
@@ -217,8 +218,12 @@ int profile__merge(struct profile *to, const struct profile *from, unsigned int 
 	}
 	for (size_t i = 0; !err && i < from->nr_rows; i++) {
 		const struct profile_row *row = from->rows[i];
+		struct profile_row figures = *row;
 
-		err = profile__add_to_row(to, profile__import_key(to, row, flags), row,
+		/* Without the owners, the shares of a wait meet in the row that counts it. */
+		if (!keeps_shares)
+			figures.stat.shares = 0;
+		err = profile__add_to_row(to, profile__import_key(to, row, flags), &figures,
 					  profile__worst_time(from, row));
 	}
 	/* Lists are not bounded by rows, so a bounded table does without. */

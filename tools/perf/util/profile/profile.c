@@ -237,6 +237,8 @@ static bool add_stat(struct profile_stat *to, const struct profile_stat *from)
 		to->worst.comm[PROFILE_COMM_LEN - 1] = '\0';
 	}
 	overflow |= __builtin_add_overflow(to->count, from->count, &to->count);
+	overflow |= __builtin_add_overflow(to->shares, from->shares, &to->shares);
+	overflow |= to->count + to->shares < to->count;
 	overflow |= __builtin_add_overflow(to->total_ns, from->total_ns, &to->total_ns);
 	overflow |= __builtin_add_overflow(to->pending, from->pending, &to->pending);
 	for (int i = 0; i < PROFILE_NR_PARTS; i++)

@@ -80,6 +80,7 @@ struct profile_worst {
 /* A row may have time but no count: an owner's share of a wait, or an estimate. */
 struct profile_stat {
 	u64			count;
+	u64			shares;		/* timed shares of events that another row counts */
 	u64			total_ns;
 	u64			min_ns;		/* min and max are both 0 if nothing was timed */
 	u64			max_ns;
