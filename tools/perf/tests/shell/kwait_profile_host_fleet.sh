@@ -4,6 +4,9 @@
 
 # shellcheck source=lib/kwait_consumers.sh
 . "$(dirname "$0")/lib/kwait_consumers.sh"
+# shellcheck source=lib/kwait.sh
+. "$(dirname "$0")/lib/kwait.sh"
+export HOME=$tmp
 need_programs go promtool prometheus prometheus-node-exporter curl ip setpriv systemd-analyze
 
 lock=$(dirname "$0")/profiles/lock-v1.json
@@ -51,6 +54,7 @@ start_unit()
 	wait_for "the metrics of $1" has_begun "$pid" "${command[-1]}"
 }
 
+# shellcheck disable=SC2317 # wait_for calls it
 has_begun()
 {
 	kill -0 "$1" || die "the unit's command has ended"
@@ -64,6 +68,7 @@ ask()
 		jq -r '.data.result[0].value[1] // empty | tonumber | round'
 }
 
+# shellcheck disable=SC2317 # wait_for calls it
 reaches()
 {
 	local value

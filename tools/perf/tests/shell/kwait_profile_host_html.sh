@@ -4,6 +4,9 @@
 
 # shellcheck source=lib/kwait_consumers.sh
 . "$(dirname "$0")/lib/kwait_consumers.sh"
+# shellcheck source=lib/kwait.sh
+. "$(dirname "$0")/lib/kwait.sh"
+export HOME=$tmp
 need_programs chromium
 
 lock=$(dirname "$0")/profiles/lock-v1.json

@@ -11,6 +11,7 @@ mkdir "$tmp/dir"
 good=$tmp/dir/good.json
 
 # limited KILOBYTES COMMAND...: no file can grow past that, as on a full disk.
+# shellcheck disable=SC2317 # check_error calls it
 limited()
 (
 	ulimit -f "$1"
