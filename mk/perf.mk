@@ -28,13 +28,13 @@ perf_flags := WERROR=0 NO_SHELLCHECK=1 NO_LIBPERL=1 NO_JVMTI=1 NO_LIBLLVM=1 NO_L
 	NO_BABELTRACE2=1 NO_RUST=1 PYTHON=$(python) prefix=$(PREFIX) perfexecdir=libexec/perf-kwait
 
 # A flavor is its variables for perf's Makefile, and the features that it does without.
-sanitize := -fsanitize=address,undefined
+sanitize := -fsanitize=address -fsanitize=undefined
 # Only our directories are instrumented: the base's objects then come from ccache.
 sanitize_ours := $$(if $$(filter $(foreach d,profile collect lock kwork,util/$d% tests/$d%), \
 	$$(patsubst ./%,%,$$(dir))),$(sanitize) -fno-sanitize-recover=all -O1 -g)
 flags_stock :=
 lacks_stock := JSON_C
-flags_asan := 'CFLAGS_perf-util=$(sanitize_ours)' 'CFLAGS_perf-test=$(sanitize_ours)' EXTRA_PERFLIBS=$(sanitize)
+flags_asan := 'CFLAGS_perf-util=$(sanitize_ours)' 'CFLAGS_perf-test=$(sanitize_ours)' 'EXTRA_PERFLIBS=$(sanitize)'
 flags_nobpf := BUILD_BPF_SKEL=0
 lacks_nobpf := PERF_BPF_SKEL
 flags_notraceevent := NO_LIBTRACEEVENT=1
