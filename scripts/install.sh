@@ -14,6 +14,7 @@ arrange() {
 	etc=$(dirname "$(find "$1" -type d -name bash_completion.d)")
 	install -D -m 644 "$etc/bash_completion.d/perf" "$top/share/bash-completion/completions/perf"
 	install -D -m 644 "$(dirname "$0")/../COPYING" "$top/share/doc/perf-kwait/copyright"
+	install -D -m 644 -t "$top/lib/systemd/system" "$(dirname "$0")"/../contrib/*.service
 	# "trace" is too common a name to claim.
 	rm -r "$etc" "$top/bin/trace"
 	chmod -R u=rwX,go=rX "$1"
