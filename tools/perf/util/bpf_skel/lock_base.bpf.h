@@ -14,7 +14,7 @@ __setting struct lock_config lock_config;
 struct lock_cpu {
 	__u32			busy;		/* a program is changing @spins */
 	__u32			random;
-	__u64			context[PROFILE_LANES];
+	__u64			address[PROFILE_LANES];
 	struct lock_spins	spins;
 };
 
@@ -25,11 +25,11 @@ static __always_inline bool lock_range__has(__setting struct lock_range *range, 
 	return addr - range->start < range->size;
 }
 
-/* The address of a program's context, which lies on the kernel's stack, as a number. */
-static __always_inline __u64 lock_context_address(struct lock_cpu *cpu, void *ctx, __u32 lane)
+/* Like profile_address(), but without a call: the verifier forgets what a map's word was. */
+static __always_inline __u64 lock_cpu__address(struct lock_cpu *cpu, void *pointer, __u32 lane)
 {
-	POKE(cpu->context[lane], (__u64)ctx);
-	return PEEK(cpu->context[lane]);
+	POKE(cpu->address[lane], (__u64)pointer);
+	return PEEK(cpu->address[lane]);
 }
 
 static __always_inline const struct profile_words *lock_key__words(const struct lock_key *key)

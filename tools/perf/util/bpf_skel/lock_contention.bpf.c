@@ -87,8 +87,7 @@ static __always_inline void lock_begin__start(struct lock_wait *wait)
 
 static __always_inline void lock_begin__select(void *ctx, struct lock_cpu *cpu,
 					       struct task_struct *task,
-					       const struct lock_event *event, __u64 context,
-					       int nested)
+					       const struct lock_event *event, int nested)
 {
 	struct lock_ident ident = {};
 	struct lock_wait *wait;
@@ -118,7 +117,7 @@ static __always_inline void lock_begin__select(void *ctx, struct lock_cpu *cpu,
 	wait->key.addr = lock_config.by_addr ? event->lock : 0;
 	wait->key.ident = ident;
 	if (lock_config.depth || (verdict & LOCK_IDENT_NEEDS_STACK))
-		lock_stack__of_waiter(ctx, context, verdict & LOCK_IDENT_NEEDS_STACK, &wait->key);
+		lock_stack__of_waiter(ctx, cpu, verdict & LOCK_IDENT_NEEDS_STACK, &wait->key);
 
 	lock_begin__start(wait);
 }
@@ -130,7 +129,6 @@ int contention_begin(__u64 *ctx)
 	struct task_struct *task = bpf_get_current_task_btf();
 	struct lock_event event = { .flags = ctx[1] & LOCK_F_ALL };
 	bool spins = lock_flags__spin(event.flags);
-	__u64 context;
 	int nested;
 
 	if (!cpu || !profile_control.enabled)
@@ -143,8 +141,7 @@ int contention_begin(__u64 *ctx)
 		return 0;
 	}
 
-	context = lock_context_address(cpu, ctx, LOCK_LANE_BEGIN);
-	lock_event__init(&event, task, ctx[0], context);
+	lock_event__init(&event, task, ctx[0], lock_cpu__address(cpu, ctx, LOCK_LANE_BEGIN));
 
 	/* A begin that may sleep can be preempted, and must not hold up the ends of others. */
 	if (spins) {
@@ -158,7 +155,7 @@ int contention_begin(__u64 *ctx)
 	}
 
 	if (nested >= 0)
-		lock_begin__select(ctx, cpu, task, &event, context, nested);
+		lock_begin__select(ctx, cpu, task, &event, nested);
 	if (spins)
 		POKE(cpu->busy, false);
 	return 0;
@@ -249,7 +246,7 @@ int contention_end(__u64 *ctx)
 
 	POKE(cpu->busy, true);
 	lock_event__init(&event, bpf_get_current_task_btf(), ctx[0],
-			 lock_context_address(cpu, ctx, LOCK_LANE_END));
+			 lock_cpu__address(cpu, ctx, LOCK_LANE_END));
 
 	wait = lock_rules__end(NULL, &cpu->spins, &event);
 	if (wait && (!profile_control.stop_ns || lock_flags__spin(wait->flags))) {

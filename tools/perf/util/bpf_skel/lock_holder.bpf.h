@@ -52,8 +52,7 @@ int lock_release(__u64 *ctx)
 		return 0;
 
 	if (lock_config.by_owner_stack)
-		stack = lock_stack__of_release(ctx, lock_context_address(cpu, ctx,
-									 LOCK_LANE_RELEASE));
+		stack = lock_stack__of_release(ctx, cpu);
 	lock_holder__release(lock, slot, stack);
 	return 0;
 }

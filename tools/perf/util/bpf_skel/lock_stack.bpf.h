@@ -2,9 +2,9 @@
 /*
  * The stack of a lock event, as cheaply as the kernel allows.
  *
- * A walk by lock_orc.bpf.h starts at the first return address above the
- * program's context.  Where that lies is learnt from the kernel's unwinder,
- * and a walk is used only after it has agreed with that one many times.
+ * A walk by lock_orc.bpf.h starts where the kernel's unwinder does: x86's JIT
+ * makes r10 the frame pointer, with the return address above it.  As nothing
+ * promises that, walks are used only after many have agreed with the kernel's.
  */
 #ifndef UTIL_BPF_SKEL_LOCK_STACK_BPF_H
 #define UTIL_BPF_SKEL_LOCK_STACK_BPF_H
@@ -12,31 +12,23 @@
 #include "lock_orc.bpf.h"
 
 #define LOCK_TRAIL_TRUST		16
-#define LOCK_TRAIL_MAX_DOUBTS	64
-#define LOCK_TRAIL_MAX_OFFSET	32
-/* The kernel's unwinder begins with at most this many frames below the context. */
+/* The kernel's unwinder begins with at most this many frames of the program's own. */
 #define LOCK_TRAIL_MAX_SKIP	4
 /* Where a second trace goes, for comparison */
 #define LOCK_TRAIL_ASIDE		PROFILE_TRACE_MAX
 
-/* Where a walk starts.  CPUs learn at the same time, so it is read and written as one word. */
-union lock_anchor {
-	struct {
-		__u8	offset;		/* of the return address from the context, in words */
-		__u8	skip;		/* its place in the kernel's trace */
-		__s16	bp_offset;	/* as in the ORC rule of the frame that has the context */
-		__u16	trust;
-		__u16	doubts;
-	};
-	__u64	word;
+/* How walks have compared with the kernel's unwinder */
+struct lock_trust {
+	__u32	agreed;
+	__u32	differed;
 };
 
-__u64 lock_anchors[2];	/* of the begin, and of the release */
+struct lock_trust lock_trusts[2];	/* of the begin, and of the release */
 struct lock_unwind_check lock_unwind_check;
 
 /* A trace that is being cut down to the locking code and @want frames after it */
 struct lock_trail {
-	__u64	context;
+	__u64	frame;		/* the program's frame pointer */
 	__u32	lane;
 	__u32	trim;		/* look for the locking code; else the trace is taken whole */
 	__u64	want;
@@ -78,11 +70,10 @@ static __always_inline bool lock_trail__feed(struct lock_trail *walk, __u64 ip)
 	return !walk->caller || walk->end - walk->caller < walk->want;
 }
 
-/* Walk from the anchor into the lane's trace, starting at its entry @first. */
-__noinline int lock_trail__fast(struct lock_trail *walk, __u64 anchor_word, __u32 first)
+/* Walk from the program's frame into the lane's trace, starting at its entry @first. */
+__noinline int lock_trail__fast(struct lock_trail *walk, __u32 first)
 {
 	struct profile_trace *trace = walk ? profile_trace(walk->lane) : NULL;
-	union lock_anchor anchor = { .word = anchor_word };
 	struct orc_cache *cache = orc_cache();
 	struct orc_frame frame;
 	__u64 *ip;
@@ -91,8 +82,8 @@ __noinline int lock_trail__fast(struct lock_trail *walk, __u64 anchor_word, __u3
 		return false;
 
 	ip = trace->ip + (first & LOCK_TRAIL_ASIDE);
-	frame.sp = walk->context + (anchor.offset + 1) * sizeof(__u64);
-	frame.bp_at = anchor.bp_offset ? frame.sp + anchor.bp_offset : 0;
+	frame.bp_at = walk->frame;
+	frame.sp = walk->frame + 2 * sizeof(__u64);
 	frame.ip = profile_read_word(frame.sp - sizeof(__u64));
 	lock_trail__reset(walk, 0);
 
@@ -127,34 +118,22 @@ __noinline int lock_trail__scan(struct lock_trail *walk, __u32 skip, __u32 nr)
 	return 0;
 }
 
-/* Find the lowest return address above the context that the kernel's trace has, too. */
-__noinline int lock_anchor__guess(struct lock_trail *walk, __u64 *anchor_word)
+/* Where the kernel's trace has the program's return address, or 0. */
+static __always_inline __u32 lock_trail__find_start(const struct lock_trail *walk, __u32 nr)
 {
-	struct profile_trace *trace = walk ? profile_trace(walk->lane) : NULL;
-	union lock_anchor *anchor = (void *)anchor_word;
+	struct profile_trace *trace = profile_trace(walk->lane);
+	__u64 ip = profile_read_word(walk->frame + sizeof(__u64));
 
-	if (!trace || !anchor)
-		return 0;
-
-	for (int offset = 1; offset < LOCK_TRAIL_MAX_OFFSET; offset++) {
-		__u64 word = profile_read_word(walk->context + offset * sizeof(__u64));
-
-		for (int skip = 1; word && skip <= LOCK_TRAIL_MAX_SKIP; skip++) {
-			if (trace->ip[skip] == word) {
-				anchor->offset = offset;
-				anchor->skip = skip;
-				anchor->bp_offset = orc_rule__bp_offset(orc_decode(trace->ip[skip - 1]));
-				return 0;
-			}
-		}
+	for (int skip = 1; trace && skip <= LOCK_TRAIL_MAX_SKIP && skip < nr; skip++) {
+		if (trace->ip[skip] == ip)
+			return skip;
 	}
 	return 0;
 }
 
 /* Does a fast walk give what @kernel holds?  Negative if it gives up. */
-__noinline int lock_trail__agrees(const struct lock_trail *kernel, __u64 anchor_word)
+__noinline int lock_trail__agrees(const struct lock_trail *kernel, __u32 skip)
 {
-	__u32 skip = (union lock_anchor) { .word = anchor_word }.skip;
 	struct profile_trace *trace = kernel ? profile_trace(kernel->lane) : NULL;
 	struct lock_trail fast;
 	__u64 difference = 0;
@@ -163,7 +142,7 @@ __noinline int lock_trail__agrees(const struct lock_trail *kernel, __u64 anchor_
 		return -1;
 
 	fast = *kernel;
-	if (!lock_trail__fast(&fast, anchor_word, LOCK_TRAIL_ASIDE))
+	if (!lock_trail__fast(&fast, LOCK_TRAIL_ASIDE))
 		return -1;
 	if (fast.end + skip != kernel->end)
 		return false;
@@ -173,60 +152,55 @@ __noinline int lock_trail__agrees(const struct lock_trail *kernel, __u64 anchor_
 	return !difference;
 }
 
-/* After the kernel's unwinder has run: cut its trace down, and learn from it. */
+static __always_inline bool lock_trust__earned(const struct lock_trust *trust)
+{
+	return trust->agreed >= LOCK_TRAIL_TRUST && !trust->differed;
+}
+
+/* After the kernel's unwinder has run: cut its trace down, and put a walk to the test. */
 __noinline int lock_trail__learn(struct lock_trail *walk, __u32 nr)
 {
-	union lock_anchor anchor;
-	__u64 *shared, before;
+	struct lock_trust *trust;
+	__u32 skip;
 	int agrees;
 
 	if (!walk)
 		return 0;
 
-	shared = &lock_anchors[walk->lane == LOCK_LANE_RELEASE];
-	before = PEEK(*shared);
-	anchor.word = before;
-	if (!lock_config.orc.nr || anchor.doubts >= LOCK_TRAIL_MAX_DOUBTS)
-		return lock_trail__scan(walk, 0, nr);
-
-	if (!anchor.offset)
-		lock_anchor__guess(walk, &anchor.word);
-	lock_trail__scan(walk, anchor.skip, nr);
-
-	if (anchor.trust >= LOCK_TRAIL_TRUST && !lock_config.check_unwind)
+	trust = &lock_trusts[walk->lane == LOCK_LANE_RELEASE];
+	skip = lock_config.orc.nr ? lock_trail__find_start(walk, nr) : 0;
+	lock_trail__scan(walk, skip, nr);
+	if (!lock_config.orc.nr || !nr || trust->differed ||
+	    (lock_trust__earned(trust) && !lock_config.check_unwind))
 		return 0;
 
-	agrees = anchor.offset ? lock_trail__agrees(walk, anchor.word) : false;
-	if (anchor.trust >= LOCK_TRAIL_TRUST) {
+	agrees = skip ? lock_trail__agrees(walk, skip) : false;
+	if (lock_trust__earned(trust)) {
 		__sync_fetch_and_add(agrees < 0 ? &lock_unwind_check.fallback :
 				     agrees ? &lock_unwind_check.fast :
 					      &lock_unwind_check.different, 1);
-		return 0;
+	} else if (agrees >= 0) {
+		__sync_fetch_and_add(agrees ? &trust->agreed : &trust->differed, 1);
 	}
-
-	/* A walk that gives up proves nothing, but a guess that has never led anywhere goes. */
-	if (agrees > 0) {
-		anchor.trust++;
-	} else if (!agrees || !anchor.trust) {
-		anchor.offset = 0;
-		anchor.skip = 0;
-		anchor.trust = 0;
-		anchor.doubts += !agrees;
-	}
-	__sync_val_compare_and_swap(shared, before, anchor.word);
 	return 0;
 }
 
-/* Unwind into the lane's trace.  @depth bounds what @walk wants, and is a constant. */
-static __always_inline void lock_trail__run(void *ctx, struct lock_trail *walk, __u32 lane,
-					    __u32 depth)
+/*
+ * Unwind into the lane's trace.  @depth bounds what @walk wants, and is a
+ * constant.  Only the program's main function may call this.
+ */
+static __always_inline void lock_trail__run(void *ctx, struct lock_cpu *cpu,
+					    struct lock_trail *walk, __u32 lane, __u32 depth)
 {
-	union lock_anchor anchor = { .word = PEEK(lock_anchors[lane == LOCK_LANE_RELEASE]) };
 	__u32 skip = lane == LOCK_LANE_BEGIN ? lock_config.skip & BPF_F_SKIP_FIELD_MASK : 0;
+	void *frame;
 
+	asm volatile("%0 = r10" : "=r"(frame));
+	walk->frame = lock_cpu__address(cpu, frame, lane);
 	walk->lane = lane;
-	if (lock_config.orc.nr && !lock_config.check_unwind && anchor.trust >= LOCK_TRAIL_TRUST &&
-	    lock_trail__fast(walk, anchor.word, 0))
+
+	if (lock_config.orc.nr && !lock_config.check_unwind &&
+	    lock_trust__earned(&lock_trusts[lane == LOCK_LANE_RELEASE]) && lock_trail__fast(walk, 0))
 		return;
 
 	lock_trail__learn(walk, profile_stack__unwind(ctx, lane, depth + PROFILE_TRACE_LEAD, skip));
@@ -247,29 +221,28 @@ static __always_inline void lock_trail__save(const struct lock_trail *walk, __u3
 }
 
 /* The waiter's caller, or its stack, into @key. */
-static __always_inline void lock_stack__of_waiter(void *ctx, __u64 context, bool for_name,
+static __always_inline void lock_stack__of_waiter(void *ctx, struct lock_cpu *cpu, bool for_name,
 						  struct lock_key *key)
 {
 	struct lock_trail walk = {
-		.context	= context,
 		.trim		= lock_config.lock_text[0].size != 0,
 		.want		= lock_config.depth,
 	};
 
 	if (for_name && lock_config.depth < LOCK_NAME_FRAMES) {
 		walk.want = LOCK_NAME_FRAMES;
-		lock_trail__run(ctx, &walk, LOCK_LANE_BEGIN, LOCK_NAME_FRAMES);
+		lock_trail__run(ctx, cpu, &walk, LOCK_LANE_BEGIN, LOCK_NAME_FRAMES);
 	} else {
-		lock_trail__run(ctx, &walk, LOCK_LANE_BEGIN, lock_config.depth);
+		lock_trail__run(ctx, cpu, &walk, LOCK_LANE_BEGIN, lock_config.depth);
 	}
 	lock_trail__save(&walk, LOCK_LANE_BEGIN, key);
 }
 
-static __always_inline __u64 lock_stack__of_release(void *ctx, __u64 context)
+static __always_inline __u64 lock_stack__of_release(void *ctx, struct lock_cpu *cpu)
 {
-	struct lock_trail walk = { .context = context };
+	struct lock_trail walk = {};
 
-	lock_trail__run(ctx, &walk, LOCK_LANE_RELEASE, profile_config.max_stack);
+	lock_trail__run(ctx, cpu, &walk, LOCK_LANE_RELEASE, profile_config.max_stack);
 	return profile_stack__save(LOCK_LANE_RELEASE, walk.first, walk.end - walk.first);
 }
 
