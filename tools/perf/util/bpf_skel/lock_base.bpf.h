@@ -14,7 +14,6 @@ __setting struct lock_config lock_config;
 struct lock_cpu {
 	__u32			busy;		/* a program is changing @spins */
 	__u32			random;
-	__u64			address[PROFILE_LANES];
 	struct lock_spins	spins;
 };
 
@@ -23,13 +22,6 @@ PROFILE_PERCPU_ARRAY(lock_cpus, struct lock_cpu, 1);
 static __always_inline bool lock_range__has(__setting struct lock_range *range, __u64 addr)
 {
 	return addr - range->start < range->size;
-}
-
-/* Like profile_address(), but without a call: the verifier forgets what a map's word was. */
-static __always_inline __u64 lock_cpu__address(struct lock_cpu *cpu, void *pointer, __u32 lane)
-{
-	POKE(cpu->address[lane], (__u64)pointer);
-	return PEEK(cpu->address[lane]);
 }
 
 static __always_inline const struct profile_words *lock_key__words(const struct lock_key *key)

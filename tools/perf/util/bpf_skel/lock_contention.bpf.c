@@ -107,7 +107,7 @@ static __always_inline void lock_begin__select(void *ctx, struct lock_cpu *cpu,
 					      nested ? lock_store__find(NULL, event->tid, 0) : NULL);
 		/* The rules need no mark in a wait that may sleep; the flush needs the task. */
 		if (wait)
-			POKE(wait->mark, (__u64)task);
+			wait->mark = profile_address(task);
 	}
 	if (!wait)
 		return;
@@ -117,7 +117,7 @@ static __always_inline void lock_begin__select(void *ctx, struct lock_cpu *cpu,
 	wait->key.addr = lock_config.by_addr ? event->lock : 0;
 	wait->key.ident = ident;
 	if (lock_config.depth || (verdict & LOCK_IDENT_NEEDS_STACK))
-		lock_stack__of_waiter(ctx, cpu, verdict & LOCK_IDENT_NEEDS_STACK, &wait->key);
+		lock_stack__of_waiter(ctx, verdict & LOCK_IDENT_NEEDS_STACK, &wait->key);
 
 	lock_begin__start(wait);
 }
@@ -141,7 +141,7 @@ int contention_begin(__u64 *ctx)
 		return 0;
 	}
 
-	lock_event__init(&event, task, ctx[0], lock_cpu__address(cpu, ctx, LOCK_LANE_BEGIN));
+	lock_event__init(&event, task, ctx[0], profile_address(ctx));
 
 	/* A begin that may sleep can be preempted, and must not hold up the ends of others. */
 	if (spins) {
@@ -245,8 +245,7 @@ int contention_end(__u64 *ctx)
 		return 0;
 
 	POKE(cpu->busy, true);
-	lock_event__init(&event, bpf_get_current_task_btf(), ctx[0],
-			 lock_cpu__address(cpu, ctx, LOCK_LANE_END));
+	lock_event__init(&event, bpf_get_current_task_btf(), ctx[0], profile_address(ctx));
 
 	wait = lock_rules__end(NULL, &cpu->spins, &event);
 	if (wait && (!profile_control.stop_ns || lock_flags__spin(wait->flags))) {

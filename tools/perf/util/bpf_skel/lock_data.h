@@ -108,6 +108,12 @@ struct lock_orc {
 	__u64			function;	/* any function's first instruction */
 };
 
+/* How fast walks of the stack have compared with the kernel's unwinder */
+struct lock_trust {
+	__u32	agreed;
+	__u32	differed;
+};
+
 /* How the fast unwinder has fared, when it is being checked */
 struct lock_unwind_check {
 	__u64	fast;

@@ -37,11 +37,10 @@ __noinline int lock_holder__release(__u64 lock, int slot, __u64 stack)
 SEC("tp_btf/contended_release")
 int lock_release(__u64 *ctx)
 {
-	struct lock_cpu *cpu = profile_at(&lock_cpus, 0);
 	__u64 lock = ctx[0], stack = 0;
 	int slot;
 
-	if (!cpu || !profile_control.enabled)
+	if (!profile_control.enabled)
 		return 0;
 
 	/* The event does not say which of two locks at one address it is about. */
@@ -52,7 +51,7 @@ int lock_release(__u64 *ctx)
 		return 0;
 
 	if (lock_config.by_owner_stack)
-		stack = lock_stack__of_release(ctx, cpu);
+		stack = lock_stack__of_release(ctx);
 	lock_holder__release(lock, slot, stack);
 	return 0;
 }

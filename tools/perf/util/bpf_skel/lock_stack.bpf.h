@@ -17,12 +17,6 @@
 /* Where a second trace goes, for comparison */
 #define LOCK_TRAIL_ASIDE		PROFILE_TRACE_MAX
 
-/* How walks have compared with the kernel's unwinder */
-struct lock_trust {
-	__u32	agreed;
-	__u32	differed;
-};
-
 struct lock_trust lock_trusts[2];	/* of the begin, and of the release */
 struct lock_unwind_check lock_unwind_check;
 
@@ -90,7 +84,8 @@ __noinline int lock_trail__fast(struct lock_trail *walk, __u32 first)
 	for (int i = 0; i < profile_stack__room() - LOCK_TRAIL_MAX_SKIP; i++) {
 		enum orc_step step;
 
-		ip[i] = frame.ip;
+		/* A real load, or clang 14 lays the loop out in a way that Linux 6.1 refuses. */
+		ip[i] = PEEK(frame.ip);
 		if (!lock_trail__feed(walk, frame.ip))
 			break;
 
@@ -189,14 +184,14 @@ __noinline int lock_trail__learn(struct lock_trail *walk, __u32 nr)
  * Unwind into the lane's trace.  @depth bounds what @walk wants, and is a
  * constant.  Only the program's main function may call this.
  */
-static __always_inline void lock_trail__run(void *ctx, struct lock_cpu *cpu,
-					    struct lock_trail *walk, __u32 lane, __u32 depth)
+static __always_inline void lock_trail__run(void *ctx, struct lock_trail *walk, __u32 lane,
+					    __u32 depth)
 {
 	__u32 skip = lane == LOCK_LANE_BEGIN ? lock_config.skip & BPF_F_SKIP_FIELD_MASK : 0;
 	void *frame;
 
 	asm volatile("%0 = r10" : "=r"(frame));
-	walk->frame = lock_cpu__address(cpu, frame, lane);
+	walk->frame = profile_address(frame);
 	walk->lane = lane;
 
 	if (lock_config.orc.nr && !lock_config.check_unwind &&
@@ -221,7 +216,7 @@ static __always_inline void lock_trail__save(const struct lock_trail *walk, __u3
 }
 
 /* The waiter's caller, or its stack, into @key. */
-static __always_inline void lock_stack__of_waiter(void *ctx, struct lock_cpu *cpu, bool for_name,
+static __always_inline void lock_stack__of_waiter(void *ctx, bool for_name,
 						  struct lock_key *key)
 {
 	struct lock_trail walk = {
@@ -231,18 +226,18 @@ static __always_inline void lock_stack__of_waiter(void *ctx, struct lock_cpu *cp
 
 	if (for_name && lock_config.depth < LOCK_NAME_FRAMES) {
 		walk.want = LOCK_NAME_FRAMES;
-		lock_trail__run(ctx, cpu, &walk, LOCK_LANE_BEGIN, LOCK_NAME_FRAMES);
+		lock_trail__run(ctx, &walk, LOCK_LANE_BEGIN, LOCK_NAME_FRAMES);
 	} else {
-		lock_trail__run(ctx, cpu, &walk, LOCK_LANE_BEGIN, lock_config.depth);
+		lock_trail__run(ctx, &walk, LOCK_LANE_BEGIN, lock_config.depth);
 	}
 	lock_trail__save(&walk, LOCK_LANE_BEGIN, key);
 }
 
-static __always_inline __u64 lock_stack__of_release(void *ctx, struct lock_cpu *cpu)
+static __always_inline __u64 lock_stack__of_release(void *ctx)
 {
 	struct lock_trail walk = {};
 
-	lock_trail__run(ctx, cpu, &walk, LOCK_LANE_RELEASE, profile_config.max_stack);
+	lock_trail__run(ctx, &walk, LOCK_LANE_RELEASE, profile_config.max_stack);
 	return profile_stack__save(LOCK_LANE_RELEASE, walk.first, walk.end - walk.first);
 }
 

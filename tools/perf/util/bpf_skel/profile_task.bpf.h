@@ -56,12 +56,12 @@ __noinline int profile_task__tid_at(__u64 task)
 	return -1;
 }
 
-/* The address in a typed pointer, as a number. */
+/* The address in a typed pointer.  Once it has been negated, the verifier takes it for a number. */
 static __always_inline __u64 profile_address(const void *pointer)
 {
-	__u64 addr;
+	__u64 addr = (__u64)pointer;
 
-	bpf_probe_read_kernel(&addr, sizeof(addr), &pointer);
+	asm("%0 = -%0; %0 = -%0" : "+r"(addr));
 	return addr;
 }
 

@@ -55,6 +55,11 @@ static void name_work(struct lock_rows *rows, u64 word, char *buf, size_t size)
 
 int lock_tracer__init_rows(struct lock_tracer *lock)
 {
+	int err = ksyms__check_files();
+
+	if (err)
+		return err;
+
 	lock->ksyms = ksyms__new(NULL);
 	if (!lock->ksyms)
 		return lock_out_of_memory();
