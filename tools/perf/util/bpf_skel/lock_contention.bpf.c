@@ -279,7 +279,7 @@ SEC("raw_tp")
 int lock_query(__u64 *ctx)
 {
 	struct lock_ident ident = {};
-	__u32 verdict = lock_identify(ctx[0], ctx[1], bpf_get_current_task_btf(), &ident);
+	__u32 verdict = lock_identify_afresh(ctx[0], ctx[1], &ident);
 
 	lock_query_ident = ident;
 	return !(verdict & LOCK_IDENT_UNWANTED) &&

@@ -95,7 +95,8 @@ struct profile_cell {
 	__u64	worst_start_ns;
 	__u64	worst_comm[2];
 	__s64	worst_tid;
-	__u64	unused[4];	/* cells of two CPUs never share a cache line */
+	__u64	shares;		/* timed, but not counted */
+	__u64	unused[3];	/* cells of two CPUs never share a cache line */
 };
 
 struct profile_cell_hist {

@@ -343,6 +343,8 @@ static __always_inline void profile_cell__add(__u32 index, const struct profile_
 		profile_add(&cell->count, 1, shared);
 		if (profile_config.has_hist)
 			profile_table__add_bucket(index, event->ns, shared);
+	} else if (event->how & PROFILE_TIMED) {
+		profile_add(&cell->shares, 1, shared);
 	}
 }
 

@@ -111,6 +111,7 @@ int lock_replay__share(struct lock_replay *lock, struct lock_outcome *outcome)
 		/* The wait itself is counted with the last owner. */
 		lock_replay__stat(wait, share.from_ns, share.ns, part_ns, &stat);
 		stat.count = split.seq > split.last;
+		stat.shares = !stat.count;
 		stat.pending = stat.count && outcome->pending;
 		if (lock->opts->share_rows && (stat.count || share.ns || share.hold_ns))
 			err = lock_replay__add(lock, &key, &stat);

@@ -109,6 +109,7 @@ static void add_cell(struct collect_bpf *bpf, const struct half *half, u32 index
 	stat->count += cell->count;
 	stat->total_ns += cell->total_ns;
 	stat->pending += cell->pending;
+	stat->shares += cell->shares;
 	for (int i = 0; i < PROFILE_CELL_PARTS; i++)
 		row->part_ns[i] += cell->part_ns[i];
 
