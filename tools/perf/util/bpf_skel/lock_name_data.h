@@ -30,6 +30,7 @@ enum lock_area {
 #define LOCK_PLACE_AREA_SHIFT	61
 #define LOCK_PLACE_PROVEN	(1ULL << 60)	/* the proof of its rule held */
 #define LOCK_PLACE_UNSURE	(1ULL << 59)	/* -L selects it only if its name does */
+#define LOCK_PLACE_MARKS	(LOCK_PLACE_PROVEN | LOCK_PLACE_UNSURE)
 #define LOCK_PLACE_ANY		(LOCK_PLACE_UNSURE - 1)
 #define LOCK_OFFSET_BITS	18
 #define LOCK_OFFSET_ANY		((1ULL << LOCK_OFFSET_BITS) - 1)

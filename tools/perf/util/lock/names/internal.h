@@ -38,7 +38,7 @@ const struct lock_global *lock_names__name_global(struct lock_names *names, u64 
 /* Without BPF skeletons, no-bpf.c stands in for these. */
 struct lock_kernel *lock_kernel__new(void);
 void lock_kernel__delete(struct lock_kernel *kernel);
-const char *lock_kernel__note(struct lock_kernel *kernel);
+const char *lock_kernel__note(struct lock_kernel *kernel, bool names_shown);
 int lock_kernel__add_exports(struct lock_kernel *kernel, struct lock_globals *globals);
 
 /*

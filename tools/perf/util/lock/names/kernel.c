@@ -105,8 +105,16 @@ void lock_kernel__delete(struct lock_kernel *kernel)
 	free(kernel);
 }
 
-const char *lock_kernel__note(struct lock_kernel *kernel)
+const char *lock_kernel__note(struct lock_kernel *kernel, bool names_shown)
 {
+	if (*kernel->left_out) {
+		scnprintf(kernel->note, sizeof(kernel->note),
+			  "-L left out waits for a lock whose name is not certain: to see them, add -L '%s'",
+			  kernel->left_out);
+		return kernel->note;
+	}
+	if (!names_shown)
+		return NULL;
 	if (kernel->no_slab) {
 		scnprintf(kernel->note, sizeof(kernel->note),
 			 "locks in slab objects have no names: %s", kernel->no_slab);

@@ -28,7 +28,8 @@ struct lock_kernel {
 	struct hashmap		learnt;		/* address to struct lock_caller */
 	bool			unnamed_global;
 	bool			no_room;
-	char			note[256];
+	char			left_out[128];	/* a lock that -L may have meant */
+	char			note[384];
 };
 
 /* The locks of the waiter's own process, which can be told without slab caches. */

@@ -178,10 +178,12 @@ void lock_names__delete(struct lock_names *names)
 
 const char *lock_names__note(struct lock_names *names)
 {
-	if (!names->opts.symbol && !names->opts.name && !names->opts.object)
-		return NULL;
+	bool shown = names->opts.symbol || names->opts.name || names->opts.object;
+
 	if (names->kernel)
-		return lock_kernel__note(names->kernel);
+		return lock_kernel__note(names->kernel, shown);
+	if (!shown)
+		return NULL;
 	if (names->globals_loaded && !names->globals.complete)
 		return "perf.data has just the addresses of locks, and these symbols list no variables: --vmlinux names the global locks, and -b also gives mmap_lock, siglock, rq_lock, zone_lock, &cache, struct.member and objects";
 	return "perf.data has just the addresses of locks, so only global ones have names: mmap_lock, siglock, rq_lock, zone_lock, &cache, struct.member and objects need -b";

@@ -14,7 +14,8 @@ void lock_kernel__delete(struct lock_kernel *kernel __maybe_unused)
 {
 }
 
-const char *lock_kernel__note(struct lock_kernel *kernel __maybe_unused)
+const char *lock_kernel__note(struct lock_kernel *kernel __maybe_unused,
+			      bool names_shown __maybe_unused)
 {
 	return NULL;
 }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* From the place and object that BPF found to names. */
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 #include <bpf/btf.h>
@@ -135,7 +136,7 @@ static void answer_heap(struct lock_names *names, const struct lock_sighting *lo
 static void work_out(struct lock_names *names, const struct lock_sighting *lock,
 		     struct answer *answer)
 {
-	u64 place = lock->ident.place & ~(LOCK_PLACE_PROVEN | LOCK_PLACE_UNSURE);
+	u64 place = lock->ident.place & ~LOCK_PLACE_MARKS;
 	struct lock_kernel *kernel = names->kernel;
 	u32 kinds = lock_kinds(lock->flags);
 	const char *alias;
@@ -253,6 +254,19 @@ static bool is_selected(const struct lock_filter *filter, const struct lock_cach
 	return false;
 }
 
+/* Say so if a lock that -L does not select is not known to be another one. */
+static void note_left_out(struct lock_names *names, u64 place, const char *name)
+{
+	struct lock_kernel *kernel = names->kernel;
+
+	if (*name == '&' && lock_rules__find(&names->rules, place & ~LOCK_PLACE_MARKS))
+		scnprintf(kernel->left_out, sizeof(kernel->left_out), "%s", name);
+	else if (lock_place__area(place) == LOCK_AREA_STATIC && !strcmp(name, LOCK_UNNAMED) &&
+		 lock_statics__still_sought(names))
+		scnprintf(kernel->left_out, sizeof(kernel->left_out), "%#" PRIx64,
+			  lock_statics__address(kernel, place));
+}
+
 void lock_resolve__learn(struct lock_names *names, const struct lock_sighting *lock)
 {
 	if (lock_place__area(lock->ident.place) == LOCK_AREA_STATIC)
@@ -262,6 +276,7 @@ void lock_resolve__learn(struct lock_names *names, const struct lock_sighting *l
 bool lock_resolve__row(struct lock_names *names, const struct lock_sighting *lock,
 		       struct lock_name *name)
 {
+	struct lock_kernel *kernel = names->kernel;
 	const struct lock_cache *cache = NULL;
 	u64 place = lock->ident.place;
 
@@ -275,8 +290,16 @@ bool lock_resolve__row(struct lock_names *names, const struct lock_sighting *loc
 		scnprintf(name->symbol, sizeof(name->symbol), "%s", answer->symbol);
 		scnprintf(name->name, sizeof(name->name), "%s", answer->name);
 		if (lock->ident.object)
-			name_object(names->kernel, &lock->ident, answer, name->object,
-				    sizeof(name->object));
+			name_object(kernel, &lock->ident, answer, name->object, sizeof(name->object));
 	}
-	return !(place & LOCK_PLACE_UNSURE) || is_selected(&names->filter, cache, place, name->name);
+
+	if ((place & LOCK_PLACE_UNSURE) && !is_selected(&names->filter, cache, place, name->name)) {
+		note_left_out(names, place, name->name);
+		return false;
+	}
+
+	if (lock_place__area(place) == LOCK_AREA_STATIC && !names->globals.complete &&
+	    !strcmp(name->name, LOCK_UNNAMED))
+		kernel->unnamed_global = true;
+	return true;
 }

@@ -196,8 +196,9 @@ static int search_callers(struct selection *s, enum lock_caller_where where)
 	lock_callers__for_each(caller) {
 		if (err || !(caller->where & where) || strcmp(caller->lock, s->word->name))
 			continue;
-		err = select_place(s, lock_place(LOCK_AREA_STATIC, LOCK_PLACE_ANY), caller->kinds,
-				   false);
+		if (where == LOCK_CALLER_GLOBAL || !s->kernel->image.exact)
+			err = select_place(s, lock_place(LOCK_AREA_STATIC, LOCK_PLACE_ANY),
+					   caller->kinds, false);
 		if (!err && where == LOCK_CALLER_HEAP)
 			err = select_place(s, lock_place(LOCK_AREA_HEAP, LOCK_PLACE_ANY),
 					   caller->kinds, false);

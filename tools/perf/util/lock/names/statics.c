@@ -10,7 +10,7 @@
 #include "util/lock/names/statics.h"
 
 /* A place has only the low bits of an address. */
-static u64 address_of(const struct lock_kernel *kernel, u64 place)
+u64 lock_statics__address(const struct lock_kernel *kernel, u64 place)
 {
 	return kernel->image.start + ((place - kernel->image.start) & LOCK_PLACE_ANY);
 }
@@ -47,7 +47,7 @@ void lock_statics__learn(struct lock_names *names, const struct lock_sighting *l
 			 const char *function)
 {
 	struct lock_kernel *kernel = names->kernel;
-	u64 addr = address_of(kernel, lock->ident.place);
+	u64 addr = lock_statics__address(kernel, lock->ident.place);
 	const struct lock_caller *caller;
 	struct hashmap_entry *entry;
 	size_t bucket;
@@ -71,6 +71,31 @@ void lock_statics__learn(struct lock_names *names, const struct lock_sighting *l
 		}
 	}
 	hashmap__add(&kernel->learnt, addr, caller);
+}
+
+static bool is_learnt(struct lock_kernel *kernel, const struct lock_caller *caller)
+{
+	struct hashmap_entry *entry;
+	size_t bucket;
+
+	hashmap__for_each_entry((&kernel->learnt), entry, bucket) {
+		if (entry->pvalue == caller)
+			return true;
+	}
+	return false;
+}
+
+bool lock_statics__still_sought(struct lock_names *names)
+{
+	for (size_t i = 0; !names->globals.complete && i < names->filter.nr_words; i++) {
+		lock_callers__for_each(caller) {
+			if ((caller->where & LOCK_CALLER_GLOBAL) &&
+			    !strcmp(caller->lock, names->filter.words[i].name) &&
+			    !is_learnt(names->kernel, caller))
+				return true;
+		}
+	}
+	return false;
 }
 
 /* The type of lock that a variable of @kinds is, for the locks inside it. */
@@ -119,7 +144,7 @@ void lock_statics__name(struct lock_names *names, const struct lock_sighting *lo
 			const char *function, struct lock_name *name)
 {
 	struct lock_kernel *kernel = names->kernel;
-	u64 addr = address_of(kernel, lock->ident.place);
+	u64 addr = lock_statics__address(kernel, lock->ident.place);
 	const struct lock_global *global = lock_names__name_global(names, addr, name);
 	const struct lock_caller *caller = NULL;
 	u32 kinds = lock_kinds(lock->flags);
@@ -146,6 +171,4 @@ void lock_statics__name(struct lock_names *names, const struct lock_sighting *lo
 		caller = lock_statics__heap_caller(kernel, function, kinds);
 	if (caller)
 		scnprintf(name->name, sizeof(name->name), "%s", caller->lock);
-	else if (!names->globals.complete)
-		kernel->unnamed_global = true;
 }

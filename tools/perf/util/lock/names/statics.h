@@ -7,6 +7,10 @@
 
 struct lock_caller;
 
+u64 lock_statics__address(const struct lock_kernel *kernel, u64 place);
+/* Does -L have a global lock that no caller has given away yet? */
+bool lock_statics__still_sought(struct lock_names *names);
+
 /* @function took the lock; it may be NULL. */
 void lock_statics__learn(struct lock_names *names, const struct lock_sighting *lock,
 			 const char *function);
