@@ -29,9 +29,10 @@ perf_flags := WERROR=0 NO_SHELLCHECK=1 NO_LIBPERL=1 NO_JVMTI=1 NO_LIBLLVM=1 NO_L
 
 # A flavor is its variables for perf's Makefile, and the features that it does without.
 sanitize := -fsanitize=address -fsanitize=undefined
-# Only our directories are instrumented: the base's objects then come from ccache.
+# Only our directories are instrumented: the base's objects then come from ccache. Seeing
+# ASan, perf's headers would lay out counted structs differently from those objects.
 sanitize_ours := $$(if $$(filter $(foreach d,profile collect lock kwork,util/$d% tests/$d%), \
-	$$(patsubst ./%,%,$$(dir))),$(sanitize) -fno-sanitize-recover=all -O1 -g)
+	$$(patsubst ./%,%,$$(dir))),$(sanitize) -fno-sanitize-recover=all -O1 -g -U__SANITIZE_ADDRESS__)
 flags_stock :=
 lacks_stock := JSON_C
 flags_asan := 'CFLAGS_perf-util=$(sanitize_ours)' 'CFLAGS_perf-test=$(sanitize_ours)' 'EXTRA_PERFLIBS=$(sanitize)'

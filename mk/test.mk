@@ -5,7 +5,7 @@
 
 ## TESTS=PATTERN...      the tests that "make test-perf" runs
 TESTS ?= kwait 'kernel lock contention analysis' 'perf kwork tests'
-SANITIZED_TESTS := 'kwait: lock and kwork profile' 'perf.data' rules
+SANITIZED_TESTS := 'kwait: .*(profile|rules|perf\.data)'
 
 TEST_PACKAGES := jq util-linux bsdutils mount procps
 
