@@ -30,10 +30,11 @@ check_chain()
 		[.before_trace, .owner, .owner_tid == $c[0].owners[0].tid, .owner_state]' \
 		"[$3,\"lw-owner\",true,\"sleeping\"]" "${with[@]}"
 	check_profile "$1: stacks" '[
+		(stuck($c[0].tids)[] | .stack[0] | test("^perf_(remove_from_owner|event_release_kernel)")),
 		(stuck($c[0].tids)[] | .stack | through("^perf_release$")),
 		(stuck($c[0].tids)[] | .owner_stack | through("sys_prctl")),
 		(stuck([$c[0].middles[0].tid])[] | .owner_stack |
-		 through("^handle_userfault$") and through("^perf_read$"))] | [length, all]' '[7,true]' \
+		 through("^handle_userfault$") and through("^perf_read$"))] | [length, all]' '[10,true]' \
 		"${with[@]}"
 	check_profile "$1: the owner is not stuck" 'stuck([$c[0].owners[0].tid]) | length' 0 "${with[@]}"
 }

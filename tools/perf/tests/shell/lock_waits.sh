@@ -17,8 +17,8 @@ check_known_waits()
 		 rows(.key.tid == $m.tid and at("perf_event_(ctx_lock.*|task_disable)")), 1, $m.wait_ns])'
 	# Its own clock stops at the kill; the kernel goes on until it has woken up.
 	check_profile "$1: the killed waiter ends with the kill" '
-		answer("killed") as $a | total(.key.tid == $a.victims[0].tid and at("iterate_dir")) |
-		. >= $a.victims[0].wait_ns * 0.75 and . < $a.total_ns * 0.9' true
+		answer("killed") as $a | rows(.key.tid == $a.victims[0].tid and at("iterate_dir")) |
+		map(.total_ns) | max | . >= $a.victims[0].wait_ns * 0.75 and . < $a.total_ns * 0.9' true
 	check_profile "$1: stacks begin at the caller and reach the system call" '
 		rows(of(answer("pipe"))) |
 		map(.key.stack[0] == .key.caller and (.key.stack | through("sys_ioctl"))) | unique' '[true]'

@@ -16,6 +16,7 @@
 #include <linux/string.h>
 #include "util/bpf_skel/lock_flags.h"
 #include "util/collect/ksyms.h"
+#include "util/lock/frames.h"
 #include "snapshot.h"
 
 struct slow_path {
@@ -121,8 +122,6 @@ static int examine(struct stuck_task *task, struct stuck_probe *probe, struct ks
 		   strstarts(function_at(ksyms, task->frames[0]), "percpu_rwsem_wait")) {
 		match_paths(task, ksyms, percpu_paths);
 		task->waits = true;
-		task->frames++;
-		task->nr_frames--;
 	} else {
 		if (seen->waiter)
 			match_paths(task, ksyms, queueing_paths);
@@ -130,6 +129,17 @@ static int examine(struct stuck_task *task, struct stuck_probe *probe, struct ks
 			return examine_drainer(task, probe, ksyms);
 	}
 	return 0;
+}
+
+/* Not all of the code in which a waiter sleeps is in the sections that the kernel leaves out. */
+static void skip_to_caller(struct stuck_task *task, struct ksyms *ksyms)
+{
+	const char *top = task->nr_frames > 1 ? function_at(ksyms, task->frames[0]) : "";
+	unsigned int skip = strstarts(top, "rt_mutex_schedule") || strstarts(top, "percpu_rwsem_wait");
+
+	skip += lock_frames__of_locking(ksyms, task->frames + skip, task->nr_frames - skip);
+	task->frames += skip;
+	task->nr_frames -= skip;
 }
 
 static struct stuck_task *next_waiter(const struct stuck_snapshot *snapshot,
@@ -200,8 +210,11 @@ int stuck_snapshot__find_waits(struct stuck_snapshot *snapshot, struct stuck_pro
 	struct stuck_task *const end = snapshot->tasks + snapshot->nr;
 	int err = 0;
 
-	for (struct stuck_task *task = snapshot->tasks; task < end && !err; task++)
+	for (struct stuck_task *task = snapshot->tasks; task < end && !err; task++) {
 		err = examine(task, probe, ksyms);
+		if (task->waits)
+			skip_to_caller(task, ksyms);
+	}
 
 	for (struct stuck_task *task = snapshot->tasks; task < end && !err; task++) {
 		u64 lock = 0;
