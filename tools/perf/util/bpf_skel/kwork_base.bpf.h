@@ -16,15 +16,6 @@ _Static_assert(sizeof(struct kwork_key) == PROFILE_KEY_WORDS * 8, "the key fills
 
 __setting struct kwork_config kwork_config;
 
-/* A pointer as a number, without a call: the verifier forgets the type of what is negated. */
-static __always_inline __u64 kwork__address(const void *pointer)
-{
-	__u64 word = (__u64)pointer;
-
-	asm("%0 = -%0; %0 = -%0" : "+r"(word));
-	return word;
-}
-
 static __always_inline bool kwork__tracing(void)
 {
 	return PEEK(profile_control.enabled);
@@ -71,9 +62,9 @@ static __always_inline bool kwork__in_interrupt(struct task_struct *task, void *
 {
 	__u64 entry;
 
-	if (profile_task__interrupted(task, kwork__address(ctx)))
+	if (profile_task__interrupted(task, profile_address(ctx)))
 		return true;
-	entry = profile_read_word(kwork__address((void *)bpf_task_pt_regs(task)) - sizeof(entry));
+	entry = profile_read_word(profile_address((void *)bpf_task_pt_regs(task)) - sizeof(entry));
 	return entry >= kwork_config.irq_entries[0] && entry < kwork_config.irq_entries[1];
 }
 

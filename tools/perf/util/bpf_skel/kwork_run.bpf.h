@@ -34,7 +34,7 @@ static __always_inline __u64 kwork_run__own_item(__u64 task)
 static __always_inline void kwork_run__open(const struct kwork_key *key)
 {
 	struct task_struct *current = bpf_get_current_task_btf();
-	__u64 task = kwork__address(current);
+	__u64 task = profile_address(current);
 	struct kwork_run *run;
 	__u32 level;
 	int slot;

@@ -118,7 +118,7 @@ int BPF_PROG(kwork_item_queue, int cpu, struct pool_workqueue___kwork *pwq,
 	     struct work_struct___kwork *work)
 {
 	__u64 func = (__u64)work->func;
-	__u64 item = kwork__address(work);
+	__u64 item = profile_address(work);
 
 	if (!kwork__tracing())
 		kwork_queue__judge(item, 0);
@@ -136,7 +136,7 @@ int BPF_PROG(kwork_item_activate, struct work_struct___kwork *work)
 	if (!(work->data.counter & KWORK_DATA_PWQ))
 		return 0;
 
-	ticket = kwork_queue__newest(kwork__address(work));
+	ticket = kwork_queue__newest(profile_address(work));
 	if (ticket)
 		ticket->active_ns = bpf_ktime_get_ns();
 	return 0;
@@ -152,7 +152,7 @@ int BPF_PROG(kwork_item_start, struct work_struct___kwork *work)
 
 	key.id = (__u64)work->func;
 	key.kind = KWORK_WORKQUEUE;
-	key.item = kwork__address(work);
+	key.item = profile_address(work);
 	if (!kwork__tracing()) {
 		if (kwork_config.tickets)
 			kwork_queue__judge(key.item, key.id);

@@ -18,6 +18,7 @@
 #include "util/dso.h"
 #include "util/env.h"
 #include "util/event.h"
+#include "util/hashmap.h"
 #include "util/machine.h"
 #include "util/map.h"
 #include "util/maps.h"
@@ -26,6 +27,7 @@
 #include "util/symbol.h"
 
 #define KALLSYMS	"/proc/kallsyms"
+#define MODULES		"/proc/modules"
 
 #define KSYMS_HIDDEN	"kernel addresses are hidden, so functions have no names: run with CAP_SYSLOG, and with the sysctl kernel.kptr_restrict below 2"
 #define KSYMS_MISSING	"the kernel's symbols cannot be read, so functions have no names: check /proc/kallsyms, or the file given with --vmlinux or --kallsyms"
@@ -37,6 +39,7 @@ struct ksyms {
 	bool		live;
 	bool		tried;
 	const char	*problem;
+	u64		modules;	/* their fingerprint when symbols were loaded */
 	struct perf_env	env;
 	char		cached_kallsyms[PATH_MAX];
 };
@@ -126,13 +129,39 @@ static const char *ksyms__load_kallsyms(struct ksyms *ksyms)
 	if (!machine__kernel_map(ksyms->machine))
 		return KSYMS_MISSING;
 	/* This fails on a kernel without modules. */
-	modules__parse("/proc/modules", ksyms->machine, ksyms__add_map);
+	modules__parse(MODULES, ksyms->machine, ksyms__add_map);
 
 	return machine__load_kallsyms(ksyms->machine, KALLSYMS) > 0 ? NULL : KSYMS_MISSING;
 }
 
+static int ksyms__mix_module(void *data, const char *name, u64 start, u64 size)
+{
+	u64 *hash = data;
+
+	*hash = (*hash ^ str_hash(name) ^ start) * 0x9e3779b97f4a7c15ULL + size;
+	return 0;
+}
+
+static u64 ksyms__fingerprint(void)
+{
+	u64 hash = 0;
+
+	modules__parse(MODULES, &hash, ksyms__mix_module);
+	return hash;
+}
+
+void ksyms__refresh(struct ksyms *ksyms)
+{
+	if (!ksyms->live || !ksyms->tried || ksyms->problem || ksyms->modules == ksyms__fingerprint())
+		return;
+	machine__delete(ksyms->machine);
+	ksyms->machine = NULL;
+	ksyms->tried = false;
+}
+
 static const char *ksyms__load_live(struct ksyms *ksyms)
 {
+	ksyms->modules = ksyms__fingerprint();
 	if (symbol_conf.kptr_restrict)
 		return KSYMS_HIDDEN;
 	if (!symbol_conf.vmlinux_name && !symbol_conf.kallsyms_name)

@@ -21,6 +21,12 @@ int ksyms__check_files(void);
 struct ksyms *ksyms__new(struct machine *machine);
 void ksyms__delete(struct ksyms *ksyms);
 
+/*
+ * If modules have come or gone since the symbols were loaded, forget them, and
+ * with that the machine and all names that were handed out.  For long traces.
+ */
+void ksyms__refresh(struct ksyms *ksyms);
+
 /* The machine with its kernel symbols loaded, or NULL if there are none. */
 struct machine *ksyms__machine(struct ksyms *ksyms);
 

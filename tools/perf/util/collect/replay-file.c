@@ -10,6 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 #include <linux/bitmap.h>
+#include <linux/perf_event.h>
 #include "util/collect/replay-file.h"
 #include "util/debug.h"
 #include "util/header.h"
@@ -36,34 +37,58 @@ static bool replay_file__is_whole(int fd, const struct perf_file_header *header,
 	return true;
 }
 
-int replay_file__check(const char *path, const char *recorder)
+/* Open @path, if it is a file with a header that we can check; else return -1. */
+static int replay_file__open(const char *path, struct perf_file_header *header, u64 *size)
 {
-	struct perf_file_header header = {};
 	struct stat st;
-	int fd, err = 0;
-	ssize_t got;
+	int fd;
 
 	if (!strcmp(path, "-") || stat(path, &st) || !S_ISREG(st.st_mode))
-		return 0;
+		return -1;
 	fd = open(path, O_RDONLY | O_CLOEXEC);
+	if (fd < 0)
+		return -1;
+
+	*size = st.st_size;
+	memset(header, 0, sizeof(*header));
+	/* A saved pipe, or a file of the other byte order, has another size here. */
+	if (pread(fd, header, sizeof(*header), 0) > 0 && is_perf_magic(header->magic) &&
+	    header->size == sizeof(*header))
+		return fd;
+	close(fd);
+	return -1;
+}
+
+bool replay_file__is_newer(const char *path)
+{
+	struct perf_file_header header;
+	u64 size;
+	int fd = replay_file__open(path, &header, &size);
+
+	if (fd < 0)
+		return false;
+	close(fd);
+	return header.attr_size > sizeof(struct perf_event_attr) + sizeof(struct perf_file_section);
+}
+
+int replay_file__check(const char *path, const char *recorder)
+{
+	struct perf_file_header header;
+	u64 size;
+	int fd = replay_file__open(path, &header, &size);
+	int err = -EINVAL;
+
 	if (fd < 0)
 		return 0;
 
-	got = pread(fd, &header, sizeof(header), 0);
-	/* A saved pipe, or a file of the other byte order, has another size here. */
-	if (!is_perf_magic(header.magic) || header.size != sizeof(header))
-		goto out;
-
-	if (got == sizeof(header) && !header.data.size) {
+	if (size >= sizeof(header) && !header.data.size)
 		pr_err("%s is unfinished: '%s' is still running, or was killed. Stop it with Ctrl-C or SIGTERM.\n",
 		       path, recorder);
-		err = -EINVAL;
-	} else if (got != sizeof(header) || !replay_file__is_whole(fd, &header, st.st_size)) {
+	else if (size < sizeof(header) || !replay_file__is_whole(fd, &header, size))
 		pr_err("%s is truncated at %" PRIu64 " bytes, and its event formats were at the end: copy or record it again\n",
-		       path, (u64)st.st_size);
-		err = -EINVAL;
-	}
-out:
+		       path, size);
+	else
+		err = 0;
 	close(fd);
 	return err;
 }

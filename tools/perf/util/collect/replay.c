@@ -307,14 +307,18 @@ int replay__run(const struct replay_client *client, const char *path, struct pro
 	replay__init_tool(&replay);
 	replay.session = perf_session__new(&data, &replay.compat.tool);
 	if (IS_ERR(replay.session)) {
-		pr_err("Cannot read %s: make it with '%s', or trace with -b\n",
-		       path, client->recorder);
+		if (replay_file__is_newer(path))
+			pr_err("%s comes from a newer perf: record with this one, or to a pipe (-o -)\n",
+			       path);
+		else
+			pr_err("Cannot read %s: make it with '%s', or trace with -b\n",
+			       path, client->recorder);
 		return PTR_ERR(replay.session);
 	}
 
 	replay.ksyms = ksyms__new(replay__machine(&replay));
 	replay.bindings = calloc(client->nr_events, sizeof(*replay.bindings));
-	if (!replay.ksyms || !replay.bindings ||
+	if (!replay.ksyms || !replay.bindings || zstd_init(&replay.session->zstd_data, 0) < 0 ||
 	    perf_session__register_idle_thread(replay.session)) {
 		pr_err("Not enough memory to read %s\n", path);
 		err = -ENOMEM;
@@ -329,6 +333,7 @@ int replay__run(const struct replay_client *client, const char *path, struct pro
 
 	free(replay.bindings);
 	ksyms__delete(replay.ksyms);
+	zstd_fini(&replay.session->zstd_data);
 	perf_session__delete(replay.session);
 	return err;
 }

@@ -257,6 +257,7 @@ static int kwork_live__read(struct profile_tracer *tracer, struct profile *profi
 
 	live->profile = profile;
 	err = min(collect_bpf__cut(live->bpf, last, &tracer->boundary_ns), 0);
+	ksyms__refresh(live->rows.ksyms);
 	err = err ?: kwork_live__add_pending(live, tracer->boundary_ns);
 	if (last)
 		kwork_trace_bpf__detach(live->skel);
