@@ -117,7 +117,7 @@ SEC("tp_btf/workqueue_queue_work")
 int BPF_PROG(kwork_item_queue, int cpu, struct pool_workqueue___kwork *pwq,
 	     struct work_struct___kwork *work)
 {
-	__u64 func = (__u64)work->func;
+	__u64 func = profile_address(work->func);
 	__u64 item = profile_address(work);
 
 	if (!kwork__tracing())
@@ -150,7 +150,7 @@ int BPF_PROG(kwork_item_start, struct work_struct___kwork *work)
 	bool queued = false;
 	__u64 now_ns = 0;
 
-	key.id = (__u64)work->func;
+	key.id = profile_address(work->func);
 	key.kind = KWORK_WORKQUEUE;
 	key.item = profile_address(work);
 	if (!kwork__tracing()) {
