@@ -43,6 +43,7 @@ int test__lock_cache_types(struct test_suite *test __maybe_unused, int subtest _
 		{ { { "myfs_inode_cache" }, 241, 304 },		"myfs_inode_info" },
 		{ { { "widget" }, 337, 400 },			"widget" },
 		{ { { "task_struct" }, 4033, 4096 },		"task_struct" },
+		{ { { "task_struct" }, 385, 448 },		"task_struct" },
 		/* The struct is too large, or something else is in the object as well. */
 		{ { { "filp" }, 65, 128 },			"" },
 		{ { { "filp" }, 137, 200 },			"" },

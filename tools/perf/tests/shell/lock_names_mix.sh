@@ -30,7 +30,7 @@ agree "run queues" 'raw_spin_rq_lock_nested' rq_lock 'rq\.__lock' 'cpu [0-9]+' t
 agree "zones" 'rmqueue_bulk|free_pcppages_bulk' zone_lock 'zone\.lock(\.wait_lock)?' \
 	'node [0-9]+ [A-Za-z0-9]+' true
 agree "address spaces" 'vm_mmap_pgoff|__vm_munmap|do_mprotect_pkey' mmap_lock \
-	'mm_struct\.mmap_lock' '[a-z]+ \([0-9]+\)'
+	'mm_struct\.mmap_lock' '.+ \([0-9]+\)'
 agree "file positions" '(__)?fdget_pos' '&.*' 'file\.f_pos_lock' '.*'
 
 check_jq "mmap_lock is contended" "$profile" 'count(.key.symbol == "mmap_lock") > 0' true

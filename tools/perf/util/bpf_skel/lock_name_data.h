@@ -15,6 +15,9 @@ struct lock_ident {
 #define LOCK_IDENT_UNWANTED	1	/* -L does not select this lock */
 #define LOCK_IDENT_NEEDS_STACK	2	/* only the waiter's stack can tell its type */
 
+/* How many frames naming looks at, from the caller outwards. */
+#define LOCK_NAME_FRAMES	4
+
 /* A place is the kind of memory that a lock lies in, two marks, and a position. */
 enum lock_area {
 	LOCK_AREA_ADDRESS,	/* only in rules: an address given to -L */

@@ -143,6 +143,15 @@ static const struct load *find_load(const char *name)
 	return NULL;
 }
 
+static int usage_error(void)
+{
+	fputs("Usage: perf test -w lockmix MS LOAD...\n\n"
+	      "Runs each load for MS milliseconds, in two threads per CPU.\n\n", stderr);
+	for (size_t i = 0; i < ARRAY_SIZE(loads); i++)
+		fprintf(stderr, "  %-8s%s\n", loads[i].name, loads[i].help);
+	return 1;
+}
+
 static int lockmix(int argc, const char **argv)
 {
 	char *end = NULL;
@@ -152,13 +161,8 @@ static int lockmix(int argc, const char **argv)
 	for (int i = 1; i < argc; i++)
 		good = good && find_load(argv[i]);
 
-	if (!good) {
-		fputs("Usage: perf test -w lockmix MS LOAD...\n\n"
-		      "Runs each load for MS milliseconds, in two threads per CPU.\n\n", stderr);
-		for (size_t i = 0; i < ARRAY_SIZE(loads); i++)
-			fprintf(stderr, "  %-8s%s\n", loads[i].name, loads[i].help);
-		return 1;
-	}
+	if (!good)
+		return usage_error();
 
 	prctl(PR_SET_NAME, __func__);
 	for (int i = 1; i < argc; i++)

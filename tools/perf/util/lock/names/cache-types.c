@@ -59,23 +59,26 @@ static const struct {
 	{ "xfs_ili",		"xfs_inode_log_item" },
 };
 
-/* Structs that go on behind their end without saying so. */
-static bool grows(struct lock_type type)
-{
-	const char *name = lock_type__name(type);
-
-	return lock_members__is_flexible(type) || !strcmp(name, "task_struct") ||
-	       !strcmp(name, "pid");
-}
-
 /*
  * A struct that is smaller than the object may lie anywhere in it, inside another
  * one.  So it must fill the object, unless the cache is merged with a larger one.
  */
+static bool fits(const struct lock_cache *cache, struct lock_type type, bool listed)
+{
+	u32 min_size = cache->users > 1 ? cache->min_size : cache->object_size;
+	const char *name = lock_type__name(type);
+
+	/* It ends in the FPU's state, which may be larger or smaller than declared. */
+	if (listed && !strcmp(name, "task_struct"))
+		return true;
+	if (listed && (lock_members__is_flexible(type) || !strcmp(name, "pid")))
+		min_size = 0;
+	return type.t->size >= min_size && type.t->size <= cache->object_size;
+}
+
 static int add_types(struct lock_cache *cache, struct lock_types *types, const char *name,
 		     bool listed)
 {
-	u32 min_size = cache->users > 1 ? cache->min_size : cache->object_size;
 	struct lock_type found[MAX_NAMESAKES];
 	size_t nr = lock_types__structs(types, name, found, ARRAY_SIZE(found));
 	int added = 0;
@@ -83,8 +86,7 @@ static int add_types(struct lock_cache *cache, struct lock_types *types, const c
 	for (size_t i = 0; i < nr; i++) {
 		struct lock_type type = lock_types__canonical(types, found[i]), *slot;
 
-		if (type.t->size > cache->object_size ||
-		    (type.t->size < min_size && !(listed && grows(type))))
+		if (!fits(cache, type, listed))
 			continue;
 		added++;
 		if (lock_cache__declares(cache, type))
@@ -154,10 +156,8 @@ bool lock_cache__declares(const struct lock_cache *cache, struct lock_type type)
 
 bool lock_cache__may_hold(const struct lock_cache *cache, struct lock_type type)
 {
-	if (type.t->size > cache->object_size)
-		return false;
 	if (lock_cache__declares(cache, type))
 		return true;
-	return cache->typed < cache->users &&
+	return cache->typed < cache->users && type.t->size <= cache->object_size &&
 	       (type.t->size >= cache->min_size || lock_members__is_flexible(type));
 }

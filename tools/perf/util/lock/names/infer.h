@@ -4,7 +4,6 @@
 #define PERF_UTIL_LOCK_NAMES_INFER_H
 
 #include "util/lock/names/members.h"
-#include "util/lock/names/names.h"
 
 struct lock_cache;
 

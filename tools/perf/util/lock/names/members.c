@@ -103,7 +103,7 @@ bool lock_members__any(struct lock_types *types, struct lock_type type)
 		return holds;
 
 	holds = !!find_lock_struct(lock_type__name(type));
-	for (int i = 0; !holds && i < btf_vlen(type.t); i++)
+	for (u32 i = 0; !holds && i < btf_vlen(type.t); i++)
 		holds = lock_members__any(types,
 					  lock_type__of(type.btf, btf_members(type.t)[i].type));
 	hashmap__add(&types->holds_lock, type.t, holds);
@@ -208,7 +208,7 @@ static int visit(struct walker *w, struct lock_type type, struct position pos)
 		}
 	}
 
-	for (int i = 0; !err && i < btf_vlen(type.t); i++)
+	for (u32 i = 0; !err && i < btf_vlen(type.t); i++)
 		err = visit_member(w, type, i, pos);
 	return err;
 }

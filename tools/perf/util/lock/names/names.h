@@ -13,8 +13,6 @@ struct ksyms;
 struct lock_names;
 
 #define LOCK_NAME_LEN		256
-/* How many frames of a stack naming looks at. */
-#define LOCK_NAME_FRAMES	6
 
 struct lock_names_opts {
 	const char	*filter;	/* all -L arguments, joined with commas, or NULL */

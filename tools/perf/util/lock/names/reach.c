@@ -46,7 +46,7 @@ static void add_pointers(struct lock_reach *reach, struct lock_type type, unsign
 
 	if (btf_is_ptr(type.t))
 		add_target(reach, type, distance);
-	for (int i = 0; btf_is_composite(type.t) && i < btf_vlen(type.t); i++)
+	for (u32 i = 0; btf_is_composite(type.t) && i < btf_vlen(type.t); i++)
 		add_pointers(reach, lock_type__of(type.btf, btf_members(type.t)[i].type), distance);
 }
 
@@ -66,7 +66,7 @@ void lock_reach__init(struct lock_reach *reach, struct lock_types *types, const 
 		return;
 	reach->known = true;
 
-	for (int i = 0; i < btf_vlen(proto.t); i++)
+	for (u32 i = 0; i < btf_vlen(proto.t); i++)
 		add_pointers(reach, lock_type__of(proto.btf, btf_params(proto.t)[i].type), 0);
 	for (size_t i = 0; i < reach->nr_queued; i++)
 		reach->helper |= lock_members__is_part(reach->queue[i]);

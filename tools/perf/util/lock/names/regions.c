@@ -96,7 +96,7 @@ static int add_module_variables(struct finder *f, u32 rq_offset, u32 *size)
 		const struct lock_btf *module = &f->types->btfs[i];
 		const struct btf_type *section = percpu_section(module->btf);
 
-		for (int j = 0; section && j < btf_vlen(section); j++) {
+		for (u32 j = 0; section && j < btf_vlen(section); j++) {
 			struct lock_variable variable = section_variable(module->btf, section, j);
 			char name[120];
 			u64 offset;
@@ -130,7 +130,7 @@ static int add_percpu_variables(struct finder *f, u32 *rq_offset, u32 *size)
 		.type	= lock_types__struct(f->types, "rq"),
 	};
 
-	for (int i = 0; section && i < btf_vlen(section); i++) {
+	for (u32 i = 0; section && i < btf_vlen(section); i++) {
 		struct lock_variable variable = section_variable(btf, section, i);
 
 		if (add_variable(f->regions, variable))

@@ -96,7 +96,7 @@ static int search_caches(struct selection *s)
 	for (size_t i = 0; !err && i < kernel->types->nr_structs; i++) {
 		struct lock_type type = kernel->types->structs[i];
 
-		if (type.t->size <= largest && !lock_members__is_part(type))
+		if (!lock_members__is_part(type))
 			err = search_type(s, type, largest, NULL);
 	}
 	return err;

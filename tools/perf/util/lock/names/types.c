@@ -237,7 +237,7 @@ bool lock_types__enum(struct lock_types *types, const char *type, const char *na
 	int id = btf__find_by_name_kind(btf, type, BTF_KIND_ENUM);
 	const struct btf_type *t = id > 0 ? btf__type_by_id(btf, id) : NULL;
 
-	for (int i = 0; t && i < btf_vlen(t); i++) {
+	for (u32 i = 0; t && i < btf_vlen(t); i++) {
 		if (!strcmp(btf__name_by_offset(btf, btf_enum(t)[i].name_off), name)) {
 			*value = (u32)btf_enum(t)[i].val;
 			return true;
@@ -252,7 +252,7 @@ static long enter_member(struct lock_type *type, const char *name, size_t len)
 	if (!type->t || !btf_is_composite(type->t))
 		return -1;
 
-	for (int i = 0; i < btf_vlen(type->t); i++) {
+	for (u32 i = 0; i < btf_vlen(type->t); i++) {
 		const struct btf_member *m = &btf_members(type->t)[i];
 		const char *found = btf__name_by_offset(type->btf, m->name_off);
 		struct lock_type inner = lock_type__of(type->btf, m->type);
