@@ -18,8 +18,10 @@ MIB = 1 << 20
 SLOW_RUNS = 3  # at most, of the cases in which one run takes seconds
 ROWS = 100_000
 WAITS = 1_000_000
+RECORDING_TRIES = 8
 MANY_CPUS = 64
-SHOW_DESCRIPTORS = ["sh", "-c", "cat /proc/$PPID/fdinfo/*"]
+# perf may close a descriptor meanwhile, which is no failure.
+SHOW_DESCRIPTORS = ["sh", "-c", "cat /proc/$PPID/fdinfo/* || true"]
 
 
 @dataclass(frozen=True)
@@ -75,15 +77,16 @@ def memory_per_cpu(bench: Bench) -> Iterator[Result]:
 
 def record_waits(bench: Bench, path: Path, wanted: int) -> int:
     """Record the mutex storm for about so many waits, and return how many the file has."""
-    ms = 300
-    for _ in range(4):
+    ms = wanted // 1000
+    for _ in range(RECORDING_TRIES):
         path.unlink(missing_ok=True)
         output_of(bench.ours("lock record -m 16M -o", path, "--", *bench.ours(f"test -w lockwait mutexstorm ms={ms}")))
         profile = json.loads(output_of(bench.ours("lock con --format json -i", path)))
         waits = sum(int(row["count"]) for row in profile["rows"])
         if 0.9 < waits / wanted < 1.3:
             break
-        ms = min(int(1.05 * ms * wanted / max(waits, 1)) + 1, 60_000)
+        # The rate varies from run to run, so approach the length in small steps.
+        ms = int(ms * min(max(1.05 * wanted / max(waits, 1), 0.5), 3)) + 1
     if not waits:
         raise Failure("the recording has no waits")
     return waits

@@ -43,6 +43,13 @@ wait
 snapshot "afterwards" -a
 check_profile "nothing is stuck" "$names" ""
 
+start_blocked crowd inode waiters=2000
+snapshot "a crowd" -p "$pid"
+check_profile "all wait for one lock and its owner" \
+	'[(.stuck | length), (.stuck | map([.lock, .owner]) | unique)]' '[2000,[["inode.i_rwsem","lw-owner"]]]'
+touch "$tmp/crowd.go"
+wait
+
 check_ok "in a PID namespace" unshare --pid --fork --mount-proc sh -c '
 	perf test -w lockwait pipe waiters=1 ready="$0/ns" until="$0/never" &
 	until [ -e "$0/ns" ]; do sleep 0.05; done
