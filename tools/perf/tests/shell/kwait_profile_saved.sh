@@ -94,6 +94,8 @@ test_merge()
 	run perf lock con -i "$tmp/intervals.json" --format json
 	check_jq "intervals add up, but a wait is pending once" "$out" \
 		'[count(true), (.rows | sum(.pending)), (.stuck | length), .interval]' '[2420,1,1,null]'
+	run perf lock con -i "$tmp/intervals.json" --format html -I 2s
+	check_match "a sum of intervals keeps the last one's lists" "$out" '"stuck": \[\{[^}]*"backup"[^}]*\}\]'
 	run perf lock con -i "$tmp/intervals.json" --format json -I 4s
 	check_jq "-I joins intervals" "$out" 'map([.interval, count(true)])' '[[1,1210],[2,1210]]' -s
 }

@@ -226,8 +226,7 @@ int profile__merge(struct profile *to, const struct profile *from, unsigned int 
 		err = profile__add_to_row(to, profile__import_key(to, row, flags), &figures,
 					  profile__worst_time(from, row));
 	}
-	/* Lists are not bounded by rows, so a bounded table does without. */
-	if (!err && (!to->max_rows || !(flags & PROFILE_SEQUEL)))
+	if (!err)
 		err = merge_lists(to, from, flags);
 	return err ?: merge_timeline(to, from) ?: merge_facts(to, from, flags);
 }

@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The table: its rows, and what is kept beside them. */
+/* The table: its rows, and the lists beside them. */
 #include <errno.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <linux/kernel.h>
-#include <linux/string.h>
 #include <linux/zalloc.h>
 #include "util/debug.h"
 #include "table.h"
@@ -25,7 +23,7 @@ int profile__no_memory(void)
 	return -ENOMEM;
 }
 
-static int too_large(void)
+int profile__too_large(void)
 {
 	pr_err("The counts or times add up to more than 64 bits hold.\n");
 	return -EOVERFLOW;
@@ -272,11 +270,11 @@ int profile__add_to_row(struct profile *profile, struct profile_row *row,
 		return profile__no_memory();
 	/* If the whole fits, so does every row and every sum of rows. */
 	if (!add_stat(&facts->sum, &from->stat))
-		return too_large();
+		return profile__too_large();
 	for (u32 i = 0; i < from->hist.nr; i++) {
 		if (__builtin_add_overflow(facts->hist_sum, from->hist.buckets[i].count,
 					   &facts->hist_sum))
-			return too_large();
+			return profile__too_large();
 	}
 	return profile_row__add(row, from, worst_wall_ns);
 }
@@ -351,86 +349,6 @@ int profile__add_item(struct profile *profile, const struct profile_list_type *t
 	}
 	items[list->nr++] = (struct profile_item){ .values = copy };
 	return 0;
-}
-
-u64 profile__lost(const struct profile *profile)
-{
-	u64 lost = 0;
-
-	for (unsigned int i = 0; i < profile->facts.nr_losses; i++)
-		lost += profile->facts.losses[i].count;
-	return lost;
-}
-
-int profile__lose(struct profile *profile, const char *reason, u64 count, const char *advice)
-{
-	struct profile_facts *facts = &profile->facts;
-	unsigned int i = 0;
-
-	if (profile__lost(profile) + count < count)
-		return too_large();
-	while (i < facts->nr_losses && strcmp(facts->losses[i].reason, reason))
-		i++;
-	/* The last slot stands for all reasons that found no room. */
-	if (i >= PROFILE_MAX_REASONS - 1) {
-		i = PROFILE_MAX_REASONS - 1;
-		reason = PROFILE_OTHER;
-	}
-
-	reason = profile__text(profile, reason);
-	advice = profile__text(profile, advice);
-	if (!reason || !advice)
-		return profile__no_memory();
-	facts->losses[i].reason = reason;
-	if (*advice || !facts->losses[i].advice)
-		facts->losses[i].advice = advice;
-	facts->losses[i].count += count;
-	if (i == facts->nr_losses)
-		facts->nr_losses++;
-	return 0;
-}
-
-int profile__note(struct profile *profile, const char *fmt, ...)
-{
-	struct profile_facts *facts = &profile->facts;
-	const char *note;
-	char text[1024];
-	va_list args;
-
-	va_start(args, fmt);
-	vscnprintf(text, sizeof(text), fmt, args);
-	va_end(args);
-
-	if (facts->nr_notes == PROFILE_MAX_NOTES)
-		return 0;
-	note = profile__text(profile, facts->nr_notes < PROFILE_MAX_NOTES - 1 ? strim(text) :
-			     "Further notes were left out.");
-	if (!note)
-		return profile__no_memory();
-	for (unsigned int i = 0; i < facts->nr_notes; i++) {
-		if (facts->notes[i] == note)
-			return 0;
-	}
-	facts->notes[facts->nr_notes++] = note;
-	return 0;
-}
-
-void profile__measure(struct profile *profile, enum profile_part part)
-{
-	profile->facts.parts |= 1U << part;
-}
-
-void profile__set_sampled(struct profile *profile, unsigned int period)
-{
-	profile->facts.sampled = period > 1 ? period : 0;
-}
-
-void profile__set_origin(struct profile *profile, const char *host, const char *kernel)
-{
-	if (host)
-		scnprintf(profile->host, sizeof(profile->host), "%s", host);
-	if (kernel)
-		scnprintf(profile->kernel, sizeof(profile->kernel), "%s", kernel);
 }
 
 struct profile *profile__second(struct profile *profile)

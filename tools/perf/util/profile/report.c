@@ -226,8 +226,12 @@ static bool is_refresh_due(const struct profile_report *report)
 
 static int add_cumulative(struct profile_report *report, struct profile *profile, bool last)
 {
-	int err = add_to_total(report, profile);
+	int err;
 
+	/* The sum would keep the names in each interval's lists for good. */
+	if (!last)
+		profile__clear_lists(profile);
+	err = add_to_total(report, profile);
 	if (err || !(last || is_refresh_due(report)))
 		return err;
 	report->written_ns = report->elapsed_ns;

@@ -100,8 +100,9 @@ static inline bool profile_member__is_text(const struct profile_member *member)
 	return member->type == PROFILE_TEXT || member->type == PROFILE_CODE;
 }
 
-/* profile.c */
+/* profile.c.  These two print their error, and return it. */
 int profile__no_memory(void);
+int profile__too_large(void);
 /* Forget all rows and facts, but not the keys and the origin. */
 void profile__reset(struct profile *profile);
 void profile__clear_lists(struct profile *profile);
@@ -115,6 +116,8 @@ int profile__add_to_row(struct profile *profile, struct profile_row *row,
 int profile_row__add(struct profile_row *row, const struct profile_row *from, u64 worst_wall_ns);
 /* When the longest event of @row began, on the wall clock, or 0. */
 u64 profile__worst_time(const struct profile *profile, const struct profile_row *row);
+
+/* facts.c */
 u64 profile__lost(const struct profile *profile);
 
 /* keys.c */

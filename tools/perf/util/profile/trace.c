@@ -40,6 +40,24 @@ static u64 clock_ns(clockid_t clock)
 	return (u64)now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
 }
 
+/* The best of three readings: being preempted during one would move the profile in time. */
+static s64 wall_clock_offset(void)
+{
+	u64 shortest = NEVER;
+	s64 offset = 0;
+
+	for (int i = 0; i < 3; i++) {
+		u64 before = clock_ns(CLOCK_MONOTONIC), wall = clock_ns(CLOCK_REALTIME);
+		u64 taken = clock_ns(CLOCK_MONOTONIC) - before;
+
+		if (taken < shortest) {
+			shortest = taken;
+			offset = wall - before;
+		}
+	}
+	return offset;
+}
+
 /* Returns true if the user wants the trace to end. */
 static bool sleep_for(struct trace *trace, u64 ns)
 {
@@ -87,7 +105,7 @@ static int read_span(struct trace *trace, bool last)
 	hide_progress(trace);
 	err = trace->tracer->read(trace->tracer, trace->profile, last);
 	end = max(trace->tracer->boundary_ns, trace->start_ns);
-	facts->clock_offset = clock_ns(CLOCK_REALTIME) - clock_ns(CLOCK_MONOTONIC);
+	facts->clock_offset = wall_clock_offset();
 	facts->start_ns = trace->start_ns + facts->clock_offset;
 	facts->duration_ns = end - trace->start_ns;
 	trace->start_ns = end;

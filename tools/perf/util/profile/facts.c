@@ -1,0 +1,87 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What a source says about a profile as a whole: its losses, notes and origin. */
+#include <stdarg.h>
+#include <string.h>
+#include <linux/kernel.h>
+#include <linux/string.h>
+#include "table.h"
+
+u64 profile__lost(const struct profile *profile)
+{
+	u64 lost = 0;
+
+	for (unsigned int i = 0; i < profile->facts.nr_losses; i++)
+		lost += profile->facts.losses[i].count;
+	return lost;
+}
+
+int profile__lose(struct profile *profile, const char *reason, u64 count, const char *advice)
+{
+	struct profile_facts *facts = &profile->facts;
+	unsigned int i = 0;
+
+	if (profile__lost(profile) + count < count)
+		return profile__too_large();
+	while (i < facts->nr_losses && strcmp(facts->losses[i].reason, reason))
+		i++;
+	/* The last slot stands for all reasons that found no room. */
+	if (i >= PROFILE_MAX_REASONS - 1) {
+		i = PROFILE_MAX_REASONS - 1;
+		reason = PROFILE_OTHER;
+	}
+
+	reason = profile__text(profile, reason);
+	advice = profile__text(profile, advice);
+	if (!reason || !advice)
+		return profile__no_memory();
+	facts->losses[i].reason = reason;
+	if (*advice || !facts->losses[i].advice)
+		facts->losses[i].advice = advice;
+	facts->losses[i].count += count;
+	if (i == facts->nr_losses)
+		facts->nr_losses++;
+	return 0;
+}
+
+int profile__note(struct profile *profile, const char *fmt, ...)
+{
+	struct profile_facts *facts = &profile->facts;
+	const char *note;
+	char text[1024];
+	va_list args;
+
+	va_start(args, fmt);
+	vscnprintf(text, sizeof(text), fmt, args);
+	va_end(args);
+
+	if (facts->nr_notes == PROFILE_MAX_NOTES)
+		return 0;
+	note = profile__text(profile, facts->nr_notes < PROFILE_MAX_NOTES - 1 ? strim(text) :
+			     "Further notes were left out.");
+	if (!note)
+		return profile__no_memory();
+	for (unsigned int i = 0; i < facts->nr_notes; i++) {
+		if (facts->notes[i] == note)
+			return 0;
+	}
+	facts->notes[facts->nr_notes++] = note;
+	return 0;
+}
+
+void profile__measure(struct profile *profile, enum profile_part part)
+{
+	profile->facts.parts |= 1U << part;
+}
+
+void profile__set_sampled(struct profile *profile, unsigned int period)
+{
+	profile->facts.sampled = period > 1 ? period : 0;
+}
+
+void profile__set_origin(struct profile *profile, const char *host, const char *kernel)
+{
+	if (host)
+		scnprintf(profile->host, sizeof(profile->host), "%s", host);
+	if (kernel)
+		scnprintf(profile->kernel, sizeof(profile->kernel), "%s", kernel);
+}
