@@ -263,7 +263,11 @@ int profile_report__add(struct profile_report *report, struct profile *profile, 
 	if (err)
 		return err;
 
-	print_warnings(report, profile, "");
+	/* A picture is printed once, and so are its losses. */
+	if (!report->total || (flags & PROFILE_FORMAT_SERIES))
+		print_warnings(report, profile, "");
+	else if (last)
+		print_warnings(report, report->total, "");
 	for (unsigned int i = 0; report->total && i < report->total->facts.nr_notes; i++)
 		warn(report, true, "%s", report->total->facts.notes[i]);
 	if (report->base && report->intervals <= 1)

@@ -24,7 +24,7 @@ function keyColumns() {
 }
 
 function figureColumns() {
-	const parts = ["spin", "sleep", "hidden_spin", "hold", "throttled", "net"]
+	const parts = ["hidden_spin", "hold", "throttled", "net"]
 		.filter(part => profile.rows.some(row => row[`${part}_ns`]));
 	const changes = [
 		{ ...numberColumn("change", row => row.change_ns, formatChange), style: changeClass },
@@ -49,11 +49,12 @@ function figureColumns() {
 function detailsOf(row) {
 	const block = (title, lines) => element("div", {}, element("h3", {}, title),
 		element("div", { className: "stack" }, lines.map(printable).join("\n")));
-	const times = ["min", "p50", "p90", "p99", "p999", "max"].filter(name => `${name}_ns` in row);
+	const times = ["min", "p50", "p90", "p99", "p999", "max", "spin", "sleep"]
+		.filter(name => `${name}_ns` in row);
 
 	return element("div", {},
 		row.hist && row.hist.length ? histogram(row) : "",
-		block("Times", times.map(name => `${name.padEnd(5)}${formatTime(row[`${name}_ns`])}`)),
+		block("Times", times.map(name => `${name.padEnd(6)}${formatTime(row[`${name}_ns`])}`)),
 		row.worst ? block("The longest", [`${row.worst.thread}/${row.worst.tid}`,
 						  formatDate(row.worst.time_ns)]) : "",
 		...layout.members.filter(member => member.type === "stack")
@@ -103,6 +104,7 @@ class Table {
 
 			return element("td", {
 				className: `${column.numeric ? "number" : "name"} ${column.style ? column.style(value) : ""}`,
+				title: column.numeric ? "" : column.format(value),
 			}, column.format(value));
 		}), element("td", {}, sparkline(row)));
 		let details = null;
