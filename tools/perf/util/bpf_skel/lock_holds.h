@@ -315,12 +315,13 @@ static __always_inline struct lock_hold *lock_split__next(struct lock_split *spl
 	lock_split__take(split, seq == split->last ? split->end_ns : over, share);
 	split->seq++;
 
-	/* However many waited, the first of them to finish accounts for the hold's length. */
+	/* However many have waited, their shares account for the hold's length once. */
 	over = hold->released_ns ?: over;
 	length = over > hold->from_ns ? over - hold->from_ns : 0;
 	if (length > hold->claimed_ns) {
-		share->hold_ns = length - hold->claimed_ns;
-		hold->claimed_ns = length;
+		length -= hold->claimed_ns;
+		share->hold_ns = length < share->ns ? length : share->ns;
+		hold->claimed_ns += share->hold_ns;
 	}
 	return hold;
 }

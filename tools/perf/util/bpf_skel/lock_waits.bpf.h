@@ -25,6 +25,7 @@ struct mutex___first {
 
 struct task_struct___lock {
 	unsigned int __state;
+	int exit_state;
 	unsigned long nvcsw;
 	unsigned long nivcsw;
 } __core;
@@ -205,7 +206,12 @@ __noinline int lock_wait__cut_short(int slot, __u32 generation, __u64 now)
 	if (!wait || !wait->start_ns || wait->start_ns > now)
 		return 0;
 
+	/* If the kernel has skipped the end, the task may have exited since. */
 	task = (void *)wait->mark;
+	if (BPF_CORE_READ(task, pid) != (__u32)profile_slots__key(lock_config.wait_slots, slot) ||
+	    BPF_CORE_READ((struct task_struct___lock *)task, exit_state))
+		return lock_wait__abandon(wait);
+
 	entry.event.tid = profile_task__tid_at(wait->mark);
 	bpf_core_read(entry.event.comm, sizeof(entry.event.comm), &task->comm);
 	lock_wait__enter(wait, &entry, false);

@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <string.h>
 #include <linux/kernel.h>
-#include "util/collect/ksyms.h"
+#include "util/collect/frames.h"
 #include "util/lock/frames.h"
 #include "util/machine.h"
 #include "util/strlist.h"
+
+/* Helpers of the locking code that the compiler has left outside its section */
+#define MAX_STRAY_FRAMES	2
 
 static const struct {
 	const char	*name;
@@ -59,6 +62,17 @@ static bool is_locking(struct ksyms *ksyms, u64 ip)
 
 	return function && (machine__is_lock_function(ksyms__machine(ksyms), ip) ||
 			    lock_frames__role(function) != LOCK_ROLE_NONE);
+}
+
+unsigned int lock_frames__before_locking(struct ksyms *ksyms, const u64 *ips, unsigned int nr)
+{
+	unsigned int tracer = collect_frames__of_tracer(ksyms, ips, nr);
+
+	for (unsigned int i = tracer; i < nr && i <= tracer + MAX_STRAY_FRAMES; i++) {
+		if (is_locking(ksyms, ips[i]))
+			return i;
+	}
+	return tracer;
 }
 
 unsigned int lock_frames__of_locking(struct ksyms *ksyms, const u64 *ips, unsigned int nr)

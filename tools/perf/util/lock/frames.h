@@ -21,6 +21,12 @@ enum lock_role {
 /* By name alone; most of the locking code is known by its section instead. */
 enum lock_role lock_frames__role(const char *function);
 
+/*
+ * How many frames of a waiter's raw stack come before the locking code, as
+ * bpf_skel/lock_stack.bpf.h counts them; the tracer's, if none of it is in sight.
+ */
+unsigned int lock_frames__before_locking(struct ksyms *ksyms, const u64 *ips, unsigned int nr);
+
 /* How many frames at the start of @ips are the locking code's; never all of them. */
 unsigned int lock_frames__of_locking(struct ksyms *ksyms, const u64 *ips, unsigned int nr);
 

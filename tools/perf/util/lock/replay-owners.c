@@ -15,17 +15,14 @@ static struct lock_history *find_history(struct lock_replay *lock, u64 addr, u32
 
 int lock_replay__join(struct lock_replay *lock, struct lock_wait *wait, u64 now)
 {
-	struct lock_history *history = find_history(lock, wait->lock, wait->flags);
+	struct lock_history *history = idmap__findnew(&lock->histories,
+						      lock_history__key(wait->lock, wait->flags),
+						      sizeof(*history));
 
-	if (!history) {
-		history = malloc(sizeof(*history));
-		if (!history || hashmap__add(&lock->histories,
-					     lock_history__key(wait->lock, wait->flags), history)) {
-			free(history);
-			return lock_out_of_memory();
-		}
+	if (!history)
+		return lock_out_of_memory();
+	if (!history->waiters)
 		lock_history__init(history, wait->lock, wait->flags, now);
-	}
 
 	history->waiters++;
 	wait->first_hold = history->seq;

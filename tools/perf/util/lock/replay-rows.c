@@ -40,14 +40,13 @@ int lock_replay__save_stack(struct lock_replay *lock, const u64 *ips, unsigned i
 	struct saved_stack *stack;
 
 	*id = nr ? hash_words(nr, ips, nr) | 1 : 0;
-	if (!nr || hashmap__find(&lock->stacks, *id, &stack))
+	if (!nr)
 		return 0;
 
-	stack = malloc(sizeof(*stack) + nr * sizeof(*ips));
-	if (!stack || hashmap__add(&lock->stacks, *id, stack)) {
-		free(stack);
+	stack = idmap__findnew(&lock->stacks, *id, sizeof(*stack) + nr * sizeof(*ips));
+	if (!stack)
 		return lock_out_of_memory();
-	}
+
 	stack->nr = nr;
 	memcpy(stack->ips, ips, nr * sizeof(*ips));
 	return 0;

@@ -44,14 +44,12 @@ static struct lock_wait *lock_store__find(struct lock_store *store, __u32 tid, _
 
 static struct lock_wait *lock_store__claim(struct lock_store *store, __u32 tid, __u32 depth)
 {
-	struct lock_wait *wait = malloc(sizeof(*wait));
+	struct lock_wait *wait = idmap__findnew(&store->lock->waits, 2L * tid + depth, sizeof(*wait));
 
-	if (!wait || hashmap__add(&store->lock->waits, 2L * tid + depth, wait)) {
+	if (wait)
+		wait->slot = 2 * tid + depth;
+	else
 		store->err = lock_out_of_memory();
-		free(wait);
-		return NULL;
-	}
-	wait->slot = 2 * tid + depth;
 	return wait;
 }
 
@@ -103,15 +101,8 @@ static bool lock_store__queued(struct lock_store *store,
 static struct lock_spins *find_spins(struct lock_replay *lock, const struct replay_sample *sample)
 {
 	long key = sample->cpu >= 0 ? sample->cpu : -1L - sample->host_tid;
-	struct lock_spins *spins;
 
-	if (hashmap__find(&lock->spins, key, &spins))
-		return spins;
-
-	spins = zalloc(sizeof(*spins));
-	if (spins && hashmap__add(&lock->spins, key, spins))
-		zfree(&spins);
-	return spins;
+	return idmap__findnew(&lock->spins, key, sizeof(struct lock_spins));
 }
 
 static struct lock_event event_of(const struct replay_sample *sample, u32 flags)
@@ -305,7 +296,7 @@ static int visit_open(struct lock_replay *lock, u64 now,
 	int err = 0;
 	size_t i;
 
-	hashmap__for_each_entry((&lock->spins), entry, i) {
+	idmap__for_each(&lock->spins, entry, i) {
 		struct lock_spins *spins = entry->pvalue;
 
 		for (u64 level = 0; level < spins->depth && !err; level++) {
@@ -313,19 +304,9 @@ static int visit_open(struct lock_replay *lock, u64 now,
 				err = fn(lock, &spins->wait[level], now);
 		}
 	}
-	hashmap__for_each_entry((&lock->waits), entry, i)
+	idmap__for_each(&lock->waits, entry, i)
 		err = err ?: fn(lock, entry->pvalue, now);
 	return err;
-}
-
-static void empty(struct hashmap *map)
-{
-	struct hashmap_entry *entry;
-	size_t i;
-
-	hashmap__for_each_entry(map, entry, i)
-		free(entry->pvalue);
-	hashmap__clear(map);
 }
 
 static int abandon(struct lock_replay *lock, struct lock_wait *wait, u64 now __maybe_unused)
@@ -341,8 +322,8 @@ static int handle_loss(void *data)
 	struct lock_replay *lock = data;
 
 	visit_open(lock, 0, abandon);
-	empty(&lock->spins);
-	empty(&lock->waits);
+	idmap__purge(&lock->spins);
+	idmap__purge(&lock->waits);
 	if (lock->work)
 		lock_work_replay__lost(lock->work);
 	return 0;
@@ -429,16 +410,6 @@ static int handle_first(void *data, struct replay *replay)
 	return err ?: lock_replay__init_rows(lock);
 }
 
-static size_t hash_number(long number, void *ctx __maybe_unused)
-{
-	return number;
-}
-
-static bool equal_number(long a, long b, void *ctx __maybe_unused)
-{
-	return a == b;
-}
-
 static int replay_file(struct profile_replayer *replayer, const char *path, struct profile_run *run)
 {
 	struct lock_replay *lock = container_of(replayer, struct lock_replay, replayer);
@@ -462,7 +433,7 @@ static int replay_file(struct profile_replayer *replayer, const char *path, stru
 
 	lock_work_replay__events(&events[EVENT_WORK], handle_work);
 	for (size_t i = 0; i < ARRAY_SIZE(maps); i++)
-		hashmap__init(maps[i], hash_number, equal_number, NULL);
+		idmap__init(maps[i]);
 
 	lock->run = run;
 	err = replay__run(&client, path, run);
@@ -471,7 +442,7 @@ static int replay_file(struct profile_replayer *replayer, const char *path, stru
 	lock_work_replay__delete(lock->work);
 	lock->work = NULL;
 	for (size_t i = 0; i < ARRAY_SIZE(maps); i++)
-		empty(maps[i]);
+		idmap__purge(maps[i]);
 	return err;
 }
 

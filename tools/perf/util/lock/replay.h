@@ -3,8 +3,8 @@
 #ifndef PERF_UTIL_LOCK_REPLAY_H
 #define PERF_UTIL_LOCK_REPLAY_H
 
+#include "util/collect/idmap.h"
 #include "util/collect/replay.h"
-#include "util/hashmap.h"
 #include "util/lock/options.h"
 #include "util/lock/rows.h"
 

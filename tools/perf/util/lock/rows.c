@@ -62,7 +62,7 @@ bool lock_rows__sighting(struct lock_rows *rows, const struct lock_key *key,
 	if (key->marks & LOCK_KEY_HAS_FRAMES) {
 		nr = rows->stack(rows, key->stack, &ips);
 		if (opts->stack_skip < 0)
-			skip_frames(&ips, &nr, collect_frames__of_tracer(rows->ksyms, ips, nr));
+			skip_frames(&ips, &nr, lock_frames__before_locking(rows->ksyms, ips, nr));
 	}
 
 	/* -S looks at the locking code too, as in "-S rwsem_down". */
@@ -244,7 +244,7 @@ int lock_rows__lose(struct profile *profile, enum lock_lost reason, u64 count)
 		[LOCK_LOST_RECURSION] = { "recursion",
 			"they interrupted the tracer itself; fewer keys make that rarer" },
 		[LOCK_LOST_NO_END] = { "no_end",
-			"their end was not seen; when recording, give perf lock record a larger -m" },
+			"their end was not seen; in a recording, a larger -m prevents that" },
 		[LOCK_LOST_NO_SLOT] = { "no_slot", "too many waits were open at once; raise -M" },
 		[LOCK_LOST_TOO_DEEP] = { "too_deep", "they were nested in six other waits" },
 	};

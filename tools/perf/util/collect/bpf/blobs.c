@@ -22,31 +22,6 @@ struct evicted_blob {
 	u64		data[];
 };
 
-static size_t hash_id(long id, void *ctx __maybe_unused)
-{
-	return id;
-}
-
-static bool equal_id(long a, long b, void *ctx __maybe_unused)
-{
-	return a == b;
-}
-
-void collect_blobs__init(struct collect_bpf *bpf)
-{
-	hashmap__init(&bpf->evicted, hash_id, equal_id, NULL);
-}
-
-void collect_blobs__exit(struct collect_bpf *bpf)
-{
-	struct hashmap_entry *entry;
-	size_t i;
-
-	hashmap__for_each_entry((&bpf->evicted), entry, i)
-		free(entry->pvalue);
-	hashmap__clear(&bpf->evicted);
-}
-
 static struct profile_blob *blob_at(struct collect_bpf *bpf, size_t slot)
 {
 	size_t size = sizeof(struct profile_blob) + bpf->setup.config->blob_size;

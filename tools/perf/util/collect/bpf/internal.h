@@ -3,7 +3,7 @@
 #define PERF_UTIL_COLLECT_BPF_INTERNAL_H
 
 #include "util/collect/bpf/bpf.h"
-#include "util/hashmap.h"
+#include "util/collect/idmap.h"
 
 #define COLLECT_MAX_MAPPINGS	24
 
@@ -11,6 +11,12 @@ struct collect_mapping {
 	struct bpf_map	*map;
 	void		*base;
 	size_t		size;
+};
+
+/* Two descriptors, negative until collect_grace__init() */
+struct collect_grace {
+	int	inner;
+	int	outer;
 };
 
 struct collect_bpf {
@@ -31,6 +37,7 @@ struct collect_bpf {
 	struct profile_bucket		*buckets;
 	char				*blobs;
 
+	struct collect_grace		grace;
 	u32				ended;		/* the generation to drain */
 	u64				drained;	/* events in earlier generations */
 	u64				lost_taken[PROFILE_LOST_REASONS];
@@ -44,8 +51,10 @@ static inline u64 *collect_slots__key(struct collect_bpf *bpf, u64 table, u32 sl
 	return (u64 *)&bucket->key[slot % PROFILE_BUCKET_SLOTS];
 }
 
-void collect_blobs__init(struct collect_bpf *bpf);
-void collect_blobs__exit(struct collect_bpf *bpf);
+int collect_grace__init(struct collect_grace *grace);
+void collect_grace__exit(struct collect_grace *grace);
+int collect_grace__wait(struct collect_grace *grace);
+
 int collect_blobs__recycle(struct collect_bpf *bpf);
 
 #endif /* PERF_UTIL_COLLECT_BPF_INTERNAL_H */

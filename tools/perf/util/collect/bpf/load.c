@@ -153,34 +153,6 @@ u64 collect_bpf__skipped(struct bpf_program *prog)
 	return info.recursion_misses;
 }
 
-/*
- * An update of a map of maps returns after an RCU grace period.  So does
- * membarrier(), but it refuses on machines with nohz_full CPUs.
- */
-int collect_bpf__synchronize(void)
-{
-	LIBBPF_OPTS(bpf_map_create_opts, opts);
-	int inner = bpf_map_create(BPF_MAP_TYPE_ARRAY, NULL, sizeof(u32), sizeof(u32), 1, NULL);
-	char buf[STRERR_BUFSIZE];
-	int outer = inner, err;
-	u32 zero = 0;
-
-	if (inner >= 0) {
-		opts.inner_map_fd = inner;
-		outer = bpf_map_create(BPF_MAP_TYPE_ARRAY_OF_MAPS, NULL, sizeof(u32), sizeof(u32),
-				       1, &opts);
-	}
-	err = outer < 0 ? outer : bpf_map_update_elem(outer, &zero, &inner, BPF_ANY);
-	if (err)
-		pr_err("Cannot wait for the BPF programs to finish: %s.\n", error_text(err, buf));
-
-	if (outer >= 0)
-		close(outer);
-	if (inner >= 0)
-		close(inner);
-	return err;
-}
-
 u32 collect_bpf__pid_ns(void)
 {
 	struct stat st;

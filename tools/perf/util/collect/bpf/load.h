@@ -24,9 +24,6 @@ int collect_bpf__run(struct bpf_program *prog, const u64 *args, unsigned int nr)
 /* How often the kernel has skipped @prog because it was running on that CPU. */
 u64 collect_bpf__skipped(struct bpf_program *prog);
 
-/* Wait until all programs that are running now have returned. */
-int collect_bpf__synchronize(void);
-
 /* For the members of profile_config with these names */
 u32 collect_bpf__word_type(void);
 u32 collect_bpf__pid_ns(void);

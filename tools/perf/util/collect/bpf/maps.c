@@ -56,7 +56,8 @@ struct collect_bpf *collect_bpf__new(const struct collect_bpf_setup *setup,
 	bpf->blob_room = opts->max_rows > PROFILE_DEFAULT_ROWS ? opts->max_rows : DEFAULT_BLOBS;
 	/* Bucket 0 stays empty: a table without slots looks there. */
 	bpf->nr_buckets = 1;
-	collect_blobs__init(bpf);
+	bpf->grace = (struct collect_grace) { -1, -1 };
+	idmap__init(&bpf->evicted);
 
 	config->key_words = setup->key_words;
 	config->max_stack = setup->max_stack;
@@ -80,7 +81,8 @@ void collect_bpf__delete(struct collect_bpf *bpf)
 
 	for (unsigned int i = 0; i < bpf->nr_mappings; i++)
 		munmap(bpf->mappings[i].base, bpf->mappings[i].size);
-	collect_blobs__exit(bpf);
+	collect_grace__exit(&bpf->grace);
+	idmap__purge(&bpf->evicted);
 	free(bpf);
 }
 
@@ -170,7 +172,7 @@ int collect_bpf__load(struct collect_bpf *bpf)
 	int err;
 
 	size_maps(bpf);
-	err = collect_bpf__load_skeleton(bpf->setup.skeleton);
+	err = collect_bpf__load_skeleton(bpf->setup.skeleton) ?: collect_grace__init(&bpf->grace);
 
 	bpf->halves = map_by_name(bpf, "profile_halves", &err);
 	bpf->index = map_by_name(bpf, "profile_index", &err);

@@ -78,7 +78,7 @@ int collect_bpf__cut(struct collect_bpf *bpf, bool last, u64 *now_ns)
 	if (last)
 		WRITE_ONCE(control->stop_ns, *now_ns);
 
-	return collect_bpf__synchronize() ?: (int)bpf->ended;
+	return collect_grace__wait(&bpf->grace) ?: (int)bpf->ended;
 }
 
 static void add_hist(struct collect_bpf *bpf, const struct half *half, u32 index, u64 *hist)
