@@ -8,9 +8,6 @@
 
 /* Task, softirq, irq and NMI, two of them inside an rwlock's slow path */
 #define LOCK_SPIN_DEPTH		6
-#ifndef LOCK_NAME_FRAMES
-#define LOCK_NAME_FRAMES	6
-#endif
 #define LOCK_MAX_PIDS		(1 << 22)
 #define LOCK_MAX_SPINNERS	16
 #define LOCK_NR_GUARDS		1024

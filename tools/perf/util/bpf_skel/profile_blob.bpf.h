@@ -38,7 +38,9 @@ static __always_inline __u64 profile_blob__save(__u64 id, const void *data, __u6
 
 	slot = profile_slots__claim(profile_config.blob_slots, id);
 	blob = profile_at(&profile_blobs, slot);
-	if (!blob)
+	/* Once more, as an older verifier forgets the bound of a value that was spilled. */
+	barrier_var(size);
+	if (!blob || size > profile_config.blob_size)
 		return 0;
 
 	bpf_probe_read_kernel(blob->data, size, data);

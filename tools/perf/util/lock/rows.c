@@ -80,6 +80,29 @@ bool lock_rows__sighting(struct lock_rows *rows, const struct lock_key *key,
 	return selected;
 }
 
+/* After --stack-skip the first frame need not be the one that took the lock. */
+static struct lock_sighting as_evidence(struct lock_rows *rows, struct lock_sighting lock)
+{
+	if (rows->opts->stack_skip >= 0)
+		lock.nr_frames = 0;
+	return lock;
+}
+
+void lock_rows__learn(struct lock_rows *rows, const struct lock_key *key)
+{
+	struct lock_sighting lock;
+
+	lock_rows__sighting(rows, key, &lock);
+	lock = as_evidence(rows, lock);
+	lock_names__learn(rows->names, &lock);
+}
+
+bool lock_rows__resolve(struct lock_rows *rows, struct lock_sighting lock, struct lock_name *name)
+{
+	lock = as_evidence(rows, lock);
+	return lock_names__resolve(rows->names, &lock, name);
+}
+
 unsigned int lock_rows__tables(struct lock_rows *rows, struct profile *profile, u8 marks,
 			       struct profile *tables[2], u32 keys[2])
 {
@@ -216,8 +239,7 @@ int lock_rows__name(struct lock_rows *rows, struct profile *table, u32 keys,
 	struct lock_sighting lock;
 	struct lock_name name;
 
-	if (!lock_rows__sighting(rows, key, &lock) ||
-	    !lock_names__resolve(rows->names, &lock, &name))
+	if (!lock_rows__sighting(rows, key, &lock) || !lock_rows__resolve(rows, lock, &name))
 		return 0;
 
 	memset(values, 0, LOCK_NR_MEMBERS * sizeof(*values));

@@ -4,7 +4,6 @@
 #include <linux/kernel.h>
 #include "util/collect/ksyms.h"
 #include "util/collect/usyms.h"
-#include "util/lock/names/names.h"
 #include "util/lock/tracer.h"
 #include "util/lock/work.h"
 
@@ -79,13 +78,8 @@ int lock_tracer__init_rows(struct lock_tracer *lock)
 
 static int learn_row(struct collect_row *row, void *arg)
 {
-	struct lock_rows *rows = arg;
-	struct lock_sighting lock;
-
-	if (row->key) {
-		lock_rows__sighting(rows, row->key, &lock);
-		lock_names__learn(rows->names, &lock);
-	}
+	if (row->key)
+		lock_rows__learn(arg, row->key);
 	return 0;
 }
 

@@ -78,7 +78,7 @@ static bool describe(struct lock_tracer *lock, const struct lock_wait *open,
 		.stack		= sighting.stack,
 		.nr_frames	= sighting.nr_frames,
 	};
-	return lock_names__resolve(lock->rows.names, &sighting, &texts->name);
+	return lock_rows__resolve(&lock->rows, sighting, &texts->name);
 }
 
 static bool is_open(struct lock_tracer *lock, const struct lock_wait *slots, u32 slot)
