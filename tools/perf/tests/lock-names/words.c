@@ -79,6 +79,10 @@ int test__lock_globals(struct test_suite *test __maybe_unused, int subtest __may
 	CHECK(&failed, select_word(&filter, &globals, "list_lock") == 2);
 	CHECK(&failed, lock_filter__covers(&filter, 0x1000) && lock_filter__covers(&filter, 0x2000));
 	CHECK(&failed, !lock_filter__covers(&filter, 0x1004));
+	CHECK(&failed, !lock_filter__covers(&filter, 0x1000 + LOCK_RT_MUTEX_OFFSET));
+	filter.rt = true;
+	CHECK(&failed, select_word(&filter, &globals, "list_lock") == 2);
+	CHECK(&failed, lock_filter__covers(&filter, 0x1000 + LOCK_RT_MUTEX_OFFSET));
 
 	CHECK(&failed, select_word(&filter, &globals, "table+0x10") == 1);
 	CHECK(&failed, lock_filter__covers(&filter, 0x3010) && !lock_filter__covers(&filter, 0x3020));

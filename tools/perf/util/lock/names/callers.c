@@ -28,6 +28,8 @@ const struct lock_caller lock_callers[] = {
 	{ "perf_event_context.mutex", MUTEX, SLAB, { "perf_event_*" } },
 	{ "node_barn.lock", SPIN, SLAB, { "barn_*", "rcu_free_sheaf", "__pcs_*" } },
 	{ "bgl_lock.lock", SPIN, SLAB, { "ext4_*", "__ext4_*" } },
+	{ "kmem_cache_cpu.lock", LOCK_KIND_RT, HEAP,
+	  { "___slab_alloc", "put_cpu_partial", "flush_slab", "do_slab_free" } },
 	{ "futex_hash_bucket.lock", SPIN, SLAB | HEAP,
 	  { "futex_wake", "futex_wake_op", "futex_wait", "futex_wait_setup", "futex_q_lock",
 	    "futex_unqueue", "futex_requeue" } },

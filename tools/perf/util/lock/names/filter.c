@@ -108,8 +108,7 @@ int lock_filter__add_word(struct lock_filter *filter, const struct lock_word *wo
 	return 0;
 }
 
-/* A variable that is called a lock stands for that, and not for the spinlock inside it. */
-static bool is_called_a_lock(const char *name)
+bool lock_filter__is_called_a_lock(const char *name)
 {
 	static const char * const endings[] = { "lock", "mutex", "sem" };
 	size_t len = strcspn(name, ".");
@@ -126,7 +125,8 @@ static bool is_called_a_lock(const char *name)
 int lock_filter__add_globals(struct lock_filter *filter, const struct lock_globals *globals,
 			     const struct lock_word *word)
 {
-	bool exact = word->has_offset || is_called_a_lock(word->name);
+	/* A lock stands for itself, and not for the spinlock inside it. */
+	bool is_lock = !word->has_offset && lock_filter__is_called_a_lock(word->name);
 	int found = 0;
 
 	for (size_t i = 0; i < globals->nr; i++) {
@@ -135,7 +135,9 @@ int lock_filter__add_globals(struct lock_filter *filter, const struct lock_globa
 		if (strcmp(global->name, word->name))
 			continue;
 		if (lock_filter__add_span(filter, global->addr + word->value,
-					  exact ? 1 : global->size))
+					  is_lock || word->has_offset ? 1 : global->size) ||
+		    (is_lock && filter->rt &&
+		     lock_filter__add_span(filter, global->addr + LOCK_RT_MUTEX_OFFSET, 1)))
 			return -ENOMEM;
 		found++;
 	}

@@ -42,7 +42,11 @@ struct lock_span {
 	u64	size;
 };
 
+/* With PREEMPT_RT, an rwlock or rwsem is also waited for at its rtmutex. */
+#define LOCK_RT_MUTEX_OFFSET	8
+
 struct lock_filter {
+	bool			rt;
 	struct lock_span	*spans;
 	size_t			nr_spans;
 	/* Those that a lock's name is compared with, where the kernel cannot decide. */
@@ -56,6 +60,8 @@ int lock_filter__add_word(struct lock_filter *filter, const struct lock_word *wo
 /* Add each variable that @word names; returns how many. */
 int lock_filter__add_globals(struct lock_filter *filter, const struct lock_globals *globals,
 			     const struct lock_word *word);
+/* Variables have no types, but "tasklist_lock" is hardly a struct with locks in it. */
+bool lock_filter__is_called_a_lock(const char *name);
 bool lock_filter__covers(const struct lock_filter *filter, u64 addr);
 
 #endif /* PERF_UTIL_LOCK_NAMES_FILTER_H */

@@ -33,10 +33,11 @@ struct lock_names {
 const struct lock_globals *lock_names__globals(struct lock_names *names);
 /* Name the lock at @addr after the variable that it is in, and return that; or NULL. */
 const struct lock_global *lock_names__name_global(struct lock_names *names, u64 addr,
-						  struct lock_name *name);
+						  u32 kinds, struct lock_name *name);
 
 /* Without BPF skeletons, no-bpf.c stands in for these. */
 struct lock_kernel *lock_kernel__new(void);
+bool lock_kernel__is_rt(struct lock_kernel *kernel);
 void lock_kernel__delete(struct lock_kernel *kernel);
 const char *lock_kernel__note(struct lock_kernel *kernel, bool names_shown);
 int lock_kernel__add_exports(struct lock_kernel *kernel, struct lock_globals *globals);

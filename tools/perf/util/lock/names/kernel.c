@@ -92,6 +92,12 @@ fail:
 	return NULL;
 }
 
+bool lock_kernel__is_rt(struct lock_kernel *kernel)
+{
+	return lock_types__offset(kernel->types, "rw_semaphore", "rwbase.rtmutex") ==
+	       LOCK_RT_MUTEX_OFFSET;
+}
+
 void lock_kernel__delete(struct lock_kernel *kernel)
 {
 	if (!kernel)

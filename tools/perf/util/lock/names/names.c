@@ -33,7 +33,7 @@ const struct lock_globals *lock_names__globals(struct lock_names *names)
 }
 
 const struct lock_global *lock_names__name_global(struct lock_names *names, u64 addr,
-						  struct lock_name *name)
+						  u32 kinds, struct lock_name *name)
 {
 	const struct lock_global *global = lock_globals__find(lock_names__globals(names), addr);
 
@@ -42,6 +42,9 @@ const struct lock_global *lock_names__name_global(struct lock_names *names, u64 
 
 	scnprintf(name->symbol, sizeof(name->symbol), "%s", global->name);
 	scnprintf(name->name, sizeof(name->name), "%s", global->name);
+	if (kinds == LOCK_KIND_RT && addr == global->addr + LOCK_RT_MUTEX_OFFSET &&
+	    lock_filter__is_called_a_lock(global->name))
+		return global;
 	if (addr != global->addr)
 		scnprintf(name->name, sizeof(name->name), "%s+%#" PRIx64, global->name,
 			 addr - global->addr);
@@ -54,6 +57,7 @@ static int open_kernel(struct lock_names *names)
 		names->kernel = lock_kernel__new();
 		if (!names->kernel)
 			return -EINVAL;
+		names->filter.rt = lock_kernel__is_rt(names->kernel);
 	}
 	return 0;
 }
@@ -239,6 +243,6 @@ bool lock_names__resolve(struct lock_names *names, const struct lock_sighting *l
 	if (names->kernel)
 		return lock_resolve__row(names, lock, name);
 	if (lock->addr && (names->opts.symbol || names->opts.name))
-		lock_names__name_global(names, lock->addr, name);
+		lock_names__name_global(names, lock->addr, lock_kinds(lock->flags), name);
 	return true;
 }

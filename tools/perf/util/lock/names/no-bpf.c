@@ -10,6 +10,11 @@ struct lock_kernel *lock_kernel__new(void)
 	return NULL;
 }
 
+bool lock_kernel__is_rt(struct lock_kernel *kernel __maybe_unused)
+{
+	return false;
+}
+
 void lock_kernel__delete(struct lock_kernel *kernel __maybe_unused)
 {
 }

@@ -145,9 +145,9 @@ void lock_statics__name(struct lock_names *names, const struct lock_sighting *lo
 {
 	struct lock_kernel *kernel = names->kernel;
 	u64 addr = lock_statics__address(kernel, lock->ident.place);
-	const struct lock_global *global = lock_names__name_global(names, addr, name);
-	const struct lock_caller *caller = NULL;
 	u32 kinds = lock_kinds(lock->flags);
+	const struct lock_global *global = lock_names__name_global(names, addr, kinds, name);
+	const struct lock_caller *caller = NULL;
 
 	if (global) {
 		struct lock_search search = {
