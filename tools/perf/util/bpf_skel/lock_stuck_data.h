@@ -3,7 +3,7 @@
 #ifndef UTIL_BPF_SKEL_LOCK_STUCK_DATA_H
 #define UTIL_BPF_SKEL_LOCK_STUCK_DATA_H
 
-#define LOCK_STUCK_FRAMES	48
+#define LOCK_STUCK_FRAMES	127
 #define LOCK_STUCK_WORDS	128
 
 /* In place of an owner's address */

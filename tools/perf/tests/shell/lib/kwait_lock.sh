@@ -26,7 +26,7 @@ fi
 kwait_jq+='
 def callers: {
 	pipe: "pipe_ioctl", exits: "pipe_ioctl", handover: "(anon_)?pipe_read",
-	inode: "shmem_file_write_iter", readers: "chmod_common", killed: "chmod_common",
+	inode: "(shmem|generic)_file_write_iter", readers: "chmod_common", killed: "chmod_common",
 	task: "perf_remove_from_owner|perf_event_release_kernel",
 };
 def at($regex): .key.type != "spinlock" and (caller | test("^(" + $regex + ")$"));
@@ -59,7 +59,7 @@ trace()
 	: > "$answers"
 	rm -f "$profile"
 	check_ok "$what" perf lock contention -b --format json --output "$profile" "${options[@]}" \
-		-- "${lockwait[@]}" "${@:2}"
+		-- "${lockwait[@]}" "${@:2}" || die "there is no profile to check"
 }
 
 # check_waits WHAT FILTER: the filter gives lines of [name, [rows], count, ns].  The rows
@@ -97,6 +97,14 @@ check_caused()
 	done
 }
 
+# has_made PID FILE: does the file exist?  If the process is gone, it never will.
+has_made()
+{
+	[ -e "$2" ] && return
+	[ -d "/proc/$1" ] || [ -e "$2" ] || die "process $1 ended without making $2"
+	return 1
+}
+
 # start_tracer OPTION...: trace in the background, and return once it is tracing.  Its
 # command lasts until stop_tracer.
 start_tracer()
@@ -105,7 +113,7 @@ start_tracer()
 	mkfifo "$tmp/stop"
 	spawn perf lock contention -b "$@" -- sh -c ': > "$0/tracing"; read -r _ < "$0/stop"' "$tmp"
 	tracer=$pid
-	wait_for "the tracer" test -e "$tmp/tracing"
+	wait_for "the tracer" has_made "$tracer" "$tmp/tracing"
 }
 
 stop_tracer()
@@ -119,12 +127,13 @@ stop_tracer()
 start_blocked()
 {
 	spawn "${lockwait[@]}" "${@:2}" hold=0 "ready=$tmp/$1" "until=$tmp/$1.go"
-	wait_for "the waiters of $1" test -e "$tmp/$1"
+	wait_for "the waiters of $1" has_made "$pid" "$tmp/$1"
 }
 
 # is_tracing PID: has that perf attached its programs, and gone to sleep?
 is_tracing()
 {
+	[ -d "/proc/$1" ] || die "the tracer has ended"
 	grep -qs '^tp_name:.*contention_end' "/proc/$1/fdinfo/"* &&
 		[[ $(< "/proc/$1/wchan") == *sigtimedwait* ]]
 }

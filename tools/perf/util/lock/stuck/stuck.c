@@ -15,6 +15,7 @@
 
 /* On PREEMPT_RT, a task that waits for a rwsem or rwlock sleeps on the rtmutex inside it. */
 #define MAX_INNER_LOCK_OFFSET	8
+#define DEFAULT_MAX_STACK	32
 
 /* One for each task of the snapshot, and then for each traced wait that has no task. */
 struct node {
@@ -251,6 +252,14 @@ static const char *task_state(const struct stuck_task *task)
 	return state & LOCK_STUCK_STOPPED ? "stopped" : "sleeping";
 }
 
+static const struct profile_stack *name_stack(const struct report *report, const u64 *frames,
+					      unsigned int nr)
+{
+	unsigned int limit = report->input->max_stack ?: DEFAULT_MAX_STACK;
+
+	return ksyms__stack(report->input->ksyms, report->profile, frames, min(nr, limit));
+}
+
 static void describe_owner(const struct report *report, const struct node *node,
 			   union profile_value *item)
 {
@@ -268,8 +277,7 @@ static void describe_owner(const struct report *report, const struct node *node,
 	item[STUCK_OWNER_TID].number = owner->seen->tid;
 	item[STUCK_OWNER_STATE].text = profile__text(profile, task_state(owner));
 	if (owner->nr_frames)
-		item[STUCK_OWNER_STACK].stack = ksyms__stack(report->input->ksyms, profile,
-							     owner->frames, owner->nr_frames);
+		item[STUCK_OWNER_STACK].stack = name_stack(report, owner->frames, owner->nr_frames);
 }
 
 static void describe_lock(const struct report *report, const struct node *node,
@@ -304,8 +312,7 @@ static int add_wait(const struct report *report, const struct node *node)
 	item[STUCK_AGE].number = node->age_ns;
 	item[STUCK_AGE_IS_BOUND].number = !node->traced;
 	item[STUCK_BEFORE_TRACE].number = node->before_trace;
-	item[STUCK_STACK].stack = ksyms__stack(report->input->ksyms, profile, query.stack,
-					       query.nr_frames);
+	item[STUCK_STACK].stack = name_stack(report, query.stack, query.nr_frames);
 	describe_lock(report, node, &query, item);
 	describe_owner(report, node, item);
 	return profile__add_item(profile, &lock_stuck_list, item);

@@ -45,6 +45,7 @@ struct lock_stuck_input {
 	u64				start_ns;	/* of the whole trace, on CLOCK_MONOTONIC */
 	u64				end_ns;
 	struct ksyms			*ksyms;
+	unsigned int			max_stack;	/* frames to show; 0 for the default */
 
 	/* "rwsem:W" */
 	const char *(*type_name)(u32 flags);
