@@ -20,7 +20,7 @@ include $(filter-out mk/base.mk mk/perf.mk,$(sort $(wildcard mk/*.mk)))
 .PHONY: help clean distclean
 
 help: ## list the targets
-	@awk -F ':.*## ' '/^[a-z][^ :]*:.*## / { printf "  %-18s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+	@awk -F ':.*## ' '/^[a-z][^ :]*:.*## / { printf "  %-22s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 	@echo
 	@sed -n 's/^## /  /p' $(MAKEFILE_LIST)
 

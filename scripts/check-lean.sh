@@ -20,7 +20,7 @@ refuses() {
 
 for command in 'lock contention' 'kwork report' 'kwork latency'; do
 	read -ra words <<<"$command"
-	refuses BUILD_BPF_SKEL "$1" "${words[@]}" -b --duration 0.1
+	refuses 'BPF skeletons' "$1" "${words[@]}" -b --duration 0.1
 	refuses libtraceevent "$2" "${words[@]}"
 done
 exit $failed
