@@ -35,7 +35,9 @@ sanitize_ours := $$(if $$(filter $(foreach d,profile collect lock kwork,util/$d%
 	$$(patsubst ./%,%,$$(dir))),$(sanitize) -fno-sanitize-recover=all -O1 -g -U__SANITIZE_ADDRESS__)
 flags_stock :=
 lacks_stock := JSON_C
-flags_asan := 'CFLAGS_perf-util=$(sanitize_ours)' 'CFLAGS_perf-test=$(sanitize_ours)' 'EXTRA_PERFLIBS=$(sanitize)'
+# As a shared library beside ASan's, UBSan ignores its log_path.
+flags_asan := 'CFLAGS_perf-util=$(sanitize_ours)' 'CFLAGS_perf-test=$(sanitize_ours)' \
+	'EXTRA_PERFLIBS=$(sanitize) -static-libasan -static-libubsan'
 flags_nobpf := BUILD_BPF_SKEL=0
 lacks_nobpf := PERF_BPF_SKEL
 flags_notraceevent := NO_LIBTRACEEVENT=1

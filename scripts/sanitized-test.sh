@@ -12,9 +12,8 @@ trap 'rm -rf "$reports"' EXIT
 chmod 1777 "$reports"
 
 # The base leaves much to exit(), so only leaks through our code are ours to report.
-export ASAN_OPTIONS=log_path=$reports/report:detect_leaks=1:handle_abort=1 LSAN_OPTIONS=exitcode=0
-# Beside ASan, UBSan ignores log_path; its abort makes ASan write the report.
-export UBSAN_OPTIONS=abort_on_error=1
+export ASAN_OPTIONS=log_path=$reports/report:detect_leaks=1 LSAN_OPTIONS=exitcode=0
+export UBSAN_OPTIONS=log_path=$reports/report:print_stacktrace=1
 mapfile -t tests < <(cd / && "$perf" test list 2>&1 | sed -nE "s/^ *([0-9]+): $2.*/\1/p")
 "$here/perf-test.sh" "$perf" "${tests[@]:-$2}"
 status=$?
@@ -22,7 +21,7 @@ status=$?
 found=$(find "$reports" -type f -exec awk -v RS= '
 	/^Direct leak/ { if (ours_allocated($0)) print $0 "\n"; next }
 	/^Indirect leak|ERROR: LeakSanitizer|^SUMMARY: .* leaked/ { next }
-	/Sanitizer/ { print }
+	/Sanitizer|runtime error/ { print }
 	function ours_allocated(stack) { return stack ~ /#[123] [^\n]* util\/(profile|collect|lock|kwork)\// }
 	' {} +)
 if [ -n "$found" ]; then

@@ -96,7 +96,7 @@ def main() -> None:
             raise Misfit("series/ names files that are gone:\n  " + "\n  ".join(idle))
         with tempfile.TemporaryDirectory() as scratch:
             export(manifest, Path(scratch), args.out, args.signoff)
-    except Misfit as misfit:
+    except (Misfit, OSError) as misfit:
         sys.exit(f"error: {misfit}")
 
 

@@ -109,7 +109,7 @@ class Manifest:
             return whole
         text = whole.text
         try:
-            for claim in pieces:
+            for claim in sorted(pieces, key=lambda claim: -claim.step):
                 text = claim.hold_back(path, text) if claim.step > step else text
         except Misfit as misfit:
             raise Misfit(f"series/ names a piece that is gone: {misfit}") from None
