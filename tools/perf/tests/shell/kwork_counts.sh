@@ -27,6 +27,14 @@ check_range "perf stat sees the events too" \
 check_jq "barriers run" "$tmp/report" 'count(.key.name == "wq_barrier_func") > 0' true
 check_jq "but have no latency" "$tmp/latency" 'count(.key.name == "wq_barrier_func")' 0
 
+# Nor does perf add work of its own.  Another program may free a map, so try again.
+for _ in 1 2 3; do
+	run perf kwork latency -b -n bpf_map_free_deferred --format json --output "$tmp/own" -- \
+		"${load[@]}" maps 1000
+	[ "$(query "$tmp/own" 'count(true)')" = 1000 ] && break
+done
+check_jq "the count needs no filter by queuer" "$tmp/own" 'count(true)' 1000
+
 # In a flood, the item is often queued again before its start event.
 rm "$answers"
 check_ok "record and trace" perf kwork record -m 32M -o "$tmp/data" -- \

@@ -6,7 +6,7 @@
 . "$(dirname "$0")/lib/kwait.sh"
 # shellcheck source=lib/kwork.sh
 . "$(dirname "$0")/lib/kwork.sh"
-need_root
+need_tracefs
 
 items=100000
 in_guest && items=2000

@@ -6,7 +6,7 @@
 . "$(dirname "$0")/lib/kwait.sh"
 # shellcheck source=lib/kwork.sh
 . "$(dirname "$0")/lib/kwork.sh"
-need_root
+need_tracefs
 
 check_ok "trace" perf kwork report -b --format json --output "$tmp/report" -- \
 	perf kwork latency -b --format json --output "$tmp/latency" -- \

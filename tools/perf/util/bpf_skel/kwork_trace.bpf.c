@@ -142,26 +142,30 @@ int BPF_PROG(kwork_item_activate, struct work_struct___kwork *work)
 	return 0;
 }
 
-SEC("tp_btf/workqueue_execute_start")
-int BPF_PROG(kwork_item_start, struct work_struct___kwork *work)
+/* @typed is the item once more, or NULL if the program has no pointer that it may follow. */
+static __always_inline void kwork_item__start(__u64 item, __u64 func,
+					      struct work_struct___kwork *typed)
 {
 	struct kwork_ticket ticket = {};
 	struct kwork_key key = {};
 	bool queued = false;
 	__u64 now_ns = 0;
 
-	key.id = profile_address(work->func);
+	key.id = func;
 	key.kind = KWORK_WORKQUEUE;
-	key.item = profile_address(work);
+	key.item = item;
 	if (!kwork__tracing()) {
 		if (kwork_config.tickets)
-			kwork_queue__judge(key.item, key.id);
-		return 0;
+			kwork_queue__judge(item, func);
+		return;
 	}
 
 	if (kwork_config.tickets && kwork__wants_func(key.id)) {
+		__u64 data;
+
 		now_ns = bpf_ktime_get_ns();
-		queued = kwork_queue__take(&key, PEEK(work->data.counter), now_ns, &ticket);
+		data = typed ? PEEK(typed->data.counter) : kwork_queue__data(item);
+		queued = kwork_queue__take(&key, data, now_ns, &ticket);
 	}
 
 	if (!kwork_config.latency) {
@@ -171,6 +175,13 @@ int BPF_PROG(kwork_item_start, struct work_struct___kwork *work)
 		kwork__record(&key, ticket.queued_ns, now_ns,
 			      kwork_rules__throttled(&ticket, now_ns));
 	}
+}
+
+SEC("tp_btf/workqueue_execute_start")
+int BPF_PROG(kwork_item_start, struct work_struct___kwork *work)
+{
+	if (work)
+		kwork_item__start(profile_address(work), profile_address(work->func), work);
 	return 0;
 }
 
@@ -180,6 +191,25 @@ int BPF_PROG(kwork_item_end, __u64 work, __u64 func)
 {
 	kwork_run__close(func, work, KWORK_WORKQUEUE);
 	return 0;
+}
+
+/*
+ * Where the last two can be preempted, the kernel skips them on that CPU until
+ * they go on.  These cannot be, but need tracefs.  They return 1, which passes
+ * the event on to other tracers.
+ */
+SEC("tracepoint/workqueue/workqueue_execute_start")
+int kwork_item_start_atomic(struct trace_event_raw_workqueue_execute_start *event)
+{
+	kwork_item__start((__u64)event->work, (__u64)event->function, NULL);
+	return 1;
+}
+
+SEC("tracepoint/workqueue/workqueue_execute_end")
+int kwork_item_end_atomic(struct trace_event_raw_workqueue_execute_end *event)
+{
+	kwork_run__close((__u64)event->function, (__u64)event->work, KWORK_WORKQUEUE);
+	return 1;
 }
 
 /* User space runs these to learn whether what is in a slot is really pending. */

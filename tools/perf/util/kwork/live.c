@@ -8,6 +8,7 @@
 #include "util/collect/bpf/bpf.h"
 #include "util/collect/ksyms.h"
 #include "util/debug.h"
+#include "util/kwork/host.h"
 #include "util/kwork/live.h"
 #include "util/kwork/name.h"
 #include "bpf_skel/kwork_trace.skel.h"
@@ -121,6 +122,7 @@ static void kwork_live__select(struct kwork_live *live, struct kwork_config *con
 	struct kwork_trace_bpf *skel = live->skel;
 	bool runs = !config->latency && (work || softirq || config->net);
 	bool tickets = work && queueing, raises = softirq && queueing;
+	bool atomic;
 
 	bpf_program__set_autoload(skel->progs.kwork_irq_entry, irq || config->net);
 	bpf_program__set_autoload(skel->progs.kwork_irq_exit, irq || config->net);
@@ -132,8 +134,11 @@ static void kwork_live__select(struct kwork_live *live, struct kwork_config *con
 				  work && config->latency && live->rows.has_part);
 	/* BH items run inside softirqs. */
 	work |= softirq && config->net;
-	bpf_program__set_autoload(skel->progs.kwork_item_start, work);
-	bpf_program__set_autoload(skel->progs.kwork_item_end, runs && work);
+	atomic = work && kwork_host__preempts_programs() && kwork_host__has_tracefs();
+	bpf_program__set_autoload(skel->progs.kwork_item_start, work && !atomic);
+	bpf_program__set_autoload(skel->progs.kwork_item_end, runs && work && !atomic);
+	bpf_program__set_autoload(skel->progs.kwork_item_start_atomic, atomic);
+	bpf_program__set_autoload(skel->progs.kwork_item_end_atomic, runs && atomic);
 	bpf_program__set_autoload(skel->progs.kwork_check_ticket, tickets);
 	bpf_program__set_autoload(skel->progs.kwork_check_run, runs);
 
@@ -199,6 +204,8 @@ static int kwork_live__start(struct profile_tracer *tracer, pid_t workload __may
 	live->origins = kwork_live__map(live, skel->maps.kwork_origins, &err);
 	live->runs = kwork_live__map(live, skel->maps.kwork_runs, &err);
 	live->raises = kwork_live__map(live, skel->maps.kwork_raises, &err);
+	if (!err && (skel->rodata->kwork_config.kinds & KWORK_KIND(KWORK_WORKQUEUE)))
+		kwork_host__settle();
 	return err ?: collect_bpf__attach(live->bpf, &tracer->boundary_ns);
 }
 
@@ -231,6 +238,8 @@ static int kwork_live__add_row(struct collect_row *row, void *arg)
 
 static int kwork_live__add_losses(struct kwork_live *live, u64 skipped)
 {
+	bool avoidable = skipped > live->nr_skipped && !kwork_host__has_tracefs() &&
+			 kwork_host__preempts_programs();
 	int err;
 
 	err = profile__lose(live->profile, "queue_full",
@@ -240,6 +249,8 @@ static int kwork_live__add_losses(struct kwork_live *live, u64 skipped)
 				   collect_bpf__take_lost(live->bpf, KWORK_LOST_RUNNING),
 				   "too many items were running at once: use perf kwork record");
 	err = err ?: profile__lose(live->profile, "recursion", skipped - live->nr_skipped,
+				   avoidable ?
+				   "the kernel skipped a BPF program that it had preempted: mount tracefs, and perf uses others" :
 				   "the kernel skipped a BPF program that it had interrupted: perf kwork record misses none");
 	live->nr_skipped = skipped;
 	return err;
