@@ -55,7 +55,7 @@ check_error "but no queuer" error 'no workqueue:workqueue_queue_work events' \
 	perf kwork latency -i "$tmp/old" --group-by queuer
 check_error "and no softirqs" error 'no irq:softirq_entry events' perf kwork -k softirq report -i "$tmp/old"
 
-head -c -100 "$tmp/old" > "$tmp/cut"
+head -c -50000 "$tmp/old" > "$tmp/cut"
 run perf kwork report -i - "${json[@]}" < <(cat "$tmp/cut")
 check_match "a cut stream" "$err" 'truncated'
 
