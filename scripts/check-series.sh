@@ -56,5 +56,5 @@ for patch in "$series"/*.patch; do
 	check "$name builds" build "$@"
 done
 check "the series gives the tree that is built" \
-	diff -r --exclude=.laid --exclude=__pycache__ "$work/src" "$src"
+	diff -r --no-dereference --exclude=.laid --exclude=__pycache__ "$work/src" "$src"
 exit $failed

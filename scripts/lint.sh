@@ -61,9 +61,15 @@ check_c() {
 	gcc "${cflags[@]}" -O1 -Werror -S -o /dev/null "$1" && tidy "$1" "${cflags[@]}"
 }
 
+# As a patch, like the series: with --file, checkpatch lets long lines pass.
 check_style() {
-	[ -n "$compile_only" ] ||
-		"$src/scripts/checkpatch.pl" --no-tree --quiet --terse --no-summary --show-types --color=never --file "$1"
+	local said
+
+	[ -z "$compile_only" ] || return 0
+	said=$(diff -u --label /dev/null --label "b/$1" /dev/null "$1" |
+		"$src/scripts/checkpatch.pl" --no-tree --no-signoff --quiet --terse --no-summary \
+			--showfile --show-types --color=never --ignore FILE_PATH_CHANGES -)
+	[ -z "$said" ] || { echo "$said"; return 1; }
 }
 
 check() {
@@ -76,7 +82,10 @@ check() {
 	*.py) mypy --strict --no-error-summary --cache-dir="$top/build/mypy" "$file" || status=1 ;;
 	esac
 	case $file in
-	*.[ch]) check_style "$file" || status=1 ;;
+	*.patch | *.drop) ;;
+	*.[ch] | tools/*) check_style "$file" || status=1 ;;
+	esac
+	case $file in
 	*.patch) ! head -1 "$file" | grep -q '^--- ' || { echo "$file: has no subject and reason"; status=1; } ;;
 	*)
 		if [[ $file == *.sh ]] || head -c 64 "$file" | grep -qaE '^#!.*/(env )?(ba)?sh\b'; then

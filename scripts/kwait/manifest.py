@@ -14,6 +14,12 @@ REFERENCE = re.compile(r"(?:\s*perf-\S+\s*\+=\s*|CFLAGS_)([-\w/]+)\.o\b|\s*perf-
                        r"|include::(\S+)\[\]|#include \"(\S+)\"")
 
 
+def tidy(text: str) -> str:
+    """Close the gaps that held-back lines leave."""
+    text = re.sub(r"^ifn?eq .*\n(?:else\n)?endif\n", "", text, flags=re.M)
+    return re.sub(r"\n{3,}", "\n\n", text).rstrip("\n") + "\n"
+
+
 @dataclass(frozen=True)
 class Claim:
     """`GLOB` takes files; `/REGEX/` after it lines, `s/REGEX//` text, and `NAME` what a drop would."""
@@ -113,4 +119,5 @@ class Manifest:
                 text = claim.hold_back(path, text) if claim.step > step else text
         except Misfit as misfit:
             raise Misfit(f"series/ names a piece that is gone: {misfit}") from None
-        return Content("".join(filter(due, text.splitlines(keepends=True))).encode(), whole.executable)
+        text = "".join(filter(due, text.splitlines(keepends=True)))
+        return whole if text == whole.text else Content(tidy(text).encode(), whole.executable)
