@@ -68,7 +68,7 @@ check_style() {
 	[ -z "$compile_only" ] || return 0
 	said=$(diff -u --label /dev/null --label "b/$1" /dev/null "$1" |
 		"$src/scripts/checkpatch.pl" --no-tree --no-signoff --quiet --terse --no-summary \
-			--showfile --show-types --color=never --ignore FILE_PATH_CHANGES -)
+			--showfile --show-types --color=never --ignore FILE_PATH_CHANGES,COMMIT_MESSAGE -)
 	[ -z "$said" ] || { echo "$said"; return 1; }
 }
 
