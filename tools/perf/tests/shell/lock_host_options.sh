@@ -168,6 +168,13 @@ con "--lock-cgroup" --lock-cgroup -S pipe_ioctl -Y mutex
 shows '^ contended   total wait     max wait     avg wait   cgroup$' header
 shows "^ +3$time$time$time   /" "-S works with it"
 
+# lseek and read come to the same lock by two ways.
+loads=(mutexstorm ms=200)
+con "two ways to one caller" -Y mutex
+check_eq "$what: rows" "$(grep -cE ' mutex   (__)?fdget_pos' "$err")" 1
+con "-v keeps them apart" -Y mutex -v
+check_range "$what: rows" "$(grep -cE ' mutex   (__)?fdget_pos' "$err")" 2 ""
+
 loads=(pipe waiters=3 hold=2 'name=a,b' $'name=c\nd' 'name==e"f')
 con "hostile names" -t -x, -q -S pipe_ioctl -Y mutex
 shows ',"a,b"$' comma
