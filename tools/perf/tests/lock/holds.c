@@ -1,19 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0
-/* bpf_skel/lock_holds.h: who is charged for a wait. */
+/* bpf_skel/lock_holds.h and lock_split.h: who is charged for a wait. */
 #include "cases.h"
-#include "util/bpf_skel/lock_holds.h"
+#include "util/bpf_skel/lock_split.h"
 
 #define NR_TASKS	8
+#define NR_IDS		128
 #define UNKNOWN		0
 
 /* One lock, and what each task has been charged for it */
 struct ledger {
 	struct lock_history	history;
 	struct lock_wait	waits[NR_TASKS];
-	u64			ns[NR_TASKS];
-	u64			hold_ns[NR_TASKS];
-	u64			count[NR_TASKS];
-	u64			stack[NR_TASKS];
+	struct lock_marks	marks[NR_TASKS];
+	u64			ns[NR_IDS];
+	u64			hold_ns[NR_IDS];
+	u64			count[NR_IDS];
+	u64			stack[NR_IDS];
 };
 
 static struct lock_holder holder(u32 id)
@@ -26,6 +28,7 @@ static void observe(struct ledger *ledger, u32 owner, u64 now)
 	struct lock_holder who = holder(owner);
 
 	lock_history__observe(&ledger->history, &who, now);
+	lock_history__book(&ledger->history);
 }
 
 /* @owner is what the owner word says, or -1 if there is none. */
@@ -36,6 +39,7 @@ static void join(struct ledger *ledger, u32 id, u32 flags, int owner, u64 now)
 	if (owner >= 0)
 		observe(ledger, owner, now);
 
+	lock_marks__take(&ledger->marks[id], &ledger->history, now);
 	ledger->history.waiters++;
 	ledger->waits[id] = (struct lock_wait) {
 		.start_ns	= now,
@@ -49,6 +53,7 @@ static void release(struct ledger *ledger, u32 id, u64 now)
 	struct lock_holder who = holder(id);
 
 	lock_history__release(&ledger->history, &who, 100 + id, false, now);
+	lock_history__book(&ledger->history);
 }
 
 static void finish(struct ledger *ledger, u32 id, bool acquired, u64 now)
@@ -60,15 +65,20 @@ static void finish(struct ledger *ledger, u32 id, bool acquired, u64 now)
 	};
 
 	lock_split__begin(&split, &ledger->history, wait, acquired ? &who : NULL);
+	lock_history__book(&ledger->history);
+	if (lock_split__is_forgotten(&split, &ledger->history))
+		lock_split__recall(&split, &ledger->history, &ledger->marks[id]);
+
 	while (split.seq <= split.last) {
 		struct lock_share share;
-		struct lock_hold *hold = lock_split__next(&split, &ledger->history, &share);
-		u32 owner = hold ? hold->holder.id : UNKNOWN;
+		u32 owner;
 
+		lock_split__next(&split, &ledger->history, &ledger->marks[id], &share);
+		owner = share.holder.id;
 		ledger->ns[owner] += share.ns;
 		ledger->hold_ns[owner] += share.hold_ns;
 		ledger->count[owner] += split.seq > split.last;
-		ledger->stack[owner] = hold ? hold->stack : 0;
+		ledger->stack[owner] = share.stack;
 	}
 	ledger->history.waiters--;
 	wait->start_ns = 0;
@@ -160,18 +170,43 @@ static bool prefers_long_sleep(u64 asleep_ns, u64 stack)
 	return ok;
 }
 
-static bool forgets_old_holds(void)
+/* Task 4 waits from the start, task 3 from 900 into the first hold; neither gets a turn. */
+static bool recalls_starved_waits(void)
 {
 	struct ledger ledger = {};
 	bool ok = true;
 
+	join(&ledger, 4, LOCK_F_MUTEX, 1, 100);
 	join(&ledger, 3, LOCK_F_MUTEX, 1, 1000);
-	for (u32 i = 1; i < 100; i++)
-		observe(&ledger, 1 + i % 2, 1000 + 10 * i);
-	finish(&ledger, 3, false, 2000);
+	for (u32 i = 0; i < 1000; i++) {
+		observe(&ledger, 2, 1100 + 10 * i);
+		observe(&ledger, 1, 1103 + 10 * i);
+	}
+	finish(&ledger, 3, false, 11100);
+	CHECK(ledger.ns[1], 7100);
+	CHECK(ledger.ns[2], 3000);
 
-	CHECK(ledger.ns[UNKNOWN], 1000 - 10 * LOCK_HOLDS);
-	CHECK(ledger.ns[1] + ledger.ns[2], 10 * LOCK_HOLDS);
+	finish(&ledger, 4, false, 11100);
+	CHECK(ledger.ns[1], 7100 + 8000);
+	CHECK(ledger.hold_ns[1], 8000);
+	CHECK(ledger.hold_ns[2], 3000);
+	CHECK(ledger.ns[UNKNOWN], 0);
+	return ok;
+}
+
+/* With more owners than accounts, the brief ones are forgotten and the long one is not. */
+static bool keeps_the_culprit(void)
+{
+	struct ledger ledger = {};
+	bool ok = true;
+
+	join(&ledger, 2, LOCK_F_MUTEX, 1, 1000);
+	for (u32 i = 0; i < 100; i++)
+		observe(&ledger, NR_TASKS + i, 100000 + 10 * i);
+	finish(&ledger, 2, false, 101000);
+
+	CHECK(ledger.ns[1], 99000);
+	CHECK(ledger.ns[UNKNOWN] > 0 && ledger.ns[UNKNOWN] <= 1000 - 10 * LOCK_HOLDS, true);
 	return ok;
 }
 
@@ -186,7 +221,8 @@ int test__lock_holds_examples(struct test_suite *test __maybe_unused, int subtes
 	CHECK(survives_late_release(), true);
 	CHECK(prefers_long_sleep(90, 77), true);
 	CHECK(prefers_long_sleep(10, 101), true);
-	CHECK(forgets_old_holds(), true);
+	CHECK(recalls_starved_waits(), true);
+	CHECK(keeps_the_culprit(), true);
 	CHECK(lock_split__portion(3ULL << 40, 1ULL << 40, 4ULL << 40), 3ULL << 38);
 	return ok ? TEST_OK : TEST_FAIL;
 }

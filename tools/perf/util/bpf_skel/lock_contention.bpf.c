@@ -178,13 +178,10 @@ __noinline int lock_delay__inject(__u64 lock)
 	return 0;
 }
 
-/* Older kernels give a program 512 bytes of stack for all its calls. */
-PROFILE_PERCPU_ARRAY(lock_end_scratch, struct lock_entry, 1);
-
 /* Count @wait, which has ended at @now, in any case; returns whether it was long enough. */
 __noinline int lock_end__enter(struct lock_wait *wait, __u64 now, int acquired)
 {
-	struct lock_entry *entry = profile_at(&lock_end_scratch, 0);
+	struct lock_entry *entry = profile_at(&lock_entries, 0);
 	__u64 stop = profile_control.stop_ns;
 
 	if (!wait || !entry)

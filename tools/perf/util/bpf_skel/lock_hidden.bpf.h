@@ -59,7 +59,7 @@ __noinline int lock_hidden__enter(struct lock_key *key)
 	if (lock_config.whole_rows)
 		lock_key__record(key, generation, PROFILE_NO_LANE, &event);
 	if (lock_config.share_rows) {
-		lock_owner__blame(key, NULL);
+		lock_owner__blame(key, NULL, 0);
 		lock_key__record(key, generation, PROFILE_NO_LANE, &event);
 	}
 	return 0;

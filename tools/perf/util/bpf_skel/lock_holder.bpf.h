@@ -29,6 +29,7 @@ __noinline int lock_holder__release(__u64 lock, int slot, __u64 stack)
 		lock_history__release(history, &holder, stack,
 				      next && lock_hold__is_by(lock_history__current(history), next),
 				      bpf_ktime_get_ns());
+		lock_owner__changed(slot);
 	}
 	lock_guard__drop(lock);
 	return 0;

@@ -4,16 +4,23 @@
  *
  * The history of a contended lock is a sequence of holds without gaps: each
  * lasts until the next begins, so the delay between a release and the next
- * acquisition goes to the task that released.  At its end a wait is split
- * among the holds that it overlaps, and the shares add up to the wait.
+ * acquisition goes to the task that released.
+ *
+ * Only the last holds are kept, but a waiter that is starved may see thousands.
+ * So each hold is also added to the account of its holder and stack, and such a
+ * waiter goes by how much the accounts have grown since it began.
  */
 #ifndef UTIL_BPF_SKEL_LOCK_HOLDS_H
 #define UTIL_BPF_SKEL_LOCK_HOLDS_H
 
 #include "lock_data.h"
 
-/* Holds that are remembered, a power of two.  What a wait saw before them is unknown. */
+/* Both are powers of two. */
 #define LOCK_HOLDS	32
+#define LOCK_ACCOUNTS	32
+
+#define LOCK_FIT_HOLDER	(1LL << 61)
+#define LOCK_FIT_EXACT	(1LL << 62)
 
 /* Where the stack of a hold is from; a later source says more about what the owner did. */
 enum lock_site {
@@ -37,8 +44,19 @@ struct lock_hold {
 	__u64			released_ns;	/* 0 unless the release was seen */
 	__u64			claimed_ns;	/* of its length, what a row has as hold time */
 	__u64			stack;
-	__u32			site;
-	__u32			shared;		/* others may hold the lock as well */
+	__u16			site;
+	__u16			shared;		/* others may hold the lock as well */
+	__u32			account;	/* once it has ended */
+};
+
+struct lock_account {
+	struct lock_holder	holder;
+	__u64			stack;
+	__u64			ns;		/* the length of its holds */
+	__u64			unclaimed_ns;	/* hold time of those that are forgotten */
+	__u64			opened;		/* the history's seq at that time */
+	__u64			weight_ns;	/* like @ns, but it leaks */
+	__u64			last_ns;
 };
 
 struct lock_history {
@@ -51,8 +69,11 @@ struct lock_history {
 	__u64			off_ns;
 	__u64			longest_off_ns;
 	__u64			off_stack;
-	__u64			unused;
+	__u64			booked;		/* the holds before this one are in accounts */
+	__s64			best_fit;	/* scratch space that the verifier does not follow */
+	__u64			nr_accounts;
 	struct lock_hold	holds[LOCK_HOLDS];
+	struct lock_account	accounts[LOCK_ACCOUNTS];
 };
 
 /* A semaphore or an rtmutex has the address of the spinlock inside it; tell them apart. */
@@ -69,6 +90,21 @@ static __always_inline struct lock_hold *lock_history__hold(struct lock_history 
 static __always_inline struct lock_hold *lock_history__current(struct lock_history *history)
 {
 	return lock_history__hold(history, history->seq);
+}
+
+static __always_inline struct lock_account *lock_history__account(struct lock_history *history,
+								  __u64 nr)
+{
+	return &history->accounts[nr % LOCK_ACCOUNTS];
+}
+
+/* The part of the length of @hold, which ends at @end_ns, that no row has as hold time */
+static __always_inline __u64 lock_hold__unclaimed(const struct lock_hold *hold, __u64 end_ns)
+{
+	__u64 taken = hold->from_ns + hold->claimed_ns;
+
+	end_ns = hold->released_ns ?: end_ns;
+	return end_ns > taken ? end_ns - taken : 0;
 }
 
 static __always_inline bool lock_hold__is_by(const struct lock_hold *hold, __u32 id)
@@ -124,6 +160,19 @@ static __always_inline void lock_history__start(struct lock_history *history, __
 static __always_inline void lock_history__next(struct lock_history *history, __u64 from,
 					       const struct lock_holder *holder, bool shared)
 {
+	struct lock_hold *oldest = lock_history__hold(history, history->seq + 1);
+	struct lock_account *account = lock_history__account(history, oldest->account);
+
+	if (history->seq + 1 >= LOCK_HOLDS && account->holder.id == oldest->holder.id) {
+		account->unclaimed_ns +=
+			lock_hold__unclaimed(oldest,
+					     lock_history__hold(history, history->seq + 2)->from_ns);
+	}
+
+	/* Two CPUs may report in another order than they read the clock. */
+	if (from < lock_history__current(history)->from_ns)
+		from = lock_history__current(history)->from_ns;
+
 	lock_history__settle(history, from);
 	history->seq++;
 	lock_history__start(history, from, holder, shared);
@@ -138,6 +187,8 @@ static __always_inline void lock_history__init(struct lock_history *history, __u
 	history->lock = lock;
 	history->waiters = 0;
 	history->seq = 0;
+	history->booked = 0;
+	history->nr_accounts = 0;
 	/* A writer may be waiting for readers; a semaphore is always shared. */
 	lock_history__start(history, now, &nobody, !flags || (flags & LOCK_F_WRITE));
 }
@@ -225,123 +276,56 @@ static __always_inline bool lock_history__back(struct lock_history *history, __u
 	return true;
 }
 
-/* What is left of a wait that is being split */
-struct lock_split {
-	__u64	from_ns;
-	__u64	end_ns;
-	__u64	ns;		/* to be shared out: at most end_ns - from_ns */
-	__u64	spin_ns;
-	__u64	seq;		/* the next hold */
-	__u64	last;
-};
-
-struct lock_share {
-	__u64	from_ns;
-	__u64	ns;
-	__u64	spin_ns;
-	__u64	hold_ns;
-};
-
-/*
- * @wait is over at split->end_ns: bring the history up to date, and choose the
- * holds to split it among.  @winner is the waiter if it has got the lock.
- */
-static __always_inline void lock_split__begin(struct lock_split *split,
-					      struct lock_history *history,
-					      const struct lock_wait *wait,
-					      const struct lock_holder *winner)
+/* How well @account would serve for @hold at @now; the more, the better. */
+static __always_inline __s64 lock_account__fit(const struct lock_account *account,
+					       const struct lock_hold *hold, __u64 now)
 {
-	/* Where the waiter took the lock is the first that we know of its hold. */
-	__u64 stack = wait->key.marks & LOCK_KEY_HAS_FRAMES ? wait->key.stack : 0;
+	if (account->holder.id == hold->holder.id)
+		return account->stack == hold->stack ? LOCK_FIT_EXACT : LOCK_FIT_HOLDER;
 
-	split->seq = history->seq - (__u32)(history->seq - wait->first_hold);
-	split->last = history->seq;
-	if (winner) {
-		split->last = lock_history__acquire(history, winner, wait->flags, stack, split->seq,
-						    split->end_ns);
-	} else {
-		lock_history__settle(history, split->end_ns);
-	}
+	/* Otherwise it is to be closed: better a small one, or one that has long been idle. */
+	return -(__s64)(account->weight_ns >> 1) + (__s64)((now - account->last_ns) >> 4);
 }
 
-/* @total * @part / @whole, where neither of the first two is above @whole */
-static __always_inline __u64 lock_split__portion(__u64 total, __u64 part, __u64 whole)
+/* Call this after each change: if a hold has ended, add it to an account. */
+static __always_inline void lock_history__book(struct lock_history *history)
 {
-	if (part >= whole)
-		return total;
-	if (total == whole)
-		return part;
-	if (whole >> 32)
-		return ((total >> 16) * (part >> 16) / (whole >> 16)) << 16;
-	return total * part / whole;
-}
+	struct lock_hold *hold = lock_history__hold(history, history->seq - 1);
+	__u64 now = lock_history__current(history)->from_ns, ns, idle;
+	struct lock_account *account;
 
-static __always_inline void lock_split__take(struct lock_split *split, __u64 until,
-					     struct lock_share *share)
-{
-	__u64 left = split->end_ns - split->from_ns;
-	__u64 span = until > split->from_ns ? until - split->from_ns : 0;
+	if (history->booked == history->seq)
+		return;
 
-	span = span < left ? span : left;
-	share->from_ns = split->from_ns;
-	share->ns = lock_split__portion(split->ns, span, left);
-	share->spin_ns = lock_split__portion(split->spin_ns, share->ns, split->ns);
-	share->hold_ns = 0;
+	history->booked = history->seq;
+	history->best_fit = -LOCK_FIT_EXACT;
+	for (__u32 i = 0; i < LOCK_ACCOUNTS && i < history->nr_accounts; i++) {
+		__s64 fit = lock_account__fit(&history->accounts[i], hold, now);
 
-	split->from_ns += span;
-	split->ns -= share->ns;
-	split->spin_ns -= share->spin_ns;
-}
-
-/*
- * Take the next share off @split, until split->seq has passed split->last.
- * Returns its hold, or NULL for holds that have been forgotten.
- */
-static __always_inline struct lock_hold *lock_split__next(struct lock_split *split,
-							  struct lock_history *history,
-							  struct lock_share *share)
-{
-	__u64 seq = split->seq, over, length;
-	struct lock_hold *hold;
-
-	if (history->seq - seq >= LOCK_HOLDS) {
-		split->seq = history->seq - LOCK_HOLDS + 1;
-		lock_split__take(split, lock_history__hold(history, split->seq)->from_ns, share);
-		return NULL;
+		if (fit > history->best_fit) {
+			history->best_fit = fit;
+			hold->account = i;
+		}
 	}
 
-	hold = lock_history__hold(history, seq);
-	over = seq == history->seq ? split->end_ns : lock_history__hold(history, seq + 1)->from_ns;
-	lock_split__take(split, seq == split->last ? split->end_ns : over, share);
-	split->seq++;
-
-	/* However many have waited, their shares account for the hold's length once. */
-	over = hold->released_ns ?: over;
-	length = over > hold->from_ns ? over - hold->from_ns : 0;
-	if (length > hold->claimed_ns) {
-		length -= hold->claimed_ns;
-		share->hold_ns = length < share->ns ? length : share->ns;
-		hold->claimed_ns += share->hold_ns;
+	if (history->best_fit < LOCK_FIT_EXACT && history->nr_accounts < LOCK_ACCOUNTS) {
+		hold->account = history->nr_accounts++;
+		history->best_fit = 0;
 	}
-	return hold;
-}
 
-/* Make @key that of a share of @hold, which is NULL if the owner is unknown. */
-static __always_inline void lock_key__set_owner(struct lock_key *key, const struct lock_hold *hold,
-						bool by_owner, bool by_stack)
-{
-	bool known = hold && hold->holder.id;
-
-	key->marks |= LOCK_KEY_IS_SHARE;
-	if (by_owner) {
-		key->owner_tid = known ? hold->holder.tid : -1;
-		key->owner[0] = known ? hold->holder.comm[0] : 0;
-		key->owner[1] = known ? hold->holder.comm[1] : 0;
-	} else {
-		key->owner_tid = known ? 0 : -1;
+	account = lock_history__account(history, hold->account);
+	if (history->best_fit < LOCK_FIT_HOLDER) {
+		__builtin_memset(account, 0, sizeof(*account));
+		account->holder = hold->holder;
+		account->stack = hold->stack;
+		account->opened = history->seq;
 	}
-	if (by_stack)
-		key->owner_stack = known ? hold->stack : 0;
+
+	ns = now - hold->from_ns;
+	idle = (hold->from_ns - account->last_ns) >> 3;
+	account->weight_ns = ns + (account->weight_ns > idle ? account->weight_ns - idle : 0);
+	account->last_ns = now;
+	account->ns += ns;
 }
 
 #endif /* UTIL_BPF_SKEL_LOCK_HOLDS_H */

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: (GPL-2.0-only OR BSD-2-Clause) */
-/* Keep the history of lock_holds.h for each lock that has waiters, and split waits by it. */
+/* Keep the history of lock_holds.h for each lock that has waiters. */
 #ifndef UTIL_BPF_SKEL_LOCK_OWNER_BPF_H
 #define UTIL_BPF_SKEL_LOCK_OWNER_BPF_H
 
 #include "lock_base.bpf.h"
-#include "lock_holds.h"
 #include "lock_owner_word.bpf.h"
+#include "lock_split.h"
 
 #define LOCK_GUARD_SPINS	(1 << 14)
 #define LOCK_HINT_SLOTS		4
@@ -31,6 +31,7 @@ struct lock_hint {
 };
 
 PROFILE_ARRAY(lock_histories, struct lock_history);
+PROFILE_ARRAY(lock_wait_marks, struct lock_marks);	/* by the slot of the wait */
 PROFILE_ARRAY(lock_guards, struct lock_guard);
 PROFILE_ARRAY(lock_hints, struct lock_hint);
 
@@ -93,8 +94,14 @@ static __always_inline struct lock_hint *lock_hint__of(__u32 id)
 	return lock_config.by_owner_stack ? profile_at(&lock_hints, id % LOCK_NR_HINTS) : NULL;
 }
 
-/* A task has become the holder in the history at @slot. */
-__noinline int lock_hint__note(int slot)
+static __always_inline struct lock_marks *lock_wait__marks(const struct lock_wait *wait)
+{
+	return lock_config.history_slots && !lock_flags__spin(wait->flags) ?
+	       profile_at(&lock_wait_marks, wait->slot) : NULL;
+}
+
+/* The history at @slot may have a new hold. */
+__noinline int lock_owner__changed(int slot)
 {
 	struct lock_history *history = lock_history__at(slot);
 	struct lock_hint *hint;
@@ -103,6 +110,7 @@ __noinline int lock_hint__note(int slot)
 	if (!history)
 		return 0;
 
+	lock_history__book(history);
 	hold = lock_history__current(history);
 	hint = hold->holder.id ? lock_hint__of(hold->holder.id) : NULL;
 	if (!hint)
@@ -165,7 +173,7 @@ __noinline int lock_owner__look(int slot, __u64 now)
 	}
 
 	lock_history__observe(history, &holder, now);
-	return lock_hint__note(slot);
+	return lock_owner__changed(slot);
 }
 
 /* @wait begins, or its mutex's waiter has woken up and found it taken. */
@@ -196,6 +204,10 @@ __noinline int lock_owner__join(struct lock_wait *wait)
 		lock_owner__look(slot, now);
 
 		if (!wait->has_history) {
+			struct lock_marks *marks = lock_wait__marks(wait);
+
+			if (marks)
+				lock_marks__take(marks, history, now);
 			__sync_fetch_and_add(&history->waiters, 1);
 			wait->first_hold = history->seq;
 			wait->has_history = true;
@@ -219,69 +231,6 @@ __noinline int lock_owner__leave(struct lock_wait *wait, int slot, int guarded)
 	if (guarded)
 		lock_guard__drop(wait->lock);
 	return 0;
-}
-
-static __always_inline void lock_owner__blame(struct lock_key *key, const struct lock_hold *hold)
-{
-	lock_key__set_owner(key, hold, lock_config.by_owner, lock_config.by_owner_stack);
-}
-
-/* A wait on its way into the table */
-struct lock_entry {
-	struct profile_event	event;
-	struct lock_split	split;
-	__u64			hold_ns;	/* the sum of its shares' */
-	__u32			how;		/* for the whole wait */
-	__u32			generation;
-	__u32			lane;
-	__s32			slot;		/* of the history, if the guard is held; else -1 */
-};
-
-/* Enter the next share of @wait, and tell whether there is another. */
-__noinline int lock_owner__enter_share(struct lock_wait *wait, struct lock_entry *entry)
-{
-	struct lock_history *history = entry ? lock_history__at(entry->slot) : NULL;
-	struct lock_hold *hold = NULL;
-	struct lock_share share;
-	bool more = false;
-
-	if (!wait || !entry)
-		return false;
-
-	if (history) {
-		hold = lock_split__next(&entry->split, history, &share);
-		more = entry->split.seq <= entry->split.last;
-	} else {
-		lock_split__take(&entry->split, entry->split.end_ns, &share);
-	}
-
-	entry->hold_ns += share.hold_ns;
-	if (!lock_config.share_rows || (more && !share.ns && !share.hold_ns))
-		return more;
-
-	/* The wait itself is counted with the last owner. */
-	entry->event.how = more ? PROFILE_TIMED : entry->how;
-	entry->event.ns = share.ns;
-	entry->event.start_ns = share.from_ns;
-	entry->event.part_ns[LOCK_PART_SPIN] = share.spin_ns;
-	entry->event.part_ns[LOCK_PART_HOLD] = share.hold_ns;
-	lock_owner__blame(&wait->key, hold);
-	lock_key__record(&wait->key, entry->generation, entry->lane, &entry->event);
-	return more;
-}
-
-/* With the guard held: close the history's account of @wait, and set up its split. */
-__noinline int lock_owner__close(struct lock_wait *wait, struct lock_entry *entry, int acquired)
-{
-	struct lock_history *history = entry ? lock_history__at(entry->slot) : NULL;
-	struct lock_holder holder;
-
-	if (!wait || !history)
-		return 0;
-
-	lock_holder__set_current(&holder);
-	lock_split__begin(&entry->split, history, wait, acquired ? &holder : NULL);
-	return lock_hint__note(entry->slot);
 }
 
 #endif /* UTIL_BPF_SKEL_LOCK_OWNER_BPF_H */

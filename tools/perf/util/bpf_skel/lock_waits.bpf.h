@@ -3,8 +3,9 @@
 #ifndef UTIL_BPF_SKEL_LOCK_WAITS_BPF_H
 #define UTIL_BPF_SKEL_LOCK_WAITS_BPF_H
 
-#include "lock_owner.bpf.h"
+#include "lock_base.bpf.h"
 #include "lock_rules.h"
+#include "lock_shares.bpf.h"
 
 struct list_head___lock {
 	struct list_head___lock *next;
@@ -138,15 +139,15 @@ __noinline int lock_wait__enter(struct lock_wait *wait, struct lock_entry *entry
 		entry->split.from_ns = wait->start_ns;
 		entry->split.ns = ns;
 		entry->split.spin_ns = spin_ns;
-		lock_owner__close(wait, entry, acquired);
+		lock_shares__begin(wait, entry, acquired);
 
-		for (int i = 0; i <= LOCK_HOLDS && ns >= lock_config.min_ns; i++) {
-			if (!lock_owner__enter_share(wait, entry))
+		for (int i = 0; i < LOCK_MAX_SHARES && ns >= lock_config.min_ns; i++) {
+			if (!lock_shares__enter_next(wait, entry))
 				break;
 		}
 		lock_owner__leave(wait, slot, guarded);
 
-		lock_owner__blame(&wait->key, NULL);
+		lock_owner__blame(&wait->key, NULL, 0);
 		wait->key.owner_tid = 0;
 		wait->key.marks = marks;
 	}
@@ -185,7 +186,9 @@ __noinline int lock_wait__note_pending(int slot, __u32 generation, __u64 now)
 	if (lock_config.whole_rows && !(key.marks & LOCK_KEY_IS_SHARE))
 		lock_key__record(&key, generation, PROFILE_NO_LANE, &event);
 	if (lock_config.share_rows) {
-		lock_owner__blame(&key, history ? lock_history__current(history) : NULL);
+		struct lock_hold *hold = history ? lock_history__current(history) : NULL;
+
+		lock_owner__blame(&key, hold ? &hold->holder : NULL, hold ? hold->stack : 0);
 		lock_key__record(&key, generation, PROFILE_NO_LANE, &event);
 	}
 	return 0;
@@ -195,15 +198,10 @@ __noinline int lock_wait__note_pending(int slot, __u32 generation, __u64 now)
 __noinline int lock_wait__cut_short(int slot, __u32 generation, __u64 now)
 {
 	struct lock_wait *wait = profile_at(&lock_waits, slot);
-	struct lock_entry entry = {
-		.split.end_ns	= now,
-		.how		= PROFILE_WHOLE | PROFILE_PENDING,
-		.generation	= generation,
-		.lane		= PROFILE_NO_LANE,
-	};
+	struct lock_entry *entry = profile_at(&lock_entries, 1);
 	struct task_struct *task;
 
-	if (!wait || !wait->start_ns || wait->start_ns > now)
+	if (!entry || !wait || !wait->start_ns || wait->start_ns > now)
 		return 0;
 
 	/* If the kernel has skipped the end, the task may have exited since. */
@@ -212,9 +210,13 @@ __noinline int lock_wait__cut_short(int slot, __u32 generation, __u64 now)
 	    BPF_CORE_READ((struct task_struct___lock *)task, exit_state))
 		return lock_wait__abandon(wait);
 
-	entry.event.tid = profile_task__tid_at(wait->mark);
-	bpf_core_read(entry.event.comm, sizeof(entry.event.comm), &task->comm);
-	lock_wait__enter(wait, &entry, false);
+	entry->split.end_ns = now;
+	entry->how = PROFILE_WHOLE | PROFILE_PENDING;
+	entry->generation = generation;
+	entry->lane = PROFILE_NO_LANE;
+	entry->event.tid = profile_task__tid_at(wait->mark);
+	bpf_core_read(entry->event.comm, sizeof(entry->event.comm), &task->comm);
+	lock_wait__enter(wait, entry, false);
 	return 0;
 }
 

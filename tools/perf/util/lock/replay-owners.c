@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <linux/kernel.h>
 #include "util/lock/replay.h"
-#include "util/bpf_skel/lock_holds.h"
 
 static struct lock_history *find_history(struct lock_replay *lock, u64 addr, u32 flags)
 {
@@ -11,6 +10,12 @@ static struct lock_history *find_history(struct lock_replay *lock, u64 addr, u32
 
 	hashmap__find(&lock->histories, lock_history__key(addr, flags), &history);
 	return history;
+}
+
+static struct lock_marks *marks_of(struct lock_wait *wait)
+{
+	return lock_flags__spin(wait->flags) ? NULL :
+	       &container_of(wait, struct lock_sleep, wait)->marks;
 }
 
 int lock_replay__join(struct lock_replay *lock, struct lock_wait *wait, u64 now)
@@ -24,6 +29,8 @@ int lock_replay__join(struct lock_replay *lock, struct lock_wait *wait, u64 now)
 	if (!history->waiters)
 		lock_history__init(history, wait->lock, wait->flags, now);
 
+	if (marks_of(wait))
+		lock_marks__take(marks_of(wait), history, now);
 	history->waiters++;
 	wait->first_hold = history->seq;
 	wait->has_history = true;
@@ -66,18 +73,20 @@ int lock_replay__release(struct lock_replay *lock, const struct replay_sample *s
 	err = lock_replay__save_stack(lock, ips, nr, &stack);
 	lock_replay__comm(lock, sample->pid, sample->tid, holder.comm);
 	lock_history__release(history, &holder, stack, false, sample->time);
+	lock_history__book(history);
 	return err;
 }
 
-static void set_owner(struct lock_replay *lock, struct lock_key *key, const struct lock_hold *hold)
+static void set_owner(struct lock_replay *lock, struct lock_key *key,
+		      const struct lock_holder *holder, __u64 stack)
 {
-	lock_key__set_owner(key, hold, lock->opts->keys & LOCK_KEY(OWNER),
+	lock_key__set_owner(key, holder, stack, lock->opts->keys & LOCK_KEY(OWNER),
 			    lock->opts->keys & LOCK_KEY(OWNER_STACK));
 }
 
 int lock_replay__share(struct lock_replay *lock, struct lock_outcome *outcome)
 {
-	const struct lock_wait *wait = outcome->wait;
+	struct lock_wait *wait = outcome->wait;
 	struct lock_history *history = find_history(lock, wait->lock, wait->flags);
 	struct lock_holder holder = {
 		.id	= wait->mark + 1,
@@ -94,13 +103,17 @@ int lock_replay__share(struct lock_replay *lock, struct lock_outcome *outcome)
 	int err = 0;
 
 	lock_split__begin(&split, history, wait, outcome->acquired ? &holder : NULL);
+	lock_history__book(history);
+	if (marks_of(wait) && lock_split__is_forgotten(&split, history))
+		lock_split__recall(&split, history, marks_of(wait));
 
 	while (split.seq <= split.last && outcome->ns >= lock->opts->profile.min_time_ns && !err) {
 		u64 part_ns[LOCK_NR_PARTS] = {};
 		struct profile_stat stat;
 		struct lock_share share;
 
-		set_owner(lock, &key, lock_split__next(&split, history, &share));
+		lock_split__next(&split, history, marks_of(wait), &share);
+		set_owner(lock, &key, &share.holder, share.stack);
 		part_ns[LOCK_PART_SPIN] = share.spin_ns;
 		part_ns[LOCK_PART_HOLD] = share.hold_ns;
 		outcome->part_ns[LOCK_PART_HOLD] += share.hold_ns;
@@ -110,7 +123,7 @@ int lock_replay__share(struct lock_replay *lock, struct lock_outcome *outcome)
 		stat.count = split.seq > split.last;
 		stat.shares = !stat.count;
 		stat.pending = stat.count && outcome->pending;
-		if (lock->opts->share_rows && (stat.count || share.ns || share.hold_ns))
+		if (lock->opts->share_rows && (stat.count || share.ns))
 			err = lock_replay__add(lock, &key, &stat);
 	}
 	return err;
@@ -118,9 +131,10 @@ int lock_replay__share(struct lock_replay *lock, struct lock_outcome *outcome)
 
 int lock_replay__share_pending(struct lock_replay *lock, const struct lock_wait *wait)
 {
+	struct lock_hold *hold = lock_history__current(find_history(lock, wait->lock, wait->flags));
 	struct profile_stat stat = { .pending = 1 };
 	struct lock_key key = wait->key;
 
-	set_owner(lock, &key, lock_history__current(find_history(lock, wait->lock, wait->flags)));
+	set_owner(lock, &key, &hold->holder, hold->stack);
 	return lock_replay__add(lock, &key, &stat);
 }

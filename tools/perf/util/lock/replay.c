@@ -44,7 +44,8 @@ static struct lock_wait *lock_store__find(struct lock_store *store, __u32 tid, _
 
 static struct lock_wait *lock_store__claim(struct lock_store *store, __u32 tid, __u32 depth)
 {
-	struct lock_wait *wait = idmap__findnew(&store->lock->waits, 2L * tid + depth, sizeof(*wait));
+	struct lock_wait *wait = idmap__findnew(&store->lock->waits, 2L * tid + depth,
+						sizeof(struct lock_sleep));
 
 	if (wait)
 		wait->slot = 2 * tid + depth;

@@ -3,6 +3,10 @@
 #ifndef PERF_UTIL_LOCK_REPLAY_H
 #define PERF_UTIL_LOCK_REPLAY_H
 
+#include <stdbool.h>
+#include <linux/compiler.h>
+#include <linux/types.h>
+#include "util/bpf_skel/lock_split.h"
 #include "util/collect/idmap.h"
 #include "util/collect/replay.h"
 #include "util/lock/options.h"
@@ -29,6 +33,12 @@ struct lock_replay {
 
 	struct lock_memo	*memos;		/* the names of recent keys */
 	u64			lost[LOCK_NR_LOST];
+};
+
+/* What lock_replay.waits holds */
+struct lock_sleep {
+	struct lock_wait	wait;
+	struct lock_marks	marks;
 };
 
 /* A wait that has ended, or has been cut short */

@@ -21,6 +21,8 @@ void lock_tracer__configure_owners(struct lock_tracer *lock)
 
 	lock->config->history_slots = collect_bpf__slots(lock->bpf, skel->maps.lock_histories,
 							 owners ? histories : 0);
+	lock_tracer__size_map(skel->maps.lock_wait_marks,
+			      owners ? profile_slots__size(lock->config->wait_slots) : 0);
 	lock_tracer__size_map(skel->maps.lock_guards, owners ? LOCK_NR_GUARDS : 0);
 	lock_tracer__size_map(skel->maps.lock_hints, stacks ? LOCK_NR_HINTS : 0);
 

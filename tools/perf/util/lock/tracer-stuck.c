@@ -8,6 +8,7 @@
 #include "util/lock/names/names.h"
 #include "util/lock/stuck/stuck.h"
 #include "util/lock/tracer.h"
+#include "util/bpf_skel/lock_holds.h"
 
 /* What a lock_stuck_wait points to */
 struct wait_texts {
@@ -55,6 +56,23 @@ static void name_lock(void *data, const struct lock_stuck_query *query, struct l
 	examine(data, query, name);
 }
 
+/* With -o, a history may know the holder of a lock that names none itself. */
+static s32 owner_of(struct lock_tracer *lock, const struct lock_wait *open)
+{
+	u64 table = lock->config->history_slots, key = lock_history__key(open->lock, open->flags);
+	u32 first = profile_slots__home(table, key) * PROFILE_BUCKET_SLOTS;
+	struct lock_history *histories;
+
+	histories = table ? collect_bpf__map(lock->bpf, lock->skel->maps.lock_histories) : NULL;
+	for (u32 slot = first; histories && slot < profile_slots__size(table); slot++) {
+		struct lock_hold *hold = lock_history__current(&histories[slot]);
+
+		if (collect_bpf__slot_key(lock->bpf, table, slot) == key)
+			return hold->holder.id && !hold->released_ns ? hold->holder.tid : -1;
+	}
+	return -1;
+}
+
 /* Returns whether the filters that only user space can apply select @open. */
 static bool describe(struct lock_tracer *lock, const struct lock_wait *open,
 		     struct lock_stuck_wait *wait, struct wait_texts *texts)
@@ -70,7 +88,7 @@ static bool describe(struct lock_tracer *lock, const struct lock_wait *open,
 		.addr		= open->lock,
 		.flags		= open->flags,
 		.tid		= open->key.tid,
-		.owner_tid	= -1,
+		.owner_tid	= owner_of(lock, open),
 		.start_ns	= open->start_ns,
 		.comm		= texts->comm,
 		.name		= texts->name.name,
@@ -95,6 +113,7 @@ int lock_tracer__report_stuck(struct lock_tracer *lock, struct profile *profile)
 		.start_ns	= lock->start_ns,
 		.end_ns		= lock->tracer.boundary_ns,
 		.ksyms		= lock->ksyms,
+		.max_stack	= lock->opts->max_stack,
 		.selects	= selects,
 		.name		= name_lock,
 		.type_name	= lock_flags__name,
