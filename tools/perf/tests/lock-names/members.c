@@ -46,7 +46,7 @@ int test__lock_members(struct test_suite *test __maybe_unused, int subtest __may
 		{ "inode",		208,	SPIN,		"" },
 		{ "myfs_inode_info",	152,	WRITE,		"inode.i_rwsem" },
 		{ "myfs_inode_info",	16,	SPIN | READ,	"myfs_inode_info.my_lock" },
-		{ "myfs_inode_info",	20,	SPIN,		"myfs_inode_info.my_lock.wait_lock" },
+		{ "myfs_inode_info",	20,	SPIN,	"myfs_inode_info.my_lock.wait_lock" },
 		{ "file",		64,	MUTEX | SPIN,	"file.f_pos_lock" },
 		{ "pipe_inode_info",	32,	SPIN,		"pipe_inode_info.rd_wait.lock" },
 		{ "pglist_data",	192,	SPIN,		"zone.lock" },
@@ -65,7 +65,8 @@ int test__lock_members(struct test_suite *test __maybe_unused, int subtest __may
 	TEST_ASSERT_VAL("queue", lock_members__matches("ticket.wqh.lock", "ticket.wqh"));
 	TEST_ASSERT_VAL("prefix", !lock_members__matches("inode.i_rwsem", "inode.i_rw"));
 	TEST_ASSERT_VAL("struct", !lock_members__matches("zone.lock", "zone"));
-	TEST_ASSERT_VAL("inner", !lock_members__matches("inode.i_rwsem.wait_lock", "inode.i_rwsem"));
+	TEST_ASSERT_VAL("inner",
+			!lock_members__matches("inode.i_rwsem.wait_lock", "inode.i_rwsem"));
 	return check_members(false, cases, ARRAY_SIZE(cases));
 }
 

@@ -196,7 +196,7 @@ int test__lock_rule_table(struct test_suite *test __maybe_unused, int subtest __
 		bool any = i % offsets == offsets - 1;
 		struct lock_known *known;
 
-		known = lock_rules__get(&rules, any ? lock_place__any(cache) : cache + i % offsets * 8);
+		known = lock_rules__get(&rules, cache | (any ? LOCK_OFFSET_ANY : i % offsets * 8));
 		if (known && any)
 			known->rule.selected = i / offsets % 2;
 	}

@@ -77,7 +77,8 @@ int test__lock_globals(struct test_suite *test __maybe_unused, int subtest __may
 
 	/* Both static variables of that name, but not the spinlocks inside them. */
 	CHECK(&failed, select_word(&filter, &globals, "list_lock") == 2);
-	CHECK(&failed, lock_filter__covers(&filter, 0x1000) && lock_filter__covers(&filter, 0x2000));
+	CHECK(&failed, lock_filter__covers(&filter, 0x1000));
+	CHECK(&failed, lock_filter__covers(&filter, 0x2000));
 	CHECK(&failed, !lock_filter__covers(&filter, 0x1004));
 	CHECK(&failed, !lock_filter__covers(&filter, 0x1000 + LOCK_RT_MUTEX_OFFSET));
 	filter.rt = true;
@@ -85,9 +86,11 @@ int test__lock_globals(struct test_suite *test __maybe_unused, int subtest __may
 	CHECK(&failed, lock_filter__covers(&filter, 0x1000 + LOCK_RT_MUTEX_OFFSET));
 
 	CHECK(&failed, select_word(&filter, &globals, "table+0x10") == 1);
-	CHECK(&failed, lock_filter__covers(&filter, 0x3010) && !lock_filter__covers(&filter, 0x3020));
+	CHECK(&failed, lock_filter__covers(&filter, 0x3010));
+	CHECK(&failed, !lock_filter__covers(&filter, 0x3020));
 	CHECK(&failed, select_word(&filter, &globals, "table") == 1);
-	CHECK(&failed, lock_filter__covers(&filter, 0x3020) && !lock_filter__covers(&filter, 0x3100));
+	CHECK(&failed, lock_filter__covers(&filter, 0x3020));
+	CHECK(&failed, !lock_filter__covers(&filter, 0x3100));
 	CHECK(&failed, select_word(&filter, &globals, "tabl") == 0);
 
 	lock_filter__exit(&filter);

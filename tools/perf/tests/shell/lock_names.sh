@@ -1,6 +1,6 @@
 #!/bin/bash
-# kwait: lock names and objects of loads with a known answer (exclusive)
 # SPDX-License-Identifier: GPL-2.0
+# kwait: lock names and objects of loads with a known answer (exclusive)
 
 # shellcheck source=lib/kwait.sh
 . "$(dirname "$0")/lib/kwait.sh"

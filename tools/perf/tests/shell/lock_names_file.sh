@@ -1,6 +1,6 @@
 #!/bin/bash
-# kwait: lock names and -L from perf.data (exclusive)
 # SPDX-License-Identifier: GPL-2.0
+# kwait: lock names and -L from perf.data (exclusive)
 
 # shellcheck source=lib/kwait.sh
 . "$(dirname "$0")/lib/kwait.sh"
@@ -24,9 +24,10 @@ check_ok "-L ADDRESS" perf lock con -i "$data" -L "$addr" --group-by addr,thread
 check_jq "only that lock" "$profile" '[.rows[].key.addr] | unique | join(" ")' "$addr"
 check_jq "with its waits" "$profile" 'count(.key.thread == "w-pipe") >= 3' true
 
-# Make that lock a member of a global variable.
+# Make that lock a member of a global variable.  Some kernels list variables as text.
 grep -E ' (_text|_stext|_etext)$' /proc/kallsyms > "$tmp/kallsyms"
-printf '%x D made_up\n%x D tasklist_lock\n' $((addr - 16)) $((addr + 64)) >> "$tmp/kallsyms"
+printf '%x T _sdata\n%x t made_up\n%x D tasklist_lock\n%x T _edata\n' $((addr - 64)) \
+	$((addr - 16)) $((addr + 64)) $((addr + 128)) >> "$tmp/kallsyms"
 check_ok "-L SYMBOL" perf lock con -i "$data" --kallsyms "$tmp/kallsyms" -L made_up \
 	--group-by lock,thread --format json --output "$profile"
 check_jq "symbol and offset" "$profile" \

@@ -1,6 +1,6 @@
 #!/bin/bash
-# kwait: lock filter -L by cache, member and address (exclusive)
 # SPDX-License-Identifier: GPL-2.0
+# kwait: lock filter -L by cache, member and address (exclusive)
 
 # shellcheck source=lib/kwait.sh
 . "$(dirname "$0")/lib/kwait.sh"

@@ -1,6 +1,6 @@
 #!/bin/bash
-# kwait: lock names under mixed loads: rq_lock, mmap_lock, globals (exclusive)
 # SPDX-License-Identifier: GPL-2.0
+# kwait: lock names under mixed loads: rq_lock, mmap_lock, globals (exclusive)
 
 # shellcheck source=lib/kwait.sh
 . "$(dirname "$0")/lib/kwait.sh"
@@ -35,7 +35,8 @@ agree "file positions" '(__)?fdget_pos' '&.*' 'file\.f_pos_lock' '.*'
 
 check_jq "mmap_lock is contended" "$profile" 'count(.key.symbol == "mmap_lock") > 0' true
 check_jq "so is the writers' file" "$profile" \
-	'count(.key.lock == "file.f_pos_lock" and (.key.object | test("^lockmix\\.[0-9]+$"))) > 0' true
+	'count(.key.lock == "file.f_pos_lock" and
+	       (.key.object | test("^lockmix\\.[0-9]+$"))) > 0' true
 check_jq "one address for each CPU's run queue" "$profile" \
 	'rows(.key.symbol == "rq_lock") | map([.key.addr, .key.object]) | unique |
 	 length == (map(.[0]) | unique | length) and length == (map(.[1]) | unique | length)' true

@@ -76,7 +76,8 @@ static int read_aliases(struct scan *scan)
 		struct alias alias = {}, *slot;
 
 		if (entry->d_type != DT_LNK ||
-		    readlinkat(dirfd(dir), entry->d_name, alias.target, sizeof(alias.target) - 1) < 0)
+		    readlinkat(dirfd(dir), entry->d_name, alias.target,
+			       sizeof(alias.target) - 1) < 0)
 			continue;
 		scnprintf(alias.name, sizeof(alias.name), "%s", entry->d_name);
 		slot = lock_array__add(scan->aliases, scan->nr_aliases);

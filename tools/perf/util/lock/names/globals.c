@@ -55,34 +55,44 @@ static bool is_mark(const char *name)
 	return !strcmp(name, "_sdata") || !strcmp(name, "_edata") || !strcmp(name, "_end");
 }
 
+struct loader {
+	struct lock_globals	*globals;
+	/* Some kernels' kallsyms calls all that is in .data a function. */
+	u64			data_start;
+	u64			data_end;
+};
+
 static int add_map(struct map *map, void *arg)
 {
-	struct lock_globals *globals = arg;
+	struct loader *loader = arg;
+	struct lock_globals *globals = loader->globals;
 	struct rb_node *node;
 	struct symbol *sym;
 
 	dso__for_each_symbol(map__dso(map), sym, node) {
 		struct rb_node *next = node;
-		u64 end = sym->end;
+		u64 addr = map__unmap_ip(map, sym->start), end = sym->end;
+		bool in_data = addr >= loader->data_start && addr < loader->data_end;
 
-		if (compat_symbol__is_function(sym) || is_mark(sym->name))
+		if ((compat_symbol__is_function(sym) && !in_data) || is_mark(sym->name))
 			continue;
 		/* Of several names for one address in kallsyms, only the last has a size. */
 		while (end == sym->start && (next = rb_next(next)) &&
 		       rb_entry(next, struct symbol, rb_node)->start == sym->start)
 			end = rb_entry(next, struct symbol, rb_node)->end;
 
-		if (lock_globals__add(globals, sym->name, map__unmap_ip(map, sym->start),
-				      end - sym->start ?: 1))
+		if (lock_globals__add(globals, sym->name, addr, end - sym->start ?: 1))
 			return -ENOMEM;
 		globals->complete |= !strcmp(sym->name, LOCK_SOME_VARIABLE);
 	}
 	return 0;
 }
 
-static int add_machine(struct lock_globals *globals, struct machine *machine)
+static int add_machine(struct lock_globals *globals, struct machine *machine, u64 data_start,
+		       u64 data_end)
 {
-	int err = maps__for_each_map(machine__kernel_maps(machine), add_map, globals);
+	struct loader loader = { globals, data_start, data_start ? data_end : 0 };
+	int err = maps__for_each_map(machine__kernel_maps(machine), add_map, &loader);
 
 	/* With most variables missing, the few that are there seem to cover them. */
 	for (size_t i = 0; !globals->complete && i < globals->nr; i++)
@@ -123,7 +133,7 @@ static int add_debug_file(struct lock_globals *globals)
 	map = machine ? machine__kernel_map(machine) : NULL;
 	if (map && dso__load_vmlinux_path(map__dso(map), map) > 0) {
 		lock_globals__exit(globals);
-		err = add_machine(globals, machine);
+		err = add_machine(globals, machine, 0, 0);
 	}
 	machine__delete(machine);
 	perf_env__exit(&env);
@@ -133,9 +143,14 @@ static int add_debug_file(struct lock_globals *globals)
 int lock_globals__load(struct lock_globals *globals, struct ksyms *ksyms, bool live)
 {
 	struct machine *machine = ksyms__machine(ksyms);
-	int err = machine ? add_machine(globals, machine) : 0;
+	int err;
 
-	if (!err && machine && live && !globals->complete && may_have_debug_file())
+	if (!machine)
+		return 0;
+
+	err = add_machine(globals, machine, ksyms__address(ksyms, "_sdata"),
+			  ksyms__address(ksyms, "_edata"));
+	if (!err && live && !globals->complete && may_have_debug_file())
 		err = add_debug_file(globals);
 	lock_globals__sort(globals);
 	return err;

@@ -113,26 +113,26 @@ void lock_kernel__delete(struct lock_kernel *kernel)
 
 const char *lock_kernel__note(struct lock_kernel *kernel, bool names_shown)
 {
-	if (*kernel->left_out) {
-		scnprintf(kernel->note, sizeof(kernel->note),
+	size_t size = sizeof(kernel->note);
+	char *note = kernel->note;
+
+	if (*kernel->left_out)
+		scnprintf(note, size,
 			  "-L left out waits for a lock whose name is not certain: to see them, add -L '%s'",
 			  kernel->left_out);
-		return kernel->note;
-	}
-	if (!names_shown)
+	else if (names_shown && kernel->no_slab)
+		scnprintf(note, size, "locks in slab objects have no names: %s", kernel->no_slab);
+	else if (names_shown && kernel->no_room)
+		scnprintf(note, size, "too many objects, so some are shown as (other): raise -M");
+	else if (names_shown && !lock_regions__have(&kernel->regions, LOCK_AREA_PERCPU))
+		scnprintf(note, size,
+			  "the run queues were not found, so per-CPU locks have no names: that needs CONFIG_FAIR_GROUP_SCHED or CONFIG_KALLSYMS_ALL");
+	else if (names_shown && kernel->unnamed_global)
+		scnprintf(note, size,
+			  "some global locks have no name, as the kernel's symbols list no variables: give its debug file with --vmlinux");
+	else
 		return NULL;
-	if (kernel->no_slab) {
-		scnprintf(kernel->note, sizeof(kernel->note),
-			 "locks in slab objects have no names: %s", kernel->no_slab);
-		return kernel->note;
-	}
-	if (kernel->no_room)
-		return "there were too many objects, and some are shown as (other): raise -M";
-	if (!lock_regions__have(&kernel->regions, LOCK_AREA_PERCPU))
-		return "the run queues were not found, so per-CPU locks have no names: that needs CONFIG_FAIR_GROUP_SCHED or CONFIG_KALLSYMS_ALL";
-	if (kernel->unnamed_global)
-		return "some global locks have no name, as the kernel's symbols list no variables: give its debug file with --vmlinux";
-	return NULL;
+	return note;
 }
 
 static int add_export(const char *name, u64 addr, void *globals)

@@ -13,8 +13,6 @@
 #include "util/lock/names/internal.h"
 #include "util/profile/parse.h"
 
-#define NO_VARIABLES	"The kernel's symbols list no variables (CONFIG_KALLSYMS_ALL is off): give its debug file with --vmlinux, or the address that -l shows."
-
 const struct lock_globals *lock_names__globals(struct lock_names *names)
 {
 	struct lock_globals *globals = &names->globals;
@@ -93,7 +91,7 @@ static int no_such_lock(struct lock_names *names, const struct lock_word *word)
 	} else if (problem) {
 		pr_err("Note that %s.\n", problem);
 	} else if (!globals->complete) {
-		pr_err(NO_VARIABLES "\n");
+		pr_err("The kernel's symbols list no variables (CONFIG_KALLSYMS_ALL is off): give its debug file with --vmlinux, or the address that -l shows.\n");
 	}
 	return -EINVAL;
 }
@@ -182,15 +180,17 @@ void lock_names__delete(struct lock_names *names)
 
 const char *lock_names__note(struct lock_names *names)
 {
+	static const char * const notes[] = {
+		"perf.data has just the addresses of locks, so only global ones have names: mmap_lock, siglock, rq_lock, zone_lock, &cache, struct.member and objects need -b",
+		"perf.data has just the addresses of locks, and these symbols list no variables: --vmlinux names the global locks, and -b also gives mmap_lock, siglock, rq_lock, zone_lock, &cache, struct.member and objects",
+	};
 	bool shown = names->opts.symbol || names->opts.name || names->opts.object;
 
 	if (names->kernel)
 		return lock_kernel__note(names->kernel, shown);
 	if (!shown)
 		return NULL;
-	if (names->globals_loaded && !names->globals.complete)
-		return "perf.data has just the addresses of locks, and these symbols list no variables: --vmlinux names the global locks, and -b also gives mmap_lock, siglock, rq_lock, zone_lock, &cache, struct.member and objects";
-	return "perf.data has just the addresses of locks, so only global ones have names: mmap_lock, siglock, rq_lock, zone_lock, &cache, struct.member and objects need -b";
+	return notes[names->globals_loaded && !names->globals.complete];
 }
 
 int lock_names__selects(struct lock_names *names, u64 addr)

@@ -16,15 +16,16 @@ struct way {
 	const char		*link;	/* the pointer is to this member of the object */
 };
 
-/* The first that this kernel has is taken. */
+#define D_ALIAS	"d_alias|d_u.d_alias"
+
 static const struct way ways[] = {
 	{ "file",		LOCK_OBJECT_DENTRY,	"f_path.dentry", NULL },
 	{ "dentry",		LOCK_OBJECT_DENTRY,	NULL, NULL },
-	{ "inode",		LOCK_OBJECT_DENTRY,	"i_dentry.first", "d_alias|d_u.d_alias" },
-	{ "ext4_inode_info",	LOCK_OBJECT_DENTRY,	"vfs_inode.i_dentry.first", "d_alias|d_u.d_alias" },
-	{ "btrfs_inode",	LOCK_OBJECT_DENTRY,	"vfs_inode.i_dentry.first", "d_alias|d_u.d_alias" },
-	{ "shmem_inode_info",	LOCK_OBJECT_DENTRY,	"vfs_inode.i_dentry.first", "d_alias|d_u.d_alias" },
-	{ "xfs_inode",		LOCK_OBJECT_DENTRY,	"i_vnode.i_dentry.first", "d_alias|d_u.d_alias" },
+	{ "inode",		LOCK_OBJECT_DENTRY,	"i_dentry.first", D_ALIAS },
+	{ "ext4_inode_info",	LOCK_OBJECT_DENTRY,	"vfs_inode.i_dentry.first", D_ALIAS },
+	{ "btrfs_inode",	LOCK_OBJECT_DENTRY,	"vfs_inode.i_dentry.first", D_ALIAS },
+	{ "shmem_inode_info",	LOCK_OBJECT_DENTRY,	"vfs_inode.i_dentry.first", D_ALIAS },
+	{ "xfs_inode",		LOCK_OBJECT_DENTRY,	"i_vnode.i_dentry.first", D_ALIAS },
 	{ "task_struct",	LOCK_OBJECT_TASK,	NULL, NULL },
 	{ "mm_struct",		LOCK_OBJECT_TASK,	"owner", NULL },
 	{ "signal_struct",	LOCK_OBJECT_TASK,	"thread_head.next", "thread_node" },
@@ -161,7 +162,8 @@ static int add_rule(const struct lock_field *field, void *arg)
 	struct lock_known *known;
 
 	lock_objects__describe(adder->types, field, lock_cache__is_certain(adder->cache), &rule);
-	if (!rule.proof.nr && (!rule.object_kind || !lock_cache__declares(adder->cache, adder->type)))
+	if (!rule.proof.nr &&
+	    (!rule.object_kind || !lock_cache__declares(adder->cache, adder->type)))
 		return 0;
 
 	known = lock_rules__get(adder->rules, adder->cache->place | field->offset);

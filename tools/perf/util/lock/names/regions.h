@@ -21,7 +21,7 @@ struct lock_regions {
 	size_t			nr;
 	struct lock_variable	*variables;
 	size_t			nr_variables;
-	u64			pages;		/* from the first page of memory to the last, or 0 */
+	u64			pages;		/* that the nodes span, or 0 */
 };
 
 /* What cannot be found is left out.  Fails only for want of memory. */

@@ -100,10 +100,11 @@ static void answer_slab(struct lock_names *names, const struct lock_sighting *lo
 static void answer_region(struct lock_kernel *kernel, u64 place, u32 kinds, struct answer *answer)
 {
 	enum lock_area area = lock_place__area(place);
-	const struct lock_variable *variable = lock_regions__variable(&kernel->regions, area, place);
+	const struct lock_variable *variable;
 	struct lock_field field;
 	u32 offset;
 
+	variable = lock_regions__variable(&kernel->regions, area, place);
 	if (!variable)
 		return;
 
@@ -128,7 +129,8 @@ static void answer_heap(struct lock_names *names, const struct lock_sighting *lo
 	const struct lock_caller *caller = NULL;
 
 	if (function && !names->kernel->no_slab)
-		caller = lock_statics__heap_caller(names->kernel, function, lock_kinds(lock->flags));
+		caller = lock_statics__heap_caller(names->kernel, function,
+						   lock_kinds(lock->flags));
 	if (caller)
 		scnprintf(answer->name, sizeof(answer->name), "%s", caller->lock);
 }
@@ -155,7 +157,8 @@ static void work_out(struct lock_names *names, const struct lock_sighting *lock,
 		name_member(kernel, lock_kernel__page_type(kernel), place, kinds, answer->name);
 		break;
 	case LOCK_AREA_OWN:
-		scnprintf(answer->name, sizeof(answer->name), "%s", lock_own[(u32)place % LOCK_NAME_OWN].name);
+		scnprintf(answer->name, sizeof(answer->name), "%s",
+			  lock_own[(u32)place % LOCK_NAME_OWN].name);
 		answer->object_kind = LOCK_OBJECT_TASK;
 		break;
 	case LOCK_AREA_HEAP:
@@ -290,7 +293,7 @@ bool lock_resolve__row(struct lock_names *names, const struct lock_sighting *loc
 		scnprintf(name->symbol, sizeof(name->symbol), "%s", answer->symbol);
 		scnprintf(name->name, sizeof(name->name), "%s", answer->name);
 		if (lock->ident.object)
-			name_object(kernel, &lock->ident, answer, name->object, sizeof(name->object));
+			name_object(kernel, &lock->ident, answer, name->object, LOCK_NAME_LEN);
 	}
 
 	if ((place & LOCK_PLACE_UNSURE) && !is_selected(&names->filter, cache, place, name->name)) {

@@ -270,7 +270,8 @@ static int select_cache(struct selection *s)
 
 		if (!lock_cache__is_called(cache, s->word->name))
 			continue;
-		if (s->word->has_offset && offset >= min_t(u32, cache->object_size, LOCK_OFFSET_ANY)) {
+		if (s->word->has_offset &&
+		    offset >= min_t(u32, cache->object_size, LOCK_OFFSET_ANY)) {
 			pr_err("'%s' is outside the cache's objects, which have %u bytes.\n",
 			       s->word->text, cache->object_size);
 			return -EINVAL;

@@ -122,7 +122,8 @@ int lock_names__set_up(struct lock_names *names, struct lock_name_config *config
 	config->nr_regions = 1;
 	if (!config->enabled)
 		return bpf_map__set_autocreate(rules, false) ?:
-		       bpf_map__set_autocreate(areas, false) ?: bpf_map__set_autocreate(memos, false);
+		       bpf_map__set_autocreate(areas, false) ?:
+		       bpf_map__set_autocreate(memos, false);
 
 	err = add_addresses(names, config);
 	if (!err && (config->place || config->filter_place))

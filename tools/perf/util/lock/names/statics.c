@@ -31,7 +31,8 @@ static const struct lock_caller *find_caller(struct lock_kernel *kernel, const c
 					     u32 kinds, enum lock_caller_where where)
 {
 	lock_callers__for_each(caller) {
-		if (lock_caller__matches(caller, function, kinds, where) && is_in_btf(kernel, caller))
+		if (lock_caller__matches(caller, function, kinds, where) &&
+		    is_in_btf(kernel, caller))
 			return caller;
 	}
 	return NULL;

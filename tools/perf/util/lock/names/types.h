@@ -29,7 +29,7 @@ struct lock_types {
 	struct lock_type	*structs;	/* all that have a name */
 	size_t			nr_structs;
 	struct hashmap		struct_index;	/* name to indices into @structs */
-	struct hashmap		func_index;	/* name to BTF number << 32 | id; filled on demand */
+	struct hashmap		func_index;	/* name to BTF number << 32 | id; lazy */
 	struct hashmap		holds_lock;	/* what members.c has found out about a type */
 };
 
