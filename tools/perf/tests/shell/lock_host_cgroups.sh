@@ -1,6 +1,6 @@
 #!/bin/bash
-# kwait: lock contention filters and names cgroups (exclusive)
 # SPDX-License-Identifier: GPL-2.0
+# kwait: lock contention filters and names cgroups (exclusive)
 # shellcheck disable=SC2016 # jq and sh expand these
 
 # shellcheck source=lib/kwait_lock.sh
@@ -31,25 +31,30 @@ stop_tracer
 check_profile "-G takes in descendants, those made meanwhile too, by their paths" "$by_cgroup" \
 	"$parent 1, $parent/gone 4, $parent/kid 2, $parent/new 3"
 
-check_error "-G with an unknown cgroup" error "$parent/kit" perf lock contention -ab -G "$parent/kit" -- true
+check_error "-G with an unknown cgroup" error "$parent/kit" \
+	perf lock contention -ab -G "$parent/kit" -- true
 check_match "names near matches" "$err" "'kid'"
 
 check_ok "in a cgroup namespace" "${in_cgroup[@]}" "$root$parent" unshare --cgroup --mount sh -c '
 	umount -R /sys/fs/cgroup && mount -t cgroup2 none /sys/fs/cgroup && exec "$@"' - \
-	perf lock contention -ab -G /kid --group-by cgroup,type,caller --format json --output "$profile" -- \
+	perf lock contention -ab -G /kid --group-by cgroup,type,caller \
+	--format json --output "$profile" -- \
 	"${in_cgroup[@]}" /sys/fs/cgroup/kid "${lockwait[@]}" pipe hold=2
 check_profile "paths are the namespace's" "$by_cgroup" "/kid 3"
 
 # with_mounts FSTYPE COMMAND...: only that is mounted at /sys/fs/cgroup.
-with_mounts=(unshare --mount sh -c 'umount -R /sys/fs/cgroup && mount -t "$0" none /sys/fs/cgroup && exec "$@"')
-pipe_by_cgroup=(perf lock contention -b --group-by "cgroup,type,caller" --format json --output "$profile"
+with_mounts=(unshare --mount sh -c
+	'umount -R /sys/fs/cgroup && mount -t "$0" none /sys/fs/cgroup && exec "$@"')
+pipe_by_cgroup=(perf lock contention -b --group-by "cgroup,type,caller"
+	--format json --output "$profile"
 		-- "${lockwait[@]}" pipe hold=2)
 
 check_error "-G with no cgroup file system" error 'cgroup.*mount|mount.*cgroup' \
 	"${with_mounts[@]}" tmpfs perf lock contention -ab -G / -- true
 for mounted in tmpfs cgroup2; do
 	check_ok "with $mounted at /sys/fs/cgroup" \
-		"${in_cgroup[@]}" "$root$parent" "${with_mounts[@]}" "$mounted" "${pipe_by_cgroup[@]}"
+		"${in_cgroup[@]}" "$root$parent" "${with_mounts[@]}" "$mounted" \
+		"${pipe_by_cgroup[@]}"
 	check_profile "the path is right" "$by_cgroup" "$parent 3"
 done
 

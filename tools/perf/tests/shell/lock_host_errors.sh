@@ -1,6 +1,6 @@
 #!/bin/bash
-# kwait: lock contention says what is wrong, and loses nothing (exclusive)
 # SPDX-License-Identifier: GPL-2.0
+# kwait: lock contention says what is wrong, and loses nothing (exclusive)
 # shellcheck disable=SC2016,SC2317 # jq and sh expand these; checks call functions
 
 # shellcheck source=lib/kwait_lock.sh
@@ -9,7 +9,8 @@ private_mounts
 
 refuses()
 {
-	check_error "${*:2}" error "$1" timeout 20 perf lock contention -ab "${@:2}" -- touch "$tmp/ran"
+	check_error "${*:2}" error "$1" \
+		timeout 20 perf lock contention -ab "${@:2}" -- touch "$tmp/ran"
 	check_no_match "${*:2}: no libbpf log" "$err" '^libbpf'
 }
 
@@ -47,7 +48,8 @@ check_range "in a line or two" "$(wc -l < "$err")" 1 2
 
 spawn "${lockwait[@]}" pipe "start=$tmp/go"
 check_ok "CAP_BPF and CAP_PERFMON are enough" with_caps ,+bpf,+perfmon \
-	perf lock contention -ab --group-by thread,type,caller --format json --output "$profile" -- \
+	perf lock contention -ab --group-by thread,type,caller \
+	--format json --output "$profile" -- \
 	sh -c 'touch "$0/go"; until [ -s "$1" ]; do sleep 0.05; done' "$tmp" "$answers"
 check_waits "with those alone" 'answer("pipe") as $a |
 	["pipe", rows((.key.tid | among($a.tids)) and .total_ns > 5e7), $a.count, $a.total_ns]'
@@ -68,13 +70,15 @@ check_answers "no tracefs"
 
 ## Output
 
-check_error "a full device" error 'No space left' perf lock contention -ab --output /dev/full -- true
+check_error "a full device" error 'No space left' \
+	perf lock contention -ab --output /dev/full -- true
 mkdir "$tmp/disk" && mount -t tmpfs -o size=8k none "$tmp/disk" && at_exit umount "$tmp/disk"
 echo good > "$tmp/disk/p.json"
 cat /dev/zero > "$tmp/disk/rest" 2>/dev/null
 check_error "a full disk" error 'No space left' \
 	perf lock contention -ab --format json --output "$tmp/disk/p.json" -- true
-check_eq "leaves the old file, and no other" "$(cd "$tmp/disk" && shopt -s dotglob && echo * && cat p.json)" \
+check_eq "leaves the old file, and no other" \
+	"$(cd "$tmp/disk" && shopt -s dotglob && echo * && cat p.json)" \
 	$'p.json rest\ngood'
 
 timeout 20 perf lock contention -ab -I 10 --format json 2> "$err" | head -1 > "$out"

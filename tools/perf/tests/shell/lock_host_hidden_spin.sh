@@ -1,12 +1,13 @@
 #!/bin/bash
-# kwait: lock contention --hidden-spin agrees with perf record (exclusive)
 # SPDX-License-Identifier: GPL-2.0
+# kwait: lock contention --hidden-spin agrees with perf record (exclusive)
 # shellcheck disable=SC2016 # jq and sh expand these
 
 # shellcheck source=lib/kwait_lock.sh
 . "$(dirname "$0")/lib/kwait_lock.sh"
 need_root
 
+spinners='rwsem_(optimistic_spin|spin_on_owner|down_write_slowpath)|osq_(un)?lock'
 writers='(.key.type == "rwsem:W" and (caller | test("write")))'
 
 # perf record samples the same run: its samples in the spinning functions are the answer.
@@ -14,7 +15,7 @@ check_ok "trace" perf record -q -a -e cpu-clock:k -c 997000 -o "$tmp/perf.data" 
 	perf lock contention -ab --hidden-spin --format json --output "$profile" -- \
 	"${lockwait[@]}" writers ms=1500 "file=$tmp/hot.log"
 spinning=$(perf script -i "$tmp/perf.data" -F comm,ip,sym 2>/dev/null |
-	grep -cE '^ *lw-waiter .* (rwsem_(optimistic_spin|spin_on_owner|down_write_slowpath)|osq_(un)?lock)')
+	grep -cE "^ *lw-waiter .* ($spinners)")
 check_range "the writers spin (ms)" "$spinning" 100 ""
 check_near "the writers' rows have that time" \
 	"$(ask "rows($writers) | sum(.hidden_spin_ns)")" $((spinning * 997000)) 20

@@ -1,6 +1,6 @@
 #!/bin/bash
-# kwait: lock contention conserves count and time when tables are full (exclusive)
 # SPDX-License-Identifier: GPL-2.0
+# kwait: lock contention conserves count and time when tables are full (exclusive)
 # shellcheck disable=SC2016 # jq and sh expand these
 
 # shellcheck source=lib/kwait_lock.sh
@@ -27,7 +27,8 @@ check_profile "no caller gets another's waits" '[$answers[] as $a |
 	rows((.key.tid | among($a.tids)) and .total_ns > 4e7)[] | at_load($a.load)] | all' true
 
 trace "10,000 waiters" -Y mutex -- pipe waiters=10000 hold=200
-check_waits "10,000 waiters" 'answer("pipe") as $a | ["pipe", rows(at("pipe_ioctl")), 10000, $a.total_ns]'
+check_waits "10,000 waiters" \
+	'answer("pipe") as $a | ["pipe", rows(at("pipe_ioctl")), 10000, $a.total_ns]'
 check_profile "nothing is lost" "$lost" 0
 
 trace "100,000 locks" -l -Y mutex -- distinct locks=100000
@@ -36,7 +37,8 @@ check_match "the warning says what to raise" "$err" -M
 check_range "the default holds 4,096 rows" "$(ask '.rows | length')" 4096 ""
 
 trace "-M 30000" -M 30000 -l -Y mutex -S sys_lseek -- distinct locks=20000
-check_profile "a row for each lock" '[(.rows | length), (.rows | map(.count) | unique)]' '[20000,[1]]'
+check_profile "a row for each lock" \
+	'[(.rows | length), (.rows | map(.count) | unique)]' '[20000,[1]]'
 
 # The second tracer also puts more frames on top of the first one's stacks.
 start_tracer -a --group-by thread,type,caller --format json --output "$tmp/first.json"
@@ -47,20 +49,25 @@ mv "$tmp/first.json" "$profile"
 check_answers "the first instance"
 
 # Every boundary finds waits open, and others ending.
-trace "-I" -I 20 --group-by thread,type,caller -- pipe hold=150 distinct locks=5000 fpos hold=7 times=10
+trace "-I" -I 20 --group-by thread,type,caller -- \
+	pipe hold=150 distinct locks=5000 fpos hold=7 times=10
 check_range "intervals" "$(jq -s length "$profile")" 10 ""
 check_range "intervals in which a wait is only pending" \
-	"$(ask 'rows(of(answer("pipe")) and .pending > 0 and .count == 0) | select(length > 0) | 1' | wc -l)" 1 ""
+	"$(ask 'rows(of(answer("pipe")) and .pending > 0 and .count == 0) |
+	select(length > 0) | 1' | wc -l)" 1 ""
 jq -s '{rows: map(.rows[])}' "$profile" > "$tmp/joined" && mv "$tmp/joined" "$profile"
-check_waits "all intervals together" 'answer("pipe") as $a | ["pipe", rows(of($a)), $a.count, $a.total_ns]'
+check_waits "all intervals together" \
+	'answer("pipe") as $a | ["pipe", rows(of($a)), $a.count, $a.total_ns]'
 check_profile "no wait is lost or repeated at a boundary" \
 	'[$answers[] as $a | count(of($a)) - $a.count] | unique' '[0]'
 
 trace "--min-time" --min-time 400ms --group-by thread,type,caller -- pipe hold=1 fpos hold=450
 check_profile "drops the short waits" 'count(of(answer("pipe")))' 0
-check_waits "keeps the long ones" 'answer("fpos") as $a | ["fpos", rows(of($a)), $a.count, $a.total_ns]'
+check_waits "keeps the long ones" \
+	'answer("fpos") as $a | ["fpos", rows(of($a)), $a.count, $a.total_ns]'
 check_profile "the worst wait is the longest" \
-	'answer("fpos") as $a | rows(of($a)) | map(.max_ns) | max / $a.max_ns | . > 0.98 and . < 1.001' true
+	'answer("fpos") as $a | rows(of($a)) | map(.max_ns) | max / $a.max_ns |
+	. > 0.98 and . < 1.001' true
 
 trace "--sample" --sample 10 -S sys_lseek -Y mutex -- distinct locks=20000
 check_near "scales the count" "$(ask 'all_rows[0]')" 20000 15

@@ -1,6 +1,6 @@
 #!/bin/bash
-# kwait: lock contention keeps perf's options, columns and streams, from every source (exclusive)
 # SPDX-License-Identifier: GPL-2.0
+# kwait: lock contention keeps perf's options, columns and streams, from every source (exclusive)
 # shellcheck disable=SC2016 # jq and sh expand these
 
 # shellcheck source=lib/kwait_lock.sh
@@ -65,7 +65,8 @@ check_columns()
 		"$(grep -cE "^ +[0-9]+$time$time$time +[0-9]+   lw-waiter\$" "$err")" 3
 
 	con "-l" -l -Y mutex
-	shows '^ contended   total wait     max wait     avg wait            address   symbol' header
+	shows '^ contended   total wait     max wait     avg wait            address   symbol' \
+		header
 	shows "^ +5$time$time$time   f[0-9a-f]{15}   [^ ]* \(mutex\)" row
 }
 

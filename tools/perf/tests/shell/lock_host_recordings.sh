@@ -1,6 +1,6 @@
 #!/bin/bash
-# kwait: lock contention reads whole, cut and lossy perf.data (exclusive)
 # SPDX-License-Identifier: GPL-2.0
+# kwait: lock contention reads whole, cut and lossy perf.data (exclusive)
 # shellcheck disable=SC2016 # jq and sh expand these
 
 # shellcheck source=lib/kwait_lock.sh
@@ -32,9 +32,11 @@ record -- pipe inode
 replay "user stacks" --group-by thread,type,caller,ustack
 check_answers "a whole file"
 check_profile "user stacks reach the workload" \
-	'rows(of(answer("pipe"))) | map(.key.ustack | through("^lockwait_actor$")) | unique' '[true]'
+	'rows(of(answer("pipe"))) | map(.key.ustack | through("^lockwait_actor$")) | unique' \
+	'[true]'
 check_error "-G needs cgroups" error 'cgroup|-b' perf lock contention -i "$data" -G /
-check_error "--hidden-spin needs BPF" error 'hidden-spin' perf lock contention -i "$data" --hidden-spin
+check_error "--hidden-spin needs BPF" error 'hidden-spin' \
+	perf lock contention -i "$data" --hidden-spin
 
 size=$(stat -c %s "$data")
 for keep in 0 50 1000 $((size / 3)) $((size * 2 / 3)) $((size - 100)); do

@@ -1,6 +1,6 @@
 #!/bin/bash
-# kwait: lock contention --stuck as a snapshot, with filters, and of a deadlock (exclusive)
 # SPDX-License-Identifier: GPL-2.0
+# kwait: lock contention --stuck as a snapshot, with filters, and of a deadlock (exclusive)
 # shellcheck disable=SC2016 # jq and sh expand these
 
 # shellcheck source=lib/kwait_lock.sh
@@ -9,14 +9,15 @@ need_root
 
 snapshot()
 {
-	check_ok "$1" perf lock contention -b --stuck --duration 0 --format json --output "$profile" "${@:2}"
+	check_ok "$1" perf lock contention -b --stuck --duration 0 \
+		--format json --output "$profile" "${@:2}"
 }
 
 names='[.stuck[].thread | select(startswith("lw-") or . == "piper")] | sort | join(" ")'
 
 start_blocked chain task waiters=2
 chain=$pid
-start_blocked pipe pipe waiters=1 name=piper
+start_blocked lone pipe waiters=1 name=piper
 sleep 0.6
 
 snapshot "a snapshot" -a
@@ -38,7 +39,7 @@ check_ok "CSV" perf lock contention -ab --stuck --duration 0 -x,
 check_match "the tree is there" "$err" '^# `- piper '
 check_no_match "as comments" "$err" '^[^#].*(piper|lw-|pipe_ioctl)'
 
-touch "$tmp"/{chain,pipe}.go
+touch "$tmp"/{chain,lone}.go
 wait
 snapshot "afterwards" -a
 check_profile "nothing is stuck" "$names" ""
@@ -46,7 +47,8 @@ check_profile "nothing is stuck" "$names" ""
 start_blocked crowd inode waiters=2000
 snapshot "a crowd" -p "$pid"
 check_profile "all wait for one lock and its owner" \
-	'[(.stuck | length), (.stuck | map([.lock, .owner]) | unique)]' '[2000,[["inode.i_rwsem","lw-owner"]]]'
+	'[(.stuck | length), (.stuck | map([.lock, .owner]) | unique)]' \
+	'[2000,[["inode.i_rwsem","lw-owner"]]]'
 touch "$tmp/crowd.go"
 wait
 
@@ -60,7 +62,8 @@ check_profile "the ids are the namespace's" \
 
 # 1 and 2 wait for each other, 3 waits for 2, and 4 for itself.
 jq '.stuck = [[1, 2], [2, 1], [3, 2], [4, 4] | {thread: "t\(.[0])", tid: .[0], lock: "l\(.[1])",
-	type: "mutex", age_ns: 1000, before_trace: false, stack: [], owner: "t\(.[1])", owner_tid: .[1]}] |
+	type: "mutex", age_ns: 1000, before_trace: false, stack: [],
+	owner: "t\(.[1])", owner_tid: .[1]}] |
 	.deadlocks = [[1, 2], [4]]' "$profile" > "$tmp/deadlock.json"
 check_ok "a profile with deadlocks" perf lock contention -i "$tmp/deadlock.json"
 check_eq "names them" "$(sed -n '/^DEADLOCK/,$ { s/ waits .* for / /; p }' "$err")" \

@@ -1,6 +1,6 @@
 #!/bin/bash
-# kwait: lock contention traces its target, and only that (exclusive)
 # SPDX-License-Identifier: GPL-2.0
+# kwait: lock contention traces its target, and only that (exclusive)
 # shellcheck disable=SC2016 # jq and sh expand these
 
 # shellcheck source=lib/kwait_lock.sh
@@ -38,7 +38,8 @@ start_tracer --tid "$tid" --group-by thread,type,caller "${json[@]}"
 touch "$tmp/first.go"
 wait_for "the load" test -s "$answers"
 stop_tracer
-check_profile "--tid sees that thread's second wait" 'rows(at("pipe_ioctl")) | map([.key.tid, .count])' \
+check_profile "--tid sees that thread's second wait" \
+	'rows(at("pipe_ioctl")) | map([.key.tid, .count])' \
 	"[[$tid,1]]"
 
 trace "-C" -C 1 --group-by cpu,type,caller -- hold=5 pipe waiters=2 cpu=0 pipe waiters=3 cpu=1
@@ -48,7 +49,8 @@ check_profile "only that CPU" 'rows(at("pipe_ioctl")) | map([.key.cpu, .count])'
 check_ok "in a PID namespace" unshare --pid --fork --mount-proc sh -c '
 	perf test -w lockwait out="$1" pipe start="$0/ns" &
 	perf lock contention -b -p $! --group-by thread,type,caller --format json --output "$2" -- \
-		sh -c "touch $0/ns; until [ -s $1 ]; do sleep 0.05; done"' "$tmp" "$answers" "$profile"
+		sh -c "touch $0/ns; until [ -s $1 ]; do sleep 0.05; done"' \
+		"$tmp" "$answers" "$profile"
 check_answers "-p with the namespace's ids"
 
 # A wait that outlasts the trace counts with its time so far; one that precedes it does not.
@@ -59,7 +61,8 @@ touch "$tmp/before.go"
 sleep 0.3
 stop_tracer
 touch "$tmp/after.go"
-check_profile "open waits are counted, as pending" 'rows(of($c[0])) | [sum(.count), sum(.pending)]' \
+check_profile "open waits are counted, as pending" \
+	'rows(of($c[0])) | [sum(.count), sum(.pending)]' \
 	'[3,3]' --slurpfile c "$tmp/after"
 check_profile "with their time so far" '.duration_ns as $trace |
 	rows(of($c[0])) | map(.total_ns >= 3e8 and .total_ns < $trace) | unique' '[true]' \

@@ -1,18 +1,19 @@
 #!/bin/bash
-# kwait: lock contention charges waits to their owners (exclusive)
 # SPDX-License-Identifier: GPL-2.0
+# kwait: lock contention charges waits to their owners (exclusive)
 # shellcheck disable=SC2016 # jq and sh expand these
 
 # shellcheck source=lib/kwait_lock.sh
 . "$(dirname "$0")/lib/kwait_lock.sh"
 need_root
 
-# check_owner WHAT LOAD ROLE SYSCALL: that actor gets 90% of the load's waiting, in that system call.
+# check_owner WHAT LOAD ROLE SYSCALL: that actor gets 90% of the waiting, in that call.
 check_owner()
 {
 	check_range "$1 (%)" "$(ask 'answer($load) as $a | $a[$role][0].tid as $tid |
 		total(of($a) and .key.owner_tid == $tid and (.key.owner_stack | through($call))) *
-		100 / total(of($a)) | floor' --arg load "$2" --arg role "$3" --arg call "$4")" 90 100
+		100 / total(of($a)) | floor' \
+			--arg load "$2" --arg role "$3" --arg call "$4")" 90 100
 }
 
 trace live --group-by thread,type,caller,owner,owner-stack -- \
@@ -43,6 +44,7 @@ fi
 check_profile "a killed waiter never owned the lock" 'answer("killed") as $a |
 	total(of($a) and .key.owner_tid == $a.victims[0].tid)' 0
 check_near "the hold time counts once for three waiters" \
-	"$(ask 'rows(of(answer("pipe"))) | sum(.hold_ns)')" "$(ask 'answer("pipe").max_ns')" 5 "$slack_ns"
+	"$(ask 'rows(of(answer("pipe"))) | sum(.hold_ns)')" \
+	"$(ask 'answer("pipe").max_ns')" 5 "$slack_ns"
 
 finish

@@ -1,6 +1,6 @@
 #!/bin/bash
-# kwait: lock contention finds the same stacks as the kernel, under a mixed load (exclusive)
 # SPDX-License-Identifier: GPL-2.0
+# kwait: lock contention finds the same stacks as the kernel, under a mixed load (exclusive)
 # shellcheck disable=SC2016 # jq and sh expand these
 
 # shellcheck source=lib/kwait_lock.sh
@@ -28,7 +28,9 @@ fi
 check_profile "one row for each caller and type" \
 	'[.rows[].key | [.caller, .type]] | length - (unique | length)' 0
 check_range "callers" "$(ask '.rows | length')" 5 ""
-check_profile "no caller is part of the locking code or of the tracer" '[.rows[] | caller |
-	select(test("^(__)?(bpf_|traceiter_|mutex_lock|rwsem_down|down_(read|write)|rt_spin_lock)|_raw_spin_lock|queued_spin"))]' '[]'
+locking='^(__)?(bpf_|traceiter_|mutex_lock|rwsem_down|down_(read|write)|rt_spin_lock)'
+check_profile "no caller is part of the locking code or of the tracer" \
+	'[.rows[] | caller | select(test($locking + "|_raw_spin_lock|queued_spin"))]' '[]' \
+	--arg locking "$locking"
 
 finish

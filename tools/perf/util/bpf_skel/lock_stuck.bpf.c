@@ -274,6 +274,11 @@ int lock_stuck_owner(struct lock_stuck_question *question)
 	return 0;
 }
 
+static __always_inline bool rwsem_has_waiters(__u64 lock)
+{
+	return lock_owner_word__at(lock, struct rw_semaphore___stuck, count) & RWSEM_HAS_WAITERS;
+}
+
 #define lock_with_wait_list(head, type)					\
 	(bpf_core_field_exists(((type *)0)->wait_list) ?		\
 	 (head) - bpf_core_field_offset(((type *)0)->wait_list) : 0)
@@ -296,7 +301,7 @@ int lock_stuck_lock(struct lock_stuck_question *question)
 			answer = lock;
 	} else if (question->flags) {
 		lock = lock_with_wait_list(head, struct rw_semaphore___stuck);
-		if (lock_owner_word__at(lock, struct rw_semaphore___stuck, count) & RWSEM_HAS_WAITERS)
+		if (rwsem_has_waiters(lock))
 			answer = lock;
 	} else {
 		answer = lock_with_wait_list(head, struct semaphore___stuck);
@@ -313,8 +318,7 @@ int lock_stuck_first(struct lock_stuck_question *question)
 	answer = 0;
 	if (!question->flags)
 		answer = lock_owner_word__at(lock, struct semaphore___stuck, first_waiter);
-	else if (question->flags != LOCK_F_MUTEX &&
-		 lock_owner_word__at(lock, struct rw_semaphore___stuck, count) & RWSEM_HAS_WAITERS)
+	else if (question->flags != LOCK_F_MUTEX && rwsem_has_waiters(lock))
 		answer = lock_owner_word__at(lock, struct rw_semaphore___stuck, first_waiter);
 	return 0;
 }

@@ -29,7 +29,7 @@ struct lock_stuck_task {
 	__u32	flags;		/* of @lock, as lock:contention_begin has them */
 	__u32	state;
 	__u32	cpu;
-	__u16	nr_frames;	/* its call chain, without the scheduler's and the locks' functions */
+	__u16	nr_frames;	/* its call chain, without the scheduler and the locks */
 	__u16	nr_words;	/* the raw top of its stack, where those are */
 	__u8	on_cpu;		/* then there is nothing reliable to say */
 	__u8	has_clock;

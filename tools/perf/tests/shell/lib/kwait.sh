@@ -1,11 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 #
-# What the shell tests of perf lock contention and perf kwork share.  A test is
+# What the shell tests of perf lock contention and perf kwork share.  After its
+# "#!/bin/bash" and its licence line, a test is
 #
-#	#!/bin/bash
 #	# kwait: lock ... (exclusive)
-#	# SPDX-License-Identifier: GPL-2.0
 #
 #	# shellcheck source=lib/kwait.sh
 #	. "$(dirname "$0")/lib/kwait.sh"

@@ -88,7 +88,8 @@ check_caused()
 	local line lines tid got want waits
 
 	mapfile -t lines < <(ask 'answer($load) as $a | ($a.owners[], $a.waiters[]) as $actor |
-		[$actor.tid, total(of($a) and .key.owner_tid == $actor.tid), $actor.caused_ns, $a.count] |
+		[$actor.tid, total(of($a) and .key.owner_tid == $actor.tid),
+		$actor.caused_ns, $a.count] |
 		@tsv' --arg load "$2")
 	check_range "$1: actors" "${#lines[@]}" 4 5
 	for line in "${lines[@]}"; do

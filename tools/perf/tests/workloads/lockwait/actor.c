@@ -160,7 +160,9 @@ static const char *next_name(struct stage *stage, enum actor_role role)
 		return "lw-victim";
 	case ACTOR_WAITER:
 	default:
-		return opts->nr_names ? opts->names[stage->nr_waiters % opts->nr_names] : "lw-waiter";
+		if (opts->nr_names)
+			return opts->names[stage->nr_waiters % opts->nr_names];
+		return "lw-waiter";
 	}
 }
 

@@ -44,7 +44,8 @@ struct setting {
 	const char	*help;
 };
 
-#define SETTING(name, min, max, help) { #name, offsetof(struct lockwait_opts, name), min, max, help }
+#define SETTING(name, min, max, help) \
+	{ #name, offsetof(struct lockwait_opts, name), min, max, help }
 
 static const struct setting settings[] = {
 	SETTING(waiters, 1, 30000, "number of waiters (3), or of threads in a storm (2)"),
@@ -75,7 +76,7 @@ static int usage_error(const char *word)
 	fputc('\n', stderr);
 	for (size_t i = 0; i < ARRAY_SIZE(settings); i++)
 		fprintf(stderr, "  %-12s%s\n", settings[i].name, settings[i].help);
-	fprintf(stderr, "  %-12s%s\n", "name", "a waiter's thread name (lw-waiter); may be repeated");
+	fputs("  name        a waiter's thread name (lw-waiter); may be repeated\n", stderr);
 	return 1;
 }
 
@@ -157,7 +158,9 @@ static void run_in_child(const struct load *load, const struct lockwait_opts *op
 
 static int lockwait(int argc, const char **argv)
 {
-	struct lockwait_opts common = { .hold = 100, .ms = 1000, .locks = 1000, .times = 1, .cpu = -1 };
+	struct lockwait_opts common = {
+		.hold = 100, .ms = 1000, .locks = 1000, .times = 1, .cpu = -1,
+	};
 	int first = parse_settings(&common, 0, argc, argv);
 
 	if (first == argc)

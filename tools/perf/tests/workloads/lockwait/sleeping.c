@@ -200,8 +200,10 @@ void lockwait__handover(struct stage *stage)
 			break;
 
 		for_each_waiter(waiter, stage) {
+			u64 from = max(since, waiter->begin_ns);
+
 			if (waiter == next || !waiter->trapped_ns)
-				holder->caused_ns += next->trapped_ns - max(since, waiter->begin_ns);
+				holder->caused_ns += next->trapped_ns - from;
 		}
 		since = next->trapped_ns;
 		holder = next;
@@ -328,7 +330,8 @@ static void contend_once(struct stage *stage, const int *fds, int nr)
 void lockwait__distinct(struct stage *stage)
 {
 	const int pairs = stage->opts->waiters ?: 50;
-	pid_t *keepers = lockwait__alloc((stage->opts->locks / FILES_PER_KEEPER + 1) * sizeof(pid_t));
+	const size_t max_keepers = DIV_ROUND_UP(stage->opts->locks, FILES_PER_KEEPER);
+	pid_t *keepers = lockwait__alloc(max_keepers * sizeof(*keepers));
 	int file = stage__file(stage, 1), nr_keepers = 0;
 
 	for (int i = 0; i < pairs; i++) {

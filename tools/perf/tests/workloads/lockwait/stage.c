@@ -191,7 +191,8 @@ struct actor *stage__next_trapped(struct stage *stage)
 		}
 		/* A thread that is woken for nothing reports its fault again. */
 		for_each_actor(actor, stage) {
-			if (actor->tid == (pid_t)fault.arg.pagefault.feat.ptid && !actor->trapped_ns) {
+			if (actor->tid == (pid_t)fault.arg.pagefault.feat.ptid &&
+			    !actor->trapped_ns) {
 				actor->trapped_ns = lockwait__now();
 				return actor;
 			}

@@ -70,7 +70,7 @@ static bool calls_through(const struct stuck_task *task, struct ksyms *ksyms, co
 	return false;
 }
 
-/* Does it sleep in one of @paths?  If stale words leave a doubt about which, the type is unknown. */
+/* Does it sleep in one of @paths?  If stale words name several, the type is unknown. */
 static void match_paths(struct stuck_task *task, struct ksyms *ksyms, const struct slow_path *paths)
 {
 	for (unsigned int i = 0; i < task->seen->nr_words; i++) {
@@ -93,7 +93,9 @@ static int examine_drainer(struct stuck_task *task, struct stuck_probe *probe, s
 	int err = 0;
 
 	match_paths(task, ksyms, draining_paths);
-	for (unsigned int i = 0; task->waits && !task->lock && !err && i < task->seen->nr_words; i++) {
+	if (!task->waits)
+		return 0;
+	for (unsigned int i = 0; !task->lock && !err && i < task->seen->nr_words; i++) {
 		u64 drainer;
 
 		err = stuck_probe__ask(probe, STUCK_ASK_DRAINER, task->words[i], 0, &drainer);
@@ -135,7 +137,8 @@ static int examine(struct stuck_task *task, struct stuck_probe *probe, struct ks
 static void skip_to_caller(struct stuck_task *task, struct ksyms *ksyms)
 {
 	const char *top = task->nr_frames > 1 ? function_at(ksyms, task->frames[0]) : "";
-	unsigned int skip = strstarts(top, "rt_mutex_schedule") || strstarts(top, "percpu_rwsem_wait");
+	unsigned int skip = strstarts(top, "rt_mutex_schedule") ||
+			    strstarts(top, "percpu_rwsem_wait");
 
 	skip += lock_frames__of_locking(ksyms, task->frames + skip, task->nr_frames - skip);
 	task->frames += skip;
@@ -171,7 +174,8 @@ static int search_list(struct stuck_snapshot *snapshot, struct stuck_probe *prob
 static int search_ring(struct stuck_snapshot *snapshot, struct stuck_probe *probe,
 		       struct stuck_task *member, u64 *lock)
 {
-	for (struct stuck_task *task = member; task && !task->ring; task = next_waiter(snapshot, task)) {
+	for (struct stuck_task *task = member; task && !task->ring;
+	     task = next_waiter(snapshot, task)) {
 		task->ring = member;
 		*lock = *lock ?: task->lock;
 	}

@@ -22,7 +22,7 @@
 struct branch {
 	const union profile_value	*wait;
 	struct branch			*parent, *first, *last, *next;
-	bool				is_root;	/* first of the waits for one root blocker */
+	bool				is_root;	/* the first under a root blocker */
 };
 
 struct forest {
@@ -271,11 +271,13 @@ static const struct profile_member stuck_members[STUCK_NR_MEMBERS] = {
 	[STUCK_STACK]		= { .name = "stack", .type = PROFILE_STACK },
 	[STUCK_OWNER]		= { .name = "owner", .type = PROFILE_TEXT },
 	[STUCK_OWNER_TID]	= { .name = "owner_tid", .type = PROFILE_NUMBER },
-	[STUCK_OWNER_STACK]	= { .name = "owner_stack", .type = PROFILE_STACK, .optional = true },
+	[STUCK_OWNER_STACK]	= { .name = "owner_stack", .type = PROFILE_STACK,
+				    .optional = true },
 	[STUCK_OWNER_STATE]	= { .name = "owner_state", .type = PROFILE_TEXT, .optional = true },
 	[STUCK_ADDR]		= { .name = "addr", .type = PROFILE_ADDRESS, .optional = true },
 	[STUCK_OBJECT]		= { .name = "object", .type = PROFILE_TEXT, .optional = true },
-	[STUCK_AGE_IS_BOUND]	= { .name = "age_is_bound", .type = PROFILE_FLAG, .optional = true },
+	[STUCK_AGE_IS_BOUND]	= { .name = "age_is_bound", .type = PROFILE_FLAG,
+				    .optional = true },
 };
 
 const struct profile_list_type lock_stuck_list = {
