@@ -85,7 +85,8 @@ static void print(struct profile *profile, const char *format, const struct prof
 	    profile__render(&opts, profile, base, &text, &len))
 		abort();
 	/* Whatever we write, we must be able to read. */
-	if (!strcmp(format, "json") && profile_json__read("again", text, len, &lock_schema, drop, NULL))
+	if (!strcmp(format, "json") &&
+	    profile_json__read("again", text, len, &lock_schema, drop, NULL))
 		abort();
 	free(text);
 	profile_opts__exit(&opts);

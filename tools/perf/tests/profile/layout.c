@@ -53,7 +53,8 @@ static const struct layout csv_layouts[] = {
 	  "2, 2000, 1500, 1000, mutex, site0+0x10\n" },
 	{ BY_CALLER | KEY(STACK), "-x; -E 1 -F wait_total",
 	  "# output: total wait; type; caller; stacktrace\n"
-	  "2500000000; rwsem:W; site1+0x10; 0xffffffff81000011 site1+0x10: 0xffffffff81002020 entry+0x20\n" },
+	  "2500000000; rwsem:W; site1+0x10; "
+	  "0xffffffff81000011 site1+0x10: 0xffffffff81002020 entry+0x20\n" },
 	{ KEY(THREAD), "-x, -E 1 -F wait_total",
 	  "# output: total wait, pid, comm\n2500000000, 101, worker1\n" },
 	{ KEY(OWNER), "-x, -E 1 -F wait_total",

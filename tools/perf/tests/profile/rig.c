@@ -66,12 +66,14 @@ int rig__add_wait(struct profile *profile, const struct rig_wait *wait)
 		{ 0xffffffff81002020, profile__text(profile, "entry+0x20") },
 	};
 	const union profile_value key[LOCK_NR_MEMBERS] = {
-		[LOCK_M_TYPE].text	= profile__text(profile, wait->lock % 2 ? "rwsem:W" : "mutex"),
+		[LOCK_M_TYPE].text	= profile__text(profile,
+							wait->lock % 2 ? "rwsem:W" : "mutex"),
 		[LOCK_M_CALLER].text	= frames[0].name,
 		[LOCK_M_STACK].stack	= profile__stack(profile, frames, ARRAY_SIZE(frames)),
 		[LOCK_M_ADDR].address	= 0xffff888000001000 + 64ULL * wait->lock,
 		[LOCK_M_SYMBOL].text	= profile__text(profile, wait->lock % 2 ? "" : "&filp"),
-		[LOCK_M_KIND].text	= profile__text(profile, wait->lock % 2 ? "rwsem" : "mutex"),
+		[LOCK_M_KIND].text	= profile__text(profile,
+							wait->lock % 2 ? "rwsem" : "mutex"),
 		[LOCK_M_LOCK].text	= text_of(profile, "thing.lock%u", wait->lock),
 		[LOCK_M_OBJECT].text	= wait->lock % 2 ? NULL : profile__text(profile, "hot.log"),
 		[LOCK_M_THREAD].text	= text_of(profile, "worker%u", wait->thread),

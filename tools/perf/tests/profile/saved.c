@@ -51,9 +51,11 @@ static void add_items(struct rig *rig, struct profile *profile)
 			else if (type == PROFILE_STACK)
 				values[j].stack = profile__stack(profile, &frame, 1);
 			else if (type == PROFILE_NUMBERS)
-				values[j].numbers = profile__numbers(profile, tids, ARRAY_SIZE(tids));
+				values[j].numbers =
+					profile__numbers(profile, tids, ARRAY_SIZE(tids));
 			else
-				values[j].number = rig__random(rig, type == PROFILE_FLAG ? 2 : 1000);
+				values[j].number =
+					rig__random(rig, type == PROFILE_FLAG ? 2 : 1000);
 		}
 		CHECK(rig, !profile__add_item(profile, list, values));
 	}
@@ -98,7 +100,8 @@ static void check_reads_as(struct rig *rig, const char *text, size_t len, const 
 static void check_utf16(struct rig *rig)
 {
 	/* U+1F512, a lock, takes two units. */
-	static const char head[] = "{\"version\":1,\"tool\":\"lock\",\"group_by\":[\"cpu\"],\"rows\":[],\"host\":\"";
+	static const char head[] =
+		"{\"version\":1,\"tool\":\"lock\",\"group_by\":[\"cpu\"],\"rows\":[],\"host\":\"";
 	static const u16 tail[] = { 0xe9, 0xd83d, 0xdd12, '"', '}', '\r', '\n' };
 	u16 units[sizeof(head) + ARRAY_SIZE(tail)] = { 0xfeff };
 

@@ -96,7 +96,8 @@ static void check_regroup(struct rig *rig, u32 keys)
 			count++;
 			total += wait.ns;
 		}
-		CHECK(rig, !profile__lose(fine, "recursion", 2, "") && !profile__merge(merged, fine, 0));
+		CHECK(rig, !profile__lose(fine, "recursion", 2, ""));
+		CHECK(rig, !profile__merge(merged, fine, 0));
 		profile__delete(fine);
 	}
 	profile__lose(direct, "recursion", 4, "");
@@ -144,7 +145,8 @@ static void check_shares(struct rig *rig)
 
 		CHECK(rig, sum->count == 1 && sum->total_ns == 550 && sum->pending == 1);
 		CHECK(rig, sum->min_ns == 200 && sum->max_ns == 300 && !sum->shares);
-		CHECK(rig, waiters->facts.nr_notes == 1 && strstr(waiters->facts.notes[0], "share"));
+		CHECK(rig, waiters->facts.nr_notes == 1 &&
+			   strstr(waiters->facts.notes[0], "share"));
 	}
 	profile__delete(waiters);
 	profile__delete(owners);
@@ -183,7 +185,8 @@ int test__profile_bounded(struct test_suite *test __maybe_unused, int subtest __
 	}
 
 	CHECK(&rig, hashmap__size(&interval->pool.texts) < 30);
-	CHECK(&rig, hashmap__size(&total->pool.texts) < 40 && hashmap__size(&total->pool.stacks) < 12);
+	CHECK(&rig, hashmap__size(&total->pool.texts) < 40);
+	CHECK(&rig, hashmap__size(&total->pool.stacks) < 12);
 	if (CHECK(&rig, total->nr_rows == 9 && total->facts.overflowed)) {
 		CHECK(&rig, total->rows[0]->stat.count == intervals);
 		CHECK(&rig, profile__is_other(total, total->rows[8]));

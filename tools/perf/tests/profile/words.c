@@ -102,9 +102,11 @@ static const struct spelling times[] = {
 };
 
 static const struct spelling numbers[] = {
-	{ "1", 1 }, { " 64 ", 64 }, { "010", 10 }, { "0x10", 16 }, { "0XFF", 255 }, { "1000", 1000 },
-	{ "0", REFUSED }, { "1001", REFUSED }, { "-1", REFUSED }, { "", REFUSED }, { "0x", REFUSED },
-	{ "4k", REFUSED }, { "1.5", REFUSED }, { "18446744073709551617", REFUSED },
+	{ "1", 1 }, { " 64 ", 64 }, { "010", 10 }, { "0x10", 16 }, { "0XFF", 255 },
+	{ "1000", 1000 },
+	{ "0", REFUSED }, { "1001", REFUSED }, { "-1", REFUSED }, { "", REFUSED },
+	{ "0x", REFUSED }, { "4k", REFUSED }, { "1.5", REFUSED },
+	{ "18446744073709551617", REFUSED },
 };
 
 static int join_word(const char *word, void *arg)

@@ -1,6 +1,6 @@
 #!/bin/bash
-# wait profiles in their consumers: pprof, promtool, Prometheus, systemd (exclusive)
 # SPDX-License-Identifier: GPL-2.0
+# wait profiles in their consumers: pprof, promtool, Prometheus, systemd (exclusive)
 
 # shellcheck source=lib/kwait_consumers.sh
 . "$(dirname "$0")/lib/kwait_consumers.sh"
@@ -27,7 +27,8 @@ test_pprof()
 	run "${pprof[@]}" -tags "$tmp/lock.pb.gz"
 	check_match "a hostile label" "$out" ': </script><b>$'
 
-	check_ok "kwork's pprof" perf kwork lat -i "$kwork" --format pprof --output "$tmp/kwork.pb.gz"
+	check_ok "kwork's pprof" perf kwork lat -i "$kwork" --format pprof \
+		--output "$tmp/kwork.pb.gz"
 	run "${pprof[@]}" -top -unit=ms "$tmp/kwork.pb.gz"
 	check_match "keys as frames" "$out" '^ *45ms .* wb_workfn$'
 }
@@ -45,10 +46,11 @@ start_unit()
 {
 	local command capabilities
 
-	check_ok "systemd accepts $1" systemd-analyze verify --man=no \
-		"$(sed "s|^ExecStart=perf|ExecStart=$(command -v perf)|" "$units/$1" > "$tmp/$1"; echo "$tmp/$1")"
+	sed "s|^ExecStart=perf|ExecStart=$(command -v perf)|" "$units/$1" > "$tmp/$1"
+	check_ok "systemd accepts $1" systemd-analyze verify --man=no "$tmp/$1"
 	check_no_match "without a warning" "$err" "$1"
-	read -ra command < <(sed -n "s|-I [0-9]*|-I 100|; s|/var/[^ ]*/|$metrics/|; s/^ExecStart=//p" "$units/$1")
+	read -ra command < <(sed -n "s|-I [0-9]*|-I 100|; s|/var/[^ ]*/|$metrics/|
+				     s/^ExecStart=//p" "$units/$1")
 	capabilities=$(sed -n 's/ *CAP_/,+/g; s/^CapabilityBoundingSet=//p' "$units/$1")
 	spawn setpriv --no-new-privs --bounding-set "-all${capabilities,,}" "${command[@]}"
 	wait_for "the metrics of $1" has_begun "$pid" "${command[-1]}"
@@ -79,7 +81,7 @@ reaches()
 
 test_prometheus()
 {
-	local ours='{lock="file.f_pos_lock"}' tracer
+	local ours='{lock="file.f_pos_lock"}' histogram=perf_lock_wait_duration_seconds tracer
 
 	mkdir "$metrics"
 	ip link set lo up || die "no loopback"
@@ -87,8 +89,9 @@ test_prometheus()
 	scrape_configs:
 	- {job_name: node, scrape_interval: 250ms, static_configs: [{targets: ["127.0.0.1:9100"]}]}
 	END
-	spawn prometheus-node-exporter --web.listen-address=127.0.0.1:9100 --collector.disable-defaults \
-		--collector.textfile --collector.textfile.directory="$metrics" 2> "$tmp/exporter.log"
+	spawn prometheus-node-exporter --web.listen-address=127.0.0.1:9100 \
+		--collector.disable-defaults --collector.textfile \
+		--collector.textfile.directory="$metrics" 2> "$tmp/exporter.log"
 	spawn prometheus --web.listen-address=127.0.0.1:9090 --config.file="$tmp/prometheus.yml" \
 		--storage.tsdb.path="$tmp/tsdb" 2> "$tmp/prometheus.log"
 	start_unit perf-kwork-metrics.service
@@ -97,14 +100,17 @@ test_prometheus()
 
 	# Others on this machine may wait for such a lock too, but not for a whole 0.3 s.
 	perf test -w lockwait fpos waiters=3 hold=400 > "$tmp/answer"
-	wait_for "Prometheus to see the waits" reaches "sum(perf_lock_wait_seconds_total$ours) * 1000" 1000
+	wait_for "Prometheus to see the waits" \
+		reaches "sum(perf_lock_wait_seconds_total$ours) * 1000" 1000
 	check_near "the known wait" "$(ask "sum(perf_lock_wait_seconds_total$ours) * 1e9")" \
 		"$(query "$tmp/answer" .total_ns)" 5
 	check_eq "three waits in the bucket above 268 ms" \
-		"$(ask "sum(perf_lock_wait_duration_seconds_count$ours) -
-			sum(perf_lock_wait_duration_seconds_bucket{le=\"0.268435456\",${ours#\{})")" 3
-	wait_for "Prometheus to see kwork" reaches 'perf_kwork_latency_traced_seconds_total * 1000' 100
-	check_eq "node_exporter never met a bad file" "$(ask 'max_over_time(node_textfile_scrape_error[5m])')" 0
+		"$(ask "sum(${histogram}_count$ours) -
+			sum(${histogram}_bucket{le=\"0.268435456\",${ours#\{})")" 3
+	wait_for "Prometheus to see kwork" \
+		reaches 'perf_kwork_latency_traced_seconds_total * 1000' 100
+	check_eq "node_exporter never met a bad file" \
+		"$(ask 'max_over_time(node_textfile_scrape_error[5m])')" 0
 
 	reap "$tracer" TERM
 	check_eq "the unit stops cleanly" "$status" 0

@@ -1,6 +1,6 @@
 #!/bin/bash
-# wait profiles in their consumers: HTML in Chromium (exclusive)
 # SPDX-License-Identifier: GPL-2.0
+# wait profiles in their consumers: HTML in Chromium (exclusive)
 
 # shellcheck source=lib/kwait_consumers.sh
 . "$(dirname "$0")/lib/kwait_consumers.sh"
@@ -16,7 +16,8 @@ seen=$tmp/seen.json
 visit()
 {
 	check_ok "make a page" perf lock con --format html --output "$tmp/page.html" "$@"
-	{ echo "<script>"; cat "$(dirname "$0")/lib/kwait_page.js"; echo "</script>"; } >> "$tmp/page.html"
+	{ echo "<script>"; cat "$(dirname "$0")/lib/kwait_page.js"; echo "</script>"; } \
+		>> "$tmp/page.html"
 	# Chromium does not start as root with its sandbox.
 	check_ok "open it" timeout 120 chromium --headless --no-sandbox --disable-gpu \
 		--disable-dev-shm-usage --user-data-dir="$tmp/chromium" --enable-logging=stderr \
@@ -45,7 +46,9 @@ jq '.group_by += ["owner", "owner-stack"] |
 jq -c '(.interval = 1), (.interval = 2 | .start_ns += 2e9 | .rows[0].total_ns += 601e6)' \
 	"$tmp/base.json" > "$tmp/after.json"
 visit -i "$tmp/after.json" --diff "$tmp/base.json"
-check_jq "a timeline and owners" "$seen" '[.sections[:3], .timeline, .owners[:4]]' \
-	'[["timeline","waiters","owners"],[50,100],["all","file.f_pos_lock","backup","io_schedule"]]'
-check_jq "the changes" "$seen" '[.summary[1], .changes]' '["+601.00 ms",["+601.00 ms","0 ns","0 ns","0 ns"]]'
+check_jq "a timeline" "$seen" '[.sections[:3], .timeline]' \
+	'[["timeline","waiters","owners"],[50,100]]'
+check_jq "the owners" "$seen" '.owners[:4]' '["all","file.f_pos_lock","backup","io_schedule"]'
+check_jq "the changes" "$seen" '[.summary[1], .changes]' \
+	'["+601.00 ms",["+601.00 ms","0 ns","0 ns","0 ns"]]'
 finish

@@ -1,6 +1,6 @@
 #!/bin/bash
-# kwait: lock tails, intervals and the course of a live trace (exclusive)
 # SPDX-License-Identifier: GPL-2.0
+# kwait: lock tails, intervals and the course of a live trace (exclusive)
 
 # shellcheck source=lib/kwait.sh
 . "$(dirname "$0")/lib/kwait.sh"
@@ -14,8 +14,10 @@ test_intervals()
 	# The load has waits of its own besides, so the exact count comes from a trace in one piece.
 	spawn perf lock con -b --format json --output "$tmp/whole.json" -- \
 		perf lock con -b -I 10 --format json --output "$tmp/i.json" -- \
-		perf test -w lockwait out="$tmp/answer" pipe until="$tmp/go" pipe waiters=20 hold=1 times=100
-	wait_for "an interval with three open waits" grep -qsE '"pipe_ioctl[^}]*}[^}]*"pending": 3,' "$tmp/i.json"
+		perf test -w lockwait out="$tmp/answer" pipe until="$tmp/go" \
+		pipe waiters=20 hold=1 times=100
+	wait_for "an interval with three open waits" \
+		grep -qsE '"pipe_ioctl[^}]*}[^}]*"pending": 3,' "$tmp/i.json"
 	touch "$tmp/go"
 	reap "$pid"
 	check_eq "both traces end well" "$status" 0
@@ -32,7 +34,8 @@ test_intervals()
 		  .interval == $i + 1 and (.start_ns - $p.start_ns - $p.duration_ns | fabs) < 5e6] |
 		 length > 2 and all' true -s
 	check_jq "an open wait is only pending" "$tmp/i.json" \
-		"any(.[].rows[]; $ours and .pending == 3 and .count == 0 and .total_ns == 0)" true -s
+		"any(.[].rows[]; $ours and .pending == 3 and .count == 0 and .total_ns == 0)" \
+		true -s
 }
 
 test_tail()
@@ -46,8 +49,10 @@ test_tail()
 	check_eq "the command's status" "$status" 7
 	check_match "its output stays out of the document" "$err" '^noise$'
 	check_jq "--min-time leaves only long waits" "$out" \
-		"[all(.rows[]; .min_ns >= 150e6), $row.count, $row.worst.thread]" '[true,1,"slowest"]'
-	check_near "p99" "$(query "$out" "$row.p99_ns")" "$(query "$tmp/answer" 'last.max_ns' -s)" 10
+		"[all(.rows[]; .min_ns >= 150e6), $row.count, $row.worst.thread]" \
+		'[true,1,"slowest"]'
+	check_near "p99" "$(query "$out" "$row.p99_ns")" \
+		"$(query "$tmp/answer" 'last.max_ns' -s)" 10
 	check_range "when it began" "$(query "$out" "$row.worst.time_ns / 1e6 | floor")" \
 		$((before / 1000000)) $((${EPOCHREALTIME/./} / 1000 - 400))
 }
@@ -68,9 +73,11 @@ test_memory()
 {
 	local tracer early
 
-	spawn perf lock con -ab -q -I 1 -M 256 --group-by thread,addr --format json --output "$tmp/m.json"
+	spawn perf lock con -ab -q -I 1 -M 256 --group-by thread,addr \
+		--format json --output "$tmp/m.json"
 	tracer=$pid
-	spawn sh -c 'while perf test -w lockwait pipe waiters=40 hold=1 times=10; do :; done' > /dev/null
+	spawn sh -c 'while perf test -w lockwait pipe waiters=40 hold=1 times=10; do :; done' \
+		> /dev/null
 	wait_for "the first intervals" has_lines "$tmp/m.json" 500
 	early=$(resident_kb "$tracer")
 	wait_for "thousands of intervals" has_lines "$tmp/m.json" 2500

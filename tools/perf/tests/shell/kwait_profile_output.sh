@@ -1,6 +1,6 @@
 #!/bin/bash
-# kwait: lock and kwork profile output: full disks, closed pipes, metrics (exclusive)
 # SPDX-License-Identifier: GPL-2.0
+# kwait: lock and kwork profile output: full disks, closed pipes, metrics (exclusive)
 
 # shellcheck source=lib/kwait.sh
 . "$(dirname "$0")/lib/kwait.sh"
@@ -25,14 +25,16 @@ test_replacing()
 	check_error "a full disk" 1 "Cannot write $good: File too large. It is left as it was" \
 		limited 1 "${json[@]}" -i "$lock" --output "$good"
 	check_error "bad input" 1 "is empty" "${json[@]}" -i /dev/null --output "$good"
-	check_eq "the old file outlives both, alone" "$(< "$good") $(ls -A "$tmp/dir")" "old good.json"
+	check_eq "the old file outlives both, alone" \
+		"$(< "$good") $(ls -A "$tmp/dir")" "old good.json"
 
 	ln -s dir/good.json "$tmp/link"
 	check_ok "through a link" "${json[@]}" -i "$lock" --output "$tmp/link"
 	check_jq "its target is replaced" "$good" 'count(true)' 605
 	check_eq "and keeps its mode" "$(stat -c %a "$good")" 640
 
-	check_error "over its own input" 1 "which is being read" "${json[@]}" -i "$good" --output "$tmp/link"
+	check_error "over its own input" 1 "which is being read" \
+		"${json[@]}" -i "$good" --output "$tmp/link"
 	check_error "no such directory" 1 "$tmp/no/p: .*No such file" \
 		"${json[@]}" -i "$lock" --output "$tmp/no/p"
 	check_error "a full device" 1 "No space left" "${json[@]}" -i "$lock" --output /dev/full
@@ -46,7 +48,8 @@ test_intervals()
 
 	check_error "the disk fills between intervals" 1 "File too large" \
 		limited 16 "${json[@]}" -I 2000 -i "$tmp/intervals.json" --output "$good"
-	check_jq "whole intervals remain" "$good" '[length > 2, all(count(true) == 605)]' '[true,true]' -s
+	check_jq "whole intervals remain" "$good" \
+		'[length > 2, all(count(true) == 605)]' '[true,true]' -s
 
 	"${json[@]}" -I 2000 -i "$tmp/intervals.json" 2> "$err" | head -c 1 > "$out"
 	check_eq "a closed pipe ends it, in silence" "${PIPESTATUS[0]} $(< "$err")" "141 "
@@ -61,10 +64,12 @@ test_metrics()
 	check_match "a warning names the bound" "$err" 'in \(other\)\. Raise --max-series'
 	check_range "series" "$(grep -vc '^#' "$prom")" 150 200
 	check_eq "counters add up over intervals and (other)" \
-		"$(awk '/^perf_lock_wait_events_total/ { n += $NF } END { print n }' "$prom")" 121000
+		"$(awk '/^perf_lock_wait_events_total/ { n += $NF } END { print n }' "$prom")" \
+		121000
 	check_match "time, in seconds" "$prom" \
 		'^perf_lock_wait_seconds_total\{thread="db",tid="701"\} 60.200000000$'
-	check_match "buckets are cumulative" "$prom" '_bucket\{thread="db",tid="701",le="0.067108864"\} 100000$'
+	check_match "buckets are cumulative" "$prom" \
+		'_bucket\{thread="db",tid="701",le="0.067108864"\} 100000$'
 	check_match "a hostile label" "$prom" '\{thread="=a,\\"b\\"\\\\x0a\\\\x1b\[2J",tid="703"\}'
 	check_eq "the end" "$(tail -n 1 "$prom")" "# EOF"
 }

@@ -1,6 +1,6 @@
 #!/bin/bash
-# kwait: lock and kwork profile files: read, regroup, merge, diff (exclusive)
 # SPDX-License-Identifier: GPL-2.0
+# kwait: lock and kwork profile files: read, regroup, merge, diff (exclusive)
 
 # The files in profiles/ stand for what users have saved.  They must never change.
 
@@ -30,15 +30,7 @@ test_version_1()
 
 	run perf kwork lat -i "$kwork"
 	head -n 7 "$out" > "$tmp/table"
-	check_text "kwork's columns, on stdout" "$tmp/table" <<- 'END'
-
-	  Kwork Name                     | Cpu  | Avg delay     | Count     | Max delay     | Max delay start     | Max delay end       |
-	 --------------------------------------------------------------------------------------------------------------------------------
-	  (w)wb_workfn                   | 0001 |     20.000 ms |         2 |     30.000 ms |        500.100000 s |        500.130000 s |
-	  (w)wb_workfn                   | 0000 |      5.000 ms |         1 |      5.000 ms |        500.200000 s |        500.205000 s |
-	  (s)NET_RX:3                    | 0000 |      0.020 ms |      1000 |      0.020 ms |        500.300000 s |        500.300020 s |
-	 --------------------------------------------------------------------------------------------------------------------------------
-	END
+	check_text "kwork's columns, on stdout" "$tmp/table" < "${kwork%.json}.txt"
 	check_match "its pending item" "$out" '7\.000 ms +queued +\(w\)wb_workfn'
 }
 
@@ -74,10 +66,12 @@ test_regroup()
 
 test_merge()
 {
-	jq '.host = "db2" | del(.rows[].sleep_ns) | .group_by -= ["thread"]' "$lock" > "$tmp/db2.json"
+	jq '.host = "db2" | del(.rows[].sleep_ns) | .group_by -= ["thread"]' "$lock" \
+		> "$tmp/db2.json"
 	check_ok "merge" perf lock con --format json -i "$lock" -i <(cat "$tmp/db2.json")
 	check_jq "shared keys; twice the sums" "$out" \
-		'[.group_by, .host, .duration_ns, .lost.total, count(true), total(true), (.stuck | length)]' \
+		'[.group_by, .host, .duration_ns, .lost.total,
+		  count(true), total(true), (.stuck | length)]' \
 		'[["lock","type","caller","stack"],"(several)",4000000000,4,1210,1202000000,2]'
 	check_jq "histograms merge; a part that one lacks goes" "$out" \
 		'.rows[0] | [.hist, .p99_ns, .spin_ns, .sleep_ns]' \
@@ -93,11 +87,14 @@ test_merge()
 		> "$tmp/intervals.json"
 	run perf lock con -i "$tmp/intervals.json" --format json
 	check_jq "intervals add up, but a wait is pending once" "$out" \
-		'[count(true), (.rows | sum(.pending)), (.stuck | length), .interval]' '[2420,1,1,null]'
+		'[count(true), (.rows | sum(.pending)), (.stuck | length), .interval]' \
+		'[2420,1,1,null]'
 	run perf lock con -i "$tmp/intervals.json" --format html -I 2s
-	check_match "a sum of intervals keeps the last one's lists" "$out" '"stuck": \[\{[^}]*"backup"[^}]*\}\]'
+	check_match "a sum of intervals keeps the last one's lists" "$out" \
+		'"stuck": \[\{[^}]*"backup"[^}]*\}\]'
 	run perf lock con -i "$tmp/intervals.json" --format json -I 4s
-	check_jq "-I joins intervals" "$out" 'map([.interval, count(true)])' '[[1,1210],[2,1210]]' -s
+	check_jq "-I joins intervals" "$out" \
+		'map([.interval, count(true)])' '[[1,1210],[2,1210]]' -s
 }
 
 # Half as long, another build: the position lock got better, and the run queue's is gone.
@@ -107,10 +104,14 @@ test_diff()
 		jq '.duration_ns /= 2 | del(.rows[0, 1]) | .rows[0].total_ns = 50e6 |
 		    .rows[1].key.caller = "new_code+0x1"' > "$tmp/after.json"
 
-	check_ok "diff" perf lock con -i "$tmp/after.json" --diff "$lock" --group-by caller --format json
+	check_ok "diff" perf lock con -i "$tmp/after.json" --diff "$lock" --group-by caller \
+		--format json
 	check_jq "by change in rate, and by function" "$out" \
 		'.rows | map([.key.caller, .total_ns, .base.total_ns, .change_ns])' \
-		'[["fdget_pos",0,500000000,-250000000],["new_code",1000000,0,1000000],["raw_spin_rq_lock_nested",0,1000000,-500000],["ext4_buffered_write_iter",50000000,100000000,0]]'
+		"$(jq -c . <<< '[["fdget_pos", 0, 500000000, -250000000],
+				 ["new_code", 1000000, 0, 1000000],
+				 ["raw_spin_rq_lock_nested", 0, 1000000, -500000],
+				 ["ext4_buffered_write_iter", 50000000, 100000000, 0]]')"
 	run perf lock con -i "$tmp/after.json" --diff "$lock" --group-by caller -F wait_total
 	check_match "as text" "$err" '^ +0 ns +52 +250.00 ms +-250.00 ms +-100.0%   fdget_pos$'
 	check_match "a new row" "$err" '\+1.00 ms +new   new_code$'
@@ -125,7 +126,8 @@ test_resaved()
 	jq -S . "$lock" > "$tmp/jq"
 	jq -s 'map(.new = {a: [1]} | .rows[].key.new = 1)' "$lock" > "$tmp/array"
 	{ printf '\xef\xbb\xbf'; sed 's/$/\r/' "$tmp/jq"; } > "$tmp/notepad"
-	{ printf '\xff\xfe'; sed 's/$/\r/; s/./&\x00/g' "$lock" | sed -z 's/\n/\n\x00/g'; } > "$tmp/powershell"
+	{ printf '\xff\xfe'; sed 's/$/\r/; s/./&\x00/g' "$lock" | sed -z 's/\n/\n\x00/g'; } \
+		> "$tmp/powershell"
 	for form in jq array notepad powershell; do
 		run perf lock con -i "$tmp/$form" --format json
 		check "saved again: $form" cmp "$out" "$tmp/same.json"
@@ -153,7 +155,8 @@ test_refusals()
 	refuses "an endless file" "/dev/zero is neither" -i /dev/zero
 	refuses "deep nesting" "$tmp/deep:.*limit is 32" -i "$tmp/deep"
 	refuses "a huge file" "$tmp/huge .*limit is 512 MiB" -i "$tmp/huge"
-	refuses "a key that is not there" "not grouped by cpu.*: type,caller" -i "$lock" --group-by cpu
+	refuses "a key that is not there" "not grouped by cpu.*: type,caller" \
+		-i "$lock" --group-by cpu
 	refuses "a filter" "min-time needs single events" -i "$lock" --min-time 1ms
 	refuses "a field that is not there" "'hold' was not measured" -i "$lock" -F hold
 	refuses "to split sums" "cannot be split" -i "$lock" -I 100

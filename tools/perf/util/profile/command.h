@@ -44,7 +44,7 @@ struct profile_opts {
 	/* Sources read these after it. */
 	enum profile_source		source;
 	u32				keys;		/* a bit for each key in use */
-	u32				parts;		/* the profile_parts that -F or the sort name */
+	u32				parts;		/* profile_parts named by -F or the sort */
 	unsigned int			max_rows;	/* -M */
 	unsigned int			interval_ms;	/* -I, or 0 */
 	u64				min_time_ns;	/* it is the source that applies it */

@@ -8,14 +8,15 @@
 #include "view.h"
 
 static const struct profile_field common_fields[] = {
-	{ .name = "p50",	.header = "p50",	.metric = PROFILE_P50,		.width = 13 },
-	{ .name = "p90",	.header = "p90",	.metric = PROFILE_P90,		.width = 13 },
-	{ .name = "p99",	.header = "p99",	.metric = PROFILE_P99,		.width = 13 },
-	{ .name = "p999",	.header = "p999",	.metric = PROFILE_P999,		.width = 13 },
-	{ .name = "percent",	.header = "percent",	.metric = PROFILE_PERCENT,	.width = 8 },
-	{ .name = "pending",	.header = "pending",	.metric = PROFILE_PENDING,	.width = 8 },
-	{ .name = "max_time",	.header = "max time",	.metric = PROFILE_WORST_TIME,	.width = 15 },
-	{ .name = "max_thread",	.header = "max thread",	.metric = PROFILE_WORST_THREAD,	.width = 23 },
+	{ .name = "p50", .header = "p50", .metric = PROFILE_P50, .width = 13 },
+	{ .name = "p90", .header = "p90", .metric = PROFILE_P90, .width = 13 },
+	{ .name = "p99", .header = "p99", .metric = PROFILE_P99, .width = 13 },
+	{ .name = "p999", .header = "p999", .metric = PROFILE_P999, .width = 13 },
+	{ .name = "percent", .header = "percent", .metric = PROFILE_PERCENT, .width = 8 },
+	{ .name = "pending", .header = "pending", .metric = PROFILE_PENDING, .width = 8 },
+	{ .name = "max_time", .header = "max time", .metric = PROFILE_WORST_TIME, .width = 15 },
+	{ .name = "max_thread", .header = "max thread", .metric = PROFILE_WORST_THREAD,
+	  .width = 23 },
 };
 
 static const struct profile_field diff_fields[] = {

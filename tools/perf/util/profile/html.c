@@ -35,7 +35,8 @@ static void print_schema(FILE *out, const struct profile_view *view)
 
 		if (!profile__uses(view->profile, i))
 			continue;
-		fprintf(out, "%s{\"name\": \"%s\", \"type\": \"%s\", \"key\": \"%s\", \"owner\": %s}",
+		fprintf(out,
+			"%s{\"name\": \"%s\", \"type\": \"%s\", \"key\": \"%s\", \"owner\": %s}",
 			comma, member->name, types[member->type], key->name,
 			key->shares ? "true" : "false");
 		comma = ", ";

@@ -95,14 +95,18 @@ static void check_kind(struct json_reader *reader, const struct outline *outline
 
 	if (!json_reader__get(reader, outline->head, "version", false) ||
 	    !json_reader__get(reader, outline->head, "tool", false))
-		json_reader__fail(reader, "this JSON is not a profile: it has no \"version\" and \"tool\". Save one with --format json.");
+		json_reader__fail(reader,
+				  "this JSON is not a profile: it has no \"version\" and \"tool\". Save one with --format json.");
 	version = get_u64(reader, outline->head, "version", true);
 	if (version != PROFILE_VERSION)
-		json_reader__fail(reader, "the profile has version %" PRIu64 ", and this perf reads version %d.%s",
+		json_reader__fail(reader,
+				  "the profile has version %" PRIu64
+				  ", and this perf reads version %d.%s",
 				  version, PROFILE_VERSION, version ? " Use a newer perf." : "");
 	tool = get_text(reader, outline->head, "tool", true);
 	if (strcmp(tool, schema->tool))
-		json_reader__fail(reader, "this is a '%.40s' profile, and %s reads '%s'. Use the command that saved it.",
+		json_reader__fail(reader,
+				  "this is a '%.40s' profile, and %s reads '%s'. Use the command that saved it.",
 				  tool, schema->command, schema->tool);
 	if (!outline->rows)
 		json_reader__fail(reader, "\"rows\" is missing.");
@@ -125,7 +129,8 @@ static void read_keys(struct json_reader *reader, struct json_object *names)
 			profile->keys |= PROFILE_KEY(key);
 			profile_key_order__add(&profile->order, key);
 		} else if (!reader->err) {
-			reader->err = profile__note(profile, "This perf does not know the key '%.40s', and has added up its rows.",
+			reader->err = profile__note(profile,
+						    "This perf does not know the key '%.40s', and has added up its rows.",
 						    name);
 		}
 	}
@@ -162,7 +167,8 @@ static void read_head(struct json_reader *reader, struct json_object *head)
 	size_t nr_notes = json_reader__length(reader, notes, "notes");
 	struct profile *profile = reader->profile;
 
-	scnprintf(profile->source, sizeof(profile->source), "%s", get_text(reader, head, "source", false));
+	scnprintf(profile->source, sizeof(profile->source), "%s",
+		  get_text(reader, head, "source", false));
 	profile__set_origin(profile, get_text(reader, head, "host", false),
 			    get_text(reader, head, "kernel", false));
 	profile->facts.start_ns = json_reader__wall_time(reader, start, "start_ns");
@@ -191,7 +197,8 @@ static void read_hist(struct json_reader *reader, struct json_object *pairs,
 		u64 end, count;
 
 		if (json_reader__length(reader, pair, "hist") < 2) {
-			json_reader__fail(reader, "\"hist\" has to hold pairs of a bound and a count.");
+			json_reader__fail(reader,
+					  "\"hist\" has to hold pairs of a bound and a count.");
 			break;
 		}
 		end = json_reader__u64(reader, json_object_array_get_idx(pair, 0), "hist");
@@ -209,9 +216,11 @@ static void read_worst(struct json_reader *reader, struct json_object *object,
 	struct json_object *time_ns = json_reader__get(reader, object, "time_ns", false);
 	struct profile_worst *worst = &row->stat.worst;
 
-	worst->tid = json_reader__s64(reader, json_reader__get(reader, object, "tid", false), "tid");
+	worst->tid = json_reader__s64(reader, json_reader__get(reader, object, "tid", false),
+				      "tid");
 	worst->start_ns = get_u64(reader, object, "clock_ns", false);
-	scnprintf(worst->comm, sizeof(worst->comm), "%s", get_text(reader, object, "thread", false));
+	scnprintf(worst->comm, sizeof(worst->comm), "%s",
+		  get_text(reader, object, "thread", false));
 	row->worst_wall_ns = json_reader__wall_time(reader, time_ns, "time_ns");
 }
 
@@ -322,7 +331,8 @@ static void read_body(struct json_reader *reader, const struct outline *outline)
 	if (omitted) {
 		read_figures(reader, omitted, NULL);
 		reader->err = reader->err ?:
-			      profile__note(profile, "The profile was cut with -E when it was saved; the rest is in the row %s.",
+			      profile__note(profile,
+					    "The profile was cut with -E when it was saved; the rest is in the row %s.",
 					    PROFILE_OTHER);
 	}
 	read_array(reader, outline->rows, -1);
@@ -380,7 +390,8 @@ int profile_json__read(const char *name, const char *text, size_t len,
 	scan->pos += in_array;
 	if (!err && json_scan__peek(scan) != '{') {
 		pr_err("%s is %s. Make one with 'record' or with --format json.\n", name,
-		       len ? "neither perf.data nor a JSON profile" : "empty, not a recording or a profile");
+		       len ? "neither perf.data nor a JSON profile" :
+			     "empty, not a recording or a profile");
 		err = -EINVAL;
 	}
 	while (!err) {

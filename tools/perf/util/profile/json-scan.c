@@ -32,7 +32,8 @@ int json_scan__error(const struct json_scan *scan, const char *fmt, ...)
 static int cut_short(struct json_scan *scan)
 {
 	scan->mark = scan->len;
-	return json_scan__error(scan, "the file is cut short: it ends inside a profile. Copy or save it again.");
+	return json_scan__error(scan,
+				"the file is cut short: it ends inside a profile. Copy or save it again.");
 }
 
 static size_t encode(char *out, u32 code)
@@ -153,13 +154,15 @@ int json_scan__skip(struct json_scan *scan)
 			in_string = true;
 		} else if (c == '{' || c == '[') {
 			if (++depth > JSON_SCAN_MAX_DEPTH)
-				return json_scan__error(scan, "values are nested too deeply: the limit is %d levels.",
+				return json_scan__error(scan,
+							"values are nested too deeply: the limit is %d levels.",
 							JSON_SCAN_MAX_DEPTH);
 		} else if (depth) {
 			depth -= c == '}' || c == ']';
 		} else if (c == ',' || c == ':' || c == '}' || c == ']' || is_blank(c)) {
 			if (scan->pos == scan->mark)
-				return json_scan__error(scan, "not valid JSON: a value is missing.");
+				return json_scan__error(scan,
+							"not valid JSON: a value is missing.");
 			return 0;
 		}
 	}
@@ -177,7 +180,8 @@ int json_scan__value(struct json_scan *scan, struct json_object **value)
 	if (err)
 		return err;
 	if (len > JSON_SCAN_MAX_PIECE_KB * 1024UL)
-		return json_scan__error(scan, "this value is too large: the limit for one row is %d KiB.",
+		return json_scan__error(scan,
+					"this value is too large: the limit for one row is %d KiB.",
 					JSON_SCAN_MAX_PIECE_KB);
 
 	/* The character after it shows json-c where a number ends. */
@@ -191,5 +195,6 @@ int json_scan__value(struct json_scan *scan, struct json_object **value)
 	*value = NULL;
 	scan->mark += json_tokener_get_parse_end(scan->tokener);
 	return json_scan__error(scan, "not valid JSON: %s.",
-				json_tokener_error_desc(error ?: json_tokener_error_parse_unexpected));
+				json_tokener_error_desc(error ?:
+							json_tokener_error_parse_unexpected));
 }

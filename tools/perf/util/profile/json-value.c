@@ -160,7 +160,8 @@ union profile_value json_reader__member(struct json_reader *reader, struct json_
 	switch (member->type) {
 	case PROFILE_TEXT:
 	case PROFILE_CODE:
-		result.text = profile__text(reader->profile, json_reader__text(reader, value, name));
+		result.text = profile__text(reader->profile,
+					    json_reader__text(reader, value, name));
 		break;
 	case PROFILE_ADDRESS:
 		result.address = read_address(reader, value, name);

@@ -151,7 +151,8 @@ static void print_facts(const struct exposition *expo)
 	print_seconds(out, facts->duration_ns);
 	fputc('\n', out);
 
-	print_family(expo, "lost_total", "counter", "Events lost, that could not be timed as", events);
+	print_family(expo, "lost_total", "counter", "Events lost, that could not be timed as",
+		     events);
 	fprintf(out, "%s_lost_total %" PRIu64 "\n", expo->prefix, profile__lost(profile));
 	if (facts->nr_losses)
 		print_family(expo, "lost_by_reason_total", "counter",

@@ -155,8 +155,10 @@ static int add_default_input(struct profile_opts *opts)
 		return add_input(opts, input_name);
 	if (!fstat(STDIN_FILENO, &st) && S_ISFIFO(st.st_mode))
 		return add_input(opts, "-");
-	if (access("perf.data", F_OK))
-		return refuse("There is no perf.data here. Trace with -b, or name a file with -i.\n");
+	if (access("perf.data", F_OK)) {
+		pr_err("There is no perf.data here. Trace with -b, or name a file with -i.\n");
+		return -EINVAL;
+	}
 	return add_input(opts, "perf.data");
 }
 
@@ -167,9 +169,9 @@ static int choose_source(struct profile_opts *opts, int argc, const char **argv)
 	if (opts->use_bpf) {
 		opts->source = PROFILE_FROM_BPF;
 		opts->workload = argc ? argv : NULL;
-		if (opts->nr_inputs || input_name)
-			return refuse("-b traces the running kernel and -i reads a file. Give only one.\n");
-		return 0;
+		if (!opts->nr_inputs && !input_name)
+			return 0;
+		return refuse("-b traces the running kernel and -i reads a file. Give only one.\n");
 	}
 	if (argc && !opts->nr_inputs)
 		return refuse("To trace while '%s' runs, add -b. To read it, put -i before it.\n",
@@ -182,9 +184,11 @@ static int choose_source(struct profile_opts *opts, int argc, const char **argv)
 		err = add_default_input(opts);
 	for (unsigned int i = 0; !err && i < opts->nr_inputs; i++) {
 		err = profile_input__identify(&opts->inputs[i]);
-		if (!err && !opts->inputs[i].saved && opts->nr_inputs > 1)
-			err = refuse("%s is perf.data, and only JSON profiles merge. Save it with --format json.\n",
-				     profile_input__name(&opts->inputs[i]));
+		if (!err && !opts->inputs[i].saved && opts->nr_inputs > 1) {
+			pr_err("%s is perf.data, and only JSON profiles merge. Save it with --format json.\n",
+			       profile_input__name(&opts->inputs[i]));
+			return -EINVAL;
+		}
 	}
 	if (!err)
 		opts->source = opts->inputs[0].saved ? PROFILE_FROM_SAVED : PROFILE_FROM_PERF_DATA;
@@ -195,8 +199,9 @@ int profile_opts__need_events(const struct profile_opts *opts, const char *optio
 {
 	if (opts->source != PROFILE_FROM_SAVED)
 		return 0;
-	return refuse("%s needs single events, but a saved profile such as %s holds only sums. Give it when tracing.\n",
-		      option, profile_input__name(&opts->inputs[0]));
+	pr_err("%s needs single events, but a saved profile such as %s holds only sums. Give it when tracing.\n",
+	       option, profile_input__name(&opts->inputs[0]));
+	return -EINVAL;
 }
 
 int profile_opts__need_bpf(const struct profile_opts *opts, const char *option)
@@ -230,9 +235,11 @@ static int check_format(struct profile_opts *opts)
 
 	if (opts->separator && !strcmp(opts->separator, "\\t"))
 		opts->separator = "\t";
-	if (opts->separator && strpbrk(opts->separator, ":+.-\"\n0123456789"))
-		return refuse("Cannot use the separator '%s': digits and : + . - \" are part of the fields. Try -x ,\n",
-			      opts->separator);
+	if (opts->separator && strpbrk(opts->separator, ":+.-\"\n0123456789")) {
+		pr_err("Cannot use the separator '%s': digits and : + . - \" are part of the fields. Try -x ,\n",
+		       opts->separator);
+		return -EINVAL;
+	}
 	return 0;
 }
 

@@ -136,7 +136,7 @@ static int replace_file(struct profile_output *output, const void *data, size_t 
 	if (inherit_mode(output, fd))
 		pr_debug("Cannot set the mode of %s: %s\n", output->name, strerror(errno));
 	err = write_all(fd, data, len);
-	/* Once is enough to catch a late ENOSPC; a sync for each interval would cause contention. */
+	/* Once catches a late ENOSPC; a sync for each interval would cause contention. */
 	if (!err && output->fd < 0 && fdatasync(fd) && errno != EINVAL)
 		err = errno;
 	if (!err && rename(temporary, output->path))

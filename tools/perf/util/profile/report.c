@@ -117,7 +117,8 @@ static void check_fields(struct profile_report *report, const struct profile *pr
 		if (field->metric != PROFILE_PART || (profile->facts.parts & (1U << field->part)))
 			continue;
 		pr_err("The field '%s' was not measured by this source%s. Leave it out.\n",
-		       field->name, profile->facts.nr_merged > 1 ? ", or not in every profile" : "");
+		       field->name,
+		       profile->facts.nr_merged > 1 ? ", or not in every profile" : "");
 		report->incomplete = true;
 	}
 }
@@ -208,7 +209,8 @@ static int add_to_total(struct profile_report *report, struct profile *profile)
 		      heaviest_first);
 	err = profile__merge(total, profile, PROFILE_SEQUEL | opts->format->merge_flags);
 	if (!err && total->facts.overflowed)
-		err = profile__note(total, "Rows past the first %zu are in %s. Raise %s, or group by fewer keys.",
+		err = profile__note(total,
+				    "Rows past the first %zu are in %s. Raise %s, or group by fewer keys.",
 				    total->max_rows, PROFILE_OTHER, series ? "--max-series" : "-M");
 	return err;
 }
@@ -250,7 +252,8 @@ int profile_report__add(struct profile_report *report, struct profile *profile, 
 		report->elapsed_ns += profile->facts.duration_ns;
 	}
 	if (opts->source == PROFILE_FROM_BPF && profile->facts.overflowed)
-		err = profile__note(profile, "The table was full, so some %s are in the row %s. Raise -M, which is %u.",
+		err = profile__note(profile,
+				    "The table was full, so some %s are in the row %s. Raise -M, which is %u.",
 				    opts->schema->events, PROFILE_OTHER, opts->max_rows);
 	if (err)
 		return err;

@@ -20,7 +20,7 @@ struct profile_row {
 	struct profile_hist		hist;
 	u64				worst_wall_ns;	/* 0: follows from the profile's clock */
 	bool				hist_missing;	/* for some of its events */
-	const struct profile_row	*base;		/* --diff: the row that it is compared with */
+	const struct profile_row	*base;		/* --diff: the row to compare with */
 	union profile_value		key[];		/* zero where a member is not in use */
 };
 
