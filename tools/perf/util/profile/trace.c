@@ -11,6 +11,7 @@
 #include <linux/string.h>
 #include <linux/time64.h>
 #include "util/debug.h"
+#include "util/time-utils.h"
 #include "report.h"
 #include "workload.h"
 
@@ -32,11 +33,11 @@ struct trace {
 	bool				interrupted;
 };
 
-static u64 clock_ns(clockid_t clock)
+static u64 wall_clock(void)
 {
 	struct timespec now;
 
-	clock_gettime(clock, &now);
+	clock_gettime(CLOCK_REALTIME, &now);
 	return (u64)now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
 }
 
@@ -47,8 +48,8 @@ static s64 wall_clock_offset(void)
 	s64 offset = 0;
 
 	for (int i = 0; i < 3; i++) {
-		u64 before = clock_ns(CLOCK_MONOTONIC), wall = clock_ns(CLOCK_REALTIME);
-		u64 taken = clock_ns(CLOCK_MONOTONIC) - before;
+		u64 before = rdclock(), wall = wall_clock();
+		u64 taken = rdclock() - before;
 
 		if (taken < shortest) {
 			shortest = taken;
@@ -146,7 +147,7 @@ static int watch(struct trace *trace)
 	u64 progress = trace->first_ns + PROGRESS_NS, poll = trace->first_ns;
 
 	while (!profile_workload__ended(&trace->workload)) {
-		u64 now = clock_ns(CLOCK_MONOTONIC), wake;
+		u64 now = rdclock(), wake;
 		int ret = 0;
 
 		if (now >= end)
@@ -157,7 +158,7 @@ static int watch(struct trace *trace)
 		}
 		if (!ret && now >= boundary) {
 			ret = close_interval(trace);
-			boundary = next_beat(trace, clock_ns(CLOCK_MONOTONIC), interval_ns);
+			boundary = next_beat(trace, rdclock(), interval_ns);
 		}
 		if (ret)
 			return ret;
@@ -168,7 +169,7 @@ static int watch(struct trace *trace)
 
 		wake = min(end, boundary);
 		wake = min(wake, poll);
-		now = clock_ns(CLOCK_MONOTONIC);
+		now = rdclock();
 		if (sleep_for(trace, wake > now ? wake - now : 0))
 			break;
 	}
@@ -195,7 +196,7 @@ static int collect(struct trace *trace)
 
 	if (ret < 0)
 		return ret;
-	trace->first_ns = tracer->boundary_ns ?: clock_ns(CLOCK_MONOTONIC);
+	trace->first_ns = tracer->boundary_ns ?: rdclock();
 	trace->start_ns = trace->first_ns;
 	greet(trace->opts);
 
