@@ -30,7 +30,7 @@ struct lock_memo {
 	} words[LOCK_MEMO_WORDS];
 };
 
-__setting struct lock_name_config lock_name_cfg;
+const __volatile__ struct lock_name_config lock_name_cfg;
 
 /* The last is for lock_identify_afresh(). */
 PROFILE_PERCPU_ARRAY(lock_name_memos, struct lock_memo, LOCK_MEMOS + 1);

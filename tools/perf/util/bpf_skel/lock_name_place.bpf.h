@@ -26,7 +26,7 @@ struct {
 
 /* Where @walk leads, or 0 if it meets a null pointer. */
 static __always_inline __u64 lock_name__follow(struct lock_memo *memo,
-					       __setting struct lock_walk *walk)
+					       const __volatile__ struct lock_walk *walk)
 {
 	__u64 addr = (walk->from_task ? lock_memo__task(memo) : memo->lock) + walk->step[0];
 
@@ -88,7 +88,7 @@ static __always_inline struct lock_name_region *lock_name__region(__u64 lock)
 /* The place of a lock inside a struct page, or 0. */
 static __always_inline __u64 lock_name__in_page(__u64 lock)
 {
-	__setting struct lock_slab_layout *slab = &lock_name_cfg.slab;
+	const __volatile__ struct lock_slab_layout *slab = &lock_name_cfg.slab;
 	__u64 offset = lock - (slab->page - slab->span * slab->page_size);
 	__u64 virt;
 	char byte;

@@ -10,7 +10,6 @@
 #define UTIL_BPF_SKEL_LOCK_NAME_SLAB_H
 
 #include "lock_name_data.h"
-#include "profile_data.h"
 
 #ifndef LOCK_SLAB_PEEK
 #define LOCK_SLAB_PEEK	LOCK_SLAB_LOAD
@@ -26,7 +25,7 @@
 #endif
 
 /* The place of @addr, or 0 if it is not in a slab.  @cachep gets the struct kmem_cache. */
-static __always_inline __u64 lock_slab__place(__setting struct lock_slab_layout *layout,
+static __always_inline __u64 lock_slab__place(const __volatile__ struct lock_slab_layout *layout,
 					      void *ctx, __u64 addr, __u64 *cachep)
 {
 	__s64 index = (__s64)(addr - layout->virt) >> layout->page_shift;
