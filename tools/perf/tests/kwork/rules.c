@@ -221,7 +221,8 @@ static int test__nesting(struct test_suite *test __maybe_unused, int subtest __m
 				runs[depth++] = (struct kwork_run){ .start_ns = now };
 			} else if (dice == 1 && depth) {
 				depth--;
-				TEST_ASSERT_VAL("net", end_run(runs, depth, seed, now) == ticks[depth]);
+				TEST_ASSERT_VAL("net",
+						end_run(runs, depth, seed, now) == ticks[depth]);
 			}
 			if (depth)
 				ticks[depth - 1]++;

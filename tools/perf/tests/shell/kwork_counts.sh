@@ -1,6 +1,6 @@
 #!/bin/bash
-# kwait: kwork counts every item, live and recorded alike (exclusive)
 # SPDX-License-Identifier: GPL-2.0
+# kwait: kwork counts every item, live and recorded alike (exclusive)
 
 # shellcheck source=lib/kwait.sh
 . "$(dirname "$0")/lib/kwait.sh"

@@ -1,6 +1,6 @@
 #!/bin/bash
-# kwait: kwork as a key of lock contention (exclusive)
 # SPDX-License-Identifier: GPL-2.0
+# kwait: kwork as a key of lock contention (exclusive)
 
 # shellcheck source=lib/kwait.sh
 . "$(dirname "$0")/lib/kwait.sh"

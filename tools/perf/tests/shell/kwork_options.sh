@@ -1,6 +1,6 @@
 #!/bin/bash
-# kwait: kwork refuses bad options and perf.data that is none (exclusive)
 # SPDX-License-Identifier: GPL-2.0
+# kwait: kwork refuses bad options and perf.data that is none (exclusive)
 
 # shellcheck source=lib/kwait.sh
 . "$(dirname "$0")/lib/kwait.sh"

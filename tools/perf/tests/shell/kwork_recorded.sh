@@ -1,6 +1,6 @@
 #!/bin/bash
-# kwait: kwork reads perf.data: whole, old, lossy and cut (exclusive)
 # SPDX-License-Identifier: GPL-2.0
+# kwait: kwork reads perf.data: whole, old, lossy and cut (exclusive)
 
 # shellcheck source=lib/kwait.sh
 . "$(dirname "$0")/lib/kwait.sh"
@@ -10,24 +10,30 @@ need_tracefs
 
 json=(--format json --output "$tmp/json")
 
-check_ok "record" perf kwork record -g -m 32M -o "$tmp/data" -- "${load[@]}" late 3000 blocked 2 pty 1000
+check_ok "record" perf kwork record -g -m 32M -o "$tmp/data" -- \
+	"${load[@]}" late 3000 blocked 2 pty 1000
 for what in report latency; do
-	check_ok "$what" perf kwork $what -i "$tmp/data" --group-by name,queuer,queue-stack "${json[@]}"
+	check_ok "$what" perf kwork $what -i "$tmp/data" \
+		--group-by name,queuer,queue-stack "${json[@]}"
 	check_counts $what "$tmp/json" late pty
 	check_times $what "$tmp/json"
 	check_jq "$what: the stack that queued them" "$tmp/json" \
-		'count(.key.queue_stack | through("sys_io_submit$") and (.[0] | fn) == "__queue_work")' 3000
+		'count(.key.name == "aio_fsync_work" and (.key.queue_stack |
+		       through("sys_io_submit$") and (.[0] | fn) == "__queue_work"))' 3000
 done
 
 check_ok "text" perf kwork report -i "$tmp/data" -S -s count -n aio_fsync_work
 time=' +[0-9]+\.[0-9]{3} ms \|' stamp=' +[0-9]+\.[0-9]{6} s \|'
-check_match "the header" "$out" \
-	'^  Kwork Name {20} \| Cpu  \| Total Runtime \| Count     \| Max runtime   \| Max runtime start   \| Max runtime end     \|$'
-check_match "the row" "$out" "^  \(w\)aio_fsync_work +\| [0-9]{4} \|$time +3000 \|$time$stamp$stamp\$"
+header='^  Kwork Name {20} \| Cpu  \| Total Runtime \| Count     \| Max runtime   \|'
+header+=' Max runtime start   \| Max runtime end     \|$'
+check_match "the header" "$out" "$header"
+check_match "the row" "$out" \
+	"^  \(w\)aio_fsync_work +\| [0-9]{4} \|$time +3000 \|$time$stamp$stamp\$"
 check_match "the summary" "$out" '^  Total count +: +3000$'
 
 # Read up to the middle of the time in which delayed_fput sleeps.
-check_ok "CSV" perf kwork report -i "$tmp/data" -q -x, -n delayed_fput --min-time 100ms -F max_start,max_end
+check_ok "CSV" perf kwork report -i "$tmp/data" -q -x, -n delayed_fput --min-time 100ms \
+	-F max_start,max_end
 IFS=', ' read -r _ _ began ended < "$out"
 middle=$((ended - 50000000))
 span=$(printf ',%d.%09d' $((middle / 1000000000)) $((middle % 1000000000)))
@@ -49,11 +55,14 @@ rm "$answers"
 perf record -q -a -R -c 1 -m 32M -o - -e workqueue:workqueue_activate_work \
 	-e 'workqueue:workqueue_execute_*' -- "${load[@]}" aio 1000 late 1000 > "$tmp/old"
 check_ok "an old file" perf kwork latency -i - "${json[@]}" < <(cat "$tmp/old")
-check_match "says what it lacks" "$err" 'no workqueue_queue_work events, so delays count from activation'
-check_jq "and has every item" "$tmp/json" '[count(.key.name == "aio_fsync_work"), .lost.total]' '[2000,0]'
+check_match "says what it lacks" "$err" \
+	'no workqueue_queue_work events, so delays count from activation'
+check_jq "and has every item" "$tmp/json" \
+	'[count(.key.name == "aio_fsync_work"), .lost.total]' '[2000,0]'
 check_error "but no queuer" error 'no workqueue:workqueue_queue_work events' \
 	perf kwork latency -i "$tmp/old" --group-by queuer
-check_error "and no softirqs" error 'no irq:softirq_entry events' perf kwork -k softirq report -i "$tmp/old"
+check_error "and no softirqs" error 'no irq:softirq_entry events' \
+	perf kwork -k softirq report -i "$tmp/old"
 
 head -c -50000 "$tmp/old" > "$tmp/cut"
 run perf kwork report -i - "${json[@]}" < <(cat "$tmp/cut")
@@ -62,11 +71,13 @@ check_match "a cut stream" "$err" 'truncated'
 # perf record sleeps through most of the first load.
 # shellcheck disable=SC2016 # the inner shell expands them
 check_ok "record with losses" perf kwork -k workqueue record -m 16 -o "$tmp/lossy" -- \
-	sh -c 'kill -STOP $PPID; "$@" aio 5000; kill -CONT $PPID; sleep 0.2; "$@" late 10' sh "${load[@]}"
+	sh -c 'kill -STOP $PPID; "$@" aio 5000; kill -CONT $PPID; sleep 0.2; "$@" late 10' \
+	sh "${load[@]}"
 check_ok "read it" perf kwork latency -i "$tmp/lossy" --group-by name,queuer "${json[@]}"
 check_range "the loss is stated" "$(query "$tmp/json" .lost.samples)" 15000 ""
 check_match "with advice" "$err" 'larger buffers'
 check_range "no delay spans the gap" \
 	"$(query "$tmp/json" "rows(.key.queuer_pid == $(answer late pid) and
-		.key.name == \"aio_fsync_work\") | map(.max_ns) | max // 0")" 0 "$(answer late max_ns)"
+		.key.name == \"aio_fsync_work\") | map(.max_ns) | max // 0")" \
+	0 "$(answer late max_ns)"
 finish

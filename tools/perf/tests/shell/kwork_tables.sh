@@ -1,6 +1,6 @@
 #!/bin/bash
-# kwait: kwork full tables, filters and stacks, live (exclusive)
 # SPDX-License-Identifier: GPL-2.0
+# kwait: kwork full tables, filters and stacks, live (exclusive)
 
 # shellcheck source=lib/kwait.sh
 . "$(dirname "$0")/lib/kwait.sh"

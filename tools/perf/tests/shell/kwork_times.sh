@@ -1,6 +1,6 @@
 #!/bin/bash
-# kwait: kwork times, pending items and intervals, live (exclusive)
 # SPDX-License-Identifier: GPL-2.0
+# kwait: kwork times, pending items and intervals, live (exclusive)
 
 # shellcheck source=lib/kwait.sh
 . "$(dirname "$0")/lib/kwait.sh"
@@ -14,7 +14,8 @@ check_ok "trace" perf kwork report -b --format json --output "$tmp/report" -- \
 for what in report latency; do
 	check_times $what "$tmp/$what"
 	check_jq "$what: one row for each function and CPU" "$tmp/$what" \
-		'rows(.key.name == "aio_fsync_work") | map([.key.class, .count])' '[["workqueue",3000]]'
+		'rows(.key.name == "aio_fsync_work") | map([.key.class, .count])' \
+		'[["workqueue",3000]]'
 done
 
 # Stop with Ctrl-C while delayed_fput sleeps, and is queued behind itself.

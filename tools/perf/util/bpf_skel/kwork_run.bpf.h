@@ -101,12 +101,13 @@ static __always_inline bool kwork_run__is_wanted(const struct kwork_key *key)
 /* The current task ends the item at @item, which may be freed by now, or else the softirq. */
 static __always_inline void kwork_run__close(__u64 id, __u64 item, enum kwork_kind kind)
 {
-	__u64 start_ns, end_ns, nested_ns, task = bpf_get_current_task();
+	__u64 start_ns, end_ns, nested_ns, net_ns = 0, task = bpf_get_current_task();
 	struct kwork_key key = {};
 	struct kwork_run *run;
 	int slot;
 
-	slot = kwork_run__slot(task, kind == KWORK_SOFTIRQ ? KWORK_LEVEL_SOFTIRQ : KWORK_LEVEL_ITEM);
+	slot = kwork_run__slot(task,
+			       kind == KWORK_SOFTIRQ ? KWORK_LEVEL_SOFTIRQ : KWORK_LEVEL_ITEM);
 	run = kwork_run__at(slot);
 	if (kind == KWORK_WORKQUEUE && (!run || run->item != item)) {
 		slot = kwork_run__slot(task, KWORK_LEVEL_NESTED_ITEM);
@@ -131,11 +132,12 @@ static __always_inline void kwork_run__close(__u64 id, __u64 item, enum kwork_ki
 		key.origin = run->origin;
 	profile_slots__release(kwork_config.runs, slot);
 
-	if (kwork_config.net)
+	if (kwork_config.net) {
 		kwork_run__charge(start_ns, end_ns - start_ns);
+		net_ns = kwork_rules__net(end_ns - start_ns, nested_ns);
+	}
 	if (kwork_run__is_wanted(&key))
-		kwork__record(&key, start_ns, end_ns,
-			      kwork_config.net ? kwork_rules__net(end_ns - start_ns, nested_ns) : 0);
+		kwork__record(&key, start_ns, end_ns, net_ns);
 }
 
 /* The kernel may have skipped the end program, so ask the worker. */

@@ -29,10 +29,14 @@
 #define KALLSYMS	"/proc/kallsyms"
 #define MODULES		"/proc/modules"
 
-#define KSYMS_HIDDEN	"kernel addresses are hidden, so functions have no names: run with CAP_SYSLOG, and with the sysctl kernel.kptr_restrict below 2"
-#define KSYMS_MISSING	"the kernel's symbols cannot be read, so functions have no names: check /proc/kallsyms, or the file given with --vmlinux or --kallsyms"
-#define KSYMS_FOREIGN	"the recorded kernel is not the running one, so functions have no names: give its symbols with --vmlinux or --kallsyms"
-#define KSYMS_UNMAPPED	"the recording does not say where the kernel was, so functions have no names: record with CAP_SYSLOG, and with the sysctl kernel.kptr_restrict below 2"
+#define KSYMS_HIDDEN \
+	"kernel addresses are hidden, so functions have no names: run with CAP_SYSLOG, and with the sysctl kernel.kptr_restrict below 2"
+#define KSYMS_MISSING \
+	"the kernel's symbols cannot be read, so functions have no names: check /proc/kallsyms, or the file given with --vmlinux or --kallsyms"
+#define KSYMS_FOREIGN \
+	"the recorded kernel is not the running one, so functions have no names: give its symbols with --vmlinux or --kallsyms"
+#define KSYMS_UNMAPPED \
+	"the recording does not say where the kernel was, so functions have no names: record with CAP_SYSLOG, and with the sysctl kernel.kptr_restrict below 2"
 
 struct ksyms {
 	struct machine	*machine;
@@ -152,7 +156,8 @@ static u64 ksyms__fingerprint(void)
 
 void ksyms__refresh(struct ksyms *ksyms)
 {
-	if (!ksyms->live || !ksyms->tried || ksyms->problem || ksyms->modules == ksyms__fingerprint())
+	if (!ksyms->live || !ksyms->tried || ksyms->problem ||
+	    ksyms->modules == ksyms__fingerprint())
 		return;
 	machine__delete(ksyms->machine);
 	ksyms->machine = NULL;

@@ -5,7 +5,6 @@
  */
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -85,8 +84,8 @@ int replay_file__check(const char *path, const char *recorder)
 		pr_err("%s is unfinished: '%s' is still running, or was killed. Stop it with Ctrl-C or SIGTERM.\n",
 		       path, recorder);
 	else if (size < sizeof(header) || !replay_file__is_whole(fd, &header, size))
-		pr_err("%s is truncated at %" PRIu64 " bytes, and its event formats were at the end: copy or record it again\n",
-		       path, size);
+		pr_err("%s is truncated at %llu bytes, and its event formats were at the end: copy or record it again\n",
+		       path, (unsigned long long)size);
 	else
 		err = 0;
 	close(fd);

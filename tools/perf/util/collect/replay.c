@@ -29,8 +29,10 @@
 /* After this many samples, give back the pages of the file that have been read. */
 #define REPLAY_RELEASE_SAMPLES	50000
 
-#define REPLAY_LOST_ADVICE	"perf record could not keep up: give it larger buffers (-m) or a faster disk"
-#define REPLAY_CUT_ADVICE	"the stream is truncated, and its last round of events is incomplete: copy or record it again"
+#define REPLAY_LOST_ADVICE \
+	"perf record could not keep up: give it larger buffers (-m) or a faster disk"
+#define REPLAY_CUT_ADVICE \
+	"the stream is truncated, and its last round of events is incomplete: copy or record it again"
 #define REPLAY_DAMAGED_ADVICE	"samples are shorter than their format: the file is damaged"
 
 struct replay {
@@ -110,7 +112,8 @@ static struct evsel *replay__find_evsel(struct replay *replay, const char *name)
 	evlist__for_each_entry(replay->session->evlist, evsel) {
 		struct tep_event *format;
 
-		if (evsel->core.attr.type != PERF_TYPE_TRACEPOINT || !replay->session->tevent.pevent)
+		if (evsel->core.attr.type != PERF_TYPE_TRACEPOINT ||
+		    !replay->session->tevent.pevent)
 			continue;
 		format = compat__tp_format(evsel);
 		if (!format)
@@ -263,7 +266,8 @@ static int replay__end(struct replay *replay)
 		err = replay__lose(replay, "samples", replay->nr_lost_at_end - replay->nr_lost,
 				   REPLAY_LOST_ADVICE);
 	if (!err && !replay->round_end && perf_data__is_pipe(replay->session->data))
-		err = profile__note(profile, "%s does not end as perf record ends a stream: it may be truncated",
+		err = profile__note(profile,
+				    "%s does not end as perf record ends a stream: it may be truncated",
 				    replay->path);
 	if (!err && client->end)
 		err = client->end(client->data);

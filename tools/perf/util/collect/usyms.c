@@ -38,6 +38,9 @@
 #define USYMS_MAX_EXITED	8192
 #define USYMS_NAME_LEN		1024
 
+#define USYMS_LOST_NOTE \
+	"Processes made mappings faster than perf could follow: some user frames may lack names."
+
 struct usyms {
 	struct machine		*machine;
 
@@ -153,8 +156,9 @@ static int usyms__listen(struct usyms *usyms)
 		return err;
 
 	/* Whatever changes while /proc is read is in the rings. */
-	return machine__synthesize_threads(usyms->machine, &target, NULL, /*needs_mmap=*/true,
-					   /*data_mmap=*/false, /*nr_threads_synthesize=*/1) ? -EIO : 0;
+	err = machine__synthesize_threads(usyms->machine, &target, NULL, /*needs_mmap=*/true,
+					  /*data_mmap=*/false, /*nr_threads_synthesize=*/1);
+	return err ? -EIO : 0;
 }
 
 static int usyms__init_live(struct usyms *usyms)
@@ -246,8 +250,7 @@ const struct profile_stack *usyms__stack(struct usyms *usyms, struct profile *pr
 
 	if (!nr)
 		return ksyms__stack(NULL, profile, NULL, 0);
-	if (usyms->lost &&
-	    profile__note(profile, "Processes made mappings faster than perf could follow, so some user frames may lack their names."))
+	if (usyms->lost && profile__note(profile, USYMS_LOST_NOTE))
 		return NULL;
 
 	frames = calloc(nr, sizeof(*frames));

@@ -54,7 +54,8 @@ static int kwork__apply(struct kwork_opts *opts, const struct kwork_args *args)
 	u64 max_stack = KWORK_DEFAULT_STACK;
 
 	for (size_t i = 0; i < ARRAY_SIZE(filters); i++) {
-		if (filters[i].value && profile_opts__need_events(&opts->profile, filters[i].option))
+		if (filters[i].value &&
+		    profile_opts__need_events(&opts->profile, filters[i].option))
 			return -EINVAL;
 	}
 	if (args->max_stack &&
@@ -82,7 +83,8 @@ static int kwork__run(struct kwork_opts *opts)
 
 static int kwork__main(int argc, const char **argv, const char *classes, bool force, bool latency)
 {
-	const struct profile_schema *schema = latency ? &kwork_latency_schema : &kwork_report_schema;
+	const struct profile_schema *schema =
+		latency ? &kwork_latency_schema : &kwork_report_schema;
 	const char *const usage[] = {
 		latency ? "perf kwork latency [<options>] [-- <command>]" :
 			  "perf kwork report [<options>] [-- <command>]",
@@ -91,7 +93,8 @@ static int kwork__main(int argc, const char **argv, const char *classes, bool fo
 	struct kwork_args args = { .classes = classes };
 	struct kwork_opts opts = { .latency = latency };
 	struct option options[] = {
-	OPT_STRING('k', "kwork", &args.classes, "class,...", "irq, softirq, workqueue (default: all)"),
+	OPT_STRING('k', "kwork", &args.classes, "class,...",
+		   "irq, softirq, workqueue (default: all)"),
 	OPT_STRING('s', "sort", &opts.profile.sort, "field,...",
 		   latency ? "sort by these fields (default: avg,max,count)" :
 			     "sort by these fields (default: runtime,max,count)"),
@@ -100,8 +103,8 @@ static int kwork__main(int argc, const char **argv, const char *classes, bool fo
 	OPT_STRING(0, "time", &args.time, "start,stop", "only this span of the kernel's clock"),
 	OPT_BOOLEAN('S', "with-summary", &opts.profile.summary, "show the totals under the table"),
 	OPT_STRING(0, "max-stack", &args.max_stack, "n", "frames in a queue-stack (default: 32)"),
-	OPT_STRING(0, "vmlinux", &symbol_conf.vmlinux_name, "file", "take symbols from this kernel"),
-	OPT_STRING(0, "kallsyms", &symbol_conf.kallsyms_name, "file", "take symbols from this list"),
+	OPT_STRING(0, "vmlinux", &symbol_conf.vmlinux_name, "file", "symbols from this kernel"),
+	OPT_STRING(0, "kallsyms", &symbol_conf.kallsyms_name, "file", "symbols from this list"),
 	OPT_BOOLEAN('D', "dump-raw-trace", &dump_trace, "dump the events of perf.data as text"),
 	PROFILE_OPTIONS(&opts.profile),
 	OPT_GROUP(latency ? LATENCY_EXAMPLES : REPORT_EXAMPLES),

@@ -52,7 +52,7 @@ int kwork_filter__set_classes(struct kwork_opts *opts, const char *classes)
 	if (kinds & KWORK_KIND(KWORK_SCHED))
 		opts->note = "The class sched is left out: only perf kwork top reads it.";
 	else if (!(kinds & timed))
-		opts->note = "Interrupts have no latency here: no event tells when a device raised one.";
+		opts->note = "Interrupts have no latency: no event tells when one was raised.";
 	opts->filter.kinds = kinds & timed;
 	opts->filter.kinds_chosen = true;
 	return 0;

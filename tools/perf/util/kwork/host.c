@@ -16,6 +16,8 @@
 #define __NR_membarrier	375
 #endif
 
+#define START_ID	"events/workqueue/workqueue_execute_start/id"
+
 #define GRACE_US	50000
 /* For the RCU callbacks that follow a grace period, and for the work that they queue */
 #define SETTLE_US	10000
@@ -43,7 +45,7 @@ static bool kwork_host__has_fast_srcu(void)
 	const struct btf_type *type = id > 0 ? btf__type_by_id(btf, id) : NULL;
 	bool found = false;
 
-	for (int i = 0; type && i < btf_vlen(type); i++)
+	for (unsigned int i = 0; type && i < btf_vlen(type); i++)
 		found |= !strcmp(btf__name_by_offset(btf, btf_members(type)[i].name_off),
 				 "srcu_reader_flavor");
 	btf__free(btf);
@@ -61,8 +63,8 @@ bool kwork_host__preempts_programs(void)
 /* libbpf looks in these two places. */
 bool kwork_host__has_tracefs(void)
 {
-	return !access("/sys/kernel/tracing/events/workqueue/workqueue_execute_start/id", R_OK) ||
-	       !access("/sys/kernel/debug/tracing/events/workqueue/workqueue_execute_start/id", R_OK);
+	return !access("/sys/kernel/tracing/" START_ID, R_OK) ||
+	       !access("/sys/kernel/debug/tracing/" START_ID, R_OK);
 }
 
 /* This fails on a machine with nohz_full CPUs, and would return at once on a single CPU. */

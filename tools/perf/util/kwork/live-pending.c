@@ -26,7 +26,8 @@ static int kwork_live__check_tickets(struct kwork_live *live, u64 until_ns, bool
 		if (!item)
 			continue;
 		/* The check fails if the slot has changed hands since its time was read. */
-		ticket.queued_ns = __atomic_load_n(&live->tickets[slot].queued_ns, __ATOMIC_ACQUIRE);
+		ticket.queued_ns = __atomic_load_n(&live->tickets[slot].queued_ns,
+						   __ATOMIC_ACQUIRE);
 		if (!ticket.queued_ns || ticket.queued_ns > until_ns)
 			continue;
 		ticket.func = live->tickets[slot].func;

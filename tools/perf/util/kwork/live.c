@@ -18,6 +18,11 @@
 #define MAX_TICKETS		(1U << 23)
 #define POLLS_PER_TIDY		10
 
+#define PREEMPTED_ADVICE \
+	"the kernel skipped a BPF program that it had preempted: mount tracefs to avoid that"
+#define INTERRUPTED_ADVICE \
+	"the kernel skipped a BPF program that it had interrupted: perf kwork record misses none"
+
 #define KEY_BITS(member)	PROFILE_KEY_BITS(struct kwork_key, member)
 
 static struct kwork_live *kwork_live__of(struct profile_tracer *tracer)
@@ -115,6 +120,7 @@ static void kwork_live__configure(struct kwork_live *live, struct kwork_config *
 static void kwork_live__select(struct kwork_live *live, struct kwork_config *config)
 {
 	u32 rows = max_t(u32, live->rows.opts->profile.max_rows, PROFILE_DEFAULT_ROWS);
+	u32 nr_tickets = min(rows * TICKETS_PER_ROW, MAX_TICKETS);
 	bool work = config->kinds & KWORK_KIND(KWORK_WORKQUEUE);
 	bool softirq = config->kinds & KWORK_KIND(KWORK_SOFTIRQ);
 	bool irq = config->kinds & KWORK_KIND(KWORK_IRQ);
@@ -145,7 +151,7 @@ static void kwork_live__select(struct kwork_live *live, struct kwork_config *con
 	config->runs = collect_bpf__slots(live->bpf, skel->maps.kwork_runs,
 					  runs ? PROFILE_DEFAULT_ROWS : 0);
 	config->tickets = collect_bpf__slots(live->bpf, skel->maps.kwork_tickets,
-					     tickets ? min(rows * TICKETS_PER_ROW, MAX_TICKETS) : 0);
+					     tickets ? nr_tickets : 0);
 	bpf_map__set_max_entries(skel->maps.kwork_origins, profile_slots__size(config->tickets));
 	bpf_map__set_autocreate(skel->maps.kwork_origins, tickets && config->by_origin);
 	bpf_map__set_max_entries(skel->maps.kwork_raises,
@@ -172,6 +178,7 @@ static int kwork_live__start(struct profile_tracer *tracer, pid_t workload __may
 {
 	struct kwork_live *live = kwork_live__of(tracer);
 	const struct kwork_opts *opts = live->rows.opts;
+	bool has_stacks = kwork_opts__has_key(opts, KWORK_KEY_QUEUE_STACK);
 	struct kwork_trace_bpf *skel;
 	int err = ksyms__check_files() ?: collect_bpf__check("perf kwork record");
 
@@ -191,7 +198,7 @@ static int kwork_live__start(struct profile_tracer *tracer, pid_t workload __may
 		.config		= &skel->rodata->profile_config,
 		.control	= &skel->bss->profile_control,
 		.key_words	= kwork_live__key_words(opts),
-		.max_stack	= kwork_opts__has_key(opts, KWORK_KEY_QUEUE_STACK) ? opts->max_stack : 0,
+		.max_stack	= has_stacks ? opts->max_stack : 0,
 	}, &opts->profile);
 	if (!live->bpf)
 		return -ENOMEM;
@@ -249,9 +256,7 @@ static int kwork_live__add_losses(struct kwork_live *live, u64 skipped)
 				   collect_bpf__take_lost(live->bpf, KWORK_LOST_RUNNING),
 				   "too many items were running at once: use perf kwork record");
 	err = err ?: profile__lose(live->profile, "recursion", skipped - live->nr_skipped,
-				   avoidable ?
-				   "the kernel skipped a BPF program that it had preempted: mount tracefs, and perf uses others" :
-				   "the kernel skipped a BPF program that it had interrupted: perf kwork record misses none");
+				   avoidable ? PREEMPTED_ADVICE : INTERRUPTED_ADVICE);
 	live->nr_skipped = skipped;
 	return err;
 }

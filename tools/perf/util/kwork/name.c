@@ -7,7 +7,8 @@
 
 /* The kernel keeps these numbers fixed, because tools rely on them. */
 static const char *const kwork_softirqs[] = {
-	"HI", "TIMER", "NET_TX", "NET_RX", "BLOCK", "IRQ_POLL", "TASKLET", "SCHED", "HRTIMER", "RCU",
+	"HI", "TIMER", "NET_TX", "NET_RX", "BLOCK", "IRQ_POLL",
+	"TASKLET", "SCHED", "HRTIMER", "RCU",
 };
 
 const char *kwork_name__softirq(u32 vector, char *buf, size_t size)

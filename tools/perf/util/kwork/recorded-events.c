@@ -105,7 +105,8 @@ static void charge(struct kwork_recorded *source, const struct replay_sample *sa
 
 	for (int level = 0; level < KWORK_NR_LEVELS; level++) {
 		if (hashmap__find(&source->runs, run_id(sample, level), &run) &&
-		    kwork_rules__encloses(run->start_ns, innermost ? innermost->start_ns : 0, start_ns))
+		    kwork_rules__encloses(run->start_ns, innermost ? innermost->start_ns : 0,
+					  start_ns))
 			innermost = run;
 	}
 	if (innermost && sample->time > start_ns)
@@ -157,7 +158,9 @@ static int on_irq_entry(void *data, const struct replay_sample *sample)
 
 	if (!cpu)
 		return no_memory();
-	cpu->irq = (struct kwork_key){ .id = sample->field[0], .cpu = sample->cpu, .kind = KWORK_IRQ };
+	cpu->irq = (struct kwork_key) {
+		.id = sample->field[0], .cpu = sample->cpu, .kind = KWORK_IRQ,
+	};
 	replay_sample__text(sample, 1, cpu->irq.handler, sizeof(cpu->irq.handler));
 	cpu->irq_ns = sample->time;
 	return 0;
@@ -195,7 +198,9 @@ static int on_softirq_raise(void *data, const struct replay_sample *sample)
 
 static int on_softirq_entry(void *data, const struct replay_sample *sample)
 {
-	struct kwork_key key = { .id = sample->field[0], .cpu = sample->cpu, .kind = KWORK_SOFTIRQ };
+	struct kwork_key key = {
+		.id = sample->field[0], .cpu = sample->cpu, .kind = KWORK_SOFTIRQ,
+	};
 	struct kwork_recorded_cpu *cpu = cpu_of(data, sample);
 	struct kwork_recorded *source = data;
 	u64 raised_ns = 0;
@@ -227,7 +232,8 @@ static int note_queued(struct kwork_recorded *source, const struct replay_sample
 
 	if (!cpu)
 		return no_memory();
-	same = activated && cpu->just_queued == activated && cpu->just_queued_by == sample->host_tid;
+	same = activated && cpu->just_queued == activated &&
+	       cpu->just_queued_by == sample->host_tid;
 	cpu->just_queued = item;
 	cpu->just_queued_by = sample->host_tid;
 	return same;
@@ -251,7 +257,8 @@ static int on_item_queue(void *data, const struct replay_sample *sample)
 	if (!source->has_tickets)
 		return 0;
 	err = take_origin(source, sample, &queueing.origin);
-	replay_sample__text(sample, 3, queueing.origin.workqueue, sizeof(queueing.origin.workqueue));
+	replay_sample__text(sample, 3, queueing.origin.workqueue,
+			    sizeof(queueing.origin.workqueue));
 	err = err ?: note_queued(source, sample, sample->field[0], 0);
 	return err ?: add_ticket(source, sample, &queueing, sample->field[2]);
 }
@@ -316,7 +323,8 @@ static int on_item_start(void *data, const struct replay_sample *sample)
 	if (source->has_tickets) {
 		scnprintf(start.comm, sizeof(start.comm), "%s",
 			  replay__comm(source->replay, sample->pid, sample->tid));
-		err = note_queued(source, sample, 0, 0) ?: kwork_queue__start(&source->queue, &start);
+		err = note_queued(source, sample, 0, 0) ?:
+		      kwork_queue__start(&source->queue, &start);
 	}
 	if (err || source->opts->latency)
 		return err;

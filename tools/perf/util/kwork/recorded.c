@@ -10,7 +10,8 @@
 /* 10 MB of them */
 #define MAX_HELD_STARTS		65536
 
-#define OLD_FORMAT_NOTE		"%s has no workqueue_queue_work events, so delays count from activation and leave out the time behind max_active. This version's '" RECORDER "' captures them."
+#define OLD_FORMAT_NOTE \
+	"%s has no workqueue_queue_work events, so delays count from activation and leave out the time behind max_active. This version's 'perf kwork record' captures them."
 
 static unsigned int kwork_recorded__stack(struct kwork_rows *rows, u64 id, const u64 **ips)
 {
@@ -24,7 +25,8 @@ static unsigned int kwork_recorded__stack(struct kwork_rows *rows, u64 id, const
 }
 
 /* The first event that is missing to time @kind, or -1. */
-static int kwork_recorded__missing(struct kwork_recorded *source, enum kwork_kind kind, bool latency)
+static int kwork_recorded__missing(struct kwork_recorded *source, enum kwork_kind kind,
+				   bool latency)
 {
 	const enum kwork_event needed[KWORK_NR_KINDS][2] = {
 		[KWORK_IRQ]	  = { KWORK_IRQ_ENTRY, KWORK_IRQ_EXIT },
@@ -53,7 +55,8 @@ static int kwork_recorded__check_origin(struct kwork_recorded *source, enum kwor
 {
 	const struct kwork_opts *opts = source->opts;
 	/* A format that draws stacks adds the key unasked, and does without. */
-	bool stacks = kwork_opts__has_key(opts, KWORK_KEY_QUEUE_STACK) && !opts->profile.needs_stacks;
+	bool stacks = kwork_opts__has_key(opts, KWORK_KEY_QUEUE_STACK) &&
+		      !opts->profile.needs_stacks;
 
 	if (!replay__has(source->replay, event) &&
 	    (stacks || kwork_opts__has_key(opts, KWORK_KEY_QUEUER) ||
@@ -93,21 +96,21 @@ static int kwork_recorded__check_kinds(struct kwork_recorded *source)
 static int kwork_recorded__check_part(struct kwork_recorded *source)
 {
 	const struct kwork_opts *opts = source->opts;
-	int missing;
+	int missing = -1;
 
 	if (!opts->latency) {
 		missing = max(kwork_recorded__missing(source, KWORK_IRQ, /*latency=*/false),
 			      kwork_recorded__missing(source, KWORK_SOFTIRQ, /*latency=*/false));
 	} else if (source->old_format) {
 		missing = KWORK_ITEM_QUEUE;
-	} else {
-		missing = replay__has(source->replay, KWORK_ITEM_ACTIVATE) ? -1 : KWORK_ITEM_ACTIVATE;
+	} else if (!replay__has(source->replay, KWORK_ITEM_ACTIVATE)) {
+		missing = KWORK_ITEM_ACTIVATE;
 	}
 
 	source->rows.has_part = missing < 0;
 	if (missing >= 0 && kwork_opts__needs_part(opts))
 		return kwork_recorded__refuse(source, missing,
-					      opts->latency ? "the field throttled" : "the field net");
+					      opts->latency ? "-F throttled" : "-F net");
 	return 0;
 }
 

@@ -64,7 +64,8 @@ static void kwork_rows__queuer(struct profile *profile, const struct kwork_key *
 
 	memcpy(comm, key->origin.comm, sizeof(comm) - 1);
 	/* These threads do nothing but run softirqs. */
-	if (pid == KWORK_PID_INTERRUPT || strstarts(comm, "ksoftirqd/") || strstarts(comm, "ktimers/"))
+	if (pid == KWORK_PID_INTERRUPT || strstarts(comm, "ksoftirqd/") ||
+	    strstarts(comm, "ktimers/"))
 		name = "(interrupt)";
 	else if (!pid && !*comm)
 		name = key->kind == KWORK_IRQ ? "" : PROFILE_UNKNOWN;
@@ -97,7 +98,8 @@ static void kwork_rows__values(struct kwork_rows *rows, struct profile *profile,
 	if (kwork_opts__has_key(rows->opts, KWORK_KEY_QUEUER))
 		kwork_rows__queuer(profile, key, values);
 	if (kwork_opts__has_key(rows->opts, KWORK_KEY_QUEUE_STACK))
-		values[KWORK_M_QUEUE_STACK].stack = kwork_rows__stack(rows, profile, key->origin.stack);
+		values[KWORK_M_QUEUE_STACK].stack =
+			kwork_rows__stack(rows, profile, key->origin.stack);
 }
 
 int kwork_rows__add(struct kwork_rows *rows, struct profile *profile, const struct kwork_key *key,
@@ -240,7 +242,8 @@ int kwork_rows__finish(struct kwork_rows *rows, struct profile *profile, bool la
 	if (!err && opts->note)
 		err = profile__note(profile, "%s", opts->note);
 	if (!err && last && opts->filter.name && !rows->matched)
-		err = profile__note(profile, "Nothing called '%s' ran; without -n the report shows what did.",
+		err = profile__note(profile,
+				    "Nothing called '%s' ran; without -n the report shows what did.",
 				    opts->filter.name);
 	return err ?: ksyms__note(rows->ksyms, profile);
 }

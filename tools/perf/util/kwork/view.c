@@ -38,7 +38,7 @@ static const struct profile_key kwork_keys[KWORK_NR_KEYS] = {
 #define MEMBER(_name, _type, _key) { .name = _name, .type = _type, .key = _key }
 
 static const struct profile_member kwork_members[KWORK_NR_MEMBERS] = {
-	[KWORK_M_NAME]		= MEMBER("name", PROFILE_TEXT, KWORK_KEY_NAME),
+	[KWORK_M_NAME]		= MEMBER("name", PROFILE_CODE, KWORK_KEY_NAME),
 	[KWORK_M_CLASS]		= MEMBER("class", PROFILE_TEXT, KWORK_KEY_NAME),
 	[KWORK_M_CPU]		= MEMBER("cpu", PROFILE_NUMBER, KWORK_KEY_CPU),
 	[KWORK_M_WORKQUEUE]	= MEMBER("workqueue", PROFILE_TEXT, KWORK_KEY_WORKQUEUE),
@@ -174,7 +174,8 @@ static void kwork_view__print_pending(FILE *out, const struct profile_item *item
 		kwork_view__print_item(out, items[i].values);
 	}
 	if (nr > MAX_PENDING_LINES)
-		fprintf(out, "%s... and more: -F +pending counts them all, --format json lists %zu\n",
+		fprintf(out,
+			"%s... and more: -F +pending counts them all, --format json lists %zu\n",
 			start, nr);
 	if (!sep)
 		fputc('\n', out);

@@ -28,7 +28,8 @@ static const struct replay_event lock_work_events[LOCK_WORK_NR_EVENTS] = {
 	[LOCK_WORK_END]		  = { .name = "workqueue:workqueue_execute_end" },
 	[LOCK_WORK_SOFTIRQ_ENTRY] = { .name = "irq:softirq_entry", .fields = { "vec" } },
 	[LOCK_WORK_SOFTIRQ_EXIT]  = { .name = "irq:softirq_exit" },
-	[LOCK_WORK_IRQ_ENTRY]	  = { .name = "irq:irq_handler_entry", .fields = { "irq", "name" } },
+	[LOCK_WORK_IRQ_ENTRY]	  = { .name = "irq:irq_handler_entry",
+				      .fields = { "irq", "name" } },
 	[LOCK_WORK_IRQ_EXIT]	  = { .name = "irq:irq_handler_exit" },
 };
 
@@ -138,7 +139,8 @@ int lock_work_replay__feed(struct lock_work_replay *work, const struct replay_sa
 		index = lock_work_replay__handler(work, sample);
 		if (index < 0)
 			return index;
-		return hashmap__set(&work->interrupts, key, (long)(LOCK_WORK_IRQ | index), NULL, NULL);
+		return hashmap__set(&work->interrupts, key, (long)(LOCK_WORK_IRQ | index),
+				    NULL, NULL);
 	default:
 		hashmap__delete(&work->interrupts, key, NULL, NULL);
 		return 0;

@@ -39,7 +39,8 @@ check_times()
 			"$(answer blocked min_ns)" $(($(answer blocked max_ns) * 3 / 2))
 		check_jq "$1: net is most of the runtime, and never more" "$2" \
 			'all(.rows[]; .net_ns <= .total_ns) and
-			 (rows(.key.name == "delayed_fput") | sum(.net_ns) > sum(.total_ns) / 2)' true
+			 (rows(.key.name == "delayed_fput") |
+			  sum(.net_ns) > sum(.total_ns) / 2)' true
 		return
 	fi
 

@@ -26,9 +26,9 @@ struct load {
 
 static const struct load loads[] = {
 	{ "aio", kworkload__aio, "aio_fsync_work", "N items, on the CPU that queues them" },
-	{ "maps", kworkload__maps, "bpf_map_free_deferred", "N unbound items that free themselves" },
+	{ "maps", kworkload__maps, "bpf_map_free_deferred", "N unbound, self-freeing items" },
 	{ "pty", kworkload__pty, "flush_to_ldisc", "one unbound item, N times" },
-	{ "flood", kworkload__flood, "flush_to_ldisc", "that item, without waiting: at most N times" },
+	{ "flood", kworkload__flood, "flush_to_ldisc", "that item, queued N times in a hurry" },
 	{ "udp", kworkload__udp, "NET_RX", "N softirqs, from datagrams to itself" },
 	{ "late", kworkload__late, "aio_fsync_work", "N items wait while their CPU is kept busy" },
 	{ "blocked", kworkload__blocked, "delayed_fput",
@@ -37,7 +37,7 @@ static const struct load loads[] = {
 
 static int usage_error(void)
 {
-	fprintf(stderr, "Usage: perf test -w kworkload [SETTING...] LOAD N [[SETTING...] LOAD N...]\n\n");
+	fprintf(stderr, "Usage: perf test -w kworkload [[SETTING...] LOAD N]...\n\n");
 	for (size_t i = 0; i < ARRAY_SIZE(loads); i++)
 		fprintf(stderr, "  %-11s%s: %s\n", loads[i].name, loads[i].work, loads[i].help);
 	fprintf(stderr, "\n  hold=MS    how long late and blocked hold the work up (100)\n"
