@@ -14,7 +14,7 @@
 
 _Static_assert(sizeof(struct kwork_key) == PROFILE_KEY_WORDS * 8, "the key fills the row's");
 
-__setting struct kwork_config kwork_config;
+const __volatile__ struct kwork_config kwork_config;
 
 static __always_inline bool kwork__tracing(void)
 {

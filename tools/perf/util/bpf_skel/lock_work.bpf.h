@@ -15,7 +15,7 @@ struct lock_work_cpu {
 	__u64	softirq_task;	/* on PREEMPT_RT, other tasks run in the middle of a softirq */
 };
 
-__setting bool lock_work_wanted;
+const __volatile__ bool lock_work_wanted;
 
 PROFILE_PERCPU_ARRAY(lock_work_cpus, struct lock_work_cpu, 1);
 
