@@ -258,9 +258,11 @@ static void open_wait(struct kernel *kernel, int cpu, struct truth *wait, u64 lo
 		      bool interrupt)
 {
 	*wait = (struct truth) {
-		.event		= { .lock = lock, .tid = kernel->running[cpu], .interrupt = interrupt },
-		.timed.start_ns	= kernel->store.now,
-		.seen		= true,
+		.event.lock		= lock,
+		.event.tid		= kernel->running[cpu],
+		.event.interrupt	= interrupt,
+		.timed.start_ns		= kernel->store.now,
+		.seen			= true,
 	};
 	fire_begin(kernel, cpu, wait, flags, true);
 }
@@ -298,8 +300,8 @@ static void step_spinning(struct kernel *kernel, int cpu)
 	}
 	/* No context takes a lock that one below it may hold. */
 	open_wait(kernel, cpu, &kernel->spins[cpu][kernel->nr_spins[cpu]++],
-		  8 * (100 * (depth + interrupt + 1) + pick(kernel, NR_LOCKS)), types[pick(kernel, 2)],
-		  interrupt);
+		  8 * (100 * (depth + interrupt + 1) + pick(kernel, NR_LOCKS)),
+		  types[pick(kernel, 2)], interrupt);
 }
 
 static void step_sleeping(struct kernel *kernel, int cpu)

@@ -3,10 +3,10 @@
 
 static struct test_case cases[] = {
 	TEST_CASE("kwait: lock rules: known sequences of begins and ends", lock_pairing_examples),
-	TEST_CASE("kwait: lock rules: random nested waits are all timed exactly", lock_pairing_random),
-	TEST_CASE("kwait: lock rules: lost events neither join waits nor invent one", lock_pairing_lossy),
+	TEST_CASE("kwait: lock rules: random nested waits", lock_pairing_random),
+	TEST_CASE("kwait: lock rules: lost events join no waits", lock_pairing_lossy),
 	TEST_CASE("kwait: lock rules: known sequences of owners", lock_holds_examples),
-	TEST_CASE("kwait: lock rules: random owners' shares add up to the waits", lock_holds_random),
+	TEST_CASE("kwait: lock rules: random owners' shares", lock_holds_random),
 	TEST_CASE("kwait: lock rules: type filter", lock_type_filter),
 	TEST_CASE("kwait: lock rules: cgroup paths and filter", lock_cgroup_paths),
 	{ .name = NULL }

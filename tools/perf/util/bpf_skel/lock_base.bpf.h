@@ -9,7 +9,7 @@
 
 _Static_assert(sizeof(struct lock_key) == sizeof(struct profile_words), "one lies over the other");
 
-__setting struct lock_config lock_config;
+const __volatile__ struct lock_config lock_config;
 
 struct lock_cpu {
 	__u32			busy;		/* a program is changing @spins */
@@ -19,7 +19,8 @@ struct lock_cpu {
 
 PROFILE_PERCPU_ARRAY(lock_cpus, struct lock_cpu, 1);
 
-static __always_inline bool lock_range__has(__setting struct lock_range *range, __u64 addr)
+static __always_inline bool lock_range__has(const __volatile__ struct lock_range *range,
+					    __u64 addr)
 {
 	return addr - range->start < range->size;
 }

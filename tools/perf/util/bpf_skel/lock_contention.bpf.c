@@ -103,8 +103,8 @@ static __always_inline void lock_begin__select(void *ctx, struct lock_cpu *cpu,
 	if (lock_flags__spin(event->flags)) {
 		wait = lock_spins__at(&cpu->spins, cpu->spins.depth - 1);
 	} else {
-		wait = lock_rules__open_sleep(NULL, event,
-					      nested ? lock_store__find(NULL, event->tid, 0) : NULL);
+		wait = nested ? lock_store__find(NULL, event->tid, 0) : NULL;
+		wait = lock_rules__open_sleep(NULL, event, wait);
 		/* The rules need no mark in a wait that may sleep; the flush needs the task. */
 		if (wait)
 			wait->mark = profile_address(task);
@@ -151,7 +151,7 @@ int contention_begin(__u64 *ctx)
 	} else if (cpu->spins.depth || lock_store__find(NULL, event.tid, 0)) {
 		nested = lock_begin__sleep(&event);
 	} else {
-		nested = lock_rules__is_first((struct lock_store *)task, &event) ? 0 : -1;
+		nested = lock_rules__is_first(NULL, &event) ? 0 : -1;
 	}
 
 	if (nested >= 0)

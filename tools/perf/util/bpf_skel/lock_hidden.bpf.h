@@ -16,7 +16,7 @@
 __noinline int lock_hidden__classify(__u64 ip)
 {
 	for (int i = 0; i < LOCK_MAX_SPINNERS; i++) {
-		__setting struct lock_spinner *spinner = &lock_config.spinners[i];
+		const __volatile__ struct lock_spinner *spinner = &lock_config.spinners[i];
 
 		if (lock_range__has(&spinner->text, ip))
 			return spinner->has_type ? spinner->type : LOCK_HIDDEN_HELPER;

@@ -19,6 +19,7 @@ __noinline int lock_holder__release(__u64 lock, int slot, __u64 stack)
 	struct lock_history *history = lock_history__at(slot);
 	struct lock_holder holder;
 	__u32 next;
+	bool late;
 
 	if (!history || !lock_guard__take(lock))
 		return 0;
@@ -26,9 +27,8 @@ __noinline int lock_holder__release(__u64 lock, int slot, __u64 stack)
 	if (history->waiters && history->lock == lock) {
 		lock_holder__set_current(&holder);
 		next = lock_history__word_id(history);
-		lock_history__release(history, &holder, stack,
-				      next && lock_hold__is_by(lock_history__current(history), next),
-				      bpf_ktime_get_ns());
+		late = next && lock_hold__is_by(lock_history__current(history), next);
+		lock_history__release(history, &holder, stack, late, bpf_ktime_get_ns());
 		lock_owner__changed(slot);
 	}
 	lock_guard__drop(lock);
@@ -167,8 +167,10 @@ static __always_inline void lock_holder__sample(void *ctx, struct task_struct *t
 {
 	__u32 id = lock_holder__id(task);
 
-	if (lock_holder__holds(id))
-		lock_holder__tell(id, LOCK_SITE_SAMPLE, profile_stack__kernel(ctx, LOCK_LANE_SAMPLE), 0);
+	if (lock_holder__holds(id)) {
+		lock_holder__tell(id, LOCK_SITE_SAMPLE,
+				  profile_stack__kernel(ctx, LOCK_LANE_SAMPLE), 0);
+	}
 }
 
 #endif /* UTIL_BPF_SKEL_LOCK_HOLDER_BPF_H */

@@ -70,7 +70,7 @@ struct lock_history {
 	__u64			longest_off_ns;
 	__u64			off_stack;
 	__u64			booked;		/* the holds before this one are in accounts */
-	__s64			best_fit;	/* scratch space that the verifier does not follow */
+	__s64			best_fit;	/* scratch space, out of the verifier's sight */
 	__u64			nr_accounts;
 	struct lock_hold	holds[LOCK_HOLDS];
 	struct lock_account	accounts[LOCK_ACCOUNTS];
@@ -161,13 +161,11 @@ static __always_inline void lock_history__next(struct lock_history *history, __u
 					       const struct lock_holder *holder, bool shared)
 {
 	struct lock_hold *oldest = lock_history__hold(history, history->seq + 1);
+	struct lock_hold *after = lock_history__hold(history, history->seq + 2);
 	struct lock_account *account = lock_history__account(history, oldest->account);
 
-	if (history->seq + 1 >= LOCK_HOLDS && account->holder.id == oldest->holder.id) {
-		account->unclaimed_ns +=
-			lock_hold__unclaimed(oldest,
-					     lock_history__hold(history, history->seq + 2)->from_ns);
-	}
+	if (history->seq + 1 >= LOCK_HOLDS && account->holder.id == oldest->holder.id)
+		account->unclaimed_ns += lock_hold__unclaimed(oldest, after->from_ns);
 
 	/* Two CPUs may report in another order than they read the clock. */
 	if (from < lock_history__current(history)->from_ns)

@@ -195,7 +195,8 @@ static __always_inline void lock_trail__run(void *ctx, struct lock_trail *walk, 
 	walk->lane = lane;
 
 	if (lock_config.orc.nr && !lock_config.check_unwind &&
-	    lock_trust__earned(&lock_trusts[lane == LOCK_LANE_RELEASE]) && lock_trail__fast(walk, 0))
+	    lock_trust__earned(&lock_trusts[lane == LOCK_LANE_RELEASE]) &&
+	    lock_trail__fast(walk, 0))
 		return;
 
 	lock_trail__learn(walk, profile_stack__unwind(ctx, lane, depth + PROFILE_TRACE_LEAD, skip));

@@ -38,7 +38,7 @@ static __always_inline __u64 lock_waits__key(__u32 tid, __u32 depth)
 	return (__u64)(depth + 1) << 32 | tid;
 }
 
-/* There is one store, so the argument is NULL, or the current task to save asking for it. */
+/* The waits are in maps, so the functions below need no store, and may be given NULL. */
 static __always_inline struct lock_wait *lock_store__find(struct lock_store *store, __u32 tid,
 							  __u32 depth)
 {
@@ -112,8 +112,7 @@ static __always_inline bool lock_store__queued(struct lock_store *store,
 					       const struct lock_event *event,
 					       const struct lock_wait *wait)
 {
-	struct task_struct___lock *task = store ? (void *)store :
-					  (void *)bpf_get_current_task_btf();
+	struct task_struct___lock *task = (void *)bpf_get_current_task_btf();
 
 	return task->__state || (wait && lock_mutex__first_is_current(event->lock));
 }

@@ -44,7 +44,8 @@
 		__uint(value_size, sizeof(value_type));		\
 	} name SEC(".maps")
 
-__setting struct profile_config profile_config;
+/* Set before loading.  Unless it were volatile, the compiler would fold in the zeros. */
+const __volatile__ struct profile_config profile_config;
 struct profile_control profile_control;
 
 static __always_inline void *profile_at(void *array, __u32 index)

@@ -362,7 +362,8 @@ static __always_inline void profile_table__add(__u32 nr, __u32 generation,
 	__u32 index = (generation & 1) * profile_config.nr_cells;
 
 	if (nr & PROFILE_CELL_HOT) {
-		index += profile_config.nr_rows + bpf_get_smp_processor_id() * profile_config.nr_hot;
+		index += profile_config.nr_rows +
+			 bpf_get_smp_processor_id() * profile_config.nr_hot;
 		profile_cell__add(index + (nr & ~PROFILE_CELL_HOT), event, false);
 	} else {
 		profile_table__add_shared(index + nr, event);

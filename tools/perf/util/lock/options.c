@@ -159,7 +159,7 @@ static int parse_arguments(struct lock_opts *opts, int argc, const char **argv)
 			   "only these processes and what they start"),
 		OPT_STRING(0, "tid", &opts->target.tid_list, "tid", "only these threads"),
 		OPT_BOOLEAN('t', "threads", &opts->by_thread, "one row for each thread"),
-		OPT_BOOLEAN('l', "lock-addr", &opts->by_addr, "one row for each lock, with its name"),
+		OPT_BOOLEAN('l', "lock-addr", &opts->by_addr, "one row for each lock, by name"),
 		OPT_BOOLEAN(0, "lock-cgroup", &opts->by_cgroup, "one row for each cgroup"),
 		OPT_BOOLEAN('o', "lock-owner", &opts->by_owner,
 			    "charge waits to the lock's holder; with -v, to its stack"),
@@ -211,8 +211,9 @@ static u32 keys_of_flags(struct lock_opts *opts)
 		keys |= LOCK_KEY(TYPE) | LOCK_KEY(CALLER) | (verbose > 0 ? LOCK_KEY(STACK) : 0);
 	if (opts->by_thread)
 		keys |= opts->by_owner ? LOCK_KEY(OWNER) : LOCK_KEY(THREAD);
+	/* Scripts count the fields of CSV, so it gets no more than it has always had. */
 	if (opts->by_addr)
-		keys |= LOCK_NAME_KEYS;
+		keys |= opts->profile.separator ? LOCK_KEY(ADDR) : LOCK_NAME_KEYS;
 	if (opts->by_cgroup)
 		keys |= LOCK_KEY(CGROUP);
 
@@ -260,7 +261,7 @@ static int check_combinations(const struct lock_opts *opts)
 	const char *problem = NULL;
 
 	if (opts->hidden_spin && opts->locks)
-		problem = "A sample does not show which lock is spun for: drop -L or --hidden-spin.";
+		problem = "A sample does not show its lock: drop -L or --hidden-spin.";
 	else if (opts->hidden_spin && opts->profile.min_time_ns)
 		problem = "A sample has no length: drop --min-time or --hidden-spin.";
 	else if (opts->hidden_spin && opts->sample)

@@ -42,7 +42,7 @@ struct lock_opts {
 
 	/* Derived from those */
 	u32			keys;		/* of both tables */
-	unsigned int		depth;		/* frames of the waiter's stack, from the caller on */
+	unsigned int		depth;		/* the waiter's frames, from the caller on */
 	unsigned int		shown_depth;	/* those of them that the key "stack" has */
 	unsigned int		other_depth;	/* of its user stack and the owner's stack */
 	bool			owners;		/* follow who holds the locks */

@@ -7,26 +7,14 @@
 #include <linux/time64.h>
 #include <linux/zalloc.h>
 #include "util/collect/ksyms.h"
-#include "util/debug.h"
-#include "util/lock/cgroups.h"
-#include "util/lock/names/names.h"
 #include "util/lock/replay.h"
 #include "util/lock/source.h"
 #include "util/lock/work.h"
 #include "util/machine.h"
-#include "util/strlist.h"
 #include "util/bpf_skel/lock_rules.h"
 
 /* A spinning wait that is this old when the recording ends has lost its end. */
 #define MAX_OPEN_SPIN_NS	(100 * NSEC_PER_MSEC)
-
-enum {
-	EVENT_BEGIN,
-	EVENT_END,
-	EVENT_RELEASE,
-	EVENT_WORK,
-	NR_EVENTS = EVENT_WORK + LOCK_WORK_NR_EVENTS,
-};
 
 struct lock_store {
 	struct lock_replay		*lock;
@@ -118,81 +106,6 @@ static struct lock_event event_of(const struct replay_sample *sample, u32 flags)
 	};
 }
 
-static bool in_cgroups(struct lock_replay *lock, const struct replay_sample *sample)
-{
-	const char *path = replay__cgroup(lock->replay, sample);
-	struct str_node *name;
-
-	strlist__for_each_entry(name, lock->opts->cgroups) {
-		if (path && lock_cgroup__within(path, name->s))
-			return true;
-	}
-	return false;
-}
-
-static int selects(struct lock_replay *lock, const struct replay_sample *sample)
-{
-	const struct lock_opts *opts = lock->opts;
-
-	if (!lock_types__selects(&opts->types, sample->field[1]) ||
-	    !lock_target__has_cpu(&opts->target, sample->cpu) ||
-	    !lock_target__has_task(&opts->target, sample->pid, sample->tid) ||
-	    (opts->cgroups && !in_cgroups(lock, sample)))
-		return 0;
-	return opts->locks ? lock_names__selects(lock->rows.names, sample->field[0]) : 1;
-}
-
-static int describe_stacks(struct lock_replay *lock, const struct replay_sample *sample,
-			   struct lock_key *key)
-{
-	const struct lock_opts *opts = lock->opts;
-	u64 ips[2 * LOCK_MAX_STACK + PROFILE_TRACE_LEAD];
-	unsigned int skip = max(opts->stack_skip, 0);
-	unsigned int depth = opts->depth, nr;
-	int err = 0;
-
-	if (lock_opts__names_locks(opts))
-		depth = max(depth, (unsigned int)LOCK_NAME_FRAMES);
-
-	if (depth) {
-		nr = replay_sample__kernel_stack(sample, ips, skip + depth + PROFILE_TRACE_LEAD);
-		skip = min(skip, nr);
-		err = lock_replay__save_stack(lock, ips + skip, nr - skip, &key->stack);
-		key->marks |= LOCK_KEY_HAS_FRAMES;
-	}
-	if (!err && (opts->keys & LOCK_KEY(USTACK))) {
-		nr = replay_sample__user_stack(sample, ips, opts->other_depth);
-		err = lock_replay__save_stack(lock, ips, nr, &key->ustack);
-	}
-	return err;
-}
-
-static int describe(struct lock_replay *lock, const struct replay_sample *sample,
-		    struct lock_key *key)
-{
-	const struct lock_opts *opts = lock->opts;
-
-	*key = (struct lock_key) { .type = lock_flags__type(sample->field[1]), .tid = sample->tid };
-	lock_replay__comm(lock, sample->pid, sample->tid, key->thread);
-
-	if (lock_opts__names_locks(opts))
-		key->addr = sample->field[0];
-	if (opts->keys & LOCK_KEY(CPU))
-		key->cpu = sample->cpu;
-	if (opts->keys & (LOCK_KEY(PROCESS) | LOCK_KEY(USTACK)))
-		key->pid = sample->pid;
-	if (opts->keys & LOCK_KEY(PROCESS))
-		lock_replay__comm(lock, sample->pid, sample->pid, key->process);
-	if (opts->keys & LOCK_KEY(CGROUP)) {
-		const char *path = replay__cgroup(lock->replay, sample);
-
-		key->cgroup = (uintptr_t)path;
-	}
-	if (lock->work)
-		key->work = lock_work_replay__now(lock->work, sample);
-	return describe_stacks(lock, sample, key);
-}
-
 static int handle_begin(void *data, const struct replay_sample *sample)
 {
 	struct lock_store store = { .lock = data, .sample = sample };
@@ -213,7 +126,7 @@ static int handle_begin(void *data, const struct replay_sample *sample)
 		return 0;
 	}
 
-	err = selects(lock, sample);
+	err = lock_replay__selects(lock, sample);
 	if (err <= 0)
 		return err;
 
@@ -223,7 +136,7 @@ static int handle_begin(void *data, const struct replay_sample *sample)
 
 	wait->cell = event.flags & LOCK_F_MUTEX ? event_site(&store) : 0;
 	lock_wait__start(wait, sample->time);
-	err = describe(lock, sample, &wait->key);
+	err = lock_replay__describe(lock, sample, &wait->key);
 	return err || !lock->opts->owners ? err : lock_replay__join(lock, wait, sample->time);
 }
 
@@ -255,7 +168,7 @@ static int count_wait(struct lock_replay *lock, struct lock_outcome *outcome)
 
 static int handle_end(void *data, const struct replay_sample *sample)
 {
-	struct lock_outcome outcome = { .end_ns = sample->time, .acquired = !(s32)sample->field[1] };
+	struct lock_outcome outcome = { .end_ns = sample->time };
 	struct lock_store store = { .lock = data, .sample = sample };
 	struct lock_spins *spins = find_spins(data, sample);
 	struct lock_event event = event_of(sample, 0);
@@ -271,6 +184,7 @@ static int handle_end(void *data, const struct replay_sample *sample)
 		return 0;
 
 	outcome.wait = wait;
+	outcome.acquired = !(s32)sample->field[1];
 	counted = wait->start_ns ? count_wait(data, &outcome) : 0;
 	ns = counted > 0 ? outcome.end_ns - wait->start_ns : wait->nested_ns;
 	lock_rules__close(&store, spins, wait, event.tid, store.lock->opts->exclusive ? ns : 0);
@@ -379,33 +293,14 @@ static int handle_last(void *data)
 	       finish_interval(lock, profile_run__profile(lock->run));
 }
 
-static int check_recording(const struct lock_opts *opts, struct replay *replay)
-{
-	const u32 stack_keys = LOCK_KEY(STACK) | LOCK_KEY(USTACK) | LOCK_KEY(OWNER_STACK);
-	const char *problem = NULL;
-
-	if (opts->owners && !replay__has(replay, EVENT_RELEASE))
-		problem = "releases, which owners need. Use -b, or 'perf lock record --release'";
-	else if ((opts->cgroups || (opts->keys & LOCK_KEY(CGROUP))) &&
-		 !replay__has_cgroups(replay, EVENT_BEGIN))
-		problem = "cgroups. Use -b, or 'perf lock record --all-cgroups'";
-	else if ((opts->functions || (opts->profile.group_by && (opts->keys & stack_keys))) &&
-		 !replay__has_stacks(replay, EVENT_BEGIN))
-		problem = "call chains. Use -b, or 'perf lock record'";
-
-	if (problem)
-		pr_err("The recording has no %s.\n", problem);
-	return problem ? -EINVAL : 0;
-}
-
 static int handle_first(void *data, struct replay *replay)
 {
 	struct lock_replay *lock = data;
-	int err = check_recording(lock->opts, replay);
+	int err = lock_replay__check(lock->opts, replay);
 
 	lock->replay = replay;
 	if (!err && (lock->opts->keys & LOCK_KEY(WORK))) {
-		lock->work = lock_work_replay__new(replay, EVENT_WORK);
+		lock->work = lock_work_replay__new(replay, LOCK_EVENT_WORK);
 		err = lock->work ? 0 : -EINVAL;
 	}
 	return err ?: lock_replay__init_rows(lock);
@@ -415,14 +310,15 @@ static int replay_file(struct profile_replayer *replayer, const char *path, stru
 {
 	struct lock_replay *lock = container_of(replayer, struct lock_replay, replayer);
 	struct hashmap *maps[] = { &lock->spins, &lock->waits, &lock->histories, &lock->stacks };
-	struct replay_event events[NR_EVENTS] = {
+	struct replay_event events[LOCK_NR_EVENTS] = {
 		{ "lock:contention_begin",  { "lock_addr", "flags" }, true,  handle_begin },
 		{ "lock:contention_end",    { "lock_addr", "ret" },   true,  handle_end },
 		{ "lock:contended_release", { "lock_addr" },	      false, handle_release },
 	};
 	struct replay_client client = {
 		.events		= events,
-		.nr_events	= lock->opts->keys & LOCK_KEY(WORK) ? NR_EVENTS : EVENT_WORK,
+		.nr_events	= lock->opts->keys & LOCK_KEY(WORK) ? LOCK_NR_EVENTS :
+								      LOCK_EVENT_WORK,
 		.recorder	= "perf lock record",
 		.force		= lock->opts->profile.force,
 		.data		= lock,
@@ -432,7 +328,7 @@ static int replay_file(struct profile_replayer *replayer, const char *path, stru
 	};
 	int err;
 
-	lock_work_replay__events(&events[EVENT_WORK], handle_work);
+	lock_work_replay__events(&events[LOCK_EVENT_WORK], handle_work);
 	for (size_t i = 0; i < ARRAY_SIZE(maps); i++)
 		idmap__init(maps[i]);
 

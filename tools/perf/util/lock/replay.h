@@ -11,10 +11,18 @@
 #include "util/collect/replay.h"
 #include "util/lock/options.h"
 #include "util/lock/rows.h"
+#include "util/lock/work.h"
 
 struct lock_memo;
-struct lock_work_replay;
 struct usyms;
+
+enum {
+	LOCK_EVENT_BEGIN,
+	LOCK_EVENT_END,
+	LOCK_EVENT_RELEASE,
+	LOCK_EVENT_WORK,
+	LOCK_NR_EVENTS = LOCK_EVENT_WORK + LOCK_WORK_NR_EVENTS,
+};
 
 struct lock_replay {
 	struct profile_replayer	replayer;
@@ -50,6 +58,14 @@ struct lock_outcome {
 	bool			pending;
 	bool			acquired;
 };
+
+/* replay-waiter.c */
+/* Refuse the keys and filters that the recording cannot serve. */
+int lock_replay__check(const struct lock_opts *opts, struct replay *replay);
+/* Returns 1 if the wait that @sample begins is to be timed, else 0. */
+int lock_replay__selects(struct lock_replay *lock, const struct replay_sample *sample);
+int lock_replay__describe(struct lock_replay *lock, const struct replay_sample *sample,
+			  struct lock_key *key);
 
 /* replay-rows.c */
 int lock_replay__init_rows(struct lock_replay *lock);

@@ -117,7 +117,10 @@ void *collect_bpf__map(struct collect_bpf *bpf, struct bpf_map *map)
 		if (mapping->map == map)
 			return mapping->base;
 	}
-	BUG_ON(bpf->nr_mappings == COLLECT_MAX_MAPPINGS);
+	if (bpf->nr_mappings == COLLECT_MAX_MAPPINGS) {
+		pr_err("Cannot map %s: COLLECT_MAX_MAPPINGS is too low.\n", bpf_map__name(map));
+		return NULL;
+	}
 
 	mapping->map = map;
 	mapping->size = (size_t)bpf_map__max_entries(map) * roundup(bpf_map__value_size(map), 8);

@@ -3,12 +3,11 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 #include <linux/compiler.h>
 #include <linux/kernel.h>
-#include <linux/time64.h>
 #include "util/bpf_skel/profile_hist.h"
 #include "util/collect/bpf/internal.h"
+#include "util/time-utils.h"
 
 /* One half of the table */
 struct half {
@@ -19,14 +18,6 @@ struct half {
 	u32				nr_rows;
 	u32				nr_hot;
 };
-
-static u64 monotonic_ns(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
-}
 
 static struct half half_of(struct collect_bpf *bpf, u32 generation)
 {
@@ -59,7 +50,7 @@ int collect_bpf__attach(struct collect_bpf *bpf, u64 *now_ns)
 {
 	int err = collect_bpf__attach_skeleton(bpf->setup.skeleton);
 
-	*now_ns = monotonic_ns();
+	*now_ns = rdclock();
 	WRITE_ONCE(bpf->setup.control->enabled, !err);
 	return err;
 }
@@ -74,7 +65,7 @@ int collect_bpf__cut(struct collect_bpf *bpf, bool last, u64 *now_ns)
 	else
 		WRITE_ONCE(control->generation, (bpf->ended + 1) & INT_MAX);
 
-	*now_ns = monotonic_ns();
+	*now_ns = rdclock();
 	if (last)
 		WRITE_ONCE(control->stop_ns, *now_ns);
 
