@@ -27,6 +27,9 @@ perf_flags := WERROR=0 NO_SHELLCHECK=1 NO_LIBPERL=1 NO_JVMTI=1 NO_LIBLLVM=1 NO_L
 	NO_LIBBABELTRACE=1 NO_LIBPFM4=1 NO_CAPSTONE=1 NO_LIBDEBUGINFOD=1 NO_SDT=1 NO_LIBAUDIT=1 \
 	NO_BABELTRACE2=1 NO_RUST=1 PYTHON=$(python) prefix=$(PREFIX) perfexecdir=libexec/perf-kwait
 
+# perf passes these libraries CFLAGS of its own, without any optimization.
+perf_flags += CFLAGS_libbpf=-O2 CFLAGS_libsymbol=-O2 CFLAGS_libapi=-O2
+
 # A flavor is its variables for perf's Makefile, and the features that it does without.
 sanitize := -fsanitize=address -fsanitize=undefined
 # Only our directories are instrumented: the base's objects then come from ccache. Seeing
