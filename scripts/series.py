@@ -30,12 +30,14 @@ def author() -> dict[str, str]:
 
 
 def quoted_tables(page: Path) -> str:
-    """The tables of a page in docs/, as aligned plain text under their headings."""
+    """The tables of figures in a page of docs/, as aligned plain text under their headings."""
     parts = []
     for heading, text in re.findall(r"^#+ (.*)\n((?:(?!#+ ).*\n)*)", page.read_text(), re.M):
         for table in re.findall(r"(?:^\|.*\n)+", text, re.M):
             rows = [[cell.strip() for cell in re.sub(r"`|\*\*", "", line).strip("|").split("|")]
                     for line in table.splitlines() if not re.fullmatch(r"[-|: ]+", line)]
+            if not any(cell[:1].isdigit() for row in rows[1:] for cell in row[1:]):
+                continue
             widths = [max(map(len, column)) for column in zip(*rows)]
             lines = ("  " + "  ".join(map(str.ljust, row, widths)) for row in rows)
             parts.append(f"{heading}:\n\n" + "\n".join(map(str.rstrip, lines)))
