@@ -3,13 +3,6 @@
 #ifndef UTIL_BPF_SKEL_PROFILE_DATA_H
 #define UTIL_BPF_SKEL_PROFILE_DATA_H
 
-/*
- * A constant that user space sets before loading.  libbpf needs it volatile, or
- * the compiler would fold in the initial value.
- */
-#define __unfolded(qualifier)	qualifier __volatile__
-#define __setting		__unfolded(const)
-
 #define PROFILE_KEY_WORDS	16
 #define PROFILE_CELL_PARTS	3
 #define PROFILE_LOST_REASONS	8

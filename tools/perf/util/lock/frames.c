@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <string.h>
 #include <linux/kernel.h>
+#include <linux/string.h>
 #include "util/collect/frames.h"
 #include "util/lock/frames.h"
 #include "util/machine.h"
@@ -52,8 +53,10 @@ enum lock_role lock_frames__role(const char *function)
 		if (!strncmp(function, roles[i].name, len) && !roles[i].name[len])
 			return roles[i].role;
 	}
-	/* The paravirt variants of the traced unlock, and their thunks */
-	return strstr(function, "queued_spin_unlock") ? LOCK_ROLE_OTHER : LOCK_ROLE_NONE;
+	/* The paravirt variants of the traced unlock; a sample that hits a mitigated return */
+	if (strstr(function, "queued_spin_unlock") || strstarts(function, "srso_"))
+		return LOCK_ROLE_OTHER;
+	return LOCK_ROLE_NONE;
 }
 
 static bool is_locking(struct ksyms *ksyms, u64 ip)

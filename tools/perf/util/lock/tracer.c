@@ -2,6 +2,7 @@
 /* The BPF source, from start to report. */
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 #include <linux/kernel.h>
 #include <linux/zalloc.h>
 #include "util/collect/ksyms.h"
@@ -195,7 +196,7 @@ static int report_losses(struct lock_tracer *lock, struct profile *profile)
 	return err;
 }
 
-static int report_blind_spots(struct lock_tracer *lock, struct profile *profile)
+static int report_blind_spots(struct lock_tracer *lock, struct profile *profile, bool last)
 {
 	int err = 0;
 
@@ -211,6 +212,11 @@ static int report_blind_spots(struct lock_tracer *lock, struct profile *profile)
 	if (!err && collect_bpf__skipped(lock->skel->progs.lock_new_task)) {
 		err = profile__note(profile, "%s %s", "The kernel did not report some forks,",
 				    "so children of the target may be missing. Use -a or -G.");
+	}
+	if (!err && last && strchr(lock->opts->locks ?: "", '.') && !count(&lock->tracer)) {
+		err = profile__note(profile, "%s %s %s", "No wait matched -L. A struct.member is",
+				    "not found in vmalloc memory or on a stack; if it may be there,",
+				    "use -S, or the address that -l shows.");
 	}
 	return err;
 }
@@ -229,7 +235,7 @@ static int read_interval(struct profile_tracer *tracer, struct profile *profile,
 
 	err = err ?: collect_bpf__run(lock->skel->progs.lock_flush, flush, ARRAY_SIZE(flush)) ?:
 	      lock_tracer__read_rows(lock, profile) ?:
-	      report_blind_spots(lock, profile);
+	      report_blind_spots(lock, profile, last);
 	return err || last ? err : collect_bpf__recycle(lock->bpf);
 }
 
