@@ -144,15 +144,27 @@ static void set_task(struct naming *naming, enum lock_member name, const __u64 *
 	naming->values[id].number = number;
 }
 
+static const char *caller_name(struct naming *naming, const struct lock_sighting *lock, char *buf)
+{
+	struct lock_rows *rows = naming->rows;
+
+	if (!lock->nr_frames)
+		return PROFILE_NO_STACK;
+
+	/* Without symbols, nothing tells the caller from the tracer and the locking code. */
+	if ((naming->key->marks & LOCK_KEY_HAS_FRAMES) && rows->opts->stack_skip < 0 &&
+	    ksyms__problem(rows->ksyms))
+		return PROFILE_UNKNOWN;
+	return ksyms__name(rows->ksyms, lock->stack[0], buf, KSYMS_NAME_LEN);
+}
+
 static void name_stack(struct naming *naming, const struct lock_sighting *lock)
 {
 	struct lock_rows *rows = naming->rows;
 	char name[KSYMS_NAME_LEN];
 
-	if (naming->keys & LOCK_KEY(CALLER)) {
-		set_text(naming, LOCK_M_CALLER, !lock->nr_frames ? PROFILE_NO_STACK :
-			 ksyms__name(rows->ksyms, lock->stack[0], name, sizeof(name)));
-	}
+	if (naming->keys & LOCK_KEY(CALLER))
+		set_text(naming, LOCK_M_CALLER, caller_name(naming, lock, name));
 	if (naming->keys & LOCK_KEY(STACK)) {
 		set_stack(naming, LOCK_M_STACK,
 			  ksyms__stack(rows->ksyms, naming->table, lock->stack,
