@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
 #include <string.h>
+#include "util/collect/idmap.h"
 #include "table.h"
 
 static size_t text_hash(long text, void *ctx __maybe_unused)
@@ -62,21 +63,11 @@ void profile_pool__init(struct profile_pool *pool)
 	hashmap__init(&pool->numbers, numbers_hash, numbers_equal, NULL);
 }
 
-static void free_values(struct hashmap *map)
-{
-	struct hashmap_entry *entry;
-	size_t bucket;
-
-	hashmap__for_each_entry(map, entry, bucket)
-		free(entry->pvalue);
-	hashmap__clear(map);
-}
-
 void profile_pool__clear(struct profile_pool *pool)
 {
-	free_values(&pool->texts);
-	free_values(&pool->stacks);
-	free_values(&pool->numbers);
+	idmap__purge(&pool->texts);
+	idmap__purge(&pool->stacks);
+	idmap__purge(&pool->numbers);
 	profile_pool__init(pool);
 }
 

@@ -8,6 +8,7 @@
 #include <zlib.h>
 #endif
 #include <linux/kernel.h>
+#include "util/collect/idmap.h"
 #include "util/strbuf.h"
 #include "escape.h"
 #include "frames.h"
@@ -41,16 +42,6 @@ struct pprof {
 	unsigned int	depth;
 	bool		failed;
 };
-
-static size_t word_hash(long key, void *ctx __maybe_unused)
-{
-	return key;
-}
-
-static bool word_equal(long a, long b, void *ctx __maybe_unused)
-{
-	return a == b;
-}
 
 static void put_varint(struct pprof *pprof, struct strbuf *to, u64 value)
 {
@@ -265,8 +256,8 @@ int profile_pprof__print(FILE *out, const struct profile_view *view)
 
 	if (!pprof.texts)
 		return profile__no_memory();
-	hashmap__init(&pprof.strings, word_hash, word_equal, NULL);
-	hashmap__init(&pprof.locations, word_hash, word_equal, NULL);
+	idmap__init(&pprof.strings);
+	idmap__init(&pprof.locations);
 
 	pprof.frame_keys = frame_keys(view->profile);
 	put_head(&pprof, view->profile);
