@@ -134,6 +134,42 @@ test_resaved()
 	done
 }
 
+# As a script would write it: no optional member.
+test_minimal()
+{
+	local least=$tmp/least.json
+
+	cat > "$least" <<- 'END'
+	{"version": 1, "tool": "lock", "group_by": ["addr"],
+	 "rows": [{"key": {"addr": "0xffff888000001000"}, "count": 3, "total_ns": 301000000,
+		   "min_ns": 100200000, "max_ns": 100500000, "hist": [[100663296, 3]]}]}
+	END
+	run perf lock con -i "$least" -l -x , -q -E 0
+	check_text "-l needs no names" "$err" <<< \
+		"3, 301000000, 100500000, 100333333, ffff888000001000, , "
+	jq '.group_by += ["lock", "object"] | .rows[].key += {lock: "a.b", object: "c"}' "$least" \
+		> "$tmp/named.json"
+	run perf lock con -l -i "$tmp/named.json" --format json
+	check_jq "but keeps them" "$out" '.rows[0].key | [.lock, .object]' '["a.b","c"]'
+	check_no_match "perf's own bounds get no warning" "$err" Warning
+	run perf lock con -l -i "$tmp/named.json" -i "$least" --format json
+	check_jq "unless one file lacks them" "$out" '[.group_by, count(true)]' '[["addr"],6]'
+	run perf lock con -l -i "$tmp/named.json" --diff "$least" --format json
+	check_jq "or the base does" "$out" '.rows | map([.count, .base.count])' '[[3,3]]'
+	refuses "names that --group-by asks for" "not grouped by lock" \
+		-i "$least" --group-by addr,lock
+
+	run perf lock con --format json -i <(jq '.rows[0].hist = [[101e6, 3]]' "$least")
+	check_jq "other bounds move up to perf's" "$out" '.rows[0].hist' '[[109051904,3]]'
+	check_match "with a warning" "$err" 'percentiles may be too high'
+	run perf lock con --hist -i <(jq 'del(.rows[0].hist)' "$least")
+	check_match "a missing histogram is told of" "$err" 'saved without "hist"'
+
+	run perf kwork report -q -x , -i <(jq '.tool = "kwork-report" | .group_by = ["name"] |
+		.rows[0].key = {name: "f", class: "workqueue"}' "$least")
+	check_text "an unknown time is not 0" "$out" <<< "(w)f, 301000000, 3, 100500000, , "
+}
+
 # refuses WHAT REGEX ARGUMENT...
 refuses()
 {
@@ -169,5 +205,6 @@ test_regroup
 test_merge
 test_diff
 test_resaved
+test_minimal
 test_refusals
 finish

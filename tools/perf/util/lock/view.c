@@ -13,7 +13,7 @@ static const struct profile_key keys[LOCK_NR_KEYS] = {
 	[LOCK_KEY_CALLER]	= { .name = "caller", .depth = 2 },
 	[LOCK_KEY_STACK]	= { .name = "stack", .depth = 3 },
 	[LOCK_KEY_USTACK]	= { .name = "ustack", .depth = 1 },
-	[LOCK_KEY_ADDR]		= { .name = "addr" },
+	[LOCK_KEY_ADDR]		= { .name = "addr", .details = KEY(LOCK) | KEY(OBJECT) },
 	[LOCK_KEY_LOCK]		= { .name = "lock" },
 	[LOCK_KEY_OBJECT]	= { .name = "object" },
 	[LOCK_KEY_THREAD]	= { .name = "thread" },

@@ -63,6 +63,7 @@ struct profile_opts {
 	const char			*diff;
 	struct profile			*base;		/* read from it */
 	struct profile_key_order	key_order;
+	u32				spare_keys;	/* left out where a file lacks them */
 	struct profile_fields		fields;
 	struct profile_fields		order;
 	struct profile_input		*inputs;

@@ -175,10 +175,10 @@ bool profile_view__value(const struct profile_view *view, const struct profile_r
 		return view->profile->facts.parts & (1U << field->part);
 	case PROFILE_WORST_START:
 		*value = stat->worst.start_ns;
-		return true;
+		return stat->worst.start_ns || !stat->max_ns;
 	case PROFILE_WORST_END:
 		*value = stat->worst.start_ns ? stat->worst.start_ns + stat->max_ns : 0;
-		return true;
+		return stat->worst.start_ns || !stat->max_ns;
 	case PROFILE_WORST_TIME:
 		*value = profile__worst_time(view->profile, row);
 		return *value;

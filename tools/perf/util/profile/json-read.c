@@ -190,11 +190,13 @@ static void read_hist(struct json_reader *reader, struct json_object *pairs,
 		      struct profile_hist *hist)
 {
 	size_t nr = json_reader__length(reader, pairs, "hist");
+	bool foreign = false;
 	u64 sum = 0;
 
 	for (size_t i = 0; !reader->err && i < nr; i++) {
 		struct json_object *pair = json_object_array_get_idx(pairs, i);
 		u64 end, count;
+		u32 bucket;
 
 		if (json_reader__length(reader, pair, "hist") < 2) {
 			json_reader__fail(reader,
@@ -205,9 +207,16 @@ static void read_hist(struct json_reader *reader, struct json_object *pairs,
 		count = json_reader__u64(reader, json_object_array_get_idx(pair, 1), "hist");
 		if (__builtin_add_overflow(sum, count, &sum))
 			json_reader__fail(reader, "the counts in \"hist\" are too large.");
-		if (profile_hist__add(hist, profile_hist__bucket(end ? end - 1 : 0), count))
+		bucket = profile_hist__bucket(end ? end - 1 : 0);
+		if (profile_hist__add(hist, bucket, count))
 			json_reader__fail(reader, "out of memory.");
+		/* The last bucket's bound does not survive a tool that holds it in a double. */
+		foreign |= count && bucket + 1 < PROFILE_HIST_BUCKETS &&
+			   end != profile_hist__end(bucket);
 	}
+	if (foreign && !reader->err)
+		reader->err = profile__note(reader->profile,
+					    "The bounds in \"hist\" are not perf's own. Events count as just below their bound, so percentiles may be too high.");
 }
 
 static void read_worst(struct json_reader *reader, struct json_object *object,

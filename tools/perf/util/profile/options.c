@@ -270,6 +270,7 @@ static int load_base(struct profile_opts *opts)
 		opts->keys = opts->base->keys;
 		opts->key_order = opts->base->order;
 	}
+	opts->keys &= opts->base->keys | ~opts->spare_keys;
 	if (!(opts->keys & ~opts->base->keys))
 		return 0;
 	profile_schema__key_names(schema, opts->keys & ~opts->base->keys, missing, sizeof(missing));
@@ -287,6 +288,10 @@ static int choose_keys(struct profile_opts *opts, u32 keys)
 			    (keys & ~profile_schema__stack_keys(schema)) != schema->default_keys;
 	if (!opts->group_by)
 		opts->keys = keys;
+	for (unsigned int key = 0; !opts->group_by && key < schema->nr_keys; key++) {
+		if (keys & PROFILE_KEY(key))
+			opts->spare_keys |= schema->keys[key].details;
+	}
 	if (!profile_opts__is_text(opts)) {
 		opts->keys |= opts->second_keys;
 		opts->second_keys = 0;

@@ -106,6 +106,21 @@ static void print_warnings(struct profile_report *report, const struct profile *
 		warn(report, true, "%s%s", prefix, facts->notes[i]);
 }
 
+static void check_hists(struct profile_report *report, const struct profile *profile)
+{
+	const struct profile_opts *opts = report->opts;
+
+	if (opts->source != PROFILE_FROM_SAVED || !opts->needs_hist)
+		return;
+	for (size_t i = 0; i < profile->nr_rows; i++) {
+		if (profile->rows[i]->hist_missing) {
+			warn(report, true,
+			     "Rows that were saved without \"hist\" have no histogram and no percentiles.");
+			return;
+		}
+	}
+}
+
 /* The report is still printed: it may have taken long to collect. */
 static void check_fields(struct profile_report *report, const struct profile *profile)
 {
@@ -275,6 +290,7 @@ int profile_report__add(struct profile_report *report, struct profile *profile, 
 		warn(report, true, "%s", report->total->facts.notes[i]);
 	if (report->base && report->intervals <= 1)
 		print_warnings(report, report->base, "in the base: ");
+	check_hists(report, profile);
 	check_fields(report, profile);
 	return 0;
 }

@@ -13,6 +13,7 @@ struct loader {
 	const struct profile_schema	*schema;
 	const char			*name;		/* of the file being read */
 	u32				wanted;		/* keys, or 0 for all that are shared */
+	u32				spare;		/* those of them that a file may lack */
 	struct profile			*all;
 	struct profile			*trace;		/* the latest run of intervals */
 	u64				interval;	/* the number of its last */
@@ -89,7 +90,7 @@ static int report_loaded(struct loader *loader, bool last)
 
 	if (err)
 		return err;
-	keys = opts->keys_chosen ? opts->keys : loader->all->keys;
+	keys = opts->keys_chosen ? opts->keys & loader->wanted : loader->all->keys;
 	if (opts->base && !(keys & opts->base->keys))
 		return lacks_keys(loader, opts->base->keys, keys);
 	if (opts->base)
@@ -143,6 +144,7 @@ static int take_profile(struct profile *profile, void *arg)
 	u64 interval = profile->facts.interval;
 	int err = 0;
 
+	loader->wanted &= profile->keys | ~loader->spare;
 	if (loader->wanted & ~profile->keys)
 		err = lacks_keys(loader, loader->wanted, profile->keys);
 	if (!err && loader->interval_ns)
@@ -198,6 +200,7 @@ int profile_saved__report(const struct profile_opts *opts, struct profile_report
 	struct loader loader = {
 		.schema		= opts->schema,
 		.wanted		= opts->keys_chosen ? opts->keys | opts->second_keys : 0,
+		.spare		= opts->spare_keys,
 		.report		= report,
 		.interval_ns	= (u64)opts->interval_ms * NSEC_PER_MSEC,
 	};

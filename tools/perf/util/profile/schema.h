@@ -27,6 +27,7 @@ struct profile_key {
 	const char	*name;
 	unsigned int	depth;		/* 0 is outermost */
 	bool		shares;		/* it splits one event over several rows: an owner */
+	u32		details;	/* keys that only describe it; a file may lack them */
 };
 
 /* One JSON member of a row's key or of a list's item. */
