@@ -33,5 +33,5 @@ uninstall: ## remove what "make install" installed
 	@scripts/install.sh uninstall '$(PREFIX)' '$(DESTDIR)'
 
 deb: stage ## build the package build/perf-kwait_VERSION_ARCH.deb
-	$(call need,dpkg-dev)
+	$(call need,dpkg-dev git)
 	@scripts/make-deb.sh $(STAGE) '$(PREFIX)' build

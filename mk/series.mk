@@ -16,6 +16,7 @@ check-series: all series ## apply the series; checkpatch and a build after each 
 	$(call need,perl)
 	@$(CHECK_SERIES) $(call perf_make,build/$(base_name)-series) $(CURDIR)/build/$(base_name)-series/obj/perf
 
+TEST_STEPS += test-series
 test-series: series
 	@$(CHECK_SERIES)
 
