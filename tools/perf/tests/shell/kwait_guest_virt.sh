@@ -1,0 +1,29 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# QEMU guest: spinning that fires no event (exclusive)
+
+# shellcheck disable=SC2016 # jq has variables too
+# shellcheck source=lib/kwait_guest.sh
+. "${0%/*}/lib/kwait_guest.sh"
+
+trace plain perf lock con -ab
+trace sampled perf lock con -ab --hidden-spin
+load lone-spinner globals lone-spinner
+stop_traces
+
+if grep -qw hypervisor /proc/cpuinfo; then
+	check_match "the warning names virt_spin_lock" "$tmp/plain.log" virt_spin_lock
+else
+	check_no_match "no warning with native spinlocks" "$tmp/plain.log" virt_spin_lock
+fi
+verify plain '
+	expect("the events miss the spinner"; count(waiter("lone")); 0),
+	answer("sleeping waits are still seen"; waiter("global"); "global")
+'
+# Samples are missed while the host keeps the emulated CPU from running, so the
+# estimate has no useful lower bound here.
+verify sampled '
+	between("sampling finds the spinner"; rows(waiter("lone")) | sum(.hidden_spin_ns);
+		known("lone").low_ns / 20; known("lone").high_ns * 1.2)
+'
+finish

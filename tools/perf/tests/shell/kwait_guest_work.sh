@@ -1,0 +1,53 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# QEMU guest: delay and runtime of the module's work, tasklets and irqs (exclusive)
+
+# shellcheck disable=SC2016 # jq has variables too
+# shellcheck source=lib/kwait_guest.sh
+. "${0%/*}/lib/kwait_guest.sh"
+
+items='["late", "throttled", "requeued"]'
+if kernel_has WQ_BH; then
+	items+='+ ["bh"]'
+fi
+defs='
+	def item($name): .key.name == "kwait_work_" + $name;
+	def items: ('"$items"')[];
+	def pending: [.pending_items[] | select(.name | test("^kwait")) | [.name, .state]];
+'
+
+trace runtime perf kwork report -b -F +net --group-by name
+trace delay perf kwork latency -b -F +throttled --group-by name,workqueue,queuer
+at_exit eval 'echo backlog-end > /proc/kwait'
+load work tasklet irq backlog
+stop_traces
+
+verify runtime "$defs"'
+	(items as $name | answer($name; item($name); "\($name) run")),
+	answer("tasklets"; .key.name == "HI"; "tasklet run"),
+	answer("a handler on a shared line"; .key.name | test("^kwait_mine"); "irq run"),
+	expect("the other handler is apart, and marked";
+	       rows(.key.name | test("^kwait_other")) |
+	       map([(.key.name | test("IRQ_NONE")), .count]);
+	       [[true, known("irq run").count]]),
+	between("net time leaves out the interrupt"; rows(item("host")) | sum(.total_ns - .net_ns);
+		known("irq run").low_ns; total(item("host"))),
+	expect("a running item is listed"; pending; [["kwait_work_running", "running"]]),
+	expect("and not counted"; rows(item("running")) | sum(.count + .total_ns); 0)
+'
+
+verify delay "$defs"'
+	(items as $name | answer($name; item($name); "\($name) delay")),
+	answer("a softirq, from its first raise"; .key.name == "HI"; "tasklet delay"),
+	(("throttled", "requeued") as $name |
+	 timed("\($name): behind max_active"; rows(item($name)) | sum(.throttled_ns);
+	       "\($name) delay")),
+	between("late: not behind max_active"; rows(item("late")) | sum(.throttled_ns); 0; 0),
+	expect("queue and queuer"; keys_of(item("late"); [.workqueue, .queuer]);
+	       [["kwait_queue", "queue-work"]]),
+	expect("a queued item is listed, a cancelled one not";
+	       pending; [["kwait_work_queued", "throttled"]]),
+	expect("neither is counted";
+	       rows(item("queued") or item("cancelled")) | sum(.count + .total_ns); 0)
+'
+finish
