@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Spinlock waits in an interrupt: on top of another wait, and on two idle CPUs at once. */
+#include <linux/delay.h>
 #include <linux/slab.h>
 #include <linux/smp.h>
 #include "kwait.h"
@@ -39,19 +40,15 @@ static bool kwait_done(struct kwait_spinner *spinner)
 	return atomic_read_acquire(&spinner->done);
 }
 
-/* Interrupt @cpu until @fn spins there on the lock, which the caller holds. */
-static void kwait_interrupt(struct kwait_spinner *spinner, int cpu, smp_call_func_t fn)
+/* Run @fn in an interrupt on @cpu, and tell whether it spins on the lock that the caller holds. */
+static bool kwait_interrupt(struct kwait_spinner *spinner, int cpu, smp_call_func_t fn)
 {
 	INIT_CSD(&spinner->call, fn, spinner);
-	for (;;) {
-		atomic_set(&spinner->done, 0);
-		WARN_ON(smp_call_function_single_async(cpu, &spinner->call));
-		kwait_until(kwait_done(spinner) || kwait_raw_queued(&spinner->lock));
-		if (!kwait_done(spinner))
-			break;
-		kwait_spin_ms(2);
-	}
+	atomic_set(&spinner->done, 0);
+	WARN_ON(smp_call_function_single_async(cpu, &spinner->call));
+	kwait_until(kwait_done(spinner) || kwait_raw_queued(&spinner->lock));
 	spinner->seen = ktime_get_ns();
+	return !kwait_done(spinner);
 }
 
 static void kwait_let_go(struct kwait_spinner *spinner)
@@ -96,21 +93,36 @@ static void kwait_nested_holder(void *arg)
 	kwait_note_spinner(both->kwait, "inner", inner);
 }
 
-/* The waits overlap, and both belong to a task whose id is 0. */
+/* Have @cpu spin on the lock if it is idle, and else leave the lock free. */
+static bool kwait_catch_idle(struct kwait_spinner *spinner, int cpu)
+{
+	kwait_raw_hold(&spinner->lock);
+	if (kwait_interrupt(spinner, cpu, kwait_wait_idle))
+		return true;
+	kwait_raw_release(&spinner->lock);
+	return false;
+}
+
+/*
+ * Two waits that overlap, both by a task whose id is 0. A busy second CPU may
+ * be waiting for the first, so that one is let go before the next try.
+ */
 static void kwait_idle_holder(void *arg)
 {
 	struct kwait_spinners *both = arg;
+	bool overlap = false;
 
-	kwait_raw_hold(&both->first.lock);
-	kwait_raw_hold(&both->second.lock);
-	kwait_interrupt(&both->first, 1, kwait_wait_idle);
-	kwait_spin_ms(KWAIT_HOLD_MS);
-	kwait_interrupt(&both->second, 2, kwait_wait_idle);
-	kwait_let_go(&both->first);
+	while (!overlap) {
+		msleep(20);
+		if (!kwait_catch_idle(&both->first, 1))
+			continue;
+		kwait_spin_ms(KWAIT_HOLD_MS);
+		overlap = kwait_catch_idle(&both->second, 2);
+		kwait_let_go(&both->first);
+		kwait_note_spinner(both->kwait, "idle", &both->first);
+	}
 	kwait_spin_ms(KWAIT_HOLD_MS);
 	kwait_let_go(&both->second);
-
-	kwait_note_spinner(both->kwait, "idle", &both->first);
 	kwait_note_spinner(both->kwait, "idle", &both->second);
 }
 

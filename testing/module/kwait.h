@@ -22,7 +22,7 @@ struct kwait_answer {
 	u64		count;
 	u64		low_ns;
 	u64		high_ns;
-	u64		wake_ns;	/* the shortest time from a release to the waiter's return */
+	u64		wake_ns;	/* the least time from a release to the waiter's return */
 };
 
 struct kwait {
