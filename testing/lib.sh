@@ -8,6 +8,9 @@ top=$(realpath "$(dirname "${BASH_SOURCE[0]}")/..")
 cache=$(realpath -m "${GUEST_CACHE:-$top/build/guests}")
 PATH=$PATH:/usr/sbin:/sbin
 
+# shellcheck disable=SC2034 # the status of a guest that QEMU has crashed
+emulator_fault=123
+
 die()
 {
 	echo "${0##*/}: $*" >&2
