@@ -9,7 +9,7 @@
 
 refuses()
 {
-	check_error "${*:2}" error "$1" perf kwork "${@:2}"
+	check_error "${*:2}" 1 "$1" perf kwork "${@:2}"
 }
 
 refuses "softirq" -k softriq report -b

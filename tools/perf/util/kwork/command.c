@@ -2,6 +2,7 @@
 /* The command lines of perf kwork report and latency. */
 #include <errno.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <linux/kernel.h>
 #include <subcmd/parse-options.h>
 #include "util/debug.h"
@@ -121,7 +122,7 @@ static int kwork__main(int argc, const char **argv, const char *classes, bool fo
 	status = status ?: kwork__apply(&opts, &args);
 	status = status ?: kwork__run(&opts);
 	profile_opts__exit(&opts.profile);
-	return status;
+	return status < 0 ? EXIT_FAILURE : status;
 }
 
 int kwork__report_main(int argc, const char **argv, const char *classes, bool force)
