@@ -18,7 +18,7 @@ refuses "not a CPU below 8192" report -b -C 0-2000000000
 refuses "START,STOP" report -b --time yesterday
 refuses "needs a name" report -b -n '(w)'
 refuses "127" latency -b --max-stack 100000
-refuses "4194304" report -b -M 0
+check_error "-M 0, with the usage" 129 4194304 perf kwork report -b -M 0
 refuses "queuer" report -b --group-by queur
 refuses "throttled" report -b -F throttled
 refuses "$tmp/none" report -i "$tmp/none"
