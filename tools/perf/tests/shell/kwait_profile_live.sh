@@ -26,6 +26,7 @@ test_intervals()
 	check_near "each wait is counted once" "$(query "$out" "count($ours)")" \
 		"$(query "$tmp/whole.json" "count($ours)")" 0 \
 		"$(cat "$out" "$tmp/whole.json" | jq -s 'map(.lost.total) | add')"
+	check_jq "the default keys" "$out" .group_by '["caller","type"]'
 	check_range "none of the load's is missing" "$(query "$out" "count($ours) + .lost.total")" \
 		"$(query "$tmp/answer" 'sum(.count)' -s)" ""
 	# shellcheck disable=SC2016 # these are jq's variables
@@ -43,10 +44,11 @@ test_tail()
 	local before=${EPOCHREALTIME/./}000 row="rows($ours and .key.thread == \"slowest\")[0]"
 
 	rm -f "$tmp/answer"
-	run perf lock con -b --format json --group-by caller,thread --min-time '150 MS' -- \
+	run perf lock con -b --format json --group-by thread,caller --min-time '150 MS' -- \
 		sh -c "echo noise; perf test -w \
 		lockwait out=$tmp/answer pipe hold=1 pipe name=slowest waiters=1 hold=400; exit 7"
 	check_eq "the command's status" "$status" 7
+	check_jq "the keys as they were typed" "$out" .group_by '["thread","caller"]'
 	check_match "its output stays out of the document" "$err" '^noise$'
 	check_jq "--min-time leaves only long waits" "$out" \
 		"[all(.rows[]; .min_ns >= 150e6), $row.count, $row.worst.thread]" \

@@ -72,6 +72,9 @@ test_metrics()
 		'_bucket\{thread="db",tid="701",le="0.067108864"\} 100000$'
 	check_match "a hostile label" "$prom" '\{thread="=a,\\"b\\"\\\\x0a\\\\x1b\[2J",tid="703"\}'
 	check_eq "the end" "$(tail -n 1 "$prom")" "# EOF"
+
+	run perf lock con --format openmetrics --max-series 200 -t -I 2000 -i "$tmp/intervals.json"
+	check "a file's intervals make one exposition on stdout too" cmp "$out" "$prom"
 }
 
 test_replacing

@@ -56,6 +56,12 @@ test_regroup()
 	entry_SYSCALL_64_after_hwframe;do_syscall_64;vfs_write;ext4_buffered_write_iter 100000000
 	entry_SYSCALL_64_after_hwframe;do_syscall_64;try_to_wake_up;raw_spin_rq_lock_nested 1000000
 	END
+	run perf lock con --format folded --group-by type,stack \
+		-i <(jq '.rows[].key.stack = []' "$lock")
+	check_match "a profile without stacks has its keys alone" "$out" '^mutex 500000000$'
+	run perf lock con --format folded --group-by type,stack \
+		-i <(jq '.rows[0].key.stack = []' "$lock")
+	check_match "but a single row without one says so" "$out" '^mutex;\(no stack\) [0-9]+$'
 	run perf kwork lat -i "$kwork" --format folded -E 2
 	check_text "keys as frames, and the rest of -E" "$out" <<- 'END'
 	wb_workfn;cpu 1 40000000
@@ -191,7 +197,7 @@ test_refusals()
 	refuses "an endless file" "/dev/zero is neither" -i /dev/zero
 	refuses "deep nesting" "$tmp/deep:.*limit is 32" -i "$tmp/deep"
 	refuses "a huge file" "$tmp/huge .*limit is 512 MiB" -i "$tmp/huge"
-	refuses "a key that is not there" "not grouped by cpu.*: type,caller" \
+	refuses "a key that is not there" "not grouped by cpu.*: caller,type" \
 		-i "$lock" --group-by cpu
 	refuses "a filter" "min-time needs single events" -i "$lock" --min-time 1ms
 	refuses "a field that is not there" "'hold' was not measured" -i "$lock" -F hold

@@ -9,8 +9,8 @@
 #define KEY(name)	PROFILE_KEY(LOCK_KEY_##name)
 
 static const struct profile_key keys[LOCK_NR_KEYS] = {
-	[LOCK_KEY_TYPE]		= { .name = "type" },
 	[LOCK_KEY_CALLER]	= { .name = "caller", .depth = 2 },
+	[LOCK_KEY_TYPE]		= { .name = "type" },
 	[LOCK_KEY_STACK]	= { .name = "stack", .depth = 3 },
 	[LOCK_KEY_USTACK]	= { .name = "ustack", .depth = 1 },
 	[LOCK_KEY_ADDR]		= { .name = "addr", .details = KEY(LOCK) | KEY(OBJECT) },

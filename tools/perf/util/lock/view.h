@@ -6,8 +6,8 @@
 #include "util/profile/schema.h"
 
 enum lock_key_id {
-	LOCK_KEY_TYPE,
 	LOCK_KEY_CALLER,
+	LOCK_KEY_TYPE,
 	LOCK_KEY_STACK,
 	LOCK_KEY_USTACK,
 	LOCK_KEY_ADDR,

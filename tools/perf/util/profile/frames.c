@@ -86,16 +86,39 @@ static int emit_key(const struct walk *walk, unsigned int key)
 	return len ? walk->fn(frame, walk->arg) : 0;
 }
 
+/* The stack keys for which no row has a frame, as in a recording without call chains. */
+static u32 empty_stacks(const struct profile *profile)
+{
+	const struct profile_schema *schema = profile->schema;
+	u32 empty = profile->keys & profile_schema__stack_keys(schema);
+
+	for (size_t r = 0; empty && r < profile->nr_rows; r++) {
+		const struct walk walk = { .profile = profile, .row = profile->rows[r] };
+
+		if (profile__is_other(profile, walk.row))
+			continue;
+		for (unsigned int i = 0; i < schema->nr_members; i++) {
+			const struct profile_stack *stack = stack_of(&walk, i);
+
+			if (stack && stack->nr)
+				empty &= ~PROFILE_KEY(schema->members[i].key);
+		}
+	}
+	return empty;
+}
+
 struct profile_key_order profile__picture_order(const struct profile *profile)
 {
 	const struct profile_schema *schema = profile->schema;
 	struct profile_key_order order = {};
+	u32 keys;
 
 	if (!(profile->keys & profile_schema__stack_keys(schema)))
 		return profile__key_order(profile);
+	keys = (profile->keys & ~empty_stacks(profile)) ?: profile->keys;
 	for (unsigned int depth = 0; depth < schema->nr_keys; depth++) {
 		for (unsigned int key = 0; key < schema->nr_keys; key++) {
-			if ((profile->keys & PROFILE_KEY(key)) && schema->keys[key].depth == depth)
+			if ((keys & PROFILE_KEY(key)) && schema->keys[key].depth == depth)
 				profile_key_order__add(&order, key);
 		}
 	}

@@ -149,9 +149,11 @@ static struct profile_key_order frame_keys(const struct profile *profile)
 {
 	const struct profile_schema *schema = profile->schema;
 	struct profile_key_order all = profile__picture_order(profile), chosen = {};
-	u32 stacks = profile->keys & profile_schema__stack_keys(schema);
-	bool inside = !stacks;
+	u32 stacks = profile_schema__stack_keys(schema);
+	bool inside = true;
 
+	for (unsigned int i = 0; i < all.nr; i++)
+		inside &= !(stacks & PROFILE_KEY(all.at[i]));
 	for (unsigned int i = 0; i < all.nr; i++) {
 		inside |= (stacks & PROFILE_KEY(all.at[i])) || schema->keys[all.at[i]].depth;
 		if (inside && is_name(schema, all.at[i]))

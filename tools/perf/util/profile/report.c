@@ -235,10 +235,11 @@ static bool is_refresh_due(const struct profile_report *report)
 {
 	const struct profile_opts *opts = report->opts;
 
+	if (opts->source != PROFILE_FROM_BPF)
+		return false;
 	if (opts->format->flags & PROFILE_FORMAT_SERIES)
 		return true;
-	return opts->source == PROFILE_FROM_BPF && report->output.path &&
-	       report->elapsed_ns - report->written_ns >= NSEC_PER_SEC;
+	return report->output.path && report->elapsed_ns - report->written_ns >= NSEC_PER_SEC;
 }
 
 static int add_cumulative(struct profile_report *report, struct profile *profile, bool last)
