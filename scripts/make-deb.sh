@@ -26,7 +26,7 @@ Maintainer: $(git config user.name || id -un) <$(git config user.email || echo "
 Section: devel
 Priority: optional
 Installed-Size: $(du -sk "$stage" | cut -f1)
-Depends: ${libraries#shlibs:Depends=}, jq, mount, procps
+Depends: ${libraries#shlibs:Depends=}, jq, bpftool, mount, procps
 Recommends: man-db, bash-completion
 Description: perf with exact lock contention and kernel work profiles
  The Linux perf tool with the perf-kwait series, which extends "perf lock
