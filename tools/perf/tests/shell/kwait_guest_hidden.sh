@@ -22,7 +22,8 @@ done
 sysctl=/proc/sys/kernel/kptr_restrict
 at_exit eval "echo $(< $sysctl) > $sysctl"
 echo 2 > $sysctl
-trace threads perf lock con -ab --group-by thread,type
+# On PREEMPT_RT the thread's brief waits for spinlocks have the type of its mutex.
+trace threads perf lock con -ab --group-by thread,type --min-time 90ms
 trace callers perf lock con -ab
 trace runtime perf kwork report -b
 load globals tasklet
