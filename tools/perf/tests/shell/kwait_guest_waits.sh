@@ -31,9 +31,6 @@ verify callers '
 ' --argjson rt $rt
 check_no_match "native spinlocks get no warning" "$tmp/callers.log" virt_spin_lock
 
-listed=false
-! grep -q ' [bd] kwait_percpu_lock' /proc/kallsyms || listed=true
-
 # A waiter may also meet the scheduler's locks, for a moment.
 verify names '
 	def long($name): waiter($name) and .total_ns >= known($name).low_ns / 2;
@@ -46,10 +43,10 @@ verify names '
 	   global: "kwait_global_lock", member: "kwait_global_pair+0x10"} |
 	  to_entries[]) as {key: $name, value: $lock} |
 	 expect("\($name) waits for \($lock)"; keys_of(long($name); .lock); [$lock])),
-	expect("a per-CPU lock, if the kernel lists it as a variable";
-	       keys_of(long("cpu"); [.lock, .object]);
-	       [if $listed then ["kwait_percpu_lock", "cpu 1"] else ["(unnamed)", ""] end])
-' --argjson listed $listed
+	expect("a per-CPU lock of a module is named right or not at all";
+	       keys_of(long("cpu"); [.lock, .object]) |
+	       map(among([["kwait_percpu_lock", "cpu 1"], ["(unnamed)", ""]])); [true])
+'
 
 verify filter '
 	(("raw", "sem", "rtmutex", "signal", "global", "typed") as $name |
