@@ -228,6 +228,7 @@ static int read_interval(struct profile_tracer *tracer, struct profile *profile,
 	u64 flush[] = { generation, tracer->boundary_ns, last };
 	int err = generation < 0 ? generation : report_losses(lock, profile);
 
+	ksyms__refresh(lock->ksyms);
 	if (!err && last) {
 		lock_tracer__print_unwind_check(lock);
 		err = lock_tracer__visit_sleepers(lock) ?: lock_tracer__report_stuck(lock, profile);
