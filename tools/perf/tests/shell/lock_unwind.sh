@@ -17,11 +17,11 @@ check_ok "trace" env PERF_LOCK_CHECK_UNWIND=1 \
 		perf test -w lockwait ms=150 hold=5 mutexstorm spinstorm writers waiters=4 \
 			pipe times=5 task inode handover distinct locks=200
 		wait' "$groups" "$loops"
-read -r fast _ different < <(sed -nE \
-	's/^unwind check: ([0-9]+) fast, ([0-9]+) fallback, ([0-9]+) different$/\1 \2 \3/p' "$err")
+read -r _ _ fast _ recalled _ _ _ different _ < <(grep '^unwind check: ' "$err")
 check_eq "no stack differs" "$different" 0
 if has_symbol orc_find || has_symbol __start_orc_unwind; then
 	check_range "stacks that took the short cut" "$fast" 100 ""
+	check_range "stacks that were recalled" "$recalled" 100 ""
 else
 	skip_part "the short cut" "the ORC unwinder"
 fi

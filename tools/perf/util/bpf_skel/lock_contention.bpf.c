@@ -5,7 +5,7 @@
  */
 #include "lock_base.bpf.h"
 #include "lock_name.bpf.h"
-#include "lock_stack.bpf.h"
+#include "lock_recall.bpf.h"
 #include "lock_waiter.bpf.h"
 #include "lock_waits.bpf.h"
 #include "lock_hidden.bpf.h"
@@ -117,7 +117,7 @@ static __always_inline void lock_begin__select(void *ctx, struct lock_cpu *cpu,
 	wait->key.addr = lock_config.by_addr ? event->lock : 0;
 	wait->key.ident = ident;
 	if (lock_config.depth || (verdict & LOCK_IDENT_NEEDS_STACK))
-		lock_stack__of_waiter(ctx, verdict & LOCK_IDENT_NEEDS_STACK, &wait->key);
+		lock_recall__waiter(ctx, event->lock, verdict & LOCK_IDENT_NEEDS_STACK, &wait->key);
 
 	lock_begin__start(wait);
 }

@@ -115,6 +115,7 @@ struct lock_trust {
 /* How the fast unwinder has fared, when it is being checked */
 struct lock_unwind_check {
 	__u64	fast;
+	__u64	recalled;
 	__u64	fallback;
 	__u64	different;
 };

@@ -48,6 +48,7 @@ struct orc_frame {
 	__u64	ip;
 	__u64	sp;		/* just above the return address @ip */
 	__u64	bp_at;		/* where the frame pointer was saved, or 0 */
+	__u64	bp;		/* the last frame pointer that a step has followed */
 };
 
 enum orc_step {
@@ -151,6 +152,7 @@ static __always_inline enum orc_step orc_step(struct orc_cache *cache, struct or
 		if (!frame->bp_at)
 			return ORC_STEP_FAILED;
 		base = profile_read_word(frame->bp_at);
+		frame->bp = base;
 		break;
 	case ORC_REGISTERS:
 		/* The way in from user space ends the stack; an interrupted kernel goes on. */

@@ -47,6 +47,25 @@ static __always_inline void lock_trail__reset(struct lock_trail *walk, __u64 fir
 	walk->locking = false;
 }
 
+/* The frame pointer.  Only the program's main function may call this. */
+static __always_inline __u64 lock_trail__frame(void)
+{
+	void *frame;
+
+	asm volatile("%0 = r10" : "=r"(frame));
+	return profile_address(frame);
+}
+
+/* Put @frame at the program's return address, where a walk of our own begins. */
+static __always_inline void lock_trail__start(struct lock_trail *walk, struct orc_frame *frame)
+{
+	frame->bp = walk->frame;
+	frame->bp_at = walk->frame;
+	frame->sp = walk->frame + 2 * sizeof(__u64);
+	frame->ip = profile_read_word(frame->sp - sizeof(__u64));
+	lock_trail__reset(walk, 0);
+}
+
 /* Take in the next frame, and tell whether more are wanted. */
 static __always_inline bool lock_trail__feed(struct lock_trail *walk, __u64 ip)
 {
@@ -76,10 +95,7 @@ __noinline int lock_trail__fast(struct lock_trail *walk, __u32 first)
 		return false;
 
 	ip = trace->ip + (first & LOCK_TRAIL_ASIDE);
-	frame.bp_at = walk->frame;
-	frame.sp = walk->frame + 2 * sizeof(__u64);
-	frame.ip = profile_read_word(frame.sp - sizeof(__u64));
-	lock_trail__reset(walk, 0);
+	lock_trail__start(walk, &frame);
 
 	for (int i = 0; i < profile_stack__room() - LOCK_TRAIL_MAX_SKIP; i++) {
 		enum orc_step step;
@@ -188,10 +204,8 @@ static __always_inline void lock_trail__run(void *ctx, struct lock_trail *walk, 
 					    __u32 depth)
 {
 	__u32 skip = lane == LOCK_LANE_BEGIN ? lock_config.skip & BPF_F_SKIP_FIELD_MASK : 0;
-	void *frame;
 
-	asm volatile("%0 = r10" : "=r"(frame));
-	walk->frame = profile_address(frame);
+	walk->frame = lock_trail__frame();
 	walk->lane = lane;
 
 	if (lock_config.orc.nr && !lock_config.check_unwind &&
@@ -216,22 +230,21 @@ static __always_inline void lock_trail__save(const struct lock_trail *walk, __u3
 	}
 }
 
-/* The waiter's caller, or its stack, into @key. */
-static __always_inline void lock_stack__of_waiter(void *ctx, bool for_name,
+/* The waiter's caller, or its stack, into @key.  @walk needs no initial value. */
+static __always_inline void lock_stack__of_waiter(void *ctx, struct lock_trail *walk, bool for_name,
 						  struct lock_key *key)
 {
-	struct lock_trail walk = {
-		.trim		= lock_config.lock_text[0].size != 0,
-		.want		= lock_config.depth,
-	};
+	walk->trim = lock_config.lock_text[0].size != 0;
+	lock_trail__reset(walk, 0);
 
 	if (for_name && lock_config.depth < LOCK_NAME_FRAMES) {
-		walk.want = LOCK_NAME_FRAMES;
-		lock_trail__run(ctx, &walk, LOCK_LANE_BEGIN, LOCK_NAME_FRAMES);
+		walk->want = LOCK_NAME_FRAMES;
+		lock_trail__run(ctx, walk, LOCK_LANE_BEGIN, LOCK_NAME_FRAMES);
 	} else {
-		lock_trail__run(ctx, &walk, LOCK_LANE_BEGIN, lock_config.depth);
+		walk->want = lock_config.depth;
+		lock_trail__run(ctx, walk, LOCK_LANE_BEGIN, lock_config.depth);
 	}
-	lock_trail__save(&walk, LOCK_LANE_BEGIN, key);
+	lock_trail__save(walk, LOCK_LANE_BEGIN, key);
 }
 
 static __always_inline __u64 lock_stack__of_release(void *ctx)

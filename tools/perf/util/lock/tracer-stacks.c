@@ -85,6 +85,7 @@ void lock_tracer__configure_stacks(struct lock_tracer *lock)
 
 	configure_orc(&config->orc, addrs);
 	bpf_map__set_autocreate(lock->skel->maps.lock_orc_cache, config->orc.nr);
+	bpf_map__set_autocreate(lock->skel->maps.lock_recalls, config->orc.nr);
 	config->check_unwind = !!getenv("PERF_LOCK_CHECK_UNWIND");
 }
 
@@ -93,7 +94,8 @@ void lock_tracer__print_unwind_check(struct lock_tracer *lock)
 	const struct lock_unwind_check *check = &lock->skel->bss->lock_unwind_check;
 
 	if (lock->config->check_unwind) {
-		fprintf(stderr, "unwind check: %llu fast, %llu fallback, %llu different\n",
-			check->fast, check->fallback, check->different);
+		fprintf(stderr,
+			"unwind check: %llu fast, %llu recalled, %llu fallback, %llu different\n",
+			check->fast, check->recalled, check->fallback, check->different);
 	}
 }
