@@ -68,4 +68,15 @@ static __always_inline __u64 profile_read_word(__u64 addr)
 	return word;
 }
 
+/* Store 0 in *@word, after all accesses that come before. */
+static __always_inline void profile_clear_release(__u64 *word)
+{
+	if (profile_config.ordered_stores) {
+		barrier();
+		POKE(*word, 0);
+	} else {
+		__sync_lock_test_and_set(word, 0);
+	}
+}
+
 #endif /* UTIL_BPF_SKEL_PROFILE_BASE_BPF_H */

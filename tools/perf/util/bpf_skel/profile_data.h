@@ -53,6 +53,7 @@ struct profile_config {
 	__u32	has_hist;
 	__u32	word_type;	/* for profile_read_word(): a struct that begins with a number */
 	__u32	pid_ns;		/* the inode of perf's PID namespace, 0 for the initial one */
+	__u32	ordered_stores;	/* the CPU lets no store pass an earlier access */
 };
 
 /* Written by user space alone, and rarely. */

@@ -136,8 +136,10 @@ static __always_inline int profile_slots__claim(__u64 table, __u64 key)
 
 static __always_inline __u64 *profile_slots__key_of(__u64 table, __u32 slot)
 {
-	struct profile_bucket *bucket = profile_slots__bucket(table, slot / PROFILE_BUCKET_SLOTS);
-	__u64 i = slot % PROFILE_BUCKET_SLOTS;
+	/* Neither clang nor the JIT avoids a division.  This is exact below 2^30. */
+	__u32 nr = slot * ((1ULL << 32) / PROFILE_BUCKET_SLOTS + 1) >> 32;
+	struct profile_bucket *bucket = profile_slots__bucket(table, nr);
+	__u64 i = slot - nr * PROFILE_BUCKET_SLOTS;
 
 	barrier_var(i);
 	return bucket ? bucket->key + (i & 7) : NULL;
@@ -155,9 +157,8 @@ static __always_inline void profile_slots__release(__u64 table, __u32 slot)
 {
 	__u64 *key = profile_slots__key_of(table, slot);
 
-	/* An exchange, so that no access to the slot's value passes it. */
 	if (key)
-		__sync_lock_test_and_set(key, 0);
+		profile_clear_release(key);
 }
 
 #endif /* UTIL_BPF_SKEL_PROFILE_SLOTS_BPF_H */

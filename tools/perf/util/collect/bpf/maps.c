@@ -71,6 +71,9 @@ struct collect_bpf *collect_bpf__new(const struct collect_bpf_setup *setup,
 	config->nr_cells = config->nr_rows + nr_cpus * config->nr_hot;
 	config->word_type = collect_bpf__word_type();
 	config->pid_ns = collect_bpf__pid_ns();
+#ifdef __x86_64__
+	config->ordered_stores = true;
+#endif
 	return bpf;
 }
 
