@@ -128,8 +128,13 @@ def throughput(bench: Bench) -> Iterator[Result]:
         return float(answer["ops"] * 1e6 / (answer["end_ns"] - answer["start_ns"]))
 
     pairs = bench.runs * THROUGHPUT_PAIRS_PER_RUN
-    rates = paired(pairs, {"traced": partial(rate, bench.ours("lock con -ab")), "untraced": partial(rate, None)})
-    yield Result("/ms", rates["traced"], "untraced", rates["untraced"], at_least=0.85, remark=f"{pairs} pairs")
+    commands = {"ours": bench.ours("lock con -ab"), "untraced": None}
+    if "floor" in bench.peers:
+        commands["floor"] = other_tracer(bench, "floor")
+    rates = paired(pairs, {name: partial(rate, command) for name, command in commands.items()})
+    yield Result("/ms", rates["ours"], "untraced", rates["untraced"], at_least=0.85, remark=f"{pairs} pairs")
+    if "floor" in rates:
+        yield Result("/ms", rates["ours"], "floor", rates["floor"])
 
 
 def mean_wait(name: str) -> Callable[[Bench], Iterator[Result]]:
