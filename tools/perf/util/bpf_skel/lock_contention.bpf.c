@@ -75,9 +75,13 @@ static __always_inline void lock_begin__start(struct lock_wait *wait)
 	/* With owners the end decides on the rows; under --min-time most waits get none. */
 	wait->cell = 0;
 	if (!lock_config.history_slots && !lock_config.min_ns) {
-		wait->generation = profile_generation();
-		wait->cell = profile_table__find(lock_key__words(&wait->key), wait->generation,
-						 LOCK_LANE_END);
+		__u32 generation = profile_generation();
+
+		if (wait->generation != generation)
+			wait->guess = 0;
+		wait->generation = generation;
+		wait->cell = profile_table__find(lock_key__words(&wait->key), generation,
+						 LOCK_LANE_END, &wait->guess);
 	}
 	if (lock_config.history_slots)
 		lock_owner__join(wait);

@@ -204,28 +204,48 @@ __noinline __u32 profile_table__search(const struct profile_words *key, __u64 ha
 	return found;
 }
 
+/* The per-CPU cell of row @nr, if it has one and has @key; else 0. */
+static __always_inline __u32 profile_table__hot_cell(const struct profile_words *key, __u32 half,
+						     __u32 nr)
+{
+	struct profile_row_key *row = profile_table__row(key, half, nr);
+	__u32 hot = row ? PEEK(row->hot) : 0;
+
+	return hot ? PROFILE_CELL_HOT | hot : 0;
+}
+
 /*
  * The cell for @key, or that of "(other)".  It is good, on any CPU, until the
  * generation changes.  @lane is that of the program that will add to it.  All
  * events of one key must come from one lane; other programs pass PROFILE_NO_LANE.
+ *
+ * *@guess is 0, or what an earlier call in this generation has left there: a busy
+ * row, which is tried before @key is hashed.
  */
 static __always_inline __u32 profile_table__find(const struct profile_words *key, __u32 generation,
-						 __u32 lane)
+						 __u32 lane, __u32 *guess)
 {
-	__u64 hash = profile_words__hash(key);
 	__u32 half = generation & 1;
-	__u64 *entry = profile_table__entry(half, hash);
-	__u64 found = entry ? PEEK(*entry) : 0;
+	__u32 cell = *guess ? profile_table__hot_cell(key, half, *guess) : 0;
+	__u64 hash, found, *entry;
+
+	if (cell)
+		return cell;
+
+	hash = profile_words__hash(key);
+	entry = profile_table__entry(half, hash);
+	found = entry ? PEEK(*entry) : 0;
+	*guess = 0;
 
 	if (!found) {
 		if (profile_table__is_full(half))
 			return profile_table__other(lane);
 	} else if (!((found ^ hash) >> 32) && lane % PROFILE_SECOND != PROFILE_NO_LANE) {
-		struct profile_row_key *row = profile_table__row(key, half, found);
-		__u32 hot = row ? PEEK(row->hot) : 0;
-
-		if (hot)
-			return PROFILE_CELL_HOT | hot;
+		cell = profile_table__hot_cell(key, half, found);
+		if (cell) {
+			*guess = found;
+			return cell;
+		}
 	}
 	return profile_table__search(key, hash, half, lane);
 }
@@ -374,7 +394,9 @@ static __always_inline void profile_table__add(__u32 nr, __u32 generation,
 static __always_inline void profile_table__record(const struct profile_words *key, __u32 generation,
 						  __u32 lane, const struct profile_event *event)
 {
-	profile_table__add(profile_table__find(key, generation, lane), generation, event);
+	__u32 guess = 0;
+
+	profile_table__add(profile_table__find(key, generation, lane, &guess), generation, event);
 }
 
 #endif /* UTIL_BPF_SKEL_PROFILE_TABLE_BPF_H */
