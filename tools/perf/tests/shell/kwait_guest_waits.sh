@@ -43,9 +43,8 @@ verify names '
 	   global: "kwait_global_lock", member: "kwait_global_pair+0x10"} |
 	  to_entries[]) as {key: $name, value: $lock} |
 	 expect("\($name) waits for \($lock)"; keys_of(long($name); .lock); [$lock])),
-	expect("a per-CPU lock of a module is named right or not at all";
-	       keys_of(long("cpu"); [.lock, .object]) |
-	       map(among([["kwait_percpu_lock", "cpu 1"], ["(unnamed)", ""]])); [true])
+	expect("a per-CPU lock of a module"; keys_of(long("cpu"); [.lock, .object]);
+	       [["kwait_percpu_lock", "cpu 1"]])
 '
 
 verify filter '

@@ -25,19 +25,31 @@ struct search {
 
 static int load_lookup(void)
 {
-	const struct bpf_insn insns[] = {
+	const int size = sizeof(struct question), addr = offsetof(struct question, addr);
+	const struct bpf_insn lookup[] = {
 		BPF_MOV64_REG(BPF_REG_6, BPF_REG_1),
-		BPF_ST_MEM(BPF_DW, BPF_REG_10, -8, 0),
-		BPF_MOV64_IMM(BPF_REG_2, offsetof(struct question, addr)),
+		BPF_MOV64_REG(BPF_REG_1, BPF_REG_10),
+		BPF_ALU64_IMM(BPF_ADD, BPF_REG_1, -size),
+		BPF_MOV64_IMM(BPF_REG_2, addr),
 		BPF_MOV64_IMM(BPF_REG_3, 0),
 		BPF_MOV64_REG(BPF_REG_4, BPF_REG_10),
-		BPF_ALU64_IMM(BPF_ADD, BPF_REG_4, -8),
+		BPF_ALU64_IMM(BPF_ADD, BPF_REG_4, addr - size),
 		BPF_RAW_INSN(BPF_JMP | BPF_CALL, 0, 0, 0, BPF_FUNC_kallsyms_lookup_name),
-		BPF_LDX_MEM(BPF_DW, BPF_REG_1, BPF_REG_10, -8),
-		BPF_STX_MEM(BPF_DW, BPF_REG_6, BPF_REG_1, offsetof(struct question, addr)),
+		BPF_LDX_MEM(BPF_DW, BPF_REG_1, BPF_REG_10, addr - size),
+		BPF_STX_MEM(BPF_DW, BPF_REG_6, BPF_REG_1, addr),
 		BPF_EXIT_INSN(),
 	};
+	struct bpf_insn insns[2 * sizeof(struct question) / sizeof(u64) + ARRAY_SIZE(lookup)];
+	struct bpf_insn *next = insns;
+
 	LIBBPF_OPTS(bpf_prog_load_opts, opts, .prog_flags = BPF_F_SLEEPABLE);
+
+	/* Copy the question to the stack: Linux 6.12 lets no helper read the context. */
+	for (int at = 0; at < size; at += sizeof(u64)) {
+		*next++ = BPF_LDX_MEM(BPF_DW, BPF_REG_2, BPF_REG_1, at);
+		*next++ = BPF_STX_MEM(BPF_DW, BPF_REG_10, BPF_REG_2, at - size);
+	}
+	memcpy(next, lookup, sizeof(lookup));
 
 	return bpf_prog_load(BPF_PROG_TYPE_SYSCALL, "perf_kallsyms", "GPL", insns,
 			     ARRAY_SIZE(insns), &opts);
