@@ -15,6 +15,7 @@ struct lock_cpu {
 	__u32			busy;		/* a program is changing @spins */
 	__u32			random;
 	struct lock_spins	spins;
+	struct profile_last	last;		/* of the begin */
 };
 
 PROFILE_PERCPU_ARRAY(lock_cpus, struct lock_cpu, 1);

@@ -70,18 +70,14 @@ __noinline int lock_begin__sleep(const struct lock_event *event)
 	return -1;
 }
 
-static __always_inline void lock_begin__start(struct lock_wait *wait)
+static __always_inline void lock_begin__start(struct lock_cpu *cpu, struct lock_wait *wait)
 {
 	/* With owners the end decides on the rows; under --min-time most waits get none. */
 	wait->cell = 0;
 	if (!lock_config.history_slots && !lock_config.min_ns) {
-		__u32 generation = profile_generation();
-
-		if (wait->generation != generation)
-			wait->guess = 0;
-		wait->generation = generation;
-		wait->cell = profile_table__find(lock_key__words(&wait->key), generation,
-						 LOCK_LANE_END, &wait->guess);
+		wait->generation = profile_generation();
+		wait->cell = profile_table__find_again(&cpu->last, lock_key__words(&wait->key),
+						       wait->generation, LOCK_LANE_END);
 	}
 	if (lock_config.history_slots)
 		lock_owner__join(wait);
@@ -123,7 +119,7 @@ static __always_inline void lock_begin__select(void *ctx, struct lock_cpu *cpu,
 	if (lock_config.depth || (verdict & LOCK_IDENT_NEEDS_STACK))
 		lock_recall__waiter(ctx, event->lock, verdict & LOCK_IDENT_NEEDS_STACK, &wait->key);
 
-	lock_begin__start(wait);
+	lock_begin__start(cpu, wait);
 }
 
 SEC("tp_btf/contention_begin")

@@ -52,7 +52,7 @@ struct lock_wait {
 	__u32		slot;
 	__u32		cell;
 	__u32		generation;
-	__u32		guess;		/* the row of the last wait that was kept here */
+	__u32		unused;
 	struct lock_key	key;
 };
 

@@ -12,6 +12,7 @@
 
 #include "profile_hist.h"
 #include "profile_task.bpf.h"
+#include "profile_words.bpf.h"
 
 #define PROFILE_PROBES		24
 #define PROFILE_RETRIES		16
@@ -32,6 +33,13 @@ struct profile_event {
 	/* Whose event it is, unless it is the current task's: then all are 0. */
 	__u64	comm[2];
 	__s64	tid;
+};
+
+/* What one program has looked up last on one CPU */
+struct profile_last {
+	__u32			cell;		/* 0 unless it is a hot one */
+	__u32			generation;
+	struct profile_words	key;
 };
 
 PROFILE_ARRAY(profile_halves, struct profile_half);
@@ -69,7 +77,6 @@ static __always_inline __u32 profile_table__insert(const struct profile_words *k
 						   __u64 *entry, __u64 tag)
 {
 	struct profile_half *state = profile_at(&profile_halves, half);
-	__u32 words = profile_config.key_words;
 	struct profile_row_key *row;
 	__u32 nr;
 
@@ -84,11 +91,7 @@ static __always_inline __u32 profile_table__insert(const struct profile_words *k
 	if (!row)
 		return 0;
 
-#pragma unroll
-	for (int i = 0; i < PROFILE_KEY_WORDS; i++) {
-		if (words & 1 << i)
-			row->key.word[i] = key->word[i];
-	}
+	profile_words__copy(&row->key, key);
 
 	/* If another CPU was first, this row serves once; user space adds equal rows up. */
 	__sync_val_compare_and_swap(entry, 0, tag | nr);
@@ -116,36 +119,13 @@ static __always_inline void profile_table__promote(struct profile_row_key *row, 
 	row->hot = hot;
 }
 
-static __always_inline __u64 profile_words__hash(const struct profile_words *key)
-{
-	__u32 words = profile_config.key_words;
-	__u64 hash = 1;
-
-#pragma unroll
-	for (int i = 0; i < PROFILE_KEY_WORDS; i++) {
-		if (words & 1 << i)
-			hash = profile_mix(hash, key->word[i]);
-	}
-	return hash;
-}
-
 /* Row @nr, if it has @key. */
 static __always_inline struct profile_row_key *profile_table__row(const struct profile_words *key,
 								  __u32 half, __u32 nr)
 {
 	struct profile_row_key *row = profile_at(&profile_rows, half * profile_config.nr_rows + nr);
-	__u32 words = profile_config.key_words;
-	__u64 difference = 0;
 
-	if (!row)
-		return NULL;
-
-#pragma unroll
-	for (int i = 0; i < PROFILE_KEY_WORDS; i++) {
-		if (words & 1 << i)
-			difference |= row->key.word[i] ^ key->word[i];
-	}
-	return difference ? NULL : row;
+	return row && profile_words__equal(&row->key, key) ? row : NULL;
 }
 
 /* An entry of the index is the upper half of a key's hash, and its row. */
@@ -204,50 +184,49 @@ __noinline __u32 profile_table__search(const struct profile_words *key, __u64 ha
 	return found;
 }
 
-/* The per-CPU cell of row @nr, if it has one and has @key; else 0. */
-static __always_inline __u32 profile_table__hot_cell(const struct profile_words *key, __u32 half,
-						     __u32 nr)
-{
-	struct profile_row_key *row = profile_table__row(key, half, nr);
-	__u32 hot = row ? PEEK(row->hot) : 0;
-
-	return hot ? PROFILE_CELL_HOT | hot : 0;
-}
-
 /*
  * The cell for @key, or that of "(other)".  It is good, on any CPU, until the
  * generation changes.  @lane is that of the program that will add to it.  All
  * events of one key must come from one lane; other programs pass PROFILE_NO_LANE.
- *
- * *@guess is 0, or what an earlier call in this generation has left there: a busy
- * row, which is tried before @key is hashed.
  */
 static __always_inline __u32 profile_table__find(const struct profile_words *key, __u32 generation,
-						 __u32 lane, __u32 *guess)
+						 __u32 lane)
 {
+	__u64 hash = profile_words__hash(key);
 	__u32 half = generation & 1;
-	__u32 cell = *guess ? profile_table__hot_cell(key, half, *guess) : 0;
-	__u64 hash, found, *entry;
-
-	if (cell)
-		return cell;
-
-	hash = profile_words__hash(key);
-	entry = profile_table__entry(half, hash);
-	found = entry ? PEEK(*entry) : 0;
-	*guess = 0;
+	__u64 *entry = profile_table__entry(half, hash);
+	__u64 found = entry ? PEEK(*entry) : 0;
 
 	if (!found) {
 		if (profile_table__is_full(half))
 			return profile_table__other(lane);
 	} else if (!((found ^ hash) >> 32) && lane % PROFILE_SECOND != PROFILE_NO_LANE) {
-		cell = profile_table__hot_cell(key, half, found);
-		if (cell) {
-			*guess = found;
-			return cell;
-		}
+		struct profile_row_key *row = profile_table__row(key, half, found);
+		__u32 hot = row ? PEEK(row->hot) : 0;
+
+		if (hot)
+			return PROFILE_CELL_HOT | hot;
 	}
 	return profile_table__search(key, hash, half, lane);
+}
+
+/* The same, at less cost if @key is that of @last: a hot cell stays its key's for a generation. */
+static __always_inline __u32 profile_table__find_again(struct profile_last *last,
+						       const struct profile_words *key,
+						       __u32 generation, __u32 lane)
+{
+	__u32 cell = last->cell;
+
+	if (cell && last->generation == generation && profile_words__equal(&last->key, key))
+		return cell;
+
+	cell = profile_table__find(key, generation, lane);
+	if (cell & PROFILE_CELL_HOT) {
+		last->cell = cell;
+		last->generation = generation;
+		profile_words__copy(&last->key, key);
+	}
+	return cell;
 }
 
 static __always_inline void profile_cell__set_worst(struct profile_cell *cell,
@@ -394,9 +373,7 @@ static __always_inline void profile_table__add(__u32 nr, __u32 generation,
 static __always_inline void profile_table__record(const struct profile_words *key, __u32 generation,
 						  __u32 lane, const struct profile_event *event)
 {
-	__u32 guess = 0;
-
-	profile_table__add(profile_table__find(key, generation, lane, &guess), generation, event);
+	profile_table__add(profile_table__find(key, generation, lane), generation, event);
 }
 
 #endif /* UTIL_BPF_SKEL_PROFILE_TABLE_BPF_H */
