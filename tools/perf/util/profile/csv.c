@@ -134,7 +134,7 @@ void profile_csv__rows(FILE *out, const struct profile_view *view)
 	const struct profile_facts *facts = &view->profile->facts;
 
 	for (size_t i = 0; i < view->nr_rows; i++)
-		print_line(out, view, view->rows[i]);
+		print_line(out, view, profile_view__row(view, i));
 	if (view->opts->summary)
 		fprintf(out, "# summary: count=%" PRIu64 " total=%" PRIu64 " span=%" PRIu64 "\n",
 			facts->sum.count, facts->sum.total_ns, facts->duration_ns);

@@ -30,7 +30,7 @@ int profile_folded__print(FILE *out, const struct profile_view *view)
 	struct profile_key_order order = profile__picture_order(view->profile);
 
 	for (size_t i = 0; i < view->nr_rows; i++) {
-		const struct profile_row *row = view->rows[i];
+		const struct profile_row *row = profile_view__row(view, i);
 		struct line line = { .out = out };
 		u64 base;
 

@@ -246,7 +246,7 @@ int profile_json__print(FILE *out, const struct profile_view *view)
 	fputs(", \"rows\": [", out);
 	for (size_t i = 0; i < view->nr_rows; i++) {
 		fputs(i ? ", " : "", out);
-		print_row(out, view, view->rows[i]);
+		print_row(out, view, profile_view__row(view, i));
 	}
 	fputc(']', out);
 

@@ -264,7 +264,7 @@ int profile_pprof__print(FILE *out, const struct profile_view *view)
 	pprof.frame_keys = frame_keys(view->profile);
 	put_head(&pprof, view->profile);
 	for (size_t i = 0; i < view->nr_rows; i++)
-		put_sample(&pprof, view->profile, view->rows[i]);
+		put_sample(&pprof, view->profile, profile_view__row(view, i));
 	pprof.failed = pprof.failed || write_packed(out, &pprof.out);
 
 	hashmap__clear(&pprof.locations);

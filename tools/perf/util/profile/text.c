@@ -27,10 +27,24 @@ static void repeat(FILE *out, char c, int times)
 		fputc(c, out);
 }
 
-static void table__init(struct table *table, FILE *out, const struct profile_view *view)
+static void table__fit(struct table *table, const struct profile_row *row)
 {
 	char buf[PROFILE_CELL_LEN];
 
+	for (unsigned int i = 0; i < table->columns.nr; i++) {
+		const struct profile_column *column = table->columns.at[i];
+		int len;
+
+		if (column->flags & PROFILE_RIGHT)
+			continue;
+		len = profile_escape__print(NULL, profile_cell__key(table->view, row, column, buf));
+		if (len > table->widths[i] && len <= MAX_COLUMN_WIDTH)
+			table->widths[i] = len;
+	}
+}
+
+static void table__init(struct table *table, FILE *out, const struct profile_view *view)
+{
 	table->out = out;
 	table->view = view;
 	table->boxed = view->schema->style == PROFILE_BOXED;
@@ -38,17 +52,11 @@ static void table__init(struct table *table, FILE *out, const struct profile_vie
 
 	for (unsigned int i = 0; i < table->columns.nr; i++) {
 		const struct profile_column *column = table->columns.at[i];
-		int width = max_t(int, column->width, strlen(column->header));
 
-		for (size_t j = 0; !(column->flags & PROFILE_RIGHT) && j < view->nr_rows; j++) {
-			const char *cell = profile_cell__key(view, view->rows[j], column, buf);
-			int len = profile_escape__print(NULL, cell);
-
-			if (len > width && len <= MAX_COLUMN_WIDTH)
-				width = len;
-		}
-		table->widths[i] = width;
+		table->widths[i] = max_t(int, column->width, strlen(column->header));
 	}
+	for (size_t i = 0; i < view->nr_rows; i++)
+		table__fit(table, profile_view__row(view, i));
 }
 
 static int field_width(const struct profile_field *field)
@@ -215,7 +223,7 @@ static void print_table(FILE *out, const struct profile_view *view, bool first)
 		fputc('\n', out);
 	}
 	for (size_t i = 0; i < view->nr_rows; i++) {
-		const struct profile_row *row = view->rows[i];
+		const struct profile_row *row = profile_view__row(view, i);
 
 		(table.boxed ? print_boxed_line : print_plain_line)(&table, row);
 		print_stacks(out, view->profile, row);

@@ -8,6 +8,8 @@
 #include "view.h"
 
 #define COMPARE(a, b)	(((a) > (b)) - ((a) < (b)))
+#define ROWS_AHEAD	4
+#define CACHE_LINE	64
 
 struct sorter {
 	const struct profile_view	*view;
@@ -218,4 +220,17 @@ void profile_view__exit(struct profile_view *view)
 	if (view->owns_profile)
 		profile__delete(view->profile);
 	view->profile = NULL;
+}
+
+/* Sorted rows lie all over memory, so fetch one that will be needed soon. */
+const struct profile_row *profile_view__row(const struct profile_view *view, size_t i)
+{
+	if (i + ROWS_AHEAD < view->nr_rows) {
+		const struct profile_row *ahead = view->rows[i + ROWS_AHEAD];
+		const char *end = (const char *)&ahead->key[view->schema->nr_members];
+
+		for (const char *at = (const char *)ahead; at < end; at += CACHE_LINE)
+			__builtin_prefetch(at);
+	}
+	return view->rows[i];
 }
