@@ -15,7 +15,7 @@ trace_with()
 {
 	trace "$1" unshare --mount sh -c \
 		"umount -l $tmp/v? $root && mount -t tmpfs none $root && $2 && exec \"\$@\"" sh \
-		perf lock con -ab -G /parent --group-by cgroup,caller
+		perf lock con -ab -G /parent -Y mutex,rt-mutex --group-by cgroup,caller
 }
 
 # waits_in CGROUP COUNT: that many waits for a pipe, by tasks in CGROUP of each hierarchy.
@@ -55,7 +55,7 @@ check_traces()
 }
 
 add_hierarchy v2 -t cgroup2
-trace v2 perf lock con -ab -G /parent --group-by cgroup,caller
+trace v2 perf lock con -ab -G /parent -Y mutex,rt-mutex --group-by cgroup,caller
 check_traces v2
 
 add_hierarchy v1 -t cgroup -o perf_event

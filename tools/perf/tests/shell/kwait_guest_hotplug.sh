@@ -15,7 +15,7 @@ set_online()
 # The module waits and works on CPU 1, which is away at the start and at the end.
 at_exit set_online 1 1
 set_online 1 0
-trace waits perf lock con -ab --group-by caller,cpu
+trace waits perf lock con -ab --group-by caller,type,cpu
 trace delay perf kwork latency -b
 await_traces
 for _ in 1 2; do
