@@ -51,6 +51,6 @@ verify filter '
 	(("raw", "sem", "rtmutex", "signal", "global", "typed") as $name |
 	 answer("-L selects \($name)"; waiter($name); $name)),
 	(("member", "twin", "cpu", "outer", "idle") as $name |
-	 expect("-L leaves out \($name)"; count(waiter($name)); 0))
+	 expect("-L leaves out \($name)"; count(called($name)); 0))
 '
 finish

@@ -93,10 +93,10 @@ stop_traces()
 # The clocks of the module and of BPF are the same, but are read in different ways.
 # shellcheck disable=SC2016 # these are jq's variables
 guest_jq='
+def called($name): .key.caller // "" | startswith("kwait_wait_\($name)+");
 # Any other lock has a spinlock inside, which the same caller may wait for as well.
 def spins: among(["raw", "spin", "outer", "inner", "idle", "lone"]);
-def waiter($name): (.key.caller // "" | startswith("kwait_wait_\($name)+")) and
-	(.key.type != "spinlock" or ($name | spins));
+def waiter($name): called($name) and (.key.type != "spinlock" or ($name | spins));
 def expect($what; $got; $want):
 	if $got == $want then "ok \($what)"
 	else "bad \($what): got \($got | tojson), want \($want | tojson)" end;
