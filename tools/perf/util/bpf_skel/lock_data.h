@@ -5,6 +5,7 @@
 
 #include "lock_flags.h"
 #include "lock_name_data.h"
+#include "lock_stack_data.h"
 
 /* Task, softirq, irq and NMI, two of them inside an rwlock's slow path */
 #define LOCK_SPIN_DEPTH		6
@@ -85,39 +86,11 @@ enum lock_lane {
 	LOCK_LANE_SAMPLE,
 };
 
-struct lock_range {
-	__u64	start;
-	__u64	size;
-};
-
 /* A function in which a task spins, and the type of its lock if it tells. */
 struct lock_spinner {
 	struct lock_range	text;
 	__u32			has_type;
 	__u32			type;
-};
-
-/* Where x86's ORC tables are; all 0 on other kernels. */
-struct lock_orc {
-	struct lock_range	text;
-	__u64			ips;
-	__u64			entries;
-	__u64			nr;
-	__u64			function;	/* any function's first instruction */
-};
-
-/* How fast walks of the stack have compared with the kernel's unwinder */
-struct lock_trust {
-	__u32	agreed;
-	__u32	differed;
-};
-
-/* How the fast unwinder has fared, when it is being checked */
-struct lock_unwind_check {
-	__u64	fast;
-	__u64	recalled;
-	__u64	fallback;
-	__u64	different;
 };
 
 /* One level of a cgroup's path, stored as a blob under lock_cgroup__blob() of its id. */

@@ -97,8 +97,8 @@ __noinline int lock_recall__note(struct lock_recall *recall, struct lock_trail *
 }
 
 /* The caller, or the stack, of the task that begins to wait for @lock, into @key. */
-static __always_inline void lock_recall__waiter(void *ctx, __u64 lock, bool for_name,
-						struct lock_key *key)
+static __always_inline void lock_recall__waiter(void *ctx, struct task_struct *task, __u64 lock,
+						bool for_name, struct lock_key *key)
 {
 	struct lock_recall *recall = lock_recall__of(lock);
 	__u64 stamp = (__u64)PEEK(profile_control.generation) << 32 | (for_name ? 2 : 1);

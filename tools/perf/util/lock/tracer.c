@@ -205,6 +205,11 @@ static int report_blind_spots(struct lock_tracer *lock, struct profile *profile,
 				    "Spinlock waits are missing: this guest spins in virt_spin_lock,",
 				    "which fires no tracepoint. Use --hidden-spin to estimate them.");
 	}
+	if (!err && lock->skel->bss->lock_unwind_check.different) {
+		err = profile__note(profile, "%s %s",
+				    "The fast unwinder has disagreed with the kernel's,",
+				    "so some callers and stacks from before then may be wrong.");
+	}
 	if (!err && lock->lacks_samples) {
 		err = profile__note(profile, "%s %s", "The CPU clock cannot be sampled here,",
 				    "so owners that never sleep may have no stack.");
