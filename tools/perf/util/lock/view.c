@@ -14,7 +14,7 @@ static const struct profile_key keys[LOCK_NR_KEYS] = {
 	[LOCK_KEY_STACK]	= { .name = "stack", .depth = 3 },
 	[LOCK_KEY_USTACK]	= { .name = "ustack", .depth = 1 },
 	[LOCK_KEY_ADDR]		= { .name = "addr", .details = KEY(LOCK) | KEY(OBJECT) },
-	[LOCK_KEY_LOCK]		= { .name = "lock" },
+	[LOCK_KEY_LOCK]		= { .name = "lock", .inferable = true },
 	[LOCK_KEY_OBJECT]	= { .name = "object" },
 	[LOCK_KEY_THREAD]	= { .name = "thread" },
 	[LOCK_KEY_PROCESS]	= { .name = "process" },

@@ -234,6 +234,7 @@ static bool add_stat(struct profile_stat *to, const struct profile_stat *from)
 		to->worst = from->worst;
 		to->worst.comm[PROFILE_COMM_LEN - 1] = '\0';
 	}
+	to->inferred |= from->inferred;
 	overflow |= __builtin_add_overflow(to->count, from->count, &to->count);
 	overflow |= __builtin_add_overflow(to->shares, from->shares, &to->shares);
 	overflow |= to->count + to->shares < to->count;

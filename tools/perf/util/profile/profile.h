@@ -87,6 +87,7 @@ struct profile_stat {
 	u64			pending;
 	u64			part_ns[PROFILE_NR_PARTS];
 	struct profile_worst	worst;
+	bool			inferred;	/* for some event, a name in the key was */
 };
 
 /* A table grouped by @keys.  Commands get theirs from profile__run(). */

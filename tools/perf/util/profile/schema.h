@@ -28,6 +28,7 @@ struct profile_key {
 	unsigned int	depth;		/* 0 is outermost */
 	bool		shares;		/* it splits one event over several rows: an owner */
 	u32		details;	/* keys that only describe it; a file may lack them */
+	bool		inferable;	/* profile_stat.inferred is about its name */
 };
 
 /* One JSON member of a row's key or of a list's item. */
