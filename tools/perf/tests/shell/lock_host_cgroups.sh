@@ -31,6 +31,17 @@ stop_tracer
 check_profile "-G takes in descendants, those made meanwhile too, by their paths" "$by_cgroup" \
 	"$parent 1, $parent/gone 4, $parent/kid 2, $parent/new 3"
 
+start_tracer -G "$parent" --group-by cgroup,type,caller --format json --output "$profile"
+"${in_cgroup[@]}" "$root$parent" "${lockwait[@]}" pipe hold=2
+stop_tracer
+check_profile "without -a too, -G chooses the tasks, and the command does not" "$by_cgroup" \
+	"$parent 3"
+
+check_error "an empty table names the filters" 0 'No wait passed -G -Y\.$' \
+	perf lock contention -b -G "$parent" -Y mutex -- true
+check_error "and says if only the command was traced" 0 'No wait passed -Y\. .* use -a' \
+	perf lock contention -b -Y semaphore -- true
+
 check_error "-G with an unknown cgroup" error "$parent/kit" \
 	perf lock contention -ab -G "$parent/kit" -- true
 check_match "names near matches" "$err" "'kid'"

@@ -12,6 +12,7 @@
 #include "util/lock/options.h"
 #include "util/profile/parse.h"
 #include "util/profile/profile.h"
+#include "util/profile/table.h"
 #include "util/strlist.h"
 #include "util/symbol_conf.h"
 
@@ -279,7 +280,11 @@ static void derive(struct lock_opts *opts)
 	const u32 tell_locks_apart = LOCK_KEY(TYPE) | LOCK_KEY(CALLER) | LOCK_KEY(STACK) |
 				     LOCK_NAME_KEYS;
 	struct profile_opts *profile = &opts->profile;
+	struct lock_target *target = &opts->target;
 	bool plain_text = profile_opts__is_text(profile) && !profile->group_by;
+
+	target->only_command = profile->workload && !target->system_wide && !target->cpu_list &&
+			       !target->pid_list && !target->tid_list && !opts->cgroups;
 
 	/* -o beside --group-by adds to its keys. */
 	if (opts->by_owner && !((profile->keys | profile->second_keys) & LOCK_OWNER_KEYS))
@@ -337,6 +342,28 @@ void lock_opts__exit(struct lock_opts *opts)
 	strlist__delete(opts->cgroups);
 	lock_target__exit(&opts->target);
 	profile_opts__exit(&opts->profile);
+}
+
+int lock_opts__explain_empty(const struct lock_opts *opts, struct profile *profile)
+{
+	char filters[64];
+
+	/* An idle interval is no surprise, and --stuck may be all that was asked for. */
+	if (profile->nr_rows || opts->profile.interval_ms || opts->stuck)
+		return 0;
+
+	scnprintf(filters, sizeof(filters), "%s%s%s%s%s%s%s%s",
+		  opts->target.cpu_list ? " -C" : "", opts->target.pid_list ? " -p" : "",
+		  opts->target.tid_list ? " --tid" : "", opts->cgroups ? " -G" : "",
+		  opts->types.mask ? " -Y" : "", opts->locks ? " -L" : "",
+		  opts->functions ? " -S" : "", opts->profile.min_time_ns ? " --min-time" : "");
+
+	if (opts->target.only_command) {
+		return profile__note(profile, "No wait%s%s. %s",
+				     *filters ? " passed" : " was seen", filters,
+				     "Only the command was traced; use -a for all tasks.");
+	}
+	return *filters ? profile__note(profile, "No wait passed%s.", filters) : 0;
 }
 
 void lock_opts__names(const struct lock_opts *opts, struct lock_names_opts *names)

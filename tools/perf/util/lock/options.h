@@ -61,6 +61,9 @@ static inline bool lock_opts__names_locks(const struct lock_opts *opts)
 	return (opts->keys & LOCK_NAME_KEYS) || opts->locks || opts->stuck;
 }
 
+/* If @profile is empty, note which options may have left the waits out. */
+int lock_opts__explain_empty(const struct lock_opts *opts, struct profile *profile);
+
 /* What the options ask of util/lock/names. */
 void lock_opts__names(const struct lock_opts *opts, struct lock_names_opts *names);
 

@@ -278,7 +278,7 @@ int lock_rows__lose(struct profile *profile, enum lock_lost reason, u64 count)
 		[LOCK_LOST_RECURSION] = { "recursion",
 			"they interrupted the tracer itself; fewer keys make that rarer" },
 		[LOCK_LOST_NO_END] = { "no_end",
-			"their end was not seen; in a recording, a larger -m prevents that" },
+			"the kernel skipped their end, or the recording lacks it: use -a and a larger -m" },
 		[LOCK_LOST_NO_SLOT] = { "no_slot", "too many waits were open at once; raise -M" },
 		[LOCK_LOST_TOO_DEEP] = { "too_deep", "they were nested in six other waits" },
 	};
@@ -303,5 +303,6 @@ int lock_rows__annotate(struct lock_rows *rows, struct profile *profile)
 	}
 
 	note = lock_names__note(rows->names);
-	return (note ? profile__note(profile, "%s", note) : 0) ?: ksyms__note(rows->ksyms, profile);
+	return lock_opts__explain_empty(rows->opts, profile) ?:
+	       (note ? profile__note(profile, "%s", note) : 0) ?: ksyms__note(rows->ksyms, profile);
 }

@@ -23,6 +23,7 @@ struct lock_target {
 	struct perf_cpu_map	*cpus;		/* NULL for all */
 	struct lock_task	*tasks;		/* threads if tid_list is set, else processes */
 	unsigned int		nr_tasks;
+	bool			only_command;	/* no option says whose waits to count */
 };
 
 /* Those that fail say why, and return a negative errno. */

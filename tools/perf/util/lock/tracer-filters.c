@@ -14,16 +14,16 @@
 /* Enough for rq_lock on any machine */
 #define MAX_DELAYED_LOCKS	16384
 
-static enum lock_task_filter task_filter(const struct lock_target *target, pid_t workload)
+static enum lock_task_filter task_filter(const struct lock_target *target)
 {
 	if (target->tid_list)
 		return LOCK_BY_THREAD;
-	if (target->pid_list || (workload > 0 && !target->system_wide && !target->cpus))
+	if (target->pid_list || target->only_command)
 		return LOCK_BY_PROCESS;
 	return LOCK_ALL_TASKS;
 }
 
-int lock_tracer__configure_filters(struct lock_tracer *lock, pid_t workload)
+int lock_tracer__configure_filters(struct lock_tracer *lock, pid_t workload __maybe_unused)
 {
 	struct lock_contention_bpf *skel = lock->skel;
 	struct lock_config *config = lock->config;
@@ -34,7 +34,7 @@ int lock_tracer__configure_filters(struct lock_tracer *lock, pid_t workload)
 	config->min_ns = opts->profile.min_time_ns;
 	config->sample = opts->sample;
 
-	config->tasks = task_filter(&opts->target, workload);
+	config->tasks = task_filter(&opts->target);
 	lock_tracer__size_map(skel->maps.lock_task_set, config->tasks ? LOCK_MAX_PIDS / 64 : 0);
 	bpf_program__set_autoload(skel->progs.lock_new_task, config->tasks);
 
