@@ -74,6 +74,29 @@ bool replay__has_cgroups(const struct replay *replay, unsigned int event)
 	       (replay->bindings[event].evsel->core.attr.sample_type & PERF_SAMPLE_CGROUP);
 }
 
+/* An event has an id for each CPU and thread that it was opened on; -C opens it for no thread. */
+bool replay__has_all_cpus(const struct replay *replay, unsigned int event)
+{
+	const struct evsel *bound = replay->bindings[event].evsel;
+	u32 nr_cpus = replay->session->header.env.nr_cpus_online;
+	struct evlist *evlist = replay->session->evlist;
+	struct perf_sample_id *sid;
+	struct evsel *evsel;
+
+	if (!bound || !bound->core.ids)
+		return true;
+
+	/* A pipe has no header, but perf record opens its side-band event on all CPUs. */
+	evlist__for_each_entry(evlist, evsel) {
+		if (evsel__is_dummy_event(evsel) && perf_data__is_pipe(replay->session->data))
+			nr_cpus = evsel->core.ids;
+	}
+
+	/* With --per-thread an event follows its thread to any CPU. */
+	sid = evlist__id2sid(evlist, bound->core.id[0]);
+	return bound->core.ids >= nr_cpus || (sid && sid->cpu.cpu == -1);
+}
+
 struct machine *replay__machine(struct replay *replay)
 {
 	return &replay->session->machines.host;
@@ -291,6 +314,7 @@ static void replay__init_tool(struct replay *replay)
 	tool->cgroup		= perf_event__process_cgroup;
 	tool->attr		= perf_event__process_attr;
 	tool->event_update	= perf_event__process_event_update;
+	tool->id_index		= perf_event__process_id_index;
 	tool->tracing_data	= perf_event__process_tracing_data;
 	tool->build_id		= perf_event__process_build_id;
 }

@@ -70,6 +70,8 @@ int replay__run(const struct replay_client *client, const char *path, struct pro
 bool replay__has(const struct replay *replay, unsigned int event);
 bool replay__has_stacks(const struct replay *replay, unsigned int event);
 bool replay__has_cgroups(const struct replay *replay, unsigned int event);
+/* False after perf record -C, if that left CPUs out. */
+bool replay__has_all_cpus(const struct replay *replay, unsigned int event);
 struct machine *replay__machine(struct replay *replay);
 struct ksyms *replay__ksyms(struct replay *replay);
 

@@ -244,6 +244,14 @@ static int handle_loss(void *data)
 	return 0;
 }
 
+/* Has @wait, which is open at @now, lost its end, or may it have ended on an unrecorded CPU? */
+static bool is_in_doubt(const struct lock_replay *lock, const struct lock_wait *wait, u64 now)
+{
+	if (lock_flags__spin(wait->flags))
+		return wait->start_ns + MAX_OPEN_SPIN_NS < now;
+	return lock->lacks_cpus;
+}
+
 static int finish_interval(struct lock_replay *lock, struct profile *profile)
 {
 	int err = 0;
@@ -251,6 +259,12 @@ static int finish_interval(struct lock_replay *lock, struct profile *profile)
 	for (int reason = 0; reason < LOCK_NR_LOST && !err; reason++) {
 		err = lock_rows__lose(profile, reason, lock->lost[reason]);
 		lock->lost[reason] = 0;
+	}
+	if (!err && lock->lacks_cpus) {
+		err = profile__note(profile, "%s %s %s",
+				    "The recording lacks some CPUs. A wait that ends on one of those",
+				    "is lost, or joined with its thread's next wait for the lock.",
+				    "Record with -a, and give -C to perf lock contention.");
 	}
 	lock_replay__forget_names(lock);
 	return err ?: lock_rows__annotate(&lock->rows, profile);
@@ -260,7 +274,7 @@ static int note_pending(struct lock_replay *lock, struct lock_wait *wait, u64 no
 {
 	const struct profile_stat stat = { .pending = 1 };
 
-	if (wait->start_ns + lock->opts->profile.min_time_ns > now)
+	if (wait->start_ns + lock->opts->profile.min_time_ns > now || is_in_doubt(lock, wait, now))
 		return 0;
 	return lock_replay__add(lock, &wait->key, &stat) ?:
 	       lock->opts->share_rows ? lock_replay__share_pending(lock, wait) : 0;
@@ -278,7 +292,7 @@ static int cut_short(struct lock_replay *lock, struct lock_wait *wait, u64 now)
 	struct lock_outcome outcome = { .wait = wait, .end_ns = now, .pending = true };
 	int counted;
 
-	if (lock_flags__spin(wait->flags) && wait->start_ns + MAX_OPEN_SPIN_NS < now)
+	if (is_in_doubt(lock, wait, now))
 		return abandon(lock, wait, now);
 
 	counted = count_wait(lock, &outcome);
@@ -299,6 +313,7 @@ static int handle_first(void *data, struct replay *replay)
 	int err = lock_replay__check(lock->opts, replay);
 
 	lock->replay = replay;
+	lock->lacks_cpus = !replay__has_all_cpus(replay, LOCK_EVENT_END);
 	if (!err && (lock->opts->keys & LOCK_KEY(WORK))) {
 		lock->work = lock_work_replay__new(replay, LOCK_EVENT_WORK);
 		err = lock->work ? 0 : -EINVAL;

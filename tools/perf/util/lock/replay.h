@@ -41,6 +41,7 @@ struct lock_replay {
 
 	struct lock_memo	*memos;		/* the names of recent keys */
 	u64			lost[LOCK_NR_LOST];
+	bool			lacks_cpus;	/* it was recorded with -C */
 };
 
 /* What lock_replay.waits holds */
