@@ -260,7 +260,11 @@ static void read_figures(struct json_reader *reader, struct json_object *object,
 	}
 	read_worst(reader, json_reader__get(reader, object, "worst", false), &row);
 	read_hist(reader, hist, &row.hist);
-	row.hist_missing = !row.hist.nr && stat->max_ns;
+	row.hist_missing = !row.hist.nr && stat->max_ns && !(hist && stat->shares);
+	if (!reader->err && hist && stat->shares && stat->max_ns &&
+	    profile_hist__count(&row.hist) < stat->count + stat->shares)
+		reader->err = profile__note(profile,
+					    "The perf that saved this put only each wait's last share into \"hist\", so histograms and percentiles leave out the other owners' shares.");
 
 	if (!reader->err && profile__add_to_row(profile, profile__findnew(profile, key), &row,
 						row.worst_wall_ns))

@@ -97,7 +97,7 @@ static void print_times(FILE *out, const struct profile *profile, const struct p
 	print_u64(out, "total_ns", stat->total_ns);
 	print_u64(out, "min_ns", stat->min_ns);
 	print_u64(out, "max_ns", stat->max_ns);
-	if (!row->hist_missing) {
+	if (!row->hist_missing && (row->hist.nr || !stat->max_ns)) {
 		print_u64(out, "p50_ns", profile_row__quantile(row, 500));
 		print_u64(out, "p90_ns", profile_row__quantile(row, 900));
 		print_u64(out, "p99_ns", profile_row__quantile(row, 990));
