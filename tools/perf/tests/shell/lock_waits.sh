@@ -15,7 +15,7 @@ check_known_waits()
 	check_waits "$1" '
 		(answer("task").middles[0] as $m | ["the middle of the chain",
 		 rows(.key.tid == $m.tid and at("perf_event_(ctx_lock.*|task_disable)")),
-		1, $m.wait_ns])'
+		1, $m.wait_ns, ($m | doubt)])'
 	# Its own clock stops at the kill; the kernel goes on until it has woken up.
 	check_profile "$1: the killed waiter ends with the kill" '
 		answer("killed") as $a | rows(.key.tid == $a.victims[0].tid and at("iterate_dir")) |

@@ -12,12 +12,16 @@ lockwait=(perf test -w lockwait "out=$answers")
 kwait_jq_options=(--slurpfile answers "$answers")
 : > "$answers"
 
-# A waiter reads its clock a little outside its wait, and under emulation code that runs
-# for the first time is slow.  So much is allowed for each wait, beyond the percentage.
+# A waiter reads its clock a little outside its wait.  So much is allowed for each wait,
+# beyond the percentage.
+slack_ns=500000
+
+# Under emulation that can take any time, so a wait may also be shorter by the doubt that
+# its load has measured.  A waiter that spins cannot be seen to wait, and gets a guess.
 if in_guest; then
-	slack_ns=20000000
+	kwait_jq+='def doubt: .doubt_ns + .unseen * 20000000;'
 else
-	slack_ns=500000
+	kwait_jq+='def doubt: 0;'
 fi
 
 # $answers are the loads' answers.  of(answer) is true for the rows of its waiters, and at
@@ -62,39 +66,43 @@ trace()
 		-- "${lockwait[@]}" "${@:2}" || die "there is no profile to check"
 }
 
-# check_waits WHAT FILTER: the filter gives lines of [name, [rows], count, ns].  The rows
-# have that count, and that time within 2%.
+# check_waits WHAT FILTER: the filter gives lines of [name, [rows], count, ns, doubt].  The
+# rows have that count, and that time within 2%.  Only a test for guests needs the doubt.
 check_waits()
 {
-	local name count ns want_count want_ns lines=0
+	local name count ns want_count want_ns doubt margin lines=0
 
-	while IFS=$'\t' read -r name count ns want_count want_ns; do
+	while IFS=$'\t' read -r name count ns want_count want_ns doubt; do
 		check_eq "$1: $name: count" "$count" "$want_count"
-		check_near "$1: $name: time" "$ns" "$want_ns" 2 $((want_count * slack_ns))
+		margin=$((want_ns * 2 / 100 + want_count * slack_ns))
+		check_range "$1: $name: time" "$ns" $((want_ns - margin - doubt)) \
+			$((want_ns + margin))
 		lines=$((lines + 1))
-	done < <(ask "($2) | [.[0], (.[1] | sum(.count), sum(.total_ns)), .[2], .[3]] | @tsv")
+	done < <(ask "($2) | [.[0], (.[1] | sum(.count), sum(.total_ns)), .[2], .[3], .[4] // 0] |
+		      @tsv")
 	[ "$lines" != 0 ] || fail "$1" "nothing to compare" "$profile"
 }
 
 # check_answers WHAT: a profile by thread, type and caller agrees with every answer.
 check_answers()
 {
-	check_waits "$1" '$answers[] as $a | [$a.load, rows(of($a)), $a.count, $a.total_ns]'
+	check_waits "$1" '$answers[] as $a |
+		[$a.load, rows(of($a)), $a.count, $a.total_ns, ($a | doubt)]'
 }
 
 # check_caused WHAT LOAD: each actor is charged the waiting that it caused, within 5%.
 check_caused()
 {
-	local line lines tid got want waits
+	local line lines tid got want waits doubt
 
 	mapfile -t lines < <(ask 'answer($load) as $a | ($a.owners[], $a.waiters[]) as $actor |
 		[$actor.tid, total(of($a) and .key.owner_tid == $actor.tid),
-		$actor.caused_ns, $a.count] |
+		$actor.caused_ns, $a.count, ($a | doubt)] |
 		@tsv' --arg load "$2")
 	check_range "$1: actors" "${#lines[@]}" 4 5
 	for line in "${lines[@]}"; do
-		read -r tid got want waits <<< "$line"
-		check_near "$1: $tid" "$got" "$want" 5 $((waits * (slack_ns + 2000000)))
+		read -r tid got want waits doubt <<< "$line"
+		check_near "$1: $tid" "$got" "$want" 5 $((waits * (slack_ns + 2000000) + doubt))
 	done
 }
 

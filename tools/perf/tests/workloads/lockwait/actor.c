@@ -210,6 +210,8 @@ void actor__cue(struct actor *actor, enum actor_call call, long a, long b, long 
 	actor->begin_ns = 0;
 	actor->end_ns = 0;
 	actor->trapped_ns = 0;
+	actor->blocked_ns = 0;
+	actor->held_ns = 0;
 	sem_post(&actor->cue);
 }
 
@@ -240,6 +242,9 @@ void actor__await_blocked(struct actor *actor)
 			     actor->stage->load, actor->name);
 		lockwait__sleep_us(50);
 	}
+	/* A busy one may have spun for long before. */
+	if (!(actor->flags & ACTOR_BUSY))
+		actor->blocked_ns = lockwait__now();
 }
 
 long actor__await_return(struct actor *actor)
@@ -251,6 +256,7 @@ long actor__await_return(struct actor *actor)
 void actor__kill(struct actor *actor)
 {
 	actor->dismissed = true;
+	stage__still_held(actor->stage);
 	lockwait__must(kill(actor->tid, SIGKILL), "kill");
 	lockwait__must(waitpid(actor->tid, NULL, 0), "waitpid");
 }
@@ -265,6 +271,10 @@ void actor__waited(struct actor *actor, u64 until_ns)
 	actor->max_ns = max(actor->max_ns, ns);
 	actor->wait_ns += ns;
 	actor->count++;
+	if (actor->held_ns)
+		actor->doubt_ns += ns - (actor->held_ns - actor->blocked_ns);
+	else
+		actor->unseen++;
 }
 
 /* Charge it with that part of the waiters' last waits which lies in this span. */

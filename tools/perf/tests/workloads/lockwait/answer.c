@@ -4,8 +4,12 @@
  *
  *   load, pid, start_ns, end_ns
  *   count, total_ns, min_ns, max_ns	the waits of all waiters; unknown (0) in a storm
+ *   doubt_ns				of total_ns, the time before a waiter was seen blocked
+ *					and after the lock was let go
+ *   unseen				the waits for which that is not known
  *   ops				the rounds of a storm
- *   owners, waiters, middles, victims	arrays of tid, count, wait_ns, caused_ns, begin_ns
+ *   owners, waiters, middles, victims	arrays of tid, count, wait_ns, doubt_ns, unseen,
+ *					caused_ns, begin_ns
  *   tids				the waiters' tids
  */
 #include <err.h>
@@ -14,6 +18,11 @@
 #include <unistd.h>
 #include <linux/kernel.h>
 #include "lockwait.h"
+
+static void print_doubt(u64 doubt_ns, u64 unseen, FILE *out)
+{
+	fprintf(out, ",\"doubt_ns\":%" PRIu64 ",\"unseen\":%" PRIu64, doubt_ns, unseen);
+}
 
 static void print_role(const struct stage *stage, enum actor_role role, const char *name, FILE *out)
 {
@@ -26,6 +35,7 @@ static void print_role(const struct stage *stage, enum actor_role role, const ch
 			continue;
 		fprintf(out, "%s{\"tid\":%d,\"count\":%" PRIu64 ",\"wait_ns\":%" PRIu64,
 			comma, actor->tid, actor->count, actor->wait_ns);
+		print_doubt(actor->doubt_ns, actor->unseen, out);
 		fprintf(out, ",\"caused_ns\":%" PRIu64 ",\"begin_ns\":%" PRIu64 "}",
 			actor->caused_ns, actor->begin_ns);
 		comma = ",";
@@ -35,7 +45,7 @@ static void print_role(const struct stage *stage, enum actor_role role, const ch
 
 static void print_answer(const struct stage *stage, FILE *out)
 {
-	u64 count = 0, total = 0, shortest = 0, longest = 0, ops = 0;
+	u64 count = 0, total = 0, shortest = 0, longest = 0, ops = 0, doubt = 0, unseen = 0;
 	const struct actor *actor;
 	const char *comma = "";
 
@@ -48,12 +58,15 @@ static void print_answer(const struct stage *stage, FILE *out)
 		longest = max(longest, actor->max_ns);
 		count += actor->count;
 		total += actor->wait_ns;
+		doubt += actor->doubt_ns;
+		unseen += actor->unseen;
 		ops += actor->ops;
 		fprintf(out, "%s%d", comma, actor->tid);
 		comma = ",";
 	}
 	fprintf(out, "],\"count\":%" PRIu64 ",\"total_ns\":%" PRIu64, count, total);
 	fprintf(out, ",\"min_ns\":%" PRIu64 ",\"max_ns\":%" PRIu64, shortest, longest);
+	print_doubt(doubt, unseen, out);
 	fprintf(out, ",\"ops\":%" PRIu64 ",\"start_ns\":%" PRIu64 ",\"end_ns\":%" PRIu64,
 		ops, stage->start_ns, stage->end_ns);
 	print_role(stage, ACTOR_OWNER, "owners", out);

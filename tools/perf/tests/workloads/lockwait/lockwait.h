@@ -80,9 +80,13 @@ struct actor {
 
 	/* The last call.  @trapped_ns is when the director saw it fault, or 0. */
 	u64		begin_ns, end_ns, trapped_ns;
+	/* When the director saw it blocked, and last knew that it still was; or 0. */
+	u64		blocked_ns, held_ns;
 
 	/* The answer. */
 	u64		count, wait_ns, min_ns, max_ns;
+	u64		doubt_ns;	/* of wait_ns, what is not between those two times */
+	u64		unseen;		/* waits without those times */
 	u64		caused_ns;	/* others' waiting while it held the lock */
 	u64		ops;		/* rounds of a storm */
 };
@@ -129,6 +133,7 @@ void stage__set_traps(struct stage *stage, size_t nr);
 long stage__trap(struct stage *stage, size_t index);
 struct actor *stage__next_trapped(struct stage *stage);
 void stage__await_trapped(struct stage *stage, struct actor *actor);
+void stage__still_held(struct stage *stage);
 u64 stage__release(struct stage *stage, size_t index);
 void stage__hold(struct stage *stage, long ms);
 

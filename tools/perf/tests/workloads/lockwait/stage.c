@@ -206,6 +206,19 @@ void stage__await_trapped(struct stage *stage, struct actor *actor)
 		stage__next_trapped(stage);
 }
 
+/* Call this before a lock is let go: whoever was seen blocked has waited until now. */
+void stage__still_held(struct stage *stage)
+{
+	u64 now = lockwait__now();
+	struct actor *actor;
+
+	for_each_actor(actor, stage) {
+		if (actor->blocked_ns && !actor->trapped_ns &&
+		    !__atomic_load_n(&actor->end_ns, __ATOMIC_RELAXED))
+			actor->held_ns = now;
+	}
+}
+
 /* Let those in a trap go on.  Returns the time. */
 u64 stage__release(struct stage *stage, size_t index)
 {
@@ -214,6 +227,7 @@ u64 stage__release(struct stage *stage, size_t index)
 	};
 	u64 now = lockwait__now();
 
+	stage__still_held(stage);
 	lockwait__must(ioctl(stage->uffd, UFFDIO_ZEROPAGE, &page), "UFFDIO_ZEROPAGE");
 	return now;
 }
