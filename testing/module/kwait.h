@@ -108,6 +108,15 @@ static noinline u64 kwait_wait_##name(void *lock)				\
 	return now;								\
 }
 
+/*
+ * Count the timer interrupts that the current task takes between these two, at
+ * least KWAIT_TICK_NS apart. One task at a time, bound to its CPU.
+ */
+#define KWAIT_TICK_NS	1010000
+
+void kwait_ticks_start(void);
+u64 kwait_ticks_stop(void);
+
 void kwait_mutex_hold(void *lock);
 void kwait_mutex_release(void *lock);
 
@@ -121,6 +130,7 @@ int kwait_globals(struct kwait *kwait);
 int kwait_core_locks(struct kwait *kwait);
 int kwait_nested(struct kwait *kwait);
 int kwait_idle(struct kwait *kwait);
+int kwait_cascade(struct kwait *kwait);
 int kwait_deadlock(struct kwait *kwait);
 int kwait_deadlock_end(struct kwait *kwait);
 int kwait_work(struct kwait *kwait);

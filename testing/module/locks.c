@@ -159,6 +159,18 @@ int kwait_locks(struct kwait *kwait)
 	return 0;
 }
 
+static u64 kwait_lone_ticks;
+
+static u64 kwait_count_ticks(void *lock)
+{
+	u64 got;
+
+	kwait_ticks_start();
+	got = kwait_wait_lone(lock);
+	kwait_lone_ticks += kwait_ticks_stop();
+	return got;
+}
+
 /* Spinning that fires no event: on the pending bit, or in virt_spin_lock(). */
 int kwait_lone_spinner(struct kwait *kwait)
 {
@@ -166,11 +178,13 @@ int kwait_lone_spinner(struct kwait *kwait)
 		.name		= "lone",
 		.hold		= kwait_plain_lock,
 		.release	= kwait_plain_unlock,
-		.wait		= kwait_wait_lone,
+		.wait		= kwait_count_ticks,
 		.spinning	= kwait_surely_spinning,
 	};
 
+	kwait_lone_ticks = 0;
 	kwait_duel(kwait, &lone, &kwait->object->raw);
+	kwait_note(kwait, "lone ticks", kwait_lone_ticks * NSEC_PER_MSEC, 0);
 	return 0;
 }
 

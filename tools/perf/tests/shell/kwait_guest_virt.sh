@@ -20,10 +20,12 @@ verify plain '
 	expect("the events miss the spinner"; count(waiter("lone")); 0),
 	answer("sleeping waits are still seen"; waiter("global"); "global")
 '
-# Samples are missed while the host keeps the emulated CPU from running, so the
-# estimate has no useful lower bound here.
+# Samples are missed while the host keeps the emulated CPU from running, so the module counts
+# the milliseconds in which its own timer got through.  A few samples hit a softirq instead,
+# and each wait can gain one.
 verify sampled '
 	between("sampling finds the spinner"; rows(waiter("lone")) | sum(.hidden_spin_ns);
-		known("lone").low_ns / 20; known("lone").high_ns * 1.2)
+		known("lone ticks").low_ns * 0.9; known("lone") | .high_ns + .count * 1.01e6),
+	between("the timer got through"; known("lone ticks").low_ns; 20e6; known("lone").high_ns)
 '
 finish
