@@ -1,6 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Spinlock waits in an interrupt: on top of another wait, and on two idle CPUs at once. */
+/*
+ * Spinlock waits in an interrupt: on top of another wait, on two idle CPUs at
+ * once, and in a handler that another handler calls.
+ */
 #include <linux/delay.h>
+#include <linux/interrupt.h>
+#include <linux/irq.h>
 #include <linux/slab.h>
 #include <linux/smp.h>
 #include "kwait.h"
@@ -34,6 +39,8 @@ static noinline void kwait_wait_##name(void *arg)				\
 KWAIT_SPINNER(outer, true)
 KWAIT_SPINNER(inner, true)
 KWAIT_SPINNER(idle, is_idle_task(current))
+KWAIT_SPINNER(child, true)
+KWAIT_SPINNER(parent, true)
 
 static bool kwait_done(struct kwait_spinner *spinner)
 {
@@ -126,6 +133,78 @@ static void kwait_idle_holder(void *arg)
 	kwait_note_spinner(both->kwait, "idle", &both->second);
 }
 
+/* The lines stay, since perf looks up their names after the load. */
+static struct {
+	int			parent_irq, child_irq;
+	struct kwait_spinners	*both;
+	u64			calling, called;	/* around the child's handler */
+} kwait_cascade_lines;
+
+static irqreturn_t kwait_irq_child(int irq, void *arg)
+{
+	kwait_wait_child(&kwait_cascade_lines.both->first);
+	return IRQ_HANDLED;
+}
+
+static irqreturn_t kwait_irq_parent(int irq, void *arg)
+{
+	kwait_cascade_lines.calling = ktime_get_ns();
+	generic_handle_irq(kwait_cascade_lines.child_irq);
+	kwait_cascade_lines.called = ktime_get_ns();
+	kwait_wait_parent(&kwait_cascade_lines.both->second);
+	return IRQ_HANDLED;
+}
+
+static void kwait_raise_parent(void *arg)
+{
+	u64 calling, called, before = ktime_get_ns(), all;
+	struct kwait_spinners *both = arg;
+	struct kwait_spinner *child = &both->first, *parent = &both->second;
+
+	generic_handle_irq(kwait_cascade_lines.parent_irq);
+	all = ktime_get_ns() - before;
+	calling = kwait_cascade_lines.calling;
+	called = kwait_cascade_lines.called;
+
+	kwait_note(both->kwait, "child run", child->got - child->asked, called - calling);
+	kwait_note(both->kwait, "parent run", parent->got - calling, all);
+	kwait_note(both->kwait, "parent net", parent->got - called,
+		   all - (child->got - child->asked));
+}
+
+static void kwait_keep_waiting(struct kwait_spinner *spinner)
+{
+	kwait_until(kwait_raw_queued(&spinner->lock));
+	spinner->seen = ktime_get_ns();
+	kwait_spin_ms(KWAIT_HOLD_MS);
+	kwait_let_go(spinner);
+}
+
+static void kwait_nothing(void *arg)
+{
+}
+
+/* The child's handler waits for one lock and, after it has returned, the parent's for another. */
+static void kwait_cascade_holder(void *arg)
+{
+	struct kwait_spinners *both = arg;
+	struct kwait_spinner *child = &both->first, *parent = &both->second;
+
+	kwait_cascade_lines.both = both;
+	kwait_raw_hold(&parent->lock);
+	kwait_raw_hold(&child->lock);
+	INIT_CSD(&parent->call, kwait_raise_parent, both);
+	WARN_ON(smp_call_function_single_async(1, &parent->call));
+
+	kwait_keep_waiting(child);
+	kwait_keep_waiting(parent);
+
+	/* CPU 1 takes calls in order, so this waits for the end of the first. */
+	smp_call_function_single(1, kwait_nothing, NULL, true);
+	kwait_note_spinner(both->kwait, "child", child);
+	kwait_note_spinner(both->kwait, "parent", parent);
+}
+
 static int kwait_run_holder(struct kwait *kwait, void (*holder)(void *), const char *name)
 {
 	struct kwait_spinners *both = kzalloc(sizeof(*both), GFP_KERNEL);
@@ -148,4 +227,30 @@ int kwait_nested(struct kwait *kwait)
 int kwait_idle(struct kwait *kwait)
 {
 	return kwait_run_holder(kwait, kwait_idle_holder, "idle");
+}
+
+static int kwait_add_line(int *line, irq_handler_t handler, const char *name)
+{
+	int irq, err;
+
+	if (*line)
+		return 0;
+	irq = irq_alloc_desc_from(1, NUMA_NO_NODE);
+	if (irq < 0)
+		return irq;
+	irq_set_chip_and_handler(irq, &dummy_irq_chip, handle_simple_irq);
+	irq_clear_status_flags(irq, IRQ_NOREQUEST);
+	err = request_irq(irq, handler, IRQF_NO_THREAD, name, NULL);
+	if (err)
+		irq_free_desc(irq);
+	else
+		*line = irq;
+	return err;
+}
+
+int kwait_cascade(struct kwait *kwait)
+{
+	return kwait_add_line(&kwait_cascade_lines.parent_irq, kwait_irq_parent, "kwait_parent") ?:
+	       kwait_add_line(&kwait_cascade_lines.child_irq, kwait_irq_child, "kwait_child") ?:
+	       kwait_run_holder(kwait, kwait_cascade_holder, "cascade");
 }

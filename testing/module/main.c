@@ -97,6 +97,7 @@ static const struct {
 	{ "core-locks",		kwait_core_locks,	1 },
 	{ "nested",		kwait_nested,		2 },
 	{ "idle",		kwait_idle,		3 },
+	{ "cascade",		kwait_cascade,		2 },
 	{ "deadlock",		kwait_deadlock,		2 },
 	{ "deadlock-end",	kwait_deadlock_end,	1 },
 	{ "work",		kwait_work,		2 },

@@ -231,6 +231,48 @@ static int test__nesting(struct test_suite *test __maybe_unused, int subtest __m
 	return TEST_OK;
 }
 
+/* Each tick belongs to the innermost handler that found room.  Its id is its true depth. */
+static int test__handlers(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
+{
+	u64 ticks[KWORK_MAX_NESTING] = {}, depth = 0, nr_too_deep = 0;
+	struct kwork_handler *handler;
+	struct kwork_nest nest = {};
+	unsigned int seed = 1;
+
+	for (u64 now = 1; now <= NR_STEPS; now++) {
+		int dice = rand_r(&seed) % 4;
+
+		if (dice == 0 && depth < KWORK_MAX_NESTING + 2) {
+			bool fits = depth < KWORK_MAX_NESTING;
+
+			TEST_ASSERT_VAL("entry", kwork_nest__enter(&nest, depth++, now) == fits);
+			nr_too_deep += !fits;
+		} else if (dice == 1 && depth) {
+			handler = kwork_nest__exit(&nest, --depth, now);
+			TEST_ASSERT_VAL("exit", !handler == (depth >= KWORK_MAX_NESTING));
+			if (handler) {
+				TEST_ASSERT_VAL("net", now - handler->start_ns ==
+						       handler->nested_ns + ticks[depth]);
+				ticks[depth] = 0;
+			}
+		}
+		if (depth)
+			ticks[min_t(u64, depth, KWORK_MAX_NESTING) - 1]++;
+	}
+	TEST_ASSERT_VAL("some find no room", nr_too_deep);
+
+	nest.depth = 0;
+	TEST_ASSERT_VAL("entered before the trace", !kwork_nest__exit(&nest, 1, 5));
+	kwork_nest__enter(&nest, 1, 10);
+	kwork_nest__enter(&nest, 2, 20);
+	kwork_nest__enter(&nest, 1, 30);
+	TEST_ASSERT_VAL("two missed exits", nest.depth == 1);
+	kwork_nest__enter(&nest, 2, 40);
+	handler = kwork_nest__exit(&nest, 1, 50);
+	TEST_ASSERT_VAL("a missed inner exit", handler && handler->start_ns == 30 && !nest.depth);
+	return TEST_OK;
+}
+
 static bool selects(const char *option, const struct kwork_key *key, const char *name)
 {
 	struct kwork_filter filter = { .kinds = KWORK_ALL_KINDS };
@@ -269,6 +311,7 @@ static struct test_case kwork_rules_tests[] = {
 	TEST_CASE("kwait: kwork rules: tickets and throttling", tickets),
 	TEST_CASE("kwait: kwork rules: softirq raises", softirqs),
 	TEST_CASE("kwait: kwork rules: net time of nested runs", nesting),
+	TEST_CASE("kwait: kwork rules: nested interrupt handlers", handlers),
 	TEST_CASE("kwait: kwork rules: names for -n", names),
 	{ .name = NULL, }
 };

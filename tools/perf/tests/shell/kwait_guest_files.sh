@@ -9,11 +9,12 @@
 # KWAIT_RECORDERS lists other perf programs whose files must be read right.
 for recorder in perf ${KWAIT_RECORDERS:-}; do
 	name=${recorder##*/}
-	hold "$name-waits" "$recorder" lock record -a -N -B --synth=no -o "$tmp/$name-waits.data"
+	hold "$name-waits" "$recorder" lock record -a -N -B --synth=no -o "$tmp/$name-waits.data" \
+		-e 'workqueue:workqueue_execute_*,irq:softirq_e*,irq:irq_handler_*'
 	hold "$name-work" "$recorder" kwork record -N -B --synth=no -o "$tmp/$name-work.data"
 	names+=("$name")
 done
-load globals nested work tasklet
+load globals nested work tasklet cascade
 stop_traces
 
 # replay NAME DATA COMMAND...: read DATA into the profile NAME, in the background.
@@ -24,7 +25,7 @@ replay()
 }
 
 for name in "${names[@]}"; do
-	replay "$name-waits" "$name-waits" perf lock con
+	replay "$name-waits" "$name-waits" perf lock con --group-by caller,type,work
 	replay "$name-runtime" "$name-work" perf kwork report
 	replay "$name-delay" "$name-work" perf kwork latency
 done
@@ -32,9 +33,11 @@ reap_traces
 
 for name in "${names[@]}"; do
 	verify "$name-waits" '
-		("global", "member", "outer", "inner") as $name |
-		answer($name; waiter($name); $name)'
+		waits_in_handlers,
+		(("global", "member", "outer", "inner") as $name |
+		 answer($name; waiter($name); $name))'
 	verify "$name-runtime" '
+		nested_handlers,
 		answer("work"; .key.name == "kwait_work_throttled"; "throttled run"),
 		answer("tasklets"; .key.name == "HI"; "tasklet run")'
 	verify "$name-delay" '

@@ -5,10 +5,14 @@
 # shellcheck disable=SC2016 # jq has variables too
 # shellcheck source=lib/kwait_guest.sh
 . "${0%/*}/lib/kwait_guest.sh"
+# shellcheck source=lib/kwork.sh
+. "${0%/*}/lib/kwork.sh"
 
 items='["late", "throttled", "requeued"]'
 if kernel_has WQ_BH; then
 	items+='+ ["bh"]'
+else
+	skip_part "items that run in a softirq" "BH workqueues"
 fi
 defs='
 	def item($name): .key.name == "kwait_work_" + $name;
@@ -18,8 +22,11 @@ defs='
 
 trace runtime perf kwork report -b -F +net --group-by name
 trace delay perf kwork latency -b -F +throttled --group-by name,workqueue,queuer
+trace waits perf lock con -ab --group-by caller,type,work
 at_exit eval 'echo backlog-end > /proc/kwait'
-load work tasklet irq backlog
+await_traces
+check_ok "a process is killed" "${load[@]}" killed 40
+load work tasklet irq cascade backlog
 stop_traces
 
 verify runtime "$defs"'
@@ -32,6 +39,7 @@ verify runtime "$defs"'
 	       [[true, known("irq run").count]]),
 	between("net time leaves out the interrupt"; rows(item("host")) | sum(.total_ns - .net_ns);
 		known("irq run").low_ns; total(item("host"))),
+	nested_handlers,
 	expect("a running item is listed"; pending; [["kwait_work_running", "running"]]),
 	expect("and not counted"; rows(item("running")) | sum(.count + .total_ns); 0)
 '
@@ -50,4 +58,9 @@ verify delay "$defs"'
 	expect("neither is counted";
 	       rows(item("queued") or item("cancelled")) | sum(.count + .total_ns); 0)
 '
+# Where the preempt count is, and what its bits mean, depends on the kernel.
+check_counts delay "$tmp/delay.json" killed
+check_bystander delay "$tmp/delay.json"
+
+verify waits waits_in_handlers
 finish

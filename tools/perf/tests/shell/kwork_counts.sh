@@ -16,9 +16,10 @@ by=(--format json --group-by "name,workqueue,queuer")
 check_ok "trace" perf stat -a -x, -o "$tmp/stat" -e workqueue:workqueue_execute_start -- \
 	perf kwork report -b "${by[@]}" --output "$tmp/report" -- \
 	perf kwork latency -b "${by[@]}" --output "$tmp/latency" -- \
-	"${load[@]}" aio $items maps $items pty $items
+	"${load[@]}" aio $items maps $items pty $items killed 40
 for what in report latency; do
-	check_counts $what "$tmp/$what" aio maps pty
+	check_counts $what "$tmp/$what" aio maps pty killed
+	check_bystander $what "$tmp/$what"
 	check_jq "$what: the queue has its name" "$tmp/$what" \
 		'rows(.key.name == "aio_fsync_work") | map(.key.workqueue) | unique' '["events"]'
 done
@@ -27,22 +28,22 @@ check_range "perf stat sees the events too" \
 check_jq "barriers run" "$tmp/report" 'count(.key.name == "wq_barrier_func") > 0' true
 check_jq "but have no latency" "$tmp/latency" 'count(.key.name == "wq_barrier_func")' 0
 
-# Nor does perf add work of its own.  Another program may free a map, so try again.
-for _ in 1 2 3; do
-	run perf kwork latency -b -n bpf_map_free_deferred --format json --output "$tmp/own" -- \
-		"${load[@]}" maps 1000
-	[ "$(query "$tmp/own" 'count(true)')" = 1000 ] && break
-done
-check_jq "the count needs no filter by queuer" "$tmp/own" 'count(true)' 1000
+# Nor does perf add work of its own.  Only in a guest does no other program free a map.
+if in_guest; then
+	check_ok "trace one function" perf kwork latency -b -n bpf_map_free_deferred \
+		--format json --output "$tmp/own" -- "${load[@]}" maps 1000
+	check_jq "the count needs no filter by queuer" "$tmp/own" 'count(true)' 1000
+fi
 
 # In a flood, the item is often queued again before its start event.
 rm "$answers"
 check_ok "record and trace" perf kwork record -m 32M -o "$tmp/data" -- \
 	perf kwork latency -b "${by[@]}" --output "$tmp/live" -- \
-	"${load[@]}" aio 1000 maps 1000 flood $((items / 5)) udp 200
+	"${load[@]}" aio 1000 maps 1000 flood $((items / 5)) udp 200 killed 40
 for what in report latency; do
 	check_ok "read for $what" perf kwork $what -i "$tmp/data" "${by[@]}" --output "$tmp/$what"
-	check_counts "recorded $what" "$tmp/$what" aio maps
+	check_counts "recorded $what" "$tmp/$what" aio maps killed
+	check_bystander "recorded $what" "$tmp/$what"
 done
 check_counts "live latency" "$tmp/live" aio maps
 

@@ -55,17 +55,28 @@ static __always_inline void kwork__record(struct kwork_key *key, __u64 start_ns,
 }
 
 /*
- * On x86 an interrupt from user mode, and the softirqs after it, stay on the
- * task's stack.  The return address under the saved registers gives them away.
+ * Is the CPU in a hard interrupt or serving a softirq?  On x86 the stack does not
+ * tell: an interrupt from user mode stays on the task's, and goes on to deliver
+ * the task's signals there.  So ask the preempt count, as a recorded event does.
  */
 static __always_inline bool kwork__in_interrupt(struct task_struct *task, void *ctx)
 {
-	__u64 entry;
+	struct task_struct___kwork *current = (void *)profile_address(task);
+	__u32 count = 0;
+	__u64 addr;
 
-	if (profile_task__interrupted(task, profile_address(ctx)))
-		return true;
-	entry = profile_read_word(profile_address((void *)bpf_task_pt_regs(task)) - sizeof(entry));
-	return entry >= kwork_config.irq_entries[0] && entry < kwork_config.irq_entries[1];
+	if (!kwork_config.interrupt_bits)
+		return profile_task__interrupted(task, profile_address(ctx));
+
+	addr = (__u64)BPF_CORE_READ(current, se.cfs_rq, rq) + kwork_config.preempt_offset;
+	if (bpf_core_field_exists(struct pcpu_hot___kwork, preempt_count))
+		addr += bpf_core_field_offset(struct pcpu_hot___kwork, preempt_count);
+	bpf_probe_read_kernel(&count, sizeof(count), (void *)addr);
+
+	/* PREEMPT_RT keeps the softirq count in the task. */
+	if (bpf_core_field_exists(current->softirq_disable_cnt))
+		count |= BPF_CORE_READ(current, softirq_disable_cnt);
+	return count & kwork_config.interrupt_bits;
 }
 
 /* Note who is running, as far as the keys ask for it. */

@@ -5,6 +5,7 @@
 
 #define KWORK_MAX_CPUS		8192
 #define KWORK_MAX_VECTORS	16
+#define KWORK_MAX_NESTING	8
 
 enum kwork_kind {
 	KWORK_IRQ,
@@ -83,6 +84,21 @@ struct kwork_run {
 	__u64			unused[2];
 };
 
+struct kwork_handler {
+	__u64	id;
+	__u64	start_ns;
+	__u64	nested_ns;	/* spent in the handlers that it called */
+};
+
+/*
+ * The handlers that are running on one CPU, outermost first.  That of an Intel
+ * VMD or of a GPIO controller calls the handlers of the devices behind it.
+ */
+struct kwork_nest {
+	__u64			depth;
+	struct kwork_handler	handlers[KWORK_MAX_NESTING];
+};
+
 enum kwork_state {
 	KWORK_GONE,
 	KWORK_QUEUED,
@@ -95,7 +111,10 @@ enum kwork_state {
 enum kwork_loss {
 	KWORK_LOST_QUEUED,
 	KWORK_LOST_RUNNING,
+	KWORK_LOST_NESTED,
 };
+
+#define KWORK_NESTED_ADVICE	"an interrupt handler ran inside eight others, and counts as part of them"
 
 /* Fixed at load time. */
 struct kwork_config {
@@ -104,7 +123,8 @@ struct kwork_config {
 	__u64	min_ns;
 	__u64	from_ns;
 	__u64	to_ns;
-	__u64	irq_entries[2];	/* the code through which interrupts enter, if known */
+	__s64	preempt_offset;	/* from a CPU's run queue to its __preempt_count or pcpu_hot */
+	__u64	interrupt_bits;	/* in the preempt count; 0 if that cannot be found */
 	/* These three only thin out what -n will not match. */
 	__u64	func_range[2];
 	__u64	handler_prefix[2];	/* mask and value for its first 8 bytes */

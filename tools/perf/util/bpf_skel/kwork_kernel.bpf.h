@@ -39,8 +39,22 @@ struct kthread___kwork {
 	void *data;
 } __core;
 
+struct cfs_rq___kwork {
+	void *rq;
+} __core;
+
+struct sched_entity___kwork {
+	struct cfs_rq___kwork *cfs_rq;
+} __core;
+
+struct pcpu_hot___kwork {
+	int preempt_count;
+} __core;
+
 struct task_struct___kwork {
 	unsigned int flags;
+	struct sched_entity___kwork se;
+	int softirq_disable_cnt;
 	void *worker_private;
 } __core;
 

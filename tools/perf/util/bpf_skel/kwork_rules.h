@@ -91,4 +91,59 @@ static inline __u64 kwork_rules__net(__u64 ns, __u64 nested_ns)
 	return ns > nested_ns ? ns - nested_ns : 0;
 }
 
+/* The handler at @level of @nest, or NULL. */
+static inline struct kwork_handler *kwork_nest__at(struct kwork_nest *nest, __u64 level)
+{
+	/* The verifier must see the test, and on the register that is the index. */
+	asm volatile("" : "+r"(level));
+	if (level >= KWORK_MAX_NESTING)
+		return NULL;
+	asm volatile("" : "+r"(level));
+	return &nest->handlers[level];
+}
+
+/* The level of the handler @id, or the depth if it is not running. */
+static inline __u64 kwork_nest__find(struct kwork_nest *nest, __u64 id)
+{
+	for (__u64 level = 0; level < KWORK_MAX_NESTING && level < nest->depth; level++) {
+		if (nest->handlers[level].id == id)
+			return level;
+	}
+	return nest->depth;
+}
+
+/*
+ * Returns false if @nest is full.  No handler runs inside itself, so if @id is
+ * there, its exit was missed, and so were those of the handlers above it.
+ */
+static inline bool kwork_nest__enter(struct kwork_nest *nest, __u64 id, __u64 now_ns)
+{
+	__u64 level = kwork_nest__find(nest, id);
+	struct kwork_handler *handler = kwork_nest__at(nest, level);
+
+	if (!handler)
+		return false;
+	handler->id = id;
+	handler->start_ns = now_ns;
+	handler->nested_ns = 0;
+	nest->depth = level + 1;
+	return true;
+}
+
+/* The handler that returns, which is now at the level of the depth; NULL if it was not entered. */
+static inline struct kwork_handler *kwork_nest__exit(struct kwork_nest *nest, __u64 id,
+						     __u64 now_ns)
+{
+	__u64 level = kwork_nest__find(nest, id);
+	struct kwork_handler *handler = kwork_nest__at(nest, level), *outer;
+
+	if (!handler || level == nest->depth)
+		return NULL;
+	nest->depth = level;
+	outer = kwork_nest__at(nest, level - 1);
+	if (outer && now_ns > handler->start_ns)
+		outer->nested_ns += now_ns - handler->start_ns;
+	return handler;
+}
+
 #endif /* UTIL_BPF_SKEL_KWORK_RULES_H */

@@ -8,40 +8,37 @@
 
 #define KWORK_IRQ_NONE	0
 
-struct kwork_irq {
-	__u64	start_ns;
-	__u64	irq;
-};
-
-PROFILE_PERCPU_ARRAY(kwork_irqs, struct kwork_irq, 1);
+PROFILE_PERCPU_ARRAY(kwork_irqs, struct kwork_nest, 1);
 PROFILE_ARRAY(kwork_raises, struct kwork_raise);
 
 SEC("tp_btf/irq_handler_entry")
 int BPF_PROG(kwork_irq_entry, int irq)
 {
-	struct kwork_irq *open = profile_at(&kwork_irqs, 0);
+	struct kwork_nest *nest = profile_at(&kwork_irqs, 0);
 
-	if (open && kwork__tracing()) {
-		open->irq = irq;
-		open->start_ns = bpf_ktime_get_ns();
-	}
+	if (nest && kwork__tracing() && !kwork_nest__enter(nest, irq, bpf_ktime_get_ns()))
+		profile_lose(KWORK_LOST_NESTED);
 	return 0;
 }
 
 SEC("tp_btf/irq_handler_exit")
 int BPF_PROG(kwork_irq_exit, int irq, struct irqaction___kwork *action, int result)
 {
-	struct kwork_irq *open = profile_at(&kwork_irqs, 0);
-	__u64 start_ns, end_ns = bpf_ktime_get_ns();
+	struct kwork_nest *nest = profile_at(&kwork_irqs, 0);
+	__u64 start_ns, net_ns = 0, end_ns = bpf_ktime_get_ns();
+	struct kwork_handler *handler;
 	struct kwork_key key = {};
 
-	if (!open || !open->start_ns || open->irq != irq || !kwork__tracing())
+	handler = nest ? kwork_nest__exit(nest, irq, end_ns) : NULL;
+	if (!handler || !kwork__tracing())
 		return 0;
-	start_ns = open->start_ns;
-	open->start_ns = 0;
+	start_ns = handler->start_ns;
 
-	if (kwork_config.net)
-		kwork_run__charge(start_ns, end_ns - start_ns);
+	/* The handlers that it called have charged their own time. */
+	if (kwork_config.net) {
+		net_ns = kwork_rules__net(end_ns - start_ns, handler->nested_ns);
+		kwork_run__charge(start_ns, net_ns);
+	}
 	if (!(kwork_config.kinds & KWORK_KIND(KWORK_IRQ)))
 		return 0;
 
@@ -52,7 +49,7 @@ int BPF_PROG(kwork_irq_exit, int irq, struct irqaction___kwork *action, int resu
 	bpf_probe_read_kernel_str(key.handler, sizeof(key.handler), action->name);
 	if ((*(__u64 *)key.handler & kwork_config.handler_prefix[0]) ==
 	    kwork_config.handler_prefix[1])
-		kwork__record(&key, start_ns, end_ns, kwork_config.net ? end_ns - start_ns : 0);
+		kwork__record(&key, start_ns, end_ns, net_ns);
 	return 0;
 }
 

@@ -22,6 +22,8 @@
 	"the kernel skipped a BPF program that it had preempted: mount tracefs to avoid that"
 #define INTERRUPTED_ADVICE \
 	"the kernel skipped a BPF program that it had interrupted: perf kwork record misses none"
+#define BYSTANDER_NOTE \
+	"An interrupt from user mode is shown as the process that it interrupted: telling the two apart needs CONFIG_FAIR_GROUP_SCHED, and per-CPU variables in BTF."
 
 #define KEY_BITS(member)	PROFILE_KEY_BITS(struct kwork_key, member)
 
@@ -76,16 +78,6 @@ static void kwork_live__narrow(struct kwork_live *live, struct kwork_config *con
 	memcpy(config->func_range, range, sizeof(range));
 }
 
-static void kwork_live__find_irq_entries(struct kwork_config *config)
-{
-	const char *const bounds[] = { "asm_common_interrupt", "__irqentry_text_end" };
-	u64 addrs[ARRAY_SIZE(bounds)];
-
-	collect_bpf__kallsyms(bounds, addrs, ARRAY_SIZE(bounds));
-	if (addrs[0])
-		memcpy(config->irq_entries, addrs, sizeof(addrs));
-}
-
 static void kwork_live__configure(struct kwork_live *live, struct kwork_config *config)
 {
 	const struct kwork_opts *opts = live->rows.opts;
@@ -108,7 +100,7 @@ static void kwork_live__configure(struct kwork_live *live, struct kwork_config *
 	config->by_stack = kwork_opts__has_key(opts, KWORK_KEY_QUEUE_STACK);
 	config->by_origin = kwork_opts__has_origin(opts);
 	if (config->by_queuer)
-		kwork_live__find_irq_entries(config);
+		kwork_host__find_preempt_count(config);
 
 	/* A saved profile gets the part unasked, unless that means tracing another class. */
 	live->rows.has_part = kwork_opts__needs_part(opts) ||
@@ -255,10 +247,25 @@ static int kwork_live__add_losses(struct kwork_live *live, u64 skipped)
 	err = err ?: profile__lose(live->profile, "running_full",
 				   collect_bpf__take_lost(live->bpf, KWORK_LOST_RUNNING),
 				   "too many items were running at once: use perf kwork record");
+	err = err ?: profile__lose(live->profile, "too_deep",
+				   collect_bpf__take_lost(live->bpf, KWORK_LOST_NESTED),
+				   KWORK_NESTED_ADVICE);
 	err = err ?: profile__lose(live->profile, "recursion", skipped - live->nr_skipped,
 				   avoidable ? PREEMPTED_ADVICE : INTERRUPTED_ADVICE);
 	live->nr_skipped = skipped;
 	return err;
+}
+
+/* Elsewhere than on x86, every interrupt has a stack of its own, which gives it away. */
+static bool kwork_live__blames_bystanders(struct kwork_live *live __maybe_unused)
+{
+#ifdef __x86_64__
+	const struct kwork_config *config = &live->skel->rodata->kwork_config;
+
+	return config->by_queuer && !config->interrupt_bits;
+#else
+	return false;
+#endif
 }
 
 static int kwork_live__read(struct profile_tracer *tracer, struct profile *profile, bool last)
@@ -280,6 +287,8 @@ static int kwork_live__read(struct profile_tracer *tracer, struct profile *profi
 
 	err = err ?: collect_bpf__drain(live->bpf, kwork_live__add_row, live);
 	err = err ?: kwork_live__add_losses(live, skipped);
+	if (!err && kwork_live__blames_bystanders(live))
+		err = profile__note(profile, BYSTANDER_NOTE);
 	err = err ?: kwork_rows__finish(&live->rows, profile, last);
 	return err || last ? err : collect_bpf__recycle(live->bpf);
 }

@@ -98,8 +98,9 @@ static int add_event(struct kwork_recorded *source, const struct replay_sample *
 				     sample->time - start_ns, part_ns, &where);
 }
 
-/* What began at @start_ns and ends with @sample is nested in the task's innermost run. */
-static void charge(struct kwork_recorded *source, const struct replay_sample *sample, u64 start_ns)
+/* Something that interrupted the task from @start_ns on, and ends with @sample, took @ns. */
+static void charge(struct kwork_recorded *source, const struct replay_sample *sample, u64 start_ns,
+		   u64 ns)
 {
 	struct kwork_run *run, *innermost = NULL;
 
@@ -110,7 +111,7 @@ static void charge(struct kwork_recorded *source, const struct replay_sample *sa
 			innermost = run;
 	}
 	if (innermost && sample->time > start_ns)
-		innermost->nested_ns += sample->time - start_ns;
+		innermost->nested_ns += ns;
 }
 
 static int open_run(struct kwork_recorded *source, const struct replay_sample *sample,
@@ -144,7 +145,7 @@ static int close_run(struct kwork_recorded *source, const struct replay_sample *
 			.origin = run->origin,
 		};
 
-		charge(source, sample, run->start_ns);
+		charge(source, sample, run->start_ns, sample->time - run->start_ns);
 		err = add_event(source, sample, &key, run->start_ns,
 				kwork_rules__net(sample->time - run->start_ns, run->nested_ns));
 	}
@@ -155,33 +156,42 @@ static int close_run(struct kwork_recorded *source, const struct replay_sample *
 static int on_irq_entry(void *data, const struct replay_sample *sample)
 {
 	struct kwork_recorded_cpu *cpu = cpu_of(data, sample);
+	struct kwork_recorded *source = data;
+	struct kwork_key *key;
 
 	if (!cpu)
 		return no_memory();
-	cpu->irq = (struct kwork_key) {
-		.id = sample->field[0], .cpu = sample->cpu, .kind = KWORK_IRQ,
-	};
-	replay_sample__text(sample, 1, cpu->irq.handler, sizeof(cpu->irq.handler));
-	cpu->irq_ns = sample->time;
+	if (source->opts->latency)
+		return 0;
+	if (!kwork_nest__enter(&cpu->irqs, sample->field[0], sample->time))
+		return profile__lose(profile_run__profile(source->run), "too_deep", 1,
+				     KWORK_NESTED_ADVICE);
+
+	key = &cpu->irq_keys[cpu->irqs.depth - 1];
+	*key = (struct kwork_key){ .id = sample->field[0], .cpu = sample->cpu, .kind = KWORK_IRQ };
+	replay_sample__text(sample, 1, key->handler, sizeof(key->handler));
 	return 0;
 }
 
 static int on_irq_exit(void *data, const struct replay_sample *sample)
 {
 	struct kwork_recorded_cpu *cpu = cpu_of(data, sample);
-	struct kwork_recorded *source = data;
-	u64 start_ns;
+	struct kwork_handler *handler;
+	struct kwork_key *key;
+	u64 net_ns;
 
 	if (!cpu)
 		return no_memory();
-	start_ns = cpu->irq_ns;
-	cpu->irq_ns = 0;
-	if (!start_ns || cpu->irq.id != sample->field[0] || source->opts->latency)
+	handler = kwork_nest__exit(&cpu->irqs, sample->field[0], sample->time);
+	if (!handler)
 		return 0;
 
-	cpu->irq.unhandled = !sample->field[1];
-	charge(source, sample, start_ns);
-	return add_event(source, sample, &cpu->irq, start_ns, sample->time - start_ns);
+	key = &cpu->irq_keys[cpu->irqs.depth];
+	key->unhandled = !sample->field[1];
+	/* The handlers that it called have charged their own time. */
+	net_ns = kwork_rules__net(sample->time - handler->start_ns, handler->nested_ns);
+	charge(data, sample, handler->start_ns, net_ns);
+	return add_event(data, sample, key, handler->start_ns, net_ns);
 }
 
 static int on_softirq_raise(void *data, const struct replay_sample *sample)
@@ -207,6 +217,8 @@ static int on_softirq_entry(void *data, const struct replay_sample *sample)
 
 	if (!cpu)
 		return no_memory();
+	/* No handler runs softirqs: the recording lacks the exits of any that seem to. */
+	cpu->irqs.depth = 0;
 	if (key.id < KWORK_MAX_VECTORS) {
 		if (cpu->raises[key.id].first_ns)
 			key.origin = cpu->raises[key.id].origin;

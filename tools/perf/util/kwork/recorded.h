@@ -22,8 +22,8 @@ enum kwork_event {
 
 struct kwork_recorded_cpu {
 	struct kwork_raise	raises[KWORK_MAX_VECTORS];
-	struct kwork_key	irq;
-	u64			irq_ns;		/* when that handler was entered, or 0 */
+	struct kwork_nest	irqs;
+	struct kwork_key	irq_keys[KWORK_MAX_NESTING];	/* by level */
 	u64			just_queued;	/* by this CPU's last workqueue event */
 	s32			just_queued_by;
 };

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <linux/kernel.h>
 #include <linux/zalloc.h>
+#include "util/bpf_skel/kwork_rules.h"
 #include "util/bpf_skel/lock_work_data.h"
 #include "util/collect/idmap.h"
 #include "util/collect/replay.h"
@@ -30,14 +31,22 @@ static const struct replay_event lock_work_events[LOCK_WORK_NR_EVENTS] = {
 	[LOCK_WORK_SOFTIRQ_EXIT]  = { .name = "irq:softirq_exit" },
 	[LOCK_WORK_IRQ_ENTRY]	  = { .name = "irq:irq_handler_entry",
 				      .fields = { "irq", "name" } },
-	[LOCK_WORK_IRQ_EXIT]	  = { .name = "irq:irq_handler_exit" },
+	[LOCK_WORK_IRQ_EXIT]	  = { .name = "irq:irq_handler_exit", .fields = { "irq" } },
+};
+
+/* The interrupt handlers that run on one CPU. */
+struct lock_work_irqs {
+	long			key;	/* of the task and context that they run in */
+	struct kwork_nest	nest;
+	u64			words[KWORK_MAX_NESTING];	/* by level */
 };
 
 struct lock_work_replay {
 	struct replay	*replay;
 	unsigned int	first;
 	struct hashmap	items;		/* task and context -> function */
-	struct hashmap	interrupts;	/* task and context -> word */
+	struct hashmap	softirqs;	/* task and context -> word */
+	struct hashmap	irqs;		/* CPU -> lock_work_irqs */
 	char		**handlers;	/* a word of LOCK_WORK_IRQ is an index here */
 	unsigned int	nr_handlers;
 };
@@ -78,14 +87,16 @@ struct lock_work_replay *lock_work_replay__new(struct replay *replay, unsigned i
 	work->replay = replay;
 	work->first = first;
 	idmap__init(&work->items);
-	idmap__init(&work->interrupts);
+	idmap__init(&work->softirqs);
+	idmap__init(&work->irqs);
 	return work;
 }
 
 void lock_work_replay__lost(struct lock_work_replay *work)
 {
 	hashmap__clear(&work->items);
-	hashmap__clear(&work->interrupts);
+	hashmap__clear(&work->softirqs);
+	idmap__purge(&work->irqs);
 }
 
 void lock_work_replay__delete(struct lock_work_replay *work)
@@ -121,10 +132,27 @@ static int lock_work_replay__handler(struct lock_work_replay *work,
 	return handlers[work->nr_handlers] ? (int)work->nr_handlers++ : -ENOMEM;
 }
 
+static int lock_work_replay__enter(struct lock_work_replay *work, struct lock_work_irqs *irqs,
+				   const struct replay_sample *sample)
+{
+	int index = lock_work_replay__handler(work, sample);
+
+	if (index >= 0 && kwork_nest__enter(&irqs->nest, sample->field[0], 0))
+		irqs->words[irqs->nest.depth - 1] = LOCK_WORK_IRQ | index;
+	return min(index, 0);
+}
+
 int lock_work_replay__feed(struct lock_work_replay *work, const struct replay_sample *sample)
 {
+	struct lock_work_irqs *irqs = idmap__findnew(&work->irqs, sample->cpu, sizeof(*irqs));
 	long key = lock_work_replay__key(sample);
-	int index;
+
+	if (!irqs)
+		return -ENOMEM;
+	/* The CPU has left any handler whose exit the recording lacks. */
+	if (irqs->key != key)
+		irqs->nest.depth = 0;
+	irqs->key = key;
 
 	switch (sample->event - work->first) {
 	case LOCK_WORK_START:
@@ -133,16 +161,15 @@ int lock_work_replay__feed(struct lock_work_replay *work, const struct replay_sa
 		hashmap__delete(&work->items, key, NULL, NULL);
 		return 0;
 	case LOCK_WORK_SOFTIRQ_ENTRY:
-		return hashmap__set(&work->interrupts, key,
+		return hashmap__set(&work->softirqs, key,
 				    (long)(LOCK_WORK_SOFTIRQ | (u32)sample->field[0]), NULL, NULL);
+	case LOCK_WORK_SOFTIRQ_EXIT:
+		hashmap__delete(&work->softirqs, key, NULL, NULL);
+		return 0;
 	case LOCK_WORK_IRQ_ENTRY:
-		index = lock_work_replay__handler(work, sample);
-		if (index < 0)
-			return index;
-		return hashmap__set(&work->interrupts, key, (long)(LOCK_WORK_IRQ | index),
-				    NULL, NULL);
+		return lock_work_replay__enter(work, irqs, sample);
 	default:
-		hashmap__delete(&work->interrupts, key, NULL, NULL);
+		kwork_nest__exit(&irqs->nest, sample->field[0], 0);
 		return 0;
 	}
 }
@@ -150,11 +177,15 @@ int lock_work_replay__feed(struct lock_work_replay *work, const struct replay_sa
 u64 lock_work_replay__now(struct lock_work_replay *work, const struct replay_sample *sample)
 {
 	long key = lock_work_replay__key(sample);
+	struct lock_work_irqs *irqs;
 	long word = 0;
+
+	if (hashmap__find(&work->irqs, sample->cpu, &irqs) && irqs->key == key && irqs->nest.depth)
+		return irqs->words[irqs->nest.depth - 1];
 
 	/* A BH work item is inside its softirq. */
 	if (!hashmap__find(&work->items, key, &word))
-		hashmap__find(&work->interrupts, key, &word);
+		hashmap__find(&work->softirqs, key, &word);
 	return word;
 }
 

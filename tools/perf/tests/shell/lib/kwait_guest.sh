@@ -95,7 +95,7 @@ stop_traces()
 guest_jq='
 def called($name): .key.caller // "" | startswith("kwait_wait_\($name)+");
 # Any other lock has a spinlock inside, which the same caller may wait for as well.
-def spins: among(["raw", "spin", "outer", "inner", "idle", "lone"]);
+def spins: among(["raw", "spin", "outer", "inner", "idle", "lone", "child", "parent"]);
 def waiter($name): called($name) and (.key.type != "spinlock" or ($name | spins));
 def expect($what; $got; $want):
 	if $got == $want then "ok \($what)"
@@ -110,6 +110,15 @@ def answer($what; condition; $name):
 	expect("\($what): count"; count(condition); known($name).count),
 	timed("\($what): time"; total(condition); $name);
 def keys_of(condition; value): rows(condition) | map(.key | value) | unique;
+# The load "cascade", in a kwork report and in a lock profile by work.
+def nested_handlers:
+	def handler($name): .key.name | startswith("kwait_\($name):");
+	(("child", "parent") as $name |
+	 answer("the \($name) handler"; handler($name); "\($name) run")),
+	timed("the parent without its child"; rows(handler("parent")) | sum(.net_ns); "parent net");
+def waits_in_handlers: ("child", "parent") as $name |
+	answer("a wait in the \($name) handler";
+	       waiter($name) and (.key.work | startswith("kwait_\($name):")); $name);
 '
 
 # verify NAME PROGRAM [JQ OPTION...]: one run of jq on $tmp/NAME.json, of which

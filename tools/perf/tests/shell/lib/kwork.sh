@@ -27,6 +27,16 @@ check_counts()
 		] | join(" ")' "$*" --slurpfile answers "$answers" --arg loads "$*"
 }
 
+# check_bystander WHAT PROFILE: by name and queuer.  Ticks interrupt the load "killed" in user mode.
+check_bystander()
+{
+	# shellcheck disable=SC2016 # this is jq's variable
+	check_jq "$1: what a tick raises is not the process's" "$2" '
+		rows(.key.name | among(["TIMER", "SCHED"])) | map(.key) |
+		[any(.queuer == "(interrupt)"), any(.queuer_pid == $pid)]' \
+		'[true,false]' --argjson pid "$(answer killed pid)"
+}
+
 # check_times WHAT PROFILE: a profile of the loads "late 3000 blocked 2" agrees with their clocks.
 check_times()
 {

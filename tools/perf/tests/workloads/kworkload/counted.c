@@ -1,15 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Loads that know how many items or softirqs they cause. */
+#include <err.h>
 #include <fcntl.h>
 #include <netinet/in.h>
 #include <poll.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/socket.h>
+#include <sys/time.h>
+#include <sys/wait.h>
 #include <termios.h>
 #include <unistd.h>
 #include <linux/bpf.h>
 #include <linux/kernel.h>
+#include <linux/time64.h>
 #include "kworkload.h"
 
 #if defined(__x86_64__) && !defined(__NR_bpf)
@@ -122,4 +128,32 @@ void kworkload__udp(struct kworkload *load)
 		kworkload__must(recv(fd, &byte, 1, 0), "recv");
 	}
 	close(fd);
+}
+
+/* The tick that sends the signal interrupts user mode, and never returns there. */
+static void __noreturn open_ptys_and_spin(long nr, long ms)
+{
+	struct itimerval timer = {
+		.it_value = { ms / MSEC_PER_SEC, ms % MSEC_PER_SEC * USEC_PER_MSEC },
+	};
+
+	prctl(PR_SET_NAME, "kw-killed");
+	while (nr--)
+		kworkload__must(posix_openpt(O_RDWR | O_NOCTTY), "/dev/ptmx");
+	kworkload__must(setitimer(ITIMER_VIRTUAL, &timer, NULL), "setitimer");
+	for (;;)
+		;
+}
+
+/* Each end of a pty is freed by an item. */
+void kworkload__killed(struct kworkload *load)
+{
+	int status;
+
+	load->pid = kworkload__must(fork(), "fork");
+	if (!load->pid)
+		open_ptys_and_spin(load->items / 2, load->hold_ms);
+	kworkload__must(waitpid(load->pid, &status, 0), "waitpid");
+	if (!WIFSIGNALED(status) || WTERMSIG(status) != SIGVTALRM)
+		errx(1, "kworkload: the process did not live until its signal");
 }

@@ -30,6 +30,8 @@ static const struct load loads[] = {
 	{ "pty", kworkload__pty, "flush_to_ldisc", "one unbound item, N times" },
 	{ "flood", kworkload__flood, "flush_to_ldisc", "that item, queued N times in a hurry" },
 	{ "udp", kworkload__udp, "NET_RX", "N softirqs, from datagrams to itself" },
+	{ "killed", kworkload__killed, "release_one_tty",
+	  "N items, an even number, from a process that a signal kills in user mode" },
 	{ "late", kworkload__late, "aio_fsync_work", "N items wait while their CPU is kept busy" },
 	{ "blocked", kworkload__blocked, "delayed_fput",
 	  "one item sleeps on a pipe's lock; with N = 2 it is queued again meanwhile" },
@@ -40,7 +42,7 @@ static int usage_error(void)
 	fprintf(stderr, "Usage: perf test -w kworkload [[SETTING...] LOAD N]...\n\n");
 	for (size_t i = 0; i < ARRAY_SIZE(loads); i++)
 		fprintf(stderr, "  %-11s%s: %s\n", loads[i].name, loads[i].work, loads[i].help);
-	fprintf(stderr, "\n  hold=MS    how long late and blocked hold the work up (100)\n"
+	fprintf(stderr, "\n  hold=MS    how long late, blocked and killed last (100)\n"
 			"  ready=FILE blocked creates it once the work sleeps\n"
 			"  until=FILE blocked counts the hold time from when it exists\n"
 			"  out=FILE   append the answers, one line of JSON each, there\n");
@@ -99,7 +101,7 @@ static void run(const struct load *load, struct kworkload state, const char *out
 	if (!file)
 		err(1, "kworkload: %s", out);
 	fprintf(file, "{\"load\": \"%s\", \"name\": \"%s\", \"count\": %ld, \"pid\": %d",
-		load->name, load->work, state.items, getpid());
+		load->name, load->work, state.items, state.pid);
 	if (state.max_ns)
 		fprintf(file, ", \"min_ns\": %" PRIu64 ", \"max_ns\": %" PRIu64,
 			state.min_ns, state.max_ns);
@@ -127,7 +129,7 @@ static const struct load *find_load(const char *name)
 
 static int kworkload(int argc, const char **argv)
 {
-	struct kworkload state = { .hold_ms = 100 };
+	struct kworkload state = { .hold_ms = 100, .pid = getpid() };
 	const char *out = NULL;
 
 	for (int i = 0; i < argc; i++) {

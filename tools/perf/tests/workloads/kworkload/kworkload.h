@@ -28,6 +28,7 @@ struct kworkload {
 	long		hold_ms;
 	const char	*ready;		/* a file to create once the work is held up, or NULL */
 	const char	*until;		/* a file to wait for before the hold time, or NULL */
+	pid_t		pid;		/* of the process that queues the work */
 	/* The answer of a timed load: each item took at least, and at most, this long. */
 	u64		min_ns;
 	u64		max_ns;
@@ -45,6 +46,7 @@ void kworkload__maps(struct kworkload *load);
 void kworkload__pty(struct kworkload *load);
 void kworkload__flood(struct kworkload *load);
 void kworkload__udp(struct kworkload *load);
+void kworkload__killed(struct kworkload *load);
 void kworkload__late(struct kworkload *load);
 void kworkload__blocked(struct kworkload *load);
 
