@@ -19,7 +19,14 @@ $(CONSUMERS)/.unpacked:
 	@cd $(CONSUMERS) && for deb in *.deb; do dpkg-deb -x $$deb . && rm $$deb || exit; done
 	@touch $@
 
+# Debian ships flamegraph.pl only inside a Perl profiler.
+$(CONSUMERS)/usr/bin/flamegraph.pl: $(CONSUMERS)/.unpacked
+	@cd $(CONSUMERS) && apt-get -qq -o APT::Sandbox::User=$$(id -un) download libdevel-nytprof-perl
+	@cd $(CONSUMERS) && dpkg-deb -x libdevel-nytprof-perl_*.deb . && rm libdevel-nytprof-perl_*.deb
+	@install -D $(CONSUMERS)/usr/share/perl5/Devel/NYTProf/flamegraph.pl $@
+
 TEST_STEPS += test-consumers
+test-consumers: $(CONSUMERS)/usr/bin/flamegraph.pl
 test-consumers: all $(CONSUMERS)/.unpacked ## HTML in Chromium, pprof in Go, metrics in Prometheus
 	$(call need,$(TEST_PACKAGES) $(CONSUMER_PACKAGES))
 	@PATH=$(CURDIR)/$(CONSUMERS)/usr/bin:$$PATH KWAIT_UNITS=$(CURDIR)/contrib \
@@ -30,7 +37,7 @@ fuzz_top = $(TREE)/src/tools
 fuzz_ours := tests/profile/fuzz.c util/lock/view.c util/lock/stuck/list.c util/lock/stuck/chain.c \
 	$(patsubst tools/perf/%,%,$(filter-out %/json-none.c %/run.c %/trace.c %/workload.c, \
 		$(wildcard tools/perf/util/profile/*.c)))
-fuzz_base := util/hashmap.c util/strbuf.c util/levenshtein.c util/time-utils.c \
+fuzz_base := util/hashmap.c util/strbuf.c util/levenshtein.c util/time-utils.c util/rlimit.c \
 	../lib/string.c ../lib/ctype.c ../lib/vsprintf.c ../lib/zalloc.c ../lib/str_error_r.c
 fuzz_flags = -std=gnu11 -O1 -g -w -D_GNU_SOURCE -DHAVE_ZLIB_SUPPORT -ffunction-sections -fdata-sections \
 	$(addprefix -I,. util util/include ../include ../include/uapi ../lib ../lib/perf/include \

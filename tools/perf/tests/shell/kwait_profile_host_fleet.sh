@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# wait profiles in their consumers: pprof, promtool, Prometheus, systemd (exclusive)
+# wait profiles in their consumers: pprof, flamegraph.pl, Prometheus, systemd (exclusive)
 
 # shellcheck source=lib/kwait_consumers.sh
 . "$(dirname "$0")/lib/kwait_consumers.sh"
@@ -8,6 +8,7 @@
 . "$(dirname "$0")/lib/kwait.sh"
 export HOME=$tmp
 need_programs go promtool prometheus prometheus-node-exporter curl ip setpriv systemd-analyze
+need_programs flamegraph.pl
 
 lock=$(dirname "$0")/profiles/lock-v1.json
 kwork=$(dirname "$0")/profiles/kwork-latency-v1.json
@@ -33,9 +34,27 @@ test_pprof()
 	check_match "keys as frames" "$out" '^ *45ms .* wb_workfn$'
 }
 
+test_flamegraph()
+{
+	perf kwork lat -q -i "$kwork" --format folded > "$tmp/folded"
+	check_ok "flamegraph.pl" flamegraph.pl "$tmp/folded"
+	check_match "takes no frame for a value" "$out" '>cpu_1 \(40,000,000 samples, 61.54%\)<'
+
+	perf kwork lat -q -i "$kwork" --diff "$kwork" --format folded > "$tmp/folded"
+	run flamegraph.pl "$tmp/folded"
+	check_match "but sees a real comparison" "$out" \
+		'>cpu_1 \(40,000,000 samples, 61.54%; 0.00%\)<'
+
+	perf lock con -q -i <(jq '.sample_period = 8' "$lock") --format folded > "$tmp/folded"
+	run flamegraph.pl "$tmp/folded"
+	check_match "and shows an estimate as one" "$out" \
+		'>\(estimate: 1 in 8 waits was timed\) \(601,000,000 samples, 100.00%\)<'
+}
+
 test_promtool()
 {
-	perf lock con -q -i "$lock" --format openmetrics > "$tmp/lock.prom"
+	perf lock con -q -i <(jq '.sample_period = 8' "$lock") --format openmetrics \
+		> "$tmp/lock.prom"
 	check_ok "promtool takes the locks" promtool check metrics < "$tmp/lock.prom"
 	perf kwork lat -i "$kwork" --format openmetrics > "$tmp/kwork.prom" 2> /dev/null
 	check_ok "promtool takes the work" promtool check metrics < "$tmp/kwork.prom"
@@ -117,6 +136,7 @@ test_prometheus()
 }
 
 test_pprof
+test_flamegraph
 test_promtool
 test_prometheus
 finish

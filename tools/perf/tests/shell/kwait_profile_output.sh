@@ -40,6 +40,52 @@ test_replacing()
 	check_error "a full device" 1 "No space left" "${json[@]}" -i "$lock" --output /dev/full
 }
 
+test_links()
+{
+	ln -s later.json "$tmp/dir/dangling"
+	ln -s dir/dangling "$tmp/chain"
+	check_ok "links to a file that is yet to be" "${json[@]}" -i "$lock" --output "$tmp/chain"
+	check_jq "make that file" "$tmp/dir/later.json" 'count(true)' 605
+	check "and stay links" test -L "$tmp/chain" -a -L "$tmp/dir/dangling"
+
+	ln -s /dev/fd/3 "$tmp/fd3"
+	{ echo 1 >&3; run "${json[@]}" -i "$lock" --output "$tmp/fd3"; echo 2 >&3; } 3>> "$tmp/log"
+	check_jq "a link to a descriptor is written, not replaced" "$tmp/log" \
+		'[.[0], .[1].tool, .[2]]' '[1,"lock",2]' -s
+
+	[ "$EUID" = 0 ] || return
+	mkdir -m 1777 "$tmp/shared"
+	ln -s "$tmp/dir/none" "$tmp/shared/link"
+	chown -h 65534 "$tmp/shared/link"
+	check_error "another user's link in a shared directory" 1 "Permission denied" \
+		"${json[@]}" -i "$lock" --output "$tmp/shared/link"
+	check "is not followed" test ! -e "$tmp/dir/none"
+}
+
+# closed FD COMMAND...
+# shellcheck disable=SC2317 # check_error calls it
+closed()
+{
+	local fd=$1
+
+	"${@:2}" {fd}>&-
+}
+
+test_closed()
+{
+	check_error "no standard input" 1 "standard input: Bad file" closed 0 "${json[@]}" -i -
+	check_error "no standard output" 1 "standard output: it is closed" \
+		closed 1 "${json[@]}" -i "$lock"
+	ln -s /proc/self/fd/1 "$tmp/fd1"
+	check_error "nor through a link like /dev/stdout" 1 "standard output: it is closed" \
+		closed 1 "${json[@]}" -i "$lock" --output "$tmp/fd1"
+	check "which stays a link" test -L "$tmp/fd1"
+
+	perf lock con --format json -i "$lock" --output "$good" <&- >&- 2>&-
+	check_eq "a file needs none of the three" $? 0
+	check_jq "and gets no warning into it" "$good" 'map(count(true))' '[605]' -s
+}
+
 # 200 intervals, each with a new thread.
 test_intervals()
 {
@@ -78,6 +124,8 @@ test_metrics()
 }
 
 test_replacing
+test_links
+test_closed
 test_intervals
 test_metrics
 finish

@@ -64,10 +64,50 @@ test_regroup()
 	check_match "but a single row without one says so" "$out" '^mutex;\(no stack\) [0-9]+$'
 	run perf kwork lat -i "$kwork" --format folded -E 2
 	check_text "keys as frames, and the rest of -E" "$out" <<- 'END'
-	wb_workfn;cpu 1 40000000
-	wb_workfn;cpu 0 5000000
+	wb_workfn;cpu_1 40000000
+	wb_workfn;cpu_0 5000000
 	(other) 20000000
 	END
+	run perf kwork lat --format folded --group-by name \
+		-i <(jq 'del(.rows[2]) | .rows[].key.name = "job 1.5"' "$kwork")
+	check_text "no line ends in two numbers" "$out" <<< "job_1.5 45000000"
+}
+
+test_added_fields()
+{
+	local usual='contended, total wait, max wait, avg wait'
+
+	jq -c '.interval = 1 | del(.stuck) | .rows[].hidden_spin_ns = 0 |
+	       .rows += [{key: (.rows[0].key | .lock = "only_open"), pending: 3,
+			  count: 0, total_ns: 0, min_ns: 0, max_ns: 0}]' "$lock" > "$tmp/open.json"
+	run perf lock con -i "$tmp/open.json" -I 2s -x , --group-by lock -F +p99
+	check_match "-F +FIELD keeps the columns that come unasked" "$err" \
+		"^# output: $usual, p99, pending, est. spin, lock\$"
+	check_match "and a row that is only pending" "$err" '^0, .*, 3, 0, only_open$'
+	run perf lock con -i "$tmp/open.json" -I 2s -x , --group-by lock -F wait_total
+	check_match "-F FIELD does not" "$err" '^# output: total wait, lock$'
+}
+
+test_sampled()
+{
+	local mark='estimate: 1 in 8 waits was timed' sampled=$tmp/sampled.json
+	local base=(perf lock con -i "$lock" --diff "$sampled") format
+
+	jq '.sample_period = 8' "$lock" > "$sampled"
+	for format in text json folded html pprof openmetrics; do
+		run perf lock con -i "$sampled" --format $format --output "$tmp/$format"
+	done
+	run perf lock con -i "$sampled" -x , --output "$tmp/csv"
+	check_match "--sample is marked in text" "$tmp/text" "^# $mark\$"
+	check_match "in CSV" "$tmp/csv" "^# $mark\$"
+	check_jq "in JSON" "$tmp/json" .sample_period 8
+	check_eq "in each folded line" "$(cut -d ';' -f 1 "$tmp/folded" | uniq)" "($mark)"
+	check_match "in HTML" "$tmp/html" '"sample_period": 8'
+	check_match "in pprof" <(gzip -dcf "$tmp/pprof") "$mark"
+	check_match "in metrics" "$tmp/openmetrics" '^perf_lock_wait_sample_period 8$'
+
+	run "${base[@]}" --format folded
+	check_match "a sampled base, folded" "$out" '^\(estimate: the base timed 1 in 8\);'
 }
 
 test_merge()
@@ -95,6 +135,11 @@ test_merge()
 	check_jq "intervals add up, but a wait is pending once" "$out" \
 		'[count(true), (.rows | sum(.pending)), (.stuck | length), .interval]' \
 		'[2420,1,1,null]'
+	run perf lock con -t --format json -i <(jq -c '.interval as $i |
+		.rows[].key.tid += $i % 2 * 10 | .rows[].pending = $i' "$tmp/intervals.json")
+	check_jq "in the row that had it last" "$out" \
+		'[(rows(.key.tid < 710) | sum(.pending)), (rows(.key.tid > 710) | sum(.pending))]' \
+		'[16,0]'
 	run perf lock con -i "$tmp/intervals.json" --format html -I 2s
 	check_match "a sum of intervals keeps the last one's lists" "$out" \
 		'"stuck": \[\{[^}]*"backup"[^}]*\}\]'
@@ -138,6 +183,31 @@ test_resaved()
 		run perf lock con -i "$tmp/$form" --format json
 		check "saved again: $form" cmp "$out" "$tmp/same.json"
 	done
+}
+
+test_compressed()
+{
+	local tool packed=$tmp/packed
+
+	# Larger than the first buffer, and in two parts, as cat joins them.
+	head -c 700 "$lock" > "$tmp/1"
+	{ tail -c +701 "$lock"; printf '%300000s' ''; } > "$tmp/2"
+	for tool in gzip zstd; do
+		"$tool" -qc "$tmp/1" "$tmp/2" > "$packed" || die "$tool is not installed"
+		run perf lock con -i "$packed" --format json
+		check "$tool: a file" cmp "$out" "$tmp/same.json"
+		run perf lock con -i <(cat "$packed") --diff "$packed" --format json
+		check_jq "$tool: a pipe, and --diff" "$out" \
+			'[count(true), (.rows | map(.change_ns) | unique)]' '[605,[0]]'
+		refuses "$tool that is cut" "as $tool: it is cut short" -i <(head -c -5 "$packed")
+		refuses "$tool with rubbish after it" "Cannot decompress .* as $tool" \
+			-i <(cat "$packed" "$tmp/1")
+	done
+	head -c 1M /dev/zero | zstd -q > "$packed"
+	for _ in {1..513}; do echo "$packed"; done | xargs cat > "$tmp/large"
+	refuses "too much, once decompressed" "limit is 512 MiB" -i "$tmp/large"
+	refuses "compressed perf.data" "is a compressed perf.data" -i <(gzip <<< PERFILE2)
+	refuses "another compression" "compressed with xz" -i <(printf '\xfd7zXZ\0')
 }
 
 # As a script would write it: no optional member.
@@ -208,9 +278,12 @@ test_refusals()
 
 test_version_1
 test_regroup
+test_added_fields
+test_sampled
 test_merge
 test_diff
 test_resaved
+test_compressed
 test_minimal
 test_refusals
 finish

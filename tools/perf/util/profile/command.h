@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <sys/types.h>
 #include <linux/types.h>
+#include "cpus.h"
 #include "profile.h"
 
 #define PROFILE_MAX_FIELDS	24
@@ -37,6 +38,7 @@ struct profile_opts {
 	const char			*sort;		/* its -k or -s */
 	const char			*output;
 	const char			*greeting;	/* a line to print once tracing is on */
+	struct profile_cpus		cpus;		/* its -C, in .list */
 	u32				second_keys;	/* the keys of profile__second() */
 	bool				summary;	/* call the schema's print_summary() */
 	bool				force;
@@ -70,6 +72,7 @@ struct profile_opts {
 	unsigned int			nr_inputs;
 	unsigned int			entries;	/* -E, or 0 */
 	unsigned int			max_series;
+	bool				usual_fields;	/* -F, if given, only adds */
 	bool				keys_chosen;	/* else a saved profile keeps its own */
 	bool				hist;
 };
@@ -171,6 +174,9 @@ int profile_run__advance(struct profile_run *run, u64 time_ns);
 u64 profile_run__now(const struct profile_run *run);
 /* @time_ns was @wall_ns.  Without this, the last sample is taken to be as old as the file. */
 void profile_run__set_clock(struct profile_run *run, u64 time_ns, u64 wall_ns);
+/* For -C: the recorded machine has @nr CPUs, or 0 if that is not known; a sample is from @cpu. */
+int profile_run__set_cpus(struct profile_run *run, int nr);
+void profile_run__saw_cpu(struct profile_run *run, int cpu);
 
 /*
  * Fill the table from the source that the options name, and print it.  @tracer

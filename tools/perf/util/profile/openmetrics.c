@@ -14,8 +14,8 @@
 /* Each bound and +Inf, the histogram's sum and count, and the families in print_rows(). */
 #define SERIES_PER_ROW		(NR_BOUNDS + 3 + 3)
 #define MAX_REASONS		12
-/* Traced time, all losses, and those by reason. */
-#define FIXED_SERIES		(2 + MAX_REASONS)
+/* Traced time, the sample period, all losses, and those by reason. */
+#define FIXED_SERIES		(3 + MAX_REASONS)
 
 struct exposition {
 	FILE				*out;
@@ -150,6 +150,12 @@ static void print_facts(const struct exposition *expo)
 	fprintf(out, "%s_traced_seconds_total ", expo->prefix);
 	print_seconds(out, facts->duration_ns);
 	fputc('\n', out);
+
+	if (facts->sampled) {
+		print_family(expo, "sample_period", "gauge",
+			     "The other metrics are estimates, from one in this many", events);
+		fprintf(out, "%s_sample_period %u\n", expo->prefix, facts->sampled);
+	}
 
 	print_family(expo, "lost_total", "counter", "Events lost, that could not be timed as",
 		     events);

@@ -12,6 +12,7 @@
 #include <subcmd/parse-options.h>
 #include "util/debug.h"
 #include "util/util.h"
+#include "descriptors.h"
 #include "input.h"
 #include "parse.h"
 #include "view.h"
@@ -312,14 +313,15 @@ static int choose_fields(struct profile_opts *opts)
 	bool plain = schema->style == PROFILE_PLAIN;
 	int err = 0;
 
-	if (!names || names[strspn(names, " ")] == '+')
+	opts->usual_fields = !names || names[strspn(names, " ")] == '+';
+	if (opts->usual_fields)
 		err = profile_fields__parse(&opts->fields, schema, "-F", schema->default_fields,
 					    false);
-	/* At an interval's end, an open wait shows nowhere else. */
-	if (!names && opts->interval_ms && plain)
-		names = "pending";
 	if (!err && names)
 		err = profile_fields__parse(&opts->fields, schema, "-F", names, false);
+	/* At an interval's end, an open wait shows nowhere else. */
+	if (!err && opts->usual_fields && opts->interval_ms && plain)
+		err = profile_fields__parse(&opts->fields, schema, "-F", "pending", false);
 	if (!err)
 		err = profile_fields__parse(&opts->order, schema, plain ? "-k" : "-s",
 					    opts->sort ?: schema->default_sort, true);
@@ -347,7 +349,8 @@ static int choose_fields(struct profile_opts *opts)
 
 int profile_opts__finish(struct profile_opts *opts, u32 keys, int argc, const char **argv)
 {
-	int err = check_format(opts) ?: choose_fields(opts);
+	int err = profile_fds__hold_standard() ?: check_format(opts) ?: choose_fields(opts) ?:
+		  profile_cpus__parse(&opts->cpus);
 
 	/* A mistyped key is reported before a missing file. */
 	if (!err && opts->group_by)
@@ -357,6 +360,8 @@ int profile_opts__finish(struct profile_opts *opts, u32 keys, int argc, const ch
 	if (!opts->max_rows)
 		opts->max_rows = opts->use_bpf && opts->needs_hist ? PROFILE_HIST_ROWS :
 				 PROFILE_DEFAULT_ROWS;
+	if (!err && opts->cpus.list)
+		err = profile_opts__need_events(opts, "-C");
 	if (!err && opts->min_time_ns)
 		err = profile_opts__need_events(opts, "--min-time");
 	if (!err && opts->has_duration)

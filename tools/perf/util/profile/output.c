@@ -1,25 +1,44 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Opens and writes the output: a stream, or a regular file that is replaced in one step. */
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 #include <linux/kernel.h>
-#include <linux/string.h>
+#include <linux/magic.h>
 #include <linux/zalloc.h>
 #include "util/debug.h"
+#include "descriptors.h"
 #include "output.h"
+#include "stream.h"
+
+/* The kernel's MAXSYMLINKS */
+#define MAX_LINKS	40
+
+static bool is_same_file(int fd, const struct stat *st)
+{
+	struct stat other;
+
+	return !fstat(fd, &other) && other.st_dev == st->st_dev && other.st_ino == st->st_ino;
+}
 
 static int cannot_write(const struct profile_output *output, int err)
 {
-	/* A reader that has had enough, such as head, needs no comment. */
-	if (err != EPIPE)
-		pr_err("Cannot write %s: %s.%s\n", output->name, strerror(err),
-		       output->path && !access(output->path, F_OK) ? " It is left as it was." : "");
+	bool is_kept = output->path && !access(output->path, F_OK);
+	struct stat st;
+
+	/* A reader that has had enough, such as head, needs no comment; a stalled one reads none. */
+	if (err == EPIPE ||
+	    (err == ECANCELED && !fstat(output->fd, &st) && is_same_file(STDERR_FILENO, &st)))
+		return -err;
+	profile_stream__printf(STDERR_FILENO, "Cannot write %s: %s.%s\n", output->name,
+			       err == ECANCELED ? "its reader has stalled" : strerror(err),
+			       is_kept ? " It is left as it was." : "");
 	return -err;
 }
 
@@ -36,27 +55,68 @@ static int create_temporary(const struct profile_output *output, char *temporary
 	return mkostemp(temporary, O_CLOEXEC);
 }
 
-static bool is_same_file(int fd, const struct stat *st)
-{
-	struct stat other;
-
-	return !fstat(fd, &other) && other.st_dev == st->st_dev && other.st_ino == st->st_ino;
-}
-
 static int use_standard(struct profile_output *output, int fd)
 {
 	output->name = fd == STDOUT_FILENO ? "standard output" : "standard error";
 	output->standard = true;
 	output->fd = fd;
-	return 0;
+	if (!profile_fds__is_closed(fd))
+		return 0;
+	pr_err("Cannot write %s: it is closed. Name a file with --output.\n", output->name);
+	return -EBADF;
+}
+
+/* The rule of fs.protected_symlinks, which the kernel does not apply to readlink(). */
+static bool may_follow(const struct stat *link, const char *dir)
+{
+	const mode_t shared = S_ISVTX | S_IWOTH;
+	struct stat st;
+
+	return link->st_uid == geteuid() ||
+	       (!stat(dir, &st) && ((st.st_mode & shared) != shared || st.st_uid == link->st_uid));
+}
+
+/*
+ * Follow @path, of PATH_MAX bytes, to a name that is no symbolic link; unlike
+ * with realpath(), that file need not exist.  A link in procfs stands for an
+ * open file and not for a name, so it ends the walk.  Returns an errno.
+ */
+static int follow_links(char *path, bool *in_procfs)
+{
+	for (int links = 0; links <= MAX_LINKS; links++) {
+		const char *slash = strrchr(path, '/');
+		int dir_len = slash ? slash + 1 - path : 0;
+		char dir[PATH_MAX], next[PATH_MAX];
+		struct statfs fs;
+		struct stat st;
+		ssize_t len;
+
+		scnprintf(dir, sizeof(dir), "%.*s.", dir_len, path);
+		*in_procfs = !statfs(dir, &fs) && fs.f_type == PROC_SUPER_MAGIC;
+		if (*in_procfs || lstat(path, &st) || !S_ISLNK(st.st_mode))
+			return 0;
+		if (!may_follow(&st, dir))
+			return EACCES;
+
+		len = readlink(path, next, sizeof(next));
+		if (len <= 0)
+			return len ? errno : ENOENT;
+		if (*next == '/')
+			dir_len = 0;
+		if (dir_len + len >= PATH_MAX)
+			return ENAMETOOLONG;
+		memcpy(path + dir_len, next, len);
+		path[dir_len + len] = '\0';
+	}
+	return ELOOP;
 }
 
 int profile_output__open(struct profile_output *output, const char *path, int default_fd)
 {
-	char temporary[PATH_MAX];
+	char target[PATH_MAX], temporary[PATH_MAX];
+	bool exists, in_procfs;
 	struct stat st;
-	bool exists;
-	int fd;
+	int fd, err;
 
 	*output = (struct profile_output){ .name = path, .fd = -1 };
 	if (!path || !strcmp(path, "-"))
@@ -69,20 +129,23 @@ int profile_output__open(struct profile_output *output, const char *path, int de
 		if (is_same_file(fd, &st))
 			return use_standard(output, fd);
 	}
-	if (exists && (!S_ISREG(st.st_mode) || strstarts(path, "/dev/fd/") ||
-		       strstarts(path, "/proc/"))) {
-		output->fd = open(path, O_WRONLY | O_APPEND | O_CLOEXEC | O_NOCTTY);
-		return output->fd < 0 ? cannot_write(output, errno) : 0;
-	}
-	if (exists && access(path, W_OK))
-		return cannot_write(output, errno);
 
 	/* A symbolic link stays, and its target is replaced. */
-	output->path = exists ? realpath(path, NULL) : strdup(path);
+	scnprintf(target, sizeof(target), "%s", path);
+	err = follow_links(target, &in_procfs);
+	if (err)
+		return cannot_write(output, err);
+	if ((exists && !S_ISREG(st.st_mode)) || in_procfs) {
+		output->fd = open(target, O_WRONLY | O_APPEND | O_CLOEXEC | O_NOCTTY);
+		return output->fd < 0 ? cannot_write(output, errno) : 0;
+	}
+	if (exists && access(target, W_OK))
+		return cannot_write(output, errno);
+
+	output->path = strdup(target);
 	fd = output->path ? create_temporary(output, temporary) : -1;
 	if (fd < 0) {
-		int err = errno;
-
+		err = errno;
 		pr_err("Cannot write %s: no file can be made in its directory: %s.\n", path,
 		       strerror(err));
 		return -err;
@@ -92,30 +155,14 @@ int profile_output__open(struct profile_output *output, const char *path, int de
 	return 0;
 }
 
-static int write_all(int fd, const char *data, size_t len)
-{
-	while (len) {
-		ssize_t done = write(fd, data, len);
-
-		if (done < 0 && errno == EAGAIN)
-			poll(&(struct pollfd){ .fd = fd, .events = POLLOUT }, 1, -1);
-		else if (done < 0 && errno != EINTR)
-			return errno;
-		if (done > 0) {
-			data += done;
-			len -= done;
-		}
-	}
-	return 0;
-}
-
 /* Give @fd the owner and mode of the file that it replaces, or those of a new file. */
 static int inherit_mode(const struct profile_output *output, int fd)
 {
 	struct stat st;
 	mode_t mask;
 
-	if (!stat(output->path, &st)) {
+	if ((!lstat(output->path, &st) && S_ISREG(st.st_mode)) ||
+	    (output->fd >= 0 && !fstat(output->fd, &st))) {
 		if (fchown(fd, st.st_uid, st.st_gid))
 			pr_debug("%s changes its owner: %s\n", output->name, strerror(errno));
 		return fchmod(fd, st.st_mode & 0777);
@@ -135,7 +182,7 @@ static int replace_file(struct profile_output *output, const void *data, size_t 
 	/* Some file systems have no modes. */
 	if (inherit_mode(output, fd))
 		pr_debug("Cannot set the mode of %s: %s\n", output->name, strerror(errno));
-	err = write_all(fd, data, len);
+	err = profile_stream__write(fd, data, len);
 	/* Once catches a late ENOSPC; a sync for each interval would cause contention. */
 	if (!err && output->fd < 0 && fdatasync(fd) && errno != EINVAL)
 		err = errno;
@@ -152,11 +199,30 @@ static int replace_file(struct profile_output *output, const void *data, size_t 
 	return 0;
 }
 
+/* The file may have been rotated by renaming.  Returns whether one has its name now. */
+static bool reopen_file(struct profile_output *output)
+{
+	struct stat st;
+	int fd;
+
+	if (lstat(output->path, &st) || !S_ISREG(st.st_mode))
+		return false;
+	if (is_same_file(output->fd, &st))
+		return true;
+
+	fd = open(output->path, O_WRONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+	if (fd < 0)
+		return false;
+	close(output->fd);
+	output->fd = fd;
+	return true;
+}
+
 /* An interval is added whole or not at all.  The file may have been rotated by truncation. */
 static int append_file(struct profile_output *output, const void *data, size_t len)
 {
 	off_t end = lseek(output->fd, 0, SEEK_END);
-	int err = write_all(output->fd, data, len);
+	int err = profile_stream__write(output->fd, data, len);
 
 	if (err && ftruncate(output->fd, end))
 		pr_err("%s ends in a part of an interval.\n", output->name);
@@ -168,14 +234,16 @@ int profile_output__write(struct profile_output *output, const void *data, size_
 {
 	int err;
 
-	fflush(stdout);
 	if (!output->path)
-		err = write_all(output->fd, data, len);
-	else if (append && output->fd >= 0)
+		err = profile_stream__write(output->fd, data, len);
+	else if (append && output->fd >= 0 && reopen_file(output))
 		err = append_file(output, data, len);
 	else
 		err = replace_file(output, data, len);
-	return err ? cannot_write(output, err) : 0;
+	if (err && err != output->failure)
+		cannot_write(output, err);
+	output->failure = err;
+	return -err;
 }
 
 void profile_output__close(struct profile_output *output)

@@ -255,6 +255,7 @@ static int write_packed(FILE *out, const struct strbuf *data)
 int profile_pprof__print(FILE *out, const struct profile_view *view)
 {
 	struct pprof pprof = { .out = STRBUF_INIT, .texts = profile__new(view->schema, 0) };
+	char buf[PROFILE_CELL_LEN];
 
 	if (!pprof.texts)
 		return profile__no_memory();
@@ -263,6 +264,8 @@ int profile_pprof__print(FILE *out, const struct profile_view *view)
 
 	pprof.frame_keys = frame_keys(view->profile);
 	put_head(&pprof, view->profile);
+	if (profile_view__sampling(view, buf))
+		put_comment(&pprof, buf);
 	for (size_t i = 0; i < view->nr_rows; i++)
 		put_sample(&pprof, view->profile, profile_view__row(view, i));
 	pprof.failed = pprof.failed || write_packed(out, &pprof.out);

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <inttypes.h>
-#include <signal.h>
 #include <stdarg.h>
 #include <stdio_ext.h>
 #include <stdlib.h>
@@ -15,6 +14,7 @@
 #include "escape.h"
 #include "input.h"
 #include "report.h"
+#include "stream.h"
 
 static bool is_same_file(const char *a, const char *b)
 {
@@ -82,8 +82,9 @@ static void warn(struct profile_report *report, bool once, const char *fmt, ...)
 	for (char *newline = strchr(text, '\n'); newline; newline = strchr(newline, '\n'))
 		*newline = ' ';
 	if (!quiet)
-		fprintf(stderr, "%sWarning: %s\n", report->opts->separator ? "# " : "",
-			profile_escape__text(shown, sizeof(shown), text));
+		profile_stream__printf(STDERR_FILENO, "%sWarning: %s\n",
+				       report->opts->separator ? "# " : "",
+				       profile_escape__text(shown, sizeof(shown), text));
 }
 
 static void print_warnings(struct profile_report *report, const struct profile *profile,
@@ -180,17 +181,9 @@ static int write_profile(struct profile_report *report, struct profile *profile)
 	err = profile__render(opts, profile, report->base, &data, &len);
 	if (!err && profile_opts__is_text(opts) && !opts->output && !opts->interval_ms)
 		setup_pager();
-	if (!err) {
-		struct sigaction ignore = { .sa_handler = SIG_IGN }, old_pipe, old_size;
-
-		/* These become errors, so that the trace is wound up in order. */
-		sigaction(SIGPIPE, &ignore, &old_pipe);
-		sigaction(SIGXFSZ, &ignore, &old_size);
+	if (!err)
 		err = profile_output__write(&report->output, data, len,
 					    opts->format->flags & PROFILE_FORMAT_APPENDS);
-		sigaction(SIGXFSZ, &old_size, NULL);
-		sigaction(SIGPIPE, &old_pipe, NULL);
-	}
 	free(data);
 	return err;
 }
@@ -244,6 +237,8 @@ static bool is_refresh_due(const struct profile_report *report)
 
 static int add_cumulative(struct profile_report *report, struct profile *profile, bool last)
 {
+	struct profile_output *output = &report->output;
+	bool had_failed = output->failure;
 	int err;
 
 	/* The sum would keep the names in each interval's lists for good. */
@@ -253,7 +248,16 @@ static int add_cumulative(struct profile_report *report, struct profile *profile
 	if (err || !(last || is_refresh_due(report)))
 		return err;
 	report->written_ns = report->elapsed_ns;
-	return write_profile(report, report->total);
+	err = write_profile(report, report->total);
+	if (!err && had_failed)
+		warn(report, false, "%s is up to date again.", output->name);
+	if (!err || last || !output->path || err != -output->failure)
+		return err;
+
+	/* Each refresh holds the whole sum, so the next one makes up for this. */
+	if (!had_failed)
+		warn(report, false, "the trace goes on, and tries again after each interval.");
+	return 0;
 }
 
 int profile_report__add(struct profile_report *report, struct profile *profile, bool last)

@@ -9,6 +9,7 @@
 #include <linux/kernel.h>
 #include <linux/time64.h>
 #include "util/debug.h"
+#include "descriptors.h"
 #include "input.h"
 #include "report.h"
 
@@ -29,6 +30,7 @@ struct profile_run {
 	bool				started;
 	bool				has_clock;
 	bool				over;
+	bool				saw_chosen_cpu;
 };
 
 struct profile *profile_run__profile(struct profile_run *run)
@@ -45,6 +47,18 @@ void profile_run__set_clock(struct profile_run *run, u64 time_ns, u64 wall_ns)
 {
 	run->clock_offset = wall_ns - time_ns;
 	run->has_clock = true;
+}
+
+int profile_run__set_cpus(struct profile_run *run, int nr)
+{
+	if (nr <= 0)
+		return 0;
+	return profile_cpus__check(&run->opts->cpus, nr, "the recorded machine", run->profile);
+}
+
+void profile_run__saw_cpu(struct profile_run *run, int cpu)
+{
+	run->saw_chosen_cpu |= profile_cpus__has(&run->opts->cpus, cpu);
 }
 
 static int report_span(struct profile_run *run, bool last)
@@ -132,7 +146,11 @@ static int replay(const struct profile_opts *opts, struct profile_replayer *repl
 	run.file_wall_ns = (u64)written.tv_sec * NSEC_PER_SEC + written.tv_nsec;
 
 	scnprintf(profile->source, sizeof(profile->source), "%s", "perf.data");
-	err = replayer->replay(replayer, path, &run);
+	err = profile_fds__reserve(PROFILE_SPARE_FDS, PROFILE_SPARE_FDS) ?:
+	      replayer->replay(replayer, path, &run);
+	if (!err && opts->cpus.list && !run.saw_chosen_cpu)
+		err = profile__note(profile, "-C: the recording has no event from CPU %s.",
+				    opts->cpus.list);
 	return run.err ?: err < 0 ? err : report_span(&run, true);
 }
 

@@ -296,6 +296,7 @@ static void print_preamble(FILE *out, const struct profile_view *view)
 
 int profile_text__print(FILE *out, const struct profile_view *view)
 {
+	char buf[PROFILE_CELL_LEN];
 	int err = 0;
 
 	print_preamble(out, view);
@@ -305,5 +306,8 @@ int profile_text__print(FILE *out, const struct profile_view *view)
 	for (unsigned int i = 0; i < view->schema->nr_lists; i++)
 		print_list(out, view->schema->lists[i], &view->profile->lists[i],
 			   view->opts->separator);
+	/* A file is read without the warning on standard error that says the same. */
+	if (view->opts->output && !quiet && profile_view__sampling(view, buf))
+		fprintf(out, "# %s\n", buf);
 	return err;
 }

@@ -10,14 +10,21 @@
 #include <linux/kernel.h>
 #include <linux/string.h>
 #include <linux/time64.h>
+#include <perf/cpumap.h>
+#include "util/cpumap.h"
 #include "util/debug.h"
 #include "util/time-utils.h"
+#include "descriptors.h"
 #include "report.h"
+#include "stream.h"
 #include "workload.h"
 
 #define POLL_NS		(100ULL * NSEC_PER_MSEC)
 #define PROGRESS_NS	(500ULL * NSEC_PER_MSEC)
-#define NR_WAKERS	3
+#define NR_WAKERS	4
+/* Each BPF map, program and link is a descriptor, and so is each CPU's perf event. */
+#define TRACER_FDS	128
+#define FDS_PER_CPU	4
 #define NEVER		(~0ULL)
 
 struct trace {
@@ -31,6 +38,7 @@ struct trace {
 	u64				start_ns;	/* of this interval */
 	bool				shows_progress;
 	bool				interrupted;
+	bool				hung_up;
 };
 
 static u64 wall_clock(void)
@@ -65,7 +73,8 @@ static bool sleep_for(struct trace *trace, u64 ns)
 	struct timespec timeout = { .tv_sec = ns / NSEC_PER_SEC, .tv_nsec = ns % NSEC_PER_SEC };
 	int signo = sigtimedwait(&trace->wakers, NULL, &timeout);
 
-	trace->interrupted |= signo == SIGINT || signo == SIGTERM;
+	trace->hung_up |= signo == SIGHUP;
+	trace->interrupted |= signo == SIGINT || signo == SIGTERM || signo == SIGHUP;
 	return trace->interrupted;
 }
 
@@ -83,17 +92,18 @@ static void show_progress(struct trace *trace, u64 now)
 
 	if (quiet || !isatty(STDERR_FILENO) || (foreground > 0 && foreground != getpgrp()))
 		return;
-	fprintf(stderr, "\rTracing: %.1f s, %" PRIu64 " %s. Ctrl-C ends it.\033[K",
-		(double)(now - trace->first_ns) / NSEC_PER_SEC,
-		trace->tracer->count ? trace->tracer->count(trace->tracer) : 0,
-		trace->opts->schema->events);
+	profile_stream__printf(STDERR_FILENO,
+			       "\rTracing: %.1f s, %" PRIu64 " %s. Ctrl-C ends it.\033[K",
+			       (double)(now - trace->first_ns) / NSEC_PER_SEC,
+			       trace->tracer->count ? trace->tracer->count(trace->tracer) : 0,
+			       trace->opts->schema->events);
 	trace->shows_progress = true;
 }
 
 static void hide_progress(struct trace *trace)
 {
 	if (trace->shows_progress)
-		fputs("\r\033[K", stderr);
+		profile_stream__printf(STDERR_FILENO, "\r\033[K");
 	trace->shows_progress = false;
 }
 
@@ -179,21 +189,46 @@ static int watch(struct trace *trace)
 static void greet(const struct profile_opts *opts)
 {
 	bool is_table = profile_opts__is_text(opts) && !opts->separator;
-	FILE *out = is_table ? stdout : stderr;
 	const char *line = opts->greeting;
 
 	if (!line || quiet)
 		return;
-	fprintf(out, "%s%s", line, *line && line[strlen(line) - 1] == '\n' ? "" : "\n");
-	fflush(out);
+	profile_stream__printf(is_table ? STDOUT_FILENO : STDERR_FILENO, "%s%s", line,
+			       *line && line[strlen(line) - 1] == '\n' ? "" : "\n");
+}
+
+/* An offline CPU is no error: it may come online during the trace. */
+static int check_cpus(const struct profile_cpus *cpus, struct profile *profile)
+{
+	int nr = cpu__max_cpu().cpu, err = profile_cpus__check(cpus, nr, "this machine", profile);
+	struct perf_cpu_map *online;
+
+	if (err || !cpus->list)
+		return err;
+
+	online = perf_cpu_map__new_online_cpus();
+	for (int cpu = 0; online && cpu < nr; cpu++) {
+		if (profile_cpus__has(cpus, cpu) &&
+		    !perf_cpu_map__has(online, (struct perf_cpu){ cpu })) {
+			err = profile__note(profile, "-C: CPU %d was offline when the trace began.",
+					    cpu);
+			break;
+		}
+	}
+	perf_cpu_map__put(online);
+	return err;
 }
 
 /* Leaves the last interval in the profile. */
 static int collect(struct trace *trace)
 {
 	struct profile_tracer *tracer = trace->tracer;
-	int ret = tracer->start(tracer, trace->workload.pid);
+	int ret = check_cpus(&trace->opts->cpus, trace->profile) ?:
+		  profile_fds__reserve(TRACER_FDS, TRACER_FDS + FDS_PER_CPU * cpu__max_cpu().cpu) ?:
+		  tracer->start(tracer, trace->workload.pid);
 
+	if (ret >= 0)
+		ret = profile_fds__reserve(PROFILE_SPARE_FDS, PROFILE_SPARE_FDS);
 	if (ret < 0)
 		return ret;
 	trace->first_ns = tracer->boundary_ns ?: rdclock();
@@ -217,6 +252,7 @@ int profile__trace(const struct profile_opts *opts, struct profile_tracer *trace
 	};
 	/* What the command prints must not get into a document. */
 	bool is_document = !profile_opts__is_text(opts) && report->output.fd == STDOUT_FILENO;
+	struct sigaction hangup;
 	sigset_t blocked, old;
 	struct utsname uts;
 	int err;
@@ -225,12 +261,15 @@ int profile__trace(const struct profile_opts *opts, struct profile_tracer *trace
 	if (!uname(&uts))
 		profile__set_origin(profile, uts.nodename, uts.release);
 
-	/* The fork comes first, or the command would inherit the blocked signals. */
+	/* The fork comes first, or the command would inherit blocked signals and raised limits. */
 	err = profile_workload__prepare(&trace.workload, opts->workload, is_document);
 	sigemptyset(&trace.wakers);
 	sigaddset(&trace.wakers, SIGINT);
 	sigaddset(&trace.wakers, SIGTERM);
 	sigaddset(&trace.wakers, SIGCHLD);
+	/* A blocked signal is queued even if it is ignored, as SIGHUP is under nohup. */
+	if (!sigaction(SIGHUP, NULL, &hangup) && hangup.sa_handler != SIG_IGN)
+		sigaddset(&trace.wakers, SIGHUP);
 	blocked = trace.wakers;
 	if (opts->workload)
 		sigaddset(&blocked, SIGUSR1);
@@ -240,11 +279,15 @@ int profile__trace(const struct profile_opts *opts, struct profile_tracer *trace
 		err = collect(&trace);
 	profile_workload__stop(&trace.workload);
 	drain_signals(&trace);
+	/* A hangup comes twice, from the shell and from the kernel; and a file needs no terminal. */
+	if (trace.hung_up || report->output.path)
+		signal(SIGHUP, SIG_IGN);
 	pthread_sigmask(SIG_SETMASK, &old, NULL);
 
 	/* Ctrl-C reaches the command too, and is the usual way to end a trace. */
 	if (trace.interrupted && (trace.workload.status == 128 + SIGINT ||
-				  trace.workload.status == 128 + SIGTERM))
+				  trace.workload.status == 128 + SIGTERM ||
+				  trace.workload.status == 128 + SIGHUP))
 		trace.workload.status = 0;
 	if (!err && !trace.workload.never_ran)
 		err = profile_report__add(report, profile, true);

@@ -174,7 +174,7 @@ static void choose_fields(struct profile_view *view)
 	const struct profile_schema *schema = view->schema;
 
 	view->fields = view->opts->fields;
-	for (unsigned int i = 0; !view->opts->field_names && i < schema->nr_fields; i++) {
+	for (unsigned int i = 0; view->opts->usual_fields && i < schema->nr_fields; i++) {
 		const struct profile_field *field = &schema->fields[i];
 
 		if (field->automatic && (view->profile->facts.parts & (1U << field->part)))
@@ -220,6 +220,23 @@ void profile_view__exit(struct profile_view *view)
 	if (view->owns_profile)
 		profile__delete(view->profile);
 	view->profile = NULL;
+}
+
+const char *profile_view__sampling(const struct profile_view *view, char *buf)
+{
+	unsigned int own = view->profile->facts.sampled;
+	unsigned int base = view->base ? view->base->facts.sampled : 0;
+	size_t len;
+
+	if (!own && !base)
+		return NULL;
+	len = scnprintf(buf, PROFILE_CELL_LEN, "estimate:");
+	if (own)
+		len += scnprintf(buf + len, PROFILE_CELL_LEN - len, " 1 in %u %s was timed%s", own,
+				 view->schema->events, base ? "," : "");
+	if (base)
+		scnprintf(buf + len, PROFILE_CELL_LEN - len, " the base timed 1 in %u", base);
+	return buf;
 }
 
 /* Sorted rows lie all over memory, so fetch one that will be needed soon. */

@@ -44,6 +44,8 @@ struct profile_format {
 int profile_view__init(struct profile_view *view, const struct profile_opts *opts,
 		       struct profile *profile, const struct profile *base);
 void profile_view__exit(struct profile_view *view);
+/* "estimate: 1 in 8 waits was timed" in @buf, of PROFILE_CELL_LEN; NULL without --sample. */
+const char *profile_view__sampling(const struct profile_view *view, char *buf);
 /* Row @i, for a loop over all rows. */
 const struct profile_row *profile_view__row(const struct profile_view *view, size_t i);
 

@@ -52,6 +52,10 @@ int collect_bpf__check(const char *record)
 		       "(and CAP_SYSLOG for function names).\n");
 		return err;
 	}
+	if (err == -ENOMEM || err == -EMFILE || err == -ENFILE) {
+		pr_err("Cannot load a BPF program: %s.\n", error_text(err, buf));
+		return err;
+	}
 	if (err) {
 		pr_err("This kernel runs no BPF tracing programs (CONFIG_BPF_EVENTS): %s.\n"
 		       "Use '%s' and read its file instead of -b.\n", error_text(err, buf), record);
@@ -63,6 +67,10 @@ int collect_bpf__check(const char *record)
 
 		if (!stat(KERNEL_BTF, &st) && st.st_size)
 			return 0;
+	}
+	if (access("/sys/kernel", F_OK)) {
+		pr_err("-b needs the kernel's BTF, %s. Mount sysfs on /sys.\n", KERNEL_BTF);
+		return -ENOENT;
 	}
 	pr_err("This kernel has no BTF (%s, CONFIG_DEBUG_INFO_BTF), which -b needs.\n"
 	       "Use '%s' and read its file instead.\n", KERNEL_BTF, record);
@@ -92,11 +100,23 @@ u32 collect_bpf__word_type(void)
 	return id > 0 ? id : 0;
 }
 
+int collect_bpf__cannot_open(void)
+{
+	int err = errno ? -errno : -EINVAL;
+	char buf[STRERR_BUFSIZE];
+
+	pr_err("Cannot open the BPF programs: %s. Run with -v for libbpf's reason.\n",
+	       error_text(err, buf));
+	return err;
+}
+
 static const char *load_advice(int err)
 {
 	switch (err) {
 	case -ENOMEM:
 		return "Lower -M, or raise the memory limit of perf's cgroup.";
+	case -EMFILE:
+		return "Raise the limit with 'ulimit -n'.";
 	case -ESRCH:
 		return "The kernel lacks a tracepoint; -v tells which.";
 	default:

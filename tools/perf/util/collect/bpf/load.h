@@ -15,6 +15,8 @@ int collect_bpf__check(const char *record);
 /* Whether the kernel has the tracepoint @name ("contended_release"), tracefs or not. */
 bool collect_bpf__has_tracepoint(const char *name);
 
+/* Say why a skeleton's __open() has just returned NULL. */
+int collect_bpf__cannot_open(void);
 int collect_bpf__load_skeleton(struct bpf_object_skeleton *skeleton);
 int collect_bpf__attach_skeleton(struct bpf_object_skeleton *skeleton);
 

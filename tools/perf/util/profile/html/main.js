@@ -37,6 +37,8 @@ function drawWarnings() {
 				`${formatCount(count)} event${count > 1 ? "s" : ""} could not be timed (${reason}).`),
 		profile.sample_period && `Only 1 in ${profile.sample_period} ${layout.events} was timed; ` +
 			"counts and totals are estimates.",
+		profile.base?.sample_period && `In the base, only 1 in ${profile.base.sample_period} ` +
+			`${layout.events} was timed; its figures are estimates.`,
 		omitted.rows && `-E has cut ${formatCount(omitted.rows)} rows, with ${formatTime(omitted.total_ns)}.`,
 		...(profile.notes || []),
 	];
