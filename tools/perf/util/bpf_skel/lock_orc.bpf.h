@@ -3,7 +3,8 @@
  * One step of a stack walk by x86's ORC tables.  The kernel's unwinder searches
  * them for every frame; this remembers what each return address has yielded,
  * which makes a step one read of the stack.  It knows ordinary frames of the
- * core kernel, and leaves modules, interrupt frames and all else to the kernel.
+ * core kernel, and leaves modules, BPF trampolines, interrupt frames and all
+ * else to the kernel.
  */
 #ifndef UTIL_BPF_SKEL_LOCK_ORC_BPF_H
 #define UTIL_BPF_SKEL_LOCK_ORC_BPF_H
@@ -47,7 +48,7 @@ struct orc_cache {
 struct orc_frame {
 	__u64	ip;
 	__u64	sp;		/* just above the return address @ip */
-	__u64	bp_at;		/* where the frame pointer was saved, or 0 */
+	__u64	bp_at;		/* where the frame pointer was saved */
 	__u64	bp;		/* the last frame pointer that a step has followed */
 };
 
@@ -134,8 +135,19 @@ static __always_inline __u64 orc_rule(struct orc_cache *cache, __u64 ip)
 	return rule;
 }
 
-/* Go from @frame to its caller's. */
-static __always_inline enum orc_step orc_step(struct orc_cache *cache, struct orc_frame *frame)
+/*
+ * kretprobes, fprobes and the function_graph tracer replace a return address with
+ * their trampoline's.  Only the kernel's unwinder can look the real one up.
+ */
+static __always_inline bool orc_is_trampoline(__u64 ip)
+{
+	return ip == lock_config.orc.trampolines[0] || ip == lock_config.orc.trampolines[1];
+}
+
+/* Go from @frame to its caller's.  No word outside @stack is read. */
+static __always_inline enum orc_step orc_step(struct orc_cache *cache,
+					      const struct lock_range *stack,
+					      struct orc_frame *frame)
 {
 	__u64 rule, base;
 
@@ -149,7 +161,7 @@ static __always_inline enum orc_step orc_step(struct orc_cache *cache, struct or
 	case ORC_FROM_SP:
 		break;
 	case ORC_FROM_BP:
-		if (!frame->bp_at)
+		if (!lock_range__has(stack, frame->bp_at))
 			return ORC_STEP_FAILED;
 		base = profile_read_word(frame->bp_at);
 		frame->bp = base;
@@ -157,6 +169,8 @@ static __always_inline enum orc_step orc_step(struct orc_cache *cache, struct or
 	case ORC_REGISTERS:
 		/* The way in from user space ends the stack; an interrupted kernel goes on. */
 		base += orc_rule__size(rule) + ORC_PT_REGS_CS;
+		if (!lock_range__has(stack, base))
+			return ORC_STEP_FAILED;
 		return profile_read_word(base) & 3 ? ORC_STEP_END : ORC_STEP_FAILED;
 	case ORC_LAST:
 		return ORC_STEP_END;
@@ -165,10 +179,13 @@ static __always_inline enum orc_step orc_step(struct orc_cache *cache, struct or
 	}
 
 	frame->sp = base + orc_rule__size(rule);
+	if (!lock_range__has(stack, frame->sp - sizeof(__u64)))
+		return ORC_STEP_FAILED;
+
 	if (orc_rule__bp_offset(rule))
 		frame->bp_at = frame->sp + orc_rule__bp_offset(rule);
 	frame->ip = profile_read_word(frame->sp - sizeof(__u64));
-	return ORC_STEP_MORE;
+	return orc_is_trampoline(frame->ip) ? ORC_STEP_FAILED : ORC_STEP_MORE;
 }
 
 #endif /* UTIL_BPF_SKEL_LOCK_ORC_BPF_H */

@@ -23,6 +23,7 @@ struct lock_recall {
 	__u8	marks;
 	__u8	misses;
 	__u16	nr;
+	__u32	uses;
 	/* from the last frame pointer, which at first is the program's */
 	__u16	distance[LOCK_RECALL_WORDS];
 	/* a return address, or 0 where the word is the next frame pointer */
@@ -39,19 +40,25 @@ static __always_inline struct lock_recall *lock_recall__of(__u64 lock)
 }
 
 static __always_inline bool lock_recall__holds(const struct lock_recall *recall, __u64 stamp,
-					       __u64 bp)
+					       const struct lock_range *stack)
 {
+	__u64 start = stack->start, size = stack->size, bp = start;
+
 	if (recall->stamp != stamp)
 		return false;
 
 #pragma unroll
 	for (__u32 i = 0; i < LOCK_RECALL_WORDS; i++) {
-		__u64 word;
+		__u64 at, word;
 
 		if (i >= PEEK(recall->nr))
 			break;
 
-		word = profile_read_word(bp + recall->distance[i]);
+		at = bp + recall->distance[i];
+		if (at - start >= size)
+			return false;
+
+		word = profile_read_word(at);
 		if (!recall->ip[i])
 			bp = word;
 		else if (word != recall->ip[i])
@@ -88,7 +95,7 @@ __noinline int lock_recall__note(struct lock_recall *recall, struct lock_trail *
 			break;
 		if (!lock_trail__feed(walk, frame.ip))
 			return true;
-		if (orc_step(cache, &frame) != ORC_STEP_MORE)
+		if (orc_step(cache, &walk->stack, &frame) != ORC_STEP_MORE)
 			break;
 		if (frame.bp != bp && !lock_recall__add(recall, bp_at - bp, 0))
 			break;
@@ -102,21 +109,34 @@ static __always_inline void lock_recall__waiter(void *ctx, struct task_struct *t
 {
 	struct lock_recall *recall = lock_recall__of(lock);
 	__u64 stamp = (__u64)PEEK(profile_control.generation) << 32 | (for_name ? 2 : 1);
-	bool holds = recall && lock_recall__holds(recall, stamp, lock_trail__frame());
+	struct lock_trust *trust = lock_trust__of(LOCK_LANE_BEGIN);
+	bool holds = false, check = false;
 	struct lock_trail walk;
 
-	if (holds && !lock_config.check_unwind) {
-		key->stack = recall->stack;
-		key->marks = recall->marks;
-		return;
+	if (!recall) {
+		walk.stack = (struct lock_range) {};
+	} else {
+		lock_trail__bound(&walk, LOCK_LANE_BEGIN, profile_address(ctx), task);
+		holds = lock_trust__earned(trust) && lock_recall__holds(recall, stamp, &walk.stack);
+		check = lock_trail__check_due(++recall->uses);
+		if (holds && !check) {
+			key->stack = recall->stack;
+			key->marks = recall->marks;
+			return;
+		}
 	}
 
-	lock_stack__of_waiter(ctx, &walk, for_name, key);
+	lock_stack__of_waiter(ctx, &walk, for_name, check, key);
+	/* Without a stack, as when their store is full, there is nothing to compare or remember. */
+	if (!recall || !key->stack || !lock_trust__earned(trust))
+		return;
+
 	if (holds) {
-		__sync_fetch_and_add(key->stack == recall->stack && key->marks == recall->marks ?
-				     &lock_unwind_check.recalled : &lock_unwind_check.different, 1);
-	} else if (recall && !(recall->misses++ % LOCK_RECALL_PERIOD) &&
-		   lock_trust__earned(&lock_trusts[0])) {
+		if (key->stack == recall->stack && key->marks == recall->marks)
+			__sync_fetch_and_add(&lock_unwind_check.recalled, 1);
+		else
+			lock_trust__withdraw(trust);
+	} else if (!(recall->misses++ % LOCK_RECALL_PERIOD)) {
 		recall->stack = key->stack;
 		recall->marks = key->marks;
 		recall->stamp = lock_recall__note(recall, &walk) ? stamp : 0;

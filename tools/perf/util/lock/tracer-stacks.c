@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Tell bpf_skel/lock_stack.bpf.h where the locking code and the ORC tables are. */
+/* Tell bpf_skel/lock_stack.bpf.h where the locking code and ORC tables are; say how it fared. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <linux/kernel.h>
+#include "util/debug.h"
 #include "util/lock/tracer.h"
 
 #define ORC_IP_SIZE	4
@@ -21,6 +22,8 @@ enum landmark {
 	ORC_START,
 	ORC_END,
 	SOME_FUNCTION,
+	RETHOOK_TRAMPOLINE,
+	GRAPH_TRAMPOLINE,
 	NR_LANDMARKS,
 };
 
@@ -37,6 +40,8 @@ static const char *const landmarks[NR_LANDMARKS] = {
 	[ORC_START]		= "__start_orc_unwind",
 	[ORC_END]		= "__stop_orc_unwind",
 	[SOME_FUNCTION]		= "schedule",
+	[RETHOOK_TRAMPOLINE]	= "arch_rethook_trampoline",
+	[GRAPH_TRAMPOLINE]	= "return_to_handler",
 };
 
 /* From the landmark @start to the next one; empty if either is missing. */
@@ -62,6 +67,8 @@ static void configure_orc(struct lock_orc *orc, const u64 *addrs)
 	orc->ips = addrs[ORC_IPS_START];
 	orc->entries = addrs[ORC_START];
 	orc->function = addrs[SOME_FUNCTION];
+	orc->trampolines[0] = addrs[RETHOOK_TRAMPOLINE];
+	orc->trampolines[1] = addrs[GRAPH_TRAMPOLINE];
 	orc->nr = nr;
 }
 
@@ -86,16 +93,48 @@ void lock_tracer__configure_stacks(struct lock_tracer *lock)
 	configure_orc(&config->orc, addrs);
 	bpf_map__set_autocreate(lock->skel->maps.lock_orc_cache, config->orc.nr);
 	bpf_map__set_autocreate(lock->skel->maps.lock_recalls, config->orc.nr);
-	config->check_unwind = !!getenv("PERF_LOCK_CHECK_UNWIND");
+	if (getenv("PERF_LOCK_CHECK_UNWIND"))
+		config->check_unwind = LOCK_UNWIND_COUNT | LOCK_UNWIND_CHECK_ALL;
+	else if (verbose > 1)
+		config->check_unwind = LOCK_UNWIND_COUNT;
+}
+
+/* Why stacks have come from the kernel's unwinder, or NULL if there is nothing to say. */
+static const char *why_slow(struct lock_tracer *lock)
+{
+	const struct lock_unwind_check *check = &lock->skel->bss->lock_unwind_check;
+	const struct lock_trust *trusts = lock->skel->bss->lock_trusts;
+
+	if (!lock->opts->depth && !lock_opts__names_locks(lock->opts))
+		return NULL;
+	if (lock->opts->stack_skip >= 0)
+		return "--stack-skip counts the frames of the kernel's unwinder";
+	if (!lock->config->orc.nr)
+		return "the kernel has no x86 ORC tables, or hides their addresses";
+	if (check->different)
+		return "a stack differed from that of the kernel's unwinder";
+	if (lock_trust__lost(&trusts[0]) || lock_trust__lost(&trusts[1]))
+		return "it never agreed with the kernel's; check kernel.perf_event_max_stack";
+	return NULL;
 }
 
 void lock_tracer__print_unwind_check(struct lock_tracer *lock)
 {
 	const struct lock_unwind_check *check = &lock->skel->bss->lock_unwind_check;
+	const char *reason = why_slow(lock);
+
+	if (reason) {
+		pr_debug("The fast unwinder is off, so waits cost more: %s\n", reason);
+	} else if (check->fallback > check->fast) {
+		pr_debug("The fast unwinder gave up on %llu of %llu sampled stacks: %s\n",
+			 check->fallback, check->fallback + check->fast,
+			 "they pass through a module, an interrupt or a return probe");
+	}
 
 	if (lock->config->check_unwind) {
 		fprintf(stderr,
-			"unwind check: %llu fast, %llu recalled, %llu fallback, %llu different\n",
+			"unwind check: %llu fast, %llu recalled, %llu fallback, %llu different, ",
 			check->fast, check->recalled, check->fallback, check->different);
+		fprintf(stderr, "%llu unwound by the kernel\n", check->kernel);
 	}
 }
