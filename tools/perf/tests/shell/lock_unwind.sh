@@ -33,4 +33,37 @@ check_profile "no caller is part of the locking code or of the tracer" \
 	'[.rows[] | caller | select(test($locking + "|_raw_spin_lock|queued_spin"))]' '[]' \
 	--arg locking "$locking"
 
+# The kernel refuses while it still has the last trace's buffers.
+# shellcheck disable=SC2317 # wait_for calls it
+set_max_stack()
+{
+	echo "$1" 2> /dev/null > "$max_stack"
+}
+
+if in_guest; then
+	# Cut short, the kernel's stacks cannot confirm a walk.
+	max_stack=/proc/sys/kernel/perf_event_max_stack
+	at_exit wait_for "$max_stack" set_max_stack "$(< $max_stack)"
+	wait_for "$max_stack" set_max_stack 3
+	check_ok "trace with short stacks" perf lock contention -abv -- \
+		perf test -w lockwait distinct locks=100
+	check_match "-v says why it is off" "$err" 'fast unwinder is off.*(never agreed|no x86 ORC)'
+	finish
+fi
+
+check_ok "trace with --stack-skip" perf lock contention -abv --stack-skip 3 -- true
+check_match "-v says why it is off" "$err" 'fast unwinder is off.*--stack-skip'
+
+check_ok "trace a storm" perf lock contention -ab -vv --group-by caller --format json \
+	--output "$profile" -- perf test -w lockwait ms=200 mutexstorm distinct locks=200
+if [ "$fast" != 0 ]; then
+	read -r _ _ fast _ _ _ fallback _ _ _ kernel _ < <(grep '^unwind check: ' "$err")
+	waits=$(ask 'count(true)')
+	check_range "the kernel unwinds a tenth at most" "$kernel" 16 $((waits / 10 + 64))
+	# Each CPU counts to 1024 for each of 16 sets of locks.
+	check_range "one stack in 1024 is still compared" $((fast + fallback)) \
+		$((waits / 1024 - 16 * $(nproc))) $((waits / 1000 + 1))
+	check_no_match "it stays on" "$err" 'fast unwinder is off'
+fi
+
 finish
