@@ -7,7 +7,10 @@
 . "${0%/*}/lib/kwait_guest.sh"
 
 tracing=/sys/kernel/tracing
-[ -d $tracing/events ] || mount -t tracefs nodev $tracing || skip tracefs
+if [ ! -d $tracing/events ]; then
+	mount -t tracefs nodev $tracing || skip tracefs
+	at_exit umount $tracing
+fi
 # So many stacks may come from the kernel before the fast unwinder is trusted.
 learning=64
 
