@@ -25,6 +25,7 @@ int test__lock_pairing_random(struct test_suite *test, int subtest);
 int test__lock_pairing_lossy(struct test_suite *test, int subtest);
 int test__lock_holds_examples(struct test_suite *test, int subtest);
 int test__lock_holds_random(struct test_suite *test, int subtest);
+int test__lock_stack_collision(struct test_suite *test, int subtest);
 int test__lock_type_filter(struct test_suite *test, int subtest);
 int test__lock_cgroup_paths(struct test_suite *test, int subtest);
 

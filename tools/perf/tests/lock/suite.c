@@ -7,6 +7,7 @@ static struct test_case cases[] = {
 	TEST_CASE("kwait: lock rules: lost events join no waits", lock_pairing_lossy),
 	TEST_CASE("kwait: lock rules: known sequences of owners", lock_holds_examples),
 	TEST_CASE("kwait: lock rules: random owners' shares", lock_holds_random),
+	TEST_CASE("kwait: lock rules: recorded stacks with one hash", lock_stack_collision),
 	TEST_CASE("kwait: lock rules: type filter", lock_type_filter),
 	TEST_CASE("kwait: lock rules: cgroup paths and filter", lock_cgroup_paths),
 	{ .name = NULL }

@@ -43,6 +43,12 @@ int lock_replay__save_stack(struct lock_replay *lock, const u64 *ips, unsigned i
 	if (!nr)
 		return 0;
 
+	/* Another stack may have the same hash, and a file can be made so that it has. */
+	for (; hashmap__find(&lock->stacks, *id, &stack); *id += 2) {
+		if (stack->nr == nr && !memcmp(stack->ips, ips, nr * sizeof(*ips)))
+			return 0;
+	}
+
 	stack = idmap__findnew(&lock->stacks, *id, sizeof(*stack) + nr * sizeof(*ips));
 	if (!stack)
 		return lock_out_of_memory();

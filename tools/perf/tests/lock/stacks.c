@@ -1,0 +1,41 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The store of recorded stacks, given two that have the same hash. */
+#include "cases.h"
+#ifdef HAVE_LIBTRACEEVENT
+#include "util/lock/replay.h"
+
+static __u64 save(struct lock_replay *lock, const u64 *ips, unsigned int nr)
+{
+	__u64 id;
+
+	return lock_replay__save_stack(lock, ips, nr, &id) ? 0 : id;
+}
+
+int test__lock_stack_collision(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
+{
+	u64 shallow[] = { 0x1000 }, deep[64] = {}, hash = ARRAY_SIZE(deep);
+	struct lock_replay lock = {};
+	__u64 first, second;
+	bool ok = true;
+
+	/* profile_mix() begins with an XOR, so the last frame can bring the hash anywhere. */
+	for (size_t i = 0; i + 1 < ARRAY_SIZE(deep); i++)
+		hash = profile_mix(hash, deep[i]);
+	deep[ARRAY_SIZE(deep) - 1] = hash ^ ARRAY_SIZE(shallow) ^ shallow[0];
+
+	idmap__init(&lock.stacks);
+	first = save(&lock, shallow, ARRAY_SIZE(shallow));
+	second = save(&lock, deep, ARRAY_SIZE(deep));
+	CHECK(second, first + 2);
+	CHECK(save(&lock, shallow, ARRAY_SIZE(shallow)), first);
+	CHECK(save(&lock, deep, ARRAY_SIZE(deep)), second);
+	CHECK(hashmap__size(&lock.stacks), 2);
+	idmap__purge(&lock.stacks);
+	return ok ? TEST_OK : TEST_FAIL;
+}
+#else
+int test__lock_stack_collision(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
+{
+	return TEST_SKIP;
+}
+#endif
