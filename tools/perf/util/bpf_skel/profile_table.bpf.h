@@ -20,8 +20,8 @@
 #define PROFILE_CELL_HOT	(1U << 30)
 
 /* What profile_table__add() does with an event */
-#define PROFILE_COUNTED		1	/* add it to the count and the histogram */
-#define PROFILE_TIMED		2	/* consider it for the minimum and the maximum */
+#define PROFILE_COUNTED		1	/* with PROFILE_TIMED: it is no mere share */
+#define PROFILE_TIMED		2	/* add it to the minimum, maximum and histogram */
 #define PROFILE_PENDING		4	/* count it as not having ended */
 #define PROFILE_WHOLE		(PROFILE_COUNTED | PROFILE_TIMED)
 
@@ -334,17 +334,17 @@ static __always_inline void profile_cell__add(__u32 index, const struct profile_
 
 	if (event->how & PROFILE_PENDING)
 		profile_add(&cell->pending, 1, shared);
-	if ((event->how & PROFILE_TIMED) &&
-	    (event->ns > cell->max_ns || ~event->ns > cell->inverted_min_ns))
-		profile_table__add_limit(index, event);
+	if (!(event->how & PROFILE_TIMED))
+		return;
 
-	if (event->how & PROFILE_COUNTED) {
+	if (event->ns > cell->max_ns || ~event->ns > cell->inverted_min_ns)
+		profile_table__add_limit(index, event);
+	if (event->how & PROFILE_COUNTED)
 		profile_add(&cell->count, 1, shared);
-		if (profile_config.has_hist)
-			profile_table__add_bucket(index, event->ns, shared);
-	} else if (event->how & PROFILE_TIMED) {
+	else
 		profile_add(&cell->shares, 1, shared);
-	}
+	if (profile_config.has_hist)
+		profile_table__add_bucket(index, event->ns, shared);
 }
 
 __noinline int profile_table__add_shared(__u32 index, const struct profile_event *event)
