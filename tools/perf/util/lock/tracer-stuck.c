@@ -109,7 +109,8 @@ int lock_tracer__report_stuck(struct lock_tracer *lock, struct profile *profile)
 {
 	u32 nr_slots = profile_slots__size(lock->config->wait_slots);
 	struct lock_stuck_input input = {
-		.complete	= !lock->nr_lost && !lock->opts->sample,
+		.complete	= !lock->nr_lost && !lock->opts->sample &&
+				  !collect_bpf__stalled(lock->bpf),
 		.start_ns	= lock->start_ns,
 		.end_ns		= lock->tracer.boundary_ns,
 		.ksyms		= lock->ksyms,

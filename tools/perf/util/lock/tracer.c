@@ -81,6 +81,9 @@ static int create_table(struct lock_tracer *lock)
 		.key_words	= key_words(config, opts),
 		.max_stack	= deepest_stack(config, opts),
 		.rows_per_row	= opts->whole_rows + opts->share_rows,
+		.expects_stall	= opts->stuck,
+		.never_attach	= opts->stuck && opts->profile.has_duration &&
+				  !opts->profile.duration_ns,
 	};
 	const bool blobs[] = {
 		opts->depth > 1 || (opts->depth && !config->lock_text[0].size) ||
@@ -241,6 +244,7 @@ static int read_interval(struct profile_tracer *tracer, struct profile *profile,
 
 	err = err ?: collect_bpf__run(lock->skel->progs.lock_flush, flush, ARRAY_SIZE(flush)) ?:
 	      lock_tracer__read_rows(lock, profile) ?:
+	      collect_bpf__note_stall(lock->bpf, profile) ?:
 	      report_blind_spots(lock, profile, last);
 	return err || last ? err : collect_bpf__recycle(lock->bpf);
 }

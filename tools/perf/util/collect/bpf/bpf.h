@@ -30,6 +30,8 @@ struct collect_bpf_setup {
 	u32				key_words;	/* from PROFILE_KEY_BITS() */
 	u32				max_stack;	/* 0 for no stacks */
 	u32				rows_per_row;	/* if not 0, -M is multiplied by it */
+	bool				expects_stall;	/* give up on a grace period that is late */
+	bool				never_attach;	/* the caller only runs programs itself */
 };
 
 struct collect_bpf *collect_bpf__new(const struct collect_bpf_setup *setup,
@@ -46,8 +48,15 @@ int collect_bpf__load(struct collect_bpf *bpf);
 void *collect_bpf__map(struct collect_bpf *bpf, struct bpf_map *map);
 /* The key in @slot of a slot table, or 0 if it is free. */
 u64 collect_bpf__slot_key(struct collect_bpf *bpf, u64 table, u32 slot);
-/* Attach the programs, and set profile_control.enabled at *@now_ns. */
+/*
+ * Attach the programs, and set profile_control.enabled at *@now_ns.  If a stall
+ * is expected and there is one, nothing is attached, and the table stays empty.
+ */
 int collect_bpf__attach(struct collect_bpf *bpf, u64 *now_ns);
+/* Has the last attach or cut given up on a grace period, or has attach ever? */
+bool collect_bpf__stalled(struct collect_bpf *bpf);
+/* If so, say in @profile what it lacks. */
+int collect_bpf__note_stall(struct collect_bpf *bpf, struct profile *profile);
 
 /*
  * End an interval at *@now_ns, or the trace if @last, and wait for the programs

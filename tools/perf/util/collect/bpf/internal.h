@@ -2,6 +2,7 @@
 #ifndef PERF_UTIL_COLLECT_BPF_INTERNAL_H
 #define PERF_UTIL_COLLECT_BPF_INTERNAL_H
 
+#include <sys/types.h>
 #include "util/collect/bpf/bpf.h"
 #include "util/collect/idmap.h"
 
@@ -13,10 +14,13 @@ struct collect_mapping {
 	size_t		size;
 };
 
-/* Two descriptors, negative until collect_grace__init() */
+#define COLLECT_STALL_SECONDS	2
+
 struct collect_grace {
+	/* Two descriptors, negative until collect_grace__init() */
 	int	inner;
 	int	outer;
+	pid_t	child;		/* it waits in our place; 0 if there is none */
 };
 
 struct collect_bpf {
@@ -38,6 +42,8 @@ struct collect_bpf {
 	char				*blobs;
 
 	struct collect_grace		grace;
+	bool				attached;
+	bool				stalled;
 	u32				ended;		/* the generation to drain */
 	u64				drained;	/* events in earlier generations */
 	u64				lost_taken[PROFILE_LOST_REASONS];
@@ -54,6 +60,8 @@ static inline u64 *collect_slots__key(struct collect_bpf *bpf, u64 table, u32 sl
 int collect_grace__init(struct collect_grace *grace);
 void collect_grace__exit(struct collect_grace *grace);
 int collect_grace__wait(struct collect_grace *grace);
+/* The same, but return 1 if the grace period has not ended in COLLECT_STALL_SECONDS. */
+int collect_grace__try_wait(struct collect_grace *grace);
 
 int collect_blobs__recycle(struct collect_bpf *bpf);
 

@@ -56,7 +56,7 @@ struct collect_bpf *collect_bpf__new(const struct collect_bpf_setup *setup,
 	bpf->blob_room = opts->max_rows > PROFILE_DEFAULT_ROWS ? opts->max_rows : DEFAULT_BLOBS;
 	/* Bucket 0 stays empty: a table without slots looks there. */
 	bpf->nr_buckets = 1;
-	bpf->grace = (struct collect_grace) { -1, -1 };
+	bpf->grace = (struct collect_grace) { .inner = -1, .outer = -1 };
 	idmap__init(&bpf->evicted);
 
 	config->key_words = setup->key_words;

@@ -46,12 +46,45 @@ static bool is_empty(const struct profile_cell *cell)
 	return !cell->count && !cell->total_ns && !cell->pending && !cell->inverted_min_ns;
 }
 
+static int await_grace(struct collect_bpf *bpf)
+{
+	int ret = bpf->setup.expects_stall ? collect_grace__try_wait(&bpf->grace) :
+					     collect_grace__wait(&bpf->grace);
+
+	bpf->stalled = ret > 0;
+	return min(ret, 0);
+}
+
+bool collect_bpf__stalled(struct collect_bpf *bpf)
+{
+	return bpf->stalled;
+}
+
+int collect_bpf__note_stall(struct collect_bpf *bpf, struct profile *profile)
+{
+	if (!bpf->stalled)
+		return 0;
+	return profile__note(profile,
+			     "An RCU grace period did not end in %d s, so a CPU may be stalled; see dmesg. %s",
+			     COLLECT_STALL_SECONDS,
+			     bpf->attached ? "Events still in progress on a CPU are missing." :
+					     "Nothing was traced, as attaching could have hung.");
+}
+
 int collect_bpf__attach(struct collect_bpf *bpf, u64 *now_ns)
 {
-	int err = collect_bpf__attach_skeleton(bpf->setup.skeleton);
+	int err = 0;
+
+	/* tracepoint_add_func() waits for the grace period that the last detach has begun. */
+	if (bpf->setup.expects_stall && !bpf->setup.never_attach)
+		err = await_grace(bpf);
+	if (!err && !bpf->stalled && !bpf->setup.never_attach) {
+		err = collect_bpf__attach_skeleton(bpf->setup.skeleton);
+		bpf->attached = !err;
+	}
 
 	*now_ns = rdclock();
-	WRITE_ONCE(bpf->setup.control->enabled, !err);
+	WRITE_ONCE(bpf->setup.control->enabled, bpf->attached);
 	return err;
 }
 
@@ -69,7 +102,7 @@ int collect_bpf__cut(struct collect_bpf *bpf, bool last, u64 *now_ns)
 	if (last)
 		WRITE_ONCE(control->stop_ns, *now_ns);
 
-	return collect_grace__wait(&bpf->grace) ?: (int)bpf->ended;
+	return (bpf->attached ? await_grace(bpf) : 0) ?: (int)bpf->ended;
 }
 
 static void add_hist(struct collect_bpf *bpf, const struct half *half, u32 index, u64 *hist)
@@ -112,7 +145,7 @@ static void add_cell(struct collect_bpf *bpf, const struct half *half, u32 index
 		memcpy(stat->worst.comm, cell->worst_comm, sizeof(stat->worst.comm) - 1);
 	}
 
-	if (row->hist && cell->count)
+	if (row->hist && (cell->count || cell->shares))
 		add_hist(bpf, half, index, row->hist);
 }
 
