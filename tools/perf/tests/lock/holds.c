@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
-/* bpf_skel/lock_holds.h and lock_split.h: who is charged for a wait. */
+/* bpf_skel/lock_holds.h, lock_offcpu.h and lock_split.h: who is charged for a wait. */
 #include "cases.h"
+#include "util/bpf_skel/lock_offcpu.h"
 #include "util/bpf_skel/lock_split.h"
 
 #define NR_TASKS	8
 #define NR_IDS		128
 #define UNKNOWN		0
+#define MS		1000000ULL
 
 /* One lock, and what each task has been charged for it */
 struct ledger {
@@ -170,6 +172,33 @@ static bool prefers_long_sleep(u64 asleep_ns, u64 stack)
 	return ok;
 }
 
+/*
+ * A writer waits from 10 to 110 ms for task 1, a reader.  That is asleep until @woken_ms
+ * in the call @slept_in, once more for 1 ms in call 5, and releases the lock there.
+ */
+static bool finds_readers_sleep(u64 woken_ms, u64 slept_in, u64 stack)
+{
+	struct lock_offcpu offcpu = {};
+	struct ledger ledger = {};
+	bool ok = true;
+	u64 ns;
+
+	join(&ledger, 2, LOCK_F_WRITE, UNKNOWN, 10 * MS);
+	CHECK(lock_offcpu__back(&offcpu, 1, slept_in, MS, woken_ms * MS), true);
+	lock_offcpu__leave(&offcpu, 1, 105 * MS);
+	CHECK(lock_offcpu__back(&offcpu, 1, 5, MS, 106 * MS), slept_in != 5);
+
+	CHECK(lock_offcpu__in_hold(&offcpu, 3, 5, &ledger.history), 0);
+	CHECK(lock_offcpu__in_hold(&offcpu, 1, 6, &ledger.history), 0);
+	ns = lock_offcpu__in_hold(&offcpu, 1, 5, &ledger.history);
+	release(&ledger, 1, 110 * MS);
+	lock_history__slept(&ledger.history, 1, ns, ns ? 77 : 0);
+	finish(&ledger, 2, true, 110 * MS);
+
+	CHECK(ledger.stack[1], stack);
+	return ok;
+}
+
 /* Task 4 waits from the start, task 3 from 900 into the first hold; neither gets a turn. */
 static bool recalls_starved_waits(void)
 {
@@ -221,6 +250,10 @@ int test__lock_holds_examples(struct test_suite *test __maybe_unused, int subtes
 	CHECK(survives_late_release(), true);
 	CHECK(prefers_long_sleep(90, 77), true);
 	CHECK(prefers_long_sleep(10, 101), true);
+	CHECK(finds_readers_sleep(100, 5, 77), true);
+	CHECK(finds_readers_sleep(20, 5, 101), true);
+	CHECK(finds_readers_sleep(9, 5, 101), true);
+	CHECK(finds_readers_sleep(100, 4, 101), true);
 	CHECK(recalls_starved_waits(), true);
 	CHECK(keeps_the_culprit(), true);
 	CHECK(lock_split__portion(3ULL << 40, 1ULL << 40, 4ULL << 40), 3ULL << 38);

@@ -31,6 +31,51 @@ check_near "both tables have the same time" \
 con -o -l
 check_match "-o goes with -l" "$err" ' \(mutex\).* lw-owner'
 
+# check_shares WHAT: the histograms and percentiles of $profile describe all shares.
+check_shares()
+{
+	check_profile "$1: histograms hold every share" '[any(.rows[]; .shares), all(.rows[];
+		(.hist | sum(.[1])) == .count + .shares and .min_ns <= .p50_ns and
+		.p999_ns <= .max_ns and .max_ns < .hist[-1][0])]' '[true,true]'
+	check_ok "$1: read again" perf lock contention -i "$profile" -F +p99
+	check_no_match "$1: nothing is missing" "$err" '"hist"'
+}
+
+trace "hand-over" -o -t -Y mutex -- handover hold=5
+check_shares "hand-over"
+
+cat > "$tmp/old.json" << 'END'
+{"version": 1, "tool": "lock", "group_by": ["owner"], "rows": [
+ {"key": {"owner": "a", "owner_tid": 1}, "count": 0, "shares": 2, "total_ns": 9000,
+  "min_ns": 4000, "max_ns": 5000, "p50_ns": 0, "hist": []},
+ {"key": {"owner": "b", "owner_tid": 2}, "count": 2, "total_ns": 2000,
+  "min_ns": 1000, "max_ns": 1000, "hist": [[1024, 2]]}]}
+END
+check_ok "a profile whose histograms lack shares" \
+	perf lock contention -i "$tmp/old.json" --format json
+check_match "is said to" "$err" "leave out the other owners' shares"
+check_no_match "and not to lack them" "$err" 'saved without'
+check_jq "and keeps its figures" "$out" '[.rows[] | [.shares, .total_ns, .p50_ns, .hist]]' \
+	'[[2,9000,null,[]],[null,2000,1000,[[1024,2]]]]'
+
+# There is room for about 1,500 histories.
+PERF_LOCK_MISS_GUARD=1 trace "missed guards" -o -t -Y mutex -- distinct locks=2700
+check_profile "are counted, and leak no history" '[.notes[] | select(test("owners of")) |
+	(capture("of (?<n>[0-9]+) waits .* busy").n | tonumber >= 2700) // .]' '[true]'
+
+# Holders whose tids are 4,096 apart share the hint that leads to their locks.
+start_tracer -a -Y mutex --group-by thread,type,caller,owner-stack --format json --output "$profile"
+start_blocked long pipe
+blocked=$pid
+owner=$(jq '.owners[0].tid' "$tmp/long")
+until : & wait $!; (((owner - $! + (1 << 22)) % 4096 < 60)); do :; done
+check_ok "other holders come and go" "${lockwait[@]}" distinct locks=900
+touch "$tmp/long.go"
+reap "$blocked"
+stop_tracer
+check_profile "a long hold keeps its stack" 'rows(of($long[0])) | max_by(.total_ns) |
+	.key.owner_stack | through("^handle_userfault$")' true --slurpfile long "$tmp/long"
+
 check_ok "record" perf lock record -o "$data" -- "${lockwait[@]}" pipe hold=1
 check_error "owners need the release event" error 'record --release' \
 	perf lock contention -i "$data" -ot
@@ -46,5 +91,6 @@ check_ok "replay" perf lock contention -i "$data" --format json --output "$profi
 	--group-by thread,type,caller,owner,owner-stack
 check_answers "all owners together"
 check_caused "hand-over" handover
+check_shares "replay"
 
 finish

@@ -7,13 +7,13 @@
 . "$(dirname "$0")/lib/kwait_lock.sh"
 need_root
 
-# check_owner WHAT LOAD ROLE SYSCALL: that actor gets 90% of the waiting, in that call.
+# check_owner WHAT LOAD ROLE FUNCTION [PERCENT]: that actor gets 90% of the waiting, in there.
 check_owner()
 {
 	check_range "$1 (%)" "$(ask 'answer($load) as $a | $a[$role][0].tid as $tid |
 		total(of($a) and .key.owner_tid == $tid and (.key.owner_stack | through($call))) *
 		100 / total(of($a)) | floor' \
-			--arg load "$2" --arg role "$3" --arg call "$4")" 90 100
+			--arg load "$2" --arg role "$3" --arg call "$4")" "${5:-90}" 100
 }
 
 trace live --group-by thread,type,caller,owner,owner-stack -- \
@@ -23,6 +23,8 @@ trace live --group-by thread,type,caller,owner,owner-stack -- \
 check_answers "all owners together"
 check_caused "hand-over" handover
 check_caused "an owner that is killed, and the next one" exits
+check_profile "histograms hold every share" \
+	'[any(.rows[]; .shares), all(.rows[]; (.hist | sum(.[1])) == .count + .shares)]' '[true,true]'
 check_profile "the owner's name" \
 	'rows(of(answer("pipe"))) | max_by(.total_ns).key.owner' lw-owner
 check_owner "a sleeping owner" pipe owners 'sys_write'
@@ -36,6 +38,7 @@ check_profile "the reader that leaves early is charged little" 'answer("readers"
 if has_tracepoint contended_release; then
 	check_profile "the reader that stays is charged" 'answer("readers") as $a |
 		total(of($a) and .key.owner_tid == $a.owners[0].tid) > $a.total_ns * 0.7' true
+	check_owner "a reader is shown where it slept" readers owners '^handle_userfault$' 70
 	check_profile "a killed waiter leaves the owner as it was" 'answer("killed") as $a |
 		total(of($a) and .key.owner_tid == $a.owners[0].tid) > $a.total_ns * 0.9' true
 else

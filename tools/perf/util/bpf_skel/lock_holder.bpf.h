@@ -14,21 +14,65 @@ struct lock_news {
 	__u32	site;		/* SLEEP: it is back; SAMPLE: it runs; NONE: it leaves its CPU */
 };
 
-__noinline int lock_holder__release(__u64 lock, int slot, __u64 stack)
+/* Enough of struct pt_regs to hold the number and the arguments of a system call */
+#define LOCK_USER_REGS	16
+
+/* What the task that releases a lock has been doing */
+struct lock_unlock {
+	__u64	stack;
+	__u64	off_ns;
+	__u64	off_stack;
+};
+
+static __always_inline __u64 lock_holder__user_regs(struct task_struct *task)
+{
+	__u64 regs = profile_address((void *)bpf_task_pt_regs(task)), hash = 0;
+
+	for (int i = 0; i < LOCK_USER_REGS; i++)
+		hash = profile_mix(hash, profile_read_word(regs + i * sizeof(__u64)));
+	return hash;
+}
+
+/* Fill in where the current task has slept, if the history at @slot may not have known it. */
+__noinline int lock_holder__find_sleep(int slot, struct lock_unlock *unlock)
+{
+	struct task_struct *task = bpf_get_current_task_btf();
+	struct profile_trace *trace = profile_trace(LOCK_LANE_RELEASE);
+	struct lock_history *history = lock_history__at(slot);
+	__u32 id = lock_holder__id(task);
+	struct lock_offcpu *offcpu = lock_offcpu__of(id);
+
+	if (!unlock || !trace || !history || !offcpu || offcpu->id != id ||
+	    !lock_type__may_be_unnamed(history->type))
+		return 0;
+
+	offcpu->closed = true;
+	if (!offcpu->longest_ns)
+		return 0;
+
+	bpf_probe_read_kernel(trace->ip, profile_config.max_stack * sizeof(__u64), offcpu->ip);
+	unlock->off_ns = lock_offcpu__in_hold(offcpu, id, lock_holder__user_regs(task), history);
+	if (unlock->off_ns)
+		unlock->off_stack = profile_stack__save(LOCK_LANE_RELEASE, 0, offcpu->nr_frames);
+	return 0;
+}
+
+__noinline int lock_holder__release(__u64 lock, int slot, const struct lock_unlock *unlock)
 {
 	struct lock_history *history = lock_history__at(slot);
 	struct lock_holder holder;
 	__u32 next;
 	bool late;
 
-	if (!history || !lock_guard__take(lock))
+	if (!unlock || !history || !lock_guard__take(lock))
 		return 0;
 
 	if (history->waiters && history->lock == lock) {
 		lock_holder__set_current(&holder);
 		next = lock_history__word_id(history);
 		late = next && lock_hold__is_by(lock_history__current(history), next);
-		lock_history__release(history, &holder, stack, late, bpf_ktime_get_ns());
+		lock_history__release(history, &holder, unlock->stack, late, bpf_ktime_get_ns());
+		lock_history__slept(history, holder.id, unlock->off_ns, unlock->off_stack);
 		lock_owner__changed(slot);
 	}
 	lock_guard__drop(lock);
@@ -38,7 +82,8 @@ __noinline int lock_holder__release(__u64 lock, int slot, __u64 stack)
 SEC("tp_btf/contended_release")
 int lock_release(__u64 *ctx)
 {
-	__u64 lock = ctx[0], stack = 0;
+	struct lock_unlock unlock = {};
+	__u64 lock = ctx[0];
 	int slot;
 
 	if (!profile_control.enabled)
@@ -52,8 +97,10 @@ int lock_release(__u64 *ctx)
 		return 0;
 
 	if (lock_config.by_owner_stack)
-		stack = lock_stack__of_release(ctx);
-	lock_holder__release(lock, slot, stack);
+		unlock.stack = lock_stack__of_release(ctx);
+	if (lock_has_offcpus)
+		lock_holder__find_sleep(slot, &unlock);
+	lock_holder__release(lock, slot, &unlock);
 	return 0;
 }
 
@@ -69,7 +116,7 @@ __noinline int lock_holder__holds(__u32 id)
 	int found = 0;
 
 	for (int i = 0; hint && i < LOCK_HINT_SLOTS; i++) {
-		if (lock_history__held_by(lock_history__at(hint->history[i]), id))
+		if (lock_history__held_by(lock_history__at(lock_hint__slot(hint, i)), id))
 			found |= 1 << i;
 	}
 	return found;
@@ -117,7 +164,34 @@ static __always_inline void lock_holder__tell(__u32 id, enum lock_site site, __u
 	struct lock_hint *hint = lock_hint__of(id);
 
 	for (int i = 0; hint && i < LOCK_HINT_SLOTS; i++)
-		lock_holder__tell_one(hint->history[i], &news);
+		lock_holder__tell_one(lock_hint__slot(hint, i), &news);
+}
+
+/* The stack stays out of the blobs until a release needs it: few of these tasks hold a lock. */
+static __always_inline void lock_holder__switch_unnamed(struct task_struct *prev,
+							struct task_struct *next)
+{
+	struct lock_owner_state *state = lock_has_offcpus ? lock_owner__state() : NULL;
+	struct lock_offcpu *offcpu;
+	__u64 now;
+	long size;
+
+	if (!state || !PEEK(state->nr_unnamed))
+		return;
+
+	now = bpf_ktime_get_ns();
+	offcpu = prev->pid ? lock_offcpu__of(lock_holder__id(prev)) : NULL;
+	if (offcpu)
+		lock_offcpu__leave(offcpu, lock_holder__id(prev), now);
+
+	offcpu = next->pid ? lock_offcpu__of(lock_holder__id(next)) : NULL;
+	if (!offcpu || !lock_offcpu__back(offcpu, lock_holder__id(next),
+					  lock_holder__user_regs(next),
+					  PEEK(state->unnamed_since_ns), now))
+		return;
+
+	size = bpf_get_task_stack(next, offcpu->ip, profile_config.max_stack * sizeof(__u64), 0);
+	offcpu->nr_frames = size > 0 ? (__u64)size / sizeof(__u64) : 0;
 }
 
 /*
@@ -138,6 +212,8 @@ int BPF_PROG(lock_switch, bool preempt, struct task_struct *prev, struct task_st
 				  profile_stack__of_task(next, LOCK_LANE_SWITCH),
 				  bpf_ktime_get_ns());
 	}
+
+	lock_holder__switch_unnamed(prev, next);
 	return 0;
 }
 

@@ -244,6 +244,7 @@ static int read_interval(struct profile_tracer *tracer, struct profile *profile,
 
 	err = err ?: collect_bpf__run(lock->skel->progs.lock_flush, flush, ARRAY_SIZE(flush)) ?:
 	      lock_tracer__read_rows(lock, profile) ?:
+	      lock_tracer__report_owners(lock, profile) ?:
 	      collect_bpf__note_stall(lock->bpf, profile) ?:
 	      report_blind_spots(lock, profile, last);
 	return err || last ? err : collect_bpf__recycle(lock->bpf);

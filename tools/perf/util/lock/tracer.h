@@ -31,6 +31,8 @@ struct lock_tracer {
 	u64				nr_lost;	/* in all intervals */
 	bool				spinlocks_silent;
 	bool				lacks_samples;
+	bool				spinlock_releases_probed;
+	const char			*spinlock_releases_lack;
 };
 
 /* Each part sets up the skeleton before it is loaded, then fills its maps. */
@@ -41,6 +43,8 @@ void lock_tracer__configure_stacks(struct lock_tracer *lock);
 void lock_tracer__print_unwind_check(struct lock_tracer *lock);
 
 void lock_tracer__configure_owners(struct lock_tracer *lock);
+/* Note where the owners since the last call are unknown or inexact, and why. */
+int lock_tracer__report_owners(struct lock_tracer *lock, struct profile *profile);
 /* After the stop: take the stacks of the holders that are asleep. */
 int lock_tracer__visit_sleepers(struct lock_tracer *lock);
 
