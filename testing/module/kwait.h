@@ -30,6 +30,7 @@ struct kwait {
 	int			nr_answers;
 	struct kwait_deadlock	*deadlock;	/* loads that outlast their command */
 	struct kwait_backlog	*backlog;
+	struct kwait_lost	*lost;
 	struct kwait_object	*object;
 };
 
@@ -131,9 +132,12 @@ int kwait_core_locks(struct kwait *kwait);
 int kwait_nested(struct kwait *kwait);
 int kwait_idle(struct kwait *kwait);
 int kwait_cascade(struct kwait *kwait);
+int kwait_lost(struct kwait *kwait);
+int kwait_lost_end(struct kwait *kwait);
 int kwait_deadlock(struct kwait *kwait);
 int kwait_deadlock_end(struct kwait *kwait);
 int kwait_work(struct kwait *kwait);
+int kwait_flood(struct kwait *kwait);
 int kwait_backlog(struct kwait *kwait);
 int kwait_backlog_end(struct kwait *kwait);
 int kwait_tasklet(struct kwait *kwait);

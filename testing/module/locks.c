@@ -119,6 +119,17 @@ KWAIT_WAITER(percpu_w, percpu_down_write, percpu_up_write)
 KWAIT_WAITER(sem, down, up)
 KWAIT_WAITER(rtmutex, rt_mutex_lock, rt_mutex_unlock)
 
+/* As aio_read_events() does, in the condition of a wait_event(). */
+static __always_inline void kwait_lock_prepared(struct mutex *lock)
+{
+	set_current_state(TASK_INTERRUPTIBLE);
+	sched_annotate_sleep();
+	mutex_lock(lock);
+	__set_current_state(TASK_RUNNING);
+}
+
+KWAIT_WAITER(prepared, kwait_lock_prepared, mutex_unlock)
+
 static noinline u64 kwait_wait_signal(void *lock)
 {
 	WARN_ON(mutex_lock_interruptible(lock) != -EINTR);
@@ -140,6 +151,7 @@ static const struct {
 	KWAIT_DUEL(rwlock_r, rwlock, write_lock, write_unlock, .spinning = kwait_reader_spinning),
 	KWAIT_DUEL(rwlock_w, rwlock, read_lock, read_unlock, .spinning = kwait_writer_spinning),
 	KWAIT_DUEL(mutex, mutex, mutex_hold, mutex_release),
+	KWAIT_DUEL(prepared, mutex, mutex_hold, mutex_release),
 	KWAIT_DUEL(rwsem_r, rwsem, down_write, up_write),
 	KWAIT_DUEL(rwsem_w, rwsem, down_write, up_write),
 	KWAIT_DUEL(percpu_r, percpu, percpu_down, percpu_up),

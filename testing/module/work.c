@@ -14,6 +14,8 @@
 #define KWAIT_WQ_FLAGS	0
 #endif
 
+#define KWAIT_FLOOD	170000
+
 struct kwait_item {
 	struct work_struct	work;
 	struct completion	*gate;		/* if set, it runs until this opens */
@@ -165,6 +167,33 @@ static void kwait_queuer(void *arg)
 int kwait_work(struct kwait *kwait)
 {
 	kwait_join(kwait_spawn(kwait_queuer, kwait, 1, "queue", "work"));
+	return 0;
+}
+
+static void kwait_work_flood(struct work_struct *work)
+{
+}
+
+/* Queue more items at once than perf has slots for at the default -M. */
+int kwait_flood(struct kwait *kwait)
+{
+	struct work_struct *works = kvcalloc(KWAIT_FLOOD, sizeof(*works), GFP_KERNEL);
+	struct kwait_backlog *backlog;
+	int i;
+
+	if (!works)
+		return -ENOMEM;
+	backlog = kwait_backlog_new();
+	kwait_block(backlog, kwait_work_blocker);
+	for (i = 0; i < KWAIT_FLOOD; i++) {
+		INIT_WORK(&works[i], kwait_work_flood);
+		queue_work_on(1, backlog->wq, &works[i]);
+		kwait_note(kwait, "flood", 0, 0);
+		cond_resched();
+	}
+	complete(&backlog->gate);
+	kwait_backlog_delete(backlog);
+	kvfree(works);
 	return 0;
 }
 
