@@ -237,6 +237,8 @@ static void read_worst(struct json_reader *reader, struct json_object *object,
 static void read_figures(struct json_reader *reader, struct json_object *object,
 			 const union profile_value *key)
 {
+	static const struct profile_member mark = { .name = "inferred", .type = PROFILE_FLAG };
+	struct json_object *inferred = json_reader__get(reader, object, mark.name, false);
 	struct json_object *hist = json_reader__get(reader, object, "hist", false);
 	struct profile *profile = reader->profile;
 	struct profile_row row = {};
@@ -248,6 +250,7 @@ static void read_figures(struct json_reader *reader, struct json_object *object,
 	stat->min_ns = get_u64(reader, object, "min_ns", true);
 	stat->max_ns = get_u64(reader, object, "max_ns", true);
 	stat->pending = get_u64(reader, object, "pending", false);
+	stat->inferred = json_reader__member(reader, inferred, &mark).number;
 	if (stat->min_ns > stat->max_ns)
 		json_reader__fail(reader, "\"min_ns\" is above \"max_ns\".");
 	for (int i = 0; i < PROFILE_NR_PARTS; i++) {

@@ -138,6 +138,18 @@ static void print_details(FILE *out, const struct profile *profile, const struct
 	fputc(']', out);
 }
 
+/* The mark is no part of the key, so that rows add up and compare whatever gave their names. */
+static bool is_inferred(const struct profile *profile, const struct profile_row *row)
+{
+	const struct profile_schema *schema = profile->schema;
+
+	for (unsigned int key = 0; row->stat.inferred && key < schema->nr_keys; key++) {
+		if (schema->keys[key].inferable && (profile->keys & PROFILE_KEY(key)))
+			return !profile__is_other(profile, row);
+	}
+	return false;
+}
+
 static void print_row(FILE *out, const struct profile_view *view, const struct profile_row *row)
 {
 	static const struct profile_row nothing;
@@ -151,7 +163,7 @@ static void print_row(FILE *out, const struct profile_view *view, const struct p
 			first = false;
 		}
 	}
-	fputs("}, ", out);
+	fputs(is_inferred(view->profile, row) ? "}, \"inferred\": true, " : "}, ", out);
 	print_times(out, view->profile, row);
 	print_details(out, view->profile, row);
 	if (view->base) {
