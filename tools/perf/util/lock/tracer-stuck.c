@@ -114,6 +114,7 @@ int lock_tracer__report_stuck(struct lock_tracer *lock, struct profile *profile)
 		.start_ns	= lock->start_ns,
 		.end_ns		= lock->tracer.boundary_ns,
 		.ksyms		= lock->ksyms,
+		.layout		= &lock->skel->rodata->lock_name_cfg,
 		.max_stack	= lock->opts->max_stack,
 		.selects	= selects,
 		.name		= name_lock,

@@ -9,6 +9,7 @@
 
 struct ksyms;
 struct lock_name;
+struct lock_name_config;
 struct profile;
 
 /* A wait that the trace saw begin, but not end.  Ids are those of perf's PID namespace. */
@@ -45,6 +46,7 @@ struct lock_stuck_input {
 	u64				start_ns;	/* of the whole trace, on CLOCK_MONOTONIC */
 	u64				end_ns;
 	struct ksyms			*ksyms;
+	const struct lock_name_config	*layout;	/* tells memory from devices */
 	unsigned int			max_stack;	/* frames to show; 0 for the default */
 
 	/* "rwsem:W" */
