@@ -10,6 +10,7 @@ static struct test_case cases[] = {
 	TEST_CASE("kwait: lock rules: recorded stacks with one hash", lock_stack_collision),
 	TEST_CASE("kwait: lock rules: type filter", lock_type_filter),
 	TEST_CASE("kwait: lock rules: cgroup paths and filter", lock_cgroup_paths),
+	TEST_CASE("kwait: lock rules: user mappings over time", lock_user_mappings),
 	{ .name = NULL }
 };
 

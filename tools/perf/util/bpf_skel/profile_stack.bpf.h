@@ -14,6 +14,12 @@ struct task_struct___on_cpu {
 	int on_cpu;
 } __core;
 
+struct task_struct___program {
+	struct task_struct___program *group_leader;
+	__u64 start_time;
+	__u64 self_exec_id;
+} __core;
+
 PROFILE_PERCPU_ARRAY(profile_traces, struct profile_trace, PROFILE_LANES);
 
 /* The scratch space of @lane, or NULL if stacks are off. */
@@ -27,22 +33,27 @@ static __always_inline __u32 profile_stack__room(void)
 	return profile_config.max_stack + PROFILE_TRACE_LEAD;
 }
 
+/* The id of *@nr frames.  The count is in memory, so that the verifier merges the loop's states. */
+static __always_inline __u64 profile_stack__id(__u64 hash, const __u64 *ip, __u64 *nr)
+{
+	for (__u32 i = 0; i < profile_stack__room() && i < PEEK(*nr); i++)
+		hash = profile_mix(hash, ip[i]);
+	return hash | 1;
+}
+
 /* Store @nr frames of the lane's trace, beginning with @first, and return their id. */
 __noinline int profile_stack__store(__u32 lane, __u64 first, __u64 nr, __u64 *id)
 {
 	struct profile_trace *trace = profile_trace(lane);
-	__u64 hash = 0x737461636bULL;
-	__u64 *ip;
+	__u64 hash, *ip;
 
 	if (!trace || !id || !nr || nr > profile_stack__room())
 		return 0;
 
 	ip = trace->ip + first % PROFILE_TRACE_MAX;
 	*id = nr;
-	for (__u32 i = 0; i < profile_stack__room() && i < PEEK(*id); i++)
-		hash = profile_mix(hash, ip[i]);
-
-	*id = profile_blob__save(hash | 1, ip, PEEK(*id) * sizeof(*ip));
+	hash = profile_stack__id(0x737461636bULL, ip, id);
+	*id = profile_blob__save(hash, ip, PEEK(*id) * sizeof(*ip));
 	return 0;
 }
 
@@ -71,11 +82,39 @@ static __always_inline __u64 profile_stack__kernel(void *ctx, __u32 lane)
 				   profile_stack__unwind(ctx, lane, profile_stack__room(), 0));
 }
 
+/*
+ * Store the *@id user frames in the lane's trace and then the time, by which user
+ * space picks the mappings.  An address means something else after exec() and in
+ * the next process with this pid, so those get another id.  So does each interval,
+ * to keep the time recent.
+ */
+__noinline int profile_stack__store_user(__u32 lane, __u64 *id)
+{
+	struct task_struct___program *task = (void *)bpf_get_current_task_btf();
+	struct profile_trace *trace = profile_trace(lane);
+	__u64 hash;
+
+	if (!trace || !id)
+		return 0;
+
+	hash = profile_mix(PEEK(profile_control.generation), task->self_exec_id << 32);
+	hash = profile_mix(hash, task->group_leader->start_time);
+	hash = profile_stack__id(hash, trace->ip, id);
+	if (!profile_blob__known(hash)) {
+		trace->ip[PEEK(*id) % PROFILE_TRACE_MAX] = bpf_ktime_get_ns();
+		hash = profile_blob__save(hash, trace->ip, (PEEK(*id) + 1) * sizeof(__u64));
+	}
+	*id = hash;
+	return 0;
+}
+
 static __always_inline __u64 profile_stack__user(void *ctx, __u32 lane)
 {
-	return profile_stack__save(lane, 0,
-				   profile_stack__unwind(ctx, lane, profile_config.max_stack,
-							 BPF_F_USER_STACK));
+	__u64 id = profile_stack__unwind(ctx, lane, profile_config.max_stack, BPF_F_USER_STACK);
+
+	if (id)
+		profile_stack__store_user(lane, &id);
+	return id;
 }
 
 static __always_inline bool profile_task__on_cpu(struct task_struct *task)

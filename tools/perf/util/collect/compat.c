@@ -10,6 +10,7 @@
 #include "util/machine.h"
 #include "util/mmap.h"
 #include "util/sample.h"
+#include "util/session.h"
 #include "util/symbol.h"
 
 static int compat_tool__sample(const struct perf_tool *tool, union perf_event *event __maybe_unused,
@@ -48,6 +49,13 @@ void compat_tool__init(struct compat_tool *tool)
 	perf_tool__init(&tool->tool, /*ordered_events=*/true);
 	tool->tool.sample = compat_tool__sample;
 	tool->tool.feature = compat_tool__feature;
+	tool->tool.attr = perf_event__process_attr;
+	tool->tool.event_update = perf_event__process_event_update;
+	tool->tool.id_index = perf_event__process_id_index;
+	tool->tool.build_id = perf_event__process_build_id;
+#ifdef HAVE_LIBTRACEEVENT
+	tool->tool.tracing_data = perf_event__process_tracing_data;
+#endif
 }
 
 struct tep_event *compat__tp_format(struct evsel *evsel __maybe_unused)

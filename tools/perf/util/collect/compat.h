@@ -21,7 +21,7 @@ struct compat_tool {
 	int (*sample)(struct compat_tool *tool, struct evsel *evsel, struct perf_sample *sample);
 };
 
-/* Set up @tool->tool for ordered events and a pipe's features, and with @tool->sample. */
+/* Set up @tool->tool for ordered events and a pipe's header, and with @tool->sample. */
 void compat_tool__init(struct compat_tool *tool);
 
 /* The format of a tracepoint, or NULL. */

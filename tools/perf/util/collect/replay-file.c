@@ -1,18 +1,30 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A perf.data file keeps the formats of its tracepoints at the very end, so a
- * cut one cannot be read at all.  perf's own errors do not say that it is cut.
+ * Checks of a perf.data file before a session opens it.  The file keeps the
+ * formats of its tracepoints at the very end, so a cut one cannot be read at
+ * all, and perf's own errors do not say that it is cut.
  */
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 #include <linux/bitmap.h>
-#include <linux/perf_event.h>
+#include <linux/err.h>
+#include <linux/kernel.h>
+#include "util/collect/compat.h"
 #include "util/collect/replay-file.h"
+#include "util/data.h"
 #include "util/debug.h"
+#include "util/event.h"
 #include "util/header.h"
+#include "util/session.h"
+
+/* A sound header takes milliseconds. */
+#define HEADER_CPU_SECONDS	10
 
 static bool section_fits(const struct perf_file_section *section, u64 size)
 {
@@ -58,19 +70,18 @@ static int replay_file__open(const char *path, struct perf_file_header *header, 
 	return -1;
 }
 
-bool replay_file__is_newer(const char *path)
+bool replay_file__has_header(const char *path)
 {
 	struct perf_file_header header;
 	u64 size;
 	int fd = replay_file__open(path, &header, &size);
 
-	if (fd < 0)
-		return false;
-	close(fd);
-	return header.attr_size > sizeof(struct perf_event_attr) + sizeof(struct perf_file_section);
+	if (fd >= 0)
+		close(fd);
+	return fd >= 0;
 }
 
-int replay_file__check(const char *path, const char *recorder)
+static int replay_file__check_end(const char *path, const char *recorder)
 {
 	struct perf_file_header header;
 	u64 size;
@@ -90,4 +101,74 @@ int replay_file__check(const char *path, const char *recorder)
 		err = 0;
 	close(fd);
 	return err;
+}
+
+static void trial__fail(int signo __maybe_unused)
+{
+	_exit(1);
+}
+
+static int trial__sample(struct compat_tool *tool __maybe_unused,
+			 struct evsel *evsel __maybe_unused,
+			 struct perf_sample *sample __maybe_unused)
+{
+	session_done = 1;
+	return 0;
+}
+
+/* In a child: read the header, or a saved stream up to its first sample.  Errors do not count. */
+static void trial__run(const char *path, bool force)
+{
+	static const int faults[] = { SIGSEGV, SIGBUS, SIGFPE, SIGABRT, SIGXCPU };
+	const struct rlimit cpu = { HEADER_CPU_SECONDS, HEADER_CPU_SECONDS + 1 };
+	struct perf_data data = { .path = path, .mode = PERF_DATA_MODE_READ, .force = force };
+	int null = open("/dev/null", O_WRONLY);
+	struct perf_session *session;
+	struct compat_tool tool = {};
+
+	for (size_t i = 0; i < ARRAY_SIZE(faults); i++)
+		signal(faults[i], trial__fail);
+	setrlimit(RLIMIT_CPU, &cpu);
+	dup2(null, STDOUT_FILENO);
+	dup2(null, STDERR_FILENO);
+
+	compat_tool__init(&tool);
+	tool.sample = trial__sample;
+	session = perf_session__new(&data, &tool.tool);
+	if (IS_ERR(session))
+		return;
+	if (perf_data__is_pipe(&data) && zstd_init(&session->zstd_data, 0) >= 0)
+		perf_session__process_events(session);
+	perf_session__delete(session);
+}
+
+/*
+ * libtraceevent's parser of formats trusts its input, and so do many of perf's
+ * parsers of header features: one wrong byte can make them crash or spin.  So a
+ * child runs them first.  A pipe cannot be read twice, and goes without.
+ */
+static int replay_file__try_header(const char *path, bool force)
+{
+	struct stat st;
+	int status;
+	pid_t child;
+
+	if (!strcmp(path, "-") || stat(path, &st) || !(S_ISREG(st.st_mode) || S_ISDIR(st.st_mode)))
+		return 0;
+
+	child = fork();
+	if (!child) {
+		trial__run(path, force);
+		_exit(0);
+	}
+	if (child < 0 || waitpid(child, &status, 0) != child || !status)
+		return 0;
+
+	pr_err("The header of %s is damaged: copy or record it again\n", path);
+	return -EINVAL;
+}
+
+int replay_file__check(const char *path, const char *recorder, bool force)
+{
+	return replay_file__check_end(path, recorder) ?: replay_file__try_header(path, force);
 }

@@ -4,9 +4,9 @@
 
 #include <stdbool.h>
 
-/* Whether @path describes its events with more than this perf knows of. */
-bool replay_file__is_newer(const char *path);
-/* Refuse, saying why, a perf.data file that lacks its end.  Anything else passes. */
-int replay_file__check(const char *path, const char *recorder);
+/* Whether @path begins as a perf.data file does. */
+bool replay_file__has_header(const char *path);
+/* Refuse, saying why, a file that lacks its end or whose header crashes perf.  Others pass. */
+int replay_file__check(const char *path, const char *recorder, bool force);
 
 #endif /* PERF_UTIL_COLLECT_REPLAY_FILE_H */

@@ -5,14 +5,17 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <linux/err.h>
 #include <linux/kernel.h>
+#include <linux/time64.h>
 #include <traceevent/event-parse.h>
 #include "util/cgroup.h"
 #include "util/collect/compat.h"
 #include "util/collect/ksyms.h"
 #include "util/collect/replay-file.h"
 #include "util/collect/replay-sample.h"
+#include "util/collect/usyms.h"
 #include "util/data.h"
 #include "util/debug.h"
 #include "util/event.h"
@@ -42,10 +45,12 @@ struct replay {
 	struct profile_run		*run;
 	struct perf_session		*session;
 	struct ksyms			*ksyms;
+	struct usyms			*usyms;
 	struct replay_binding		*bindings;
 	int				error;		/* that has been explained */
 	bool				begun;
 	bool				over;		/* --duration is */
+	bool				host_tids;	/* not a PID namespace's */
 	u64				nr_unreleased;
 	u64				round_end;	/* the latest time in a finished round */
 	u64				nr_lost;	/* in PERF_RECORD_LOST */
@@ -97,7 +102,7 @@ bool replay__has_all_cpus(const struct replay *replay, unsigned int event)
 	return bound->core.ids >= nr_cpus || (sid && sid->cpu.cpu == -1);
 }
 
-struct machine *replay__machine(struct replay *replay)
+static struct machine *replay__machine(struct replay *replay)
 {
 	return &replay->session->machines.host;
 }
@@ -105,6 +110,11 @@ struct machine *replay__machine(struct replay *replay)
 struct ksyms *replay__ksyms(struct replay *replay)
 {
 	return replay->ksyms;
+}
+
+struct usyms *replay__usyms(struct replay *replay)
+{
+	return replay->usyms;
 }
 
 const char *replay__comm(struct replay *replay, s32 pid, s32 tid)
@@ -215,6 +225,26 @@ static int replay__result(struct replay *replay, int err)
 	return 0;
 }
 
+/*
+ * A task still runs after release_task(), and its samples then have -1 for its
+ * ids.  The tracepoint's common_pid keeps its tid outside any PID namespace.
+ */
+static int replay__handle(struct replay *replay, struct replay_sample *sample)
+{
+	struct thread *thread;
+
+	if (sample->tid > 0) {
+		replay->host_tids = sample->tid == sample->host_tid;
+	} else if (sample->tid == -1 && sample->host_tid > 0 && replay->host_tids) {
+		sample->tid = sample->host_tid;
+		thread = machine__find_thread(replay__machine(replay), sample->pid, sample->tid);
+		if (thread)
+			sample->pid = thread__pid(thread);
+		thread__put(thread);
+	}
+	return sample->binding->event->handle(replay->client->data, sample);
+}
+
 static int replay__sample(struct compat_tool *tool, struct evsel *evsel, struct perf_sample *raw)
 {
 	struct replay *replay = replay__of(&tool->tool);
@@ -235,8 +265,30 @@ static int replay__sample(struct compat_tool *tool, struct evsel *evsel, struct 
 	else if (!replay_sample__init(&sample, binding, raw))
 		err = replay__lose(replay, "damaged", 1, REPLAY_DAMAGED_ADVICE);
 	else
-		err = binding->event->handle(replay->client->data, &sample);
+		err = replay__handle(replay, &sample);
 	return replay__result(replay, err);
+}
+
+/*
+ * The session's machine keeps the kernel's maps and the names of threads.  It is
+ * not told of exits, because a thread goes on to take locks after that record.
+ */
+static int replay__side_band(const struct perf_tool *tool, union perf_event *event,
+			     struct perf_sample *sample, struct machine *machine)
+{
+	struct replay *replay = replay__of(tool);
+	u32 type = event->header.type;
+
+	if (machine != replay__machine(replay))
+		return 0;
+	if ((type == PERF_RECORD_MMAP || type == PERF_RECORD_MMAP2) &&
+	    sample->cpumode == PERF_RECORD_MISC_KERNEL)
+		return machine__process_event(machine, event, sample);
+
+	replay__result(replay, usyms__process(replay->usyms, event, sample->time));
+	if (type == PERF_RECORD_COMM || type == PERF_RECORD_FORK)
+		return machine__process_event(machine, event, sample);
+	return 0;
 }
 
 static int replay__lost(const struct perf_tool *tool, union perf_event *event,
@@ -306,17 +358,22 @@ static void replay__init_tool(struct replay *replay)
 	tool->lost		= replay__lost;
 	tool->lost_samples	= replay__lost_samples;
 	tool->finished_round	= replay__finished_round;
-	tool->mmap		= perf_event__process_mmap;
-	tool->mmap2		= perf_event__process_mmap2;
-	tool->comm		= perf_event__process_comm;
-	tool->fork		= perf_event__process_fork;
-	tool->exit		= perf_event__process_exit;
+	tool->mmap		= replay__side_band;
+	tool->mmap2		= replay__side_band;
+	tool->comm		= replay__side_band;
+	tool->fork		= replay__side_band;
+	tool->exit		= replay__side_band;
 	tool->cgroup		= perf_event__process_cgroup;
-	tool->attr		= perf_event__process_attr;
-	tool->event_update	= perf_event__process_event_update;
-	tool->id_index		= perf_event__process_id_index;
-	tool->tracing_data	= perf_event__process_tracing_data;
-	tool->build_id		= perf_event__process_build_id;
+}
+
+/* When @path was last written, by the wall clock; 0 for a pipe. */
+static u64 written_ns(const char *path)
+{
+	struct stat st;
+
+	if (!strcmp(path, "-") || stat(path, &st) || !S_ISREG(st.st_mode))
+		return 0;
+	return st.st_mtim.tv_sec * NSEC_PER_SEC + st.st_mtim.tv_nsec;
 }
 
 int replay__run(const struct replay_client *client, const char *path, struct profile_run *run)
@@ -327,7 +384,7 @@ int replay__run(const struct replay_client *client, const char *path, struct pro
 		.force	= client->force,
 	};
 	struct replay replay = { .client = client, .path = path, .run = run };
-	int err = ksyms__check_files() ?: replay_file__check(path, client->recorder);
+	int err = ksyms__check_files() ?: replay_file__check(path, client->recorder, client->force);
 
 	if (err)
 		return err;
@@ -335,8 +392,8 @@ int replay__run(const struct replay_client *client, const char *path, struct pro
 	replay__init_tool(&replay);
 	replay.session = perf_session__new(&data, &replay.compat.tool);
 	if (IS_ERR(replay.session)) {
-		if (replay_file__is_newer(path))
-			pr_err("%s comes from a newer perf: record with this one, or to a pipe (-o -)\n",
+		if (replay_file__has_header(path) && PTR_ERR(replay.session) != -EPERM)
+			pr_err("The header of %s is damaged, or needs a newer perf: copy it again, or record with this perf\n",
 			       path);
 		else
 			pr_err("Cannot read %s: make it with '%s', or trace with -b\n",
@@ -345,8 +402,10 @@ int replay__run(const struct replay_client *client, const char *path, struct pro
 	}
 
 	replay.ksyms = ksyms__new(replay__machine(&replay));
+	replay.usyms = usyms__new_recorded(replay__machine(&replay), written_ns(path));
 	replay.bindings = calloc(client->nr_events, sizeof(*replay.bindings));
-	if (!replay.ksyms || !replay.bindings || zstd_init(&replay.session->zstd_data, 0) < 0 ||
+	if (!replay.ksyms || !replay.usyms || !replay.bindings ||
+	    zstd_init(&replay.session->zstd_data, 0) < 0 ||
 	    perf_session__register_idle_thread(replay.session)) {
 		pr_err("Not enough memory to read %s\n", path);
 		err = -ENOMEM;
@@ -360,6 +419,7 @@ int replay__run(const struct replay_client *client, const char *path, struct pro
 	}
 
 	free(replay.bindings);
+	usyms__delete(replay.usyms);
 	ksyms__delete(replay.ksyms);
 	zstd_fini(&replay.session->zstd_data);
 	perf_session__delete(replay.session);

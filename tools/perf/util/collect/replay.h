@@ -10,11 +10,11 @@
 #define REPLAY_MAX_FIELDS	4
 
 struct ksyms;
-struct machine;
 struct perf_sample;
 struct profile_run;
 struct replay;
 struct replay_binding;
+struct usyms;
 
 enum replay_context {
 	REPLAY_TASK,
@@ -72,8 +72,8 @@ bool replay__has_stacks(const struct replay *replay, unsigned int event);
 bool replay__has_cgroups(const struct replay *replay, unsigned int event);
 /* False after perf record -C, if that left CPUs out. */
 bool replay__has_all_cpus(const struct replay *replay, unsigned int event);
-struct machine *replay__machine(struct replay *replay);
 struct ksyms *replay__ksyms(struct replay *replay);
+struct usyms *replay__usyms(struct replay *replay);
 
 /* A thread's name as of now, or ":TID".  The text lasts until the handler returns. */
 const char *replay__comm(struct replay *replay, s32 pid, s32 tid);

@@ -76,7 +76,8 @@ static const struct profile_stack *name_ustack(struct lock_rows *rows, struct pr
 	const u64 *ips;
 	unsigned int nr = find_stack(rows, id, &ips);
 
-	return usyms__stack(replay_of(rows)->usyms, profile, pid, ips, nr);
+	return usyms__stack(replay__usyms(replay_of(rows)->replay), profile, pid, ips, nr,
+			    rows->opts->other_depth);
 }
 
 /* The key holds the session's own copy of the path. */
@@ -96,12 +97,6 @@ int lock_replay__init_rows(struct lock_replay *lock)
 	if (!lock->memos)
 		return lock_out_of_memory();
 
-	if (lock->opts->keys & LOCK_KEY(USTACK)) {
-		lock->usyms = usyms__new(replay__machine(lock->replay));
-		if (!lock->usyms)
-			return -ENOMEM;
-	}
-
 	lock->rows.stack = find_stack;
 	lock->rows.ustack = name_ustack;
 	lock->rows.cgroup = name_cgroup;
@@ -112,8 +107,6 @@ int lock_replay__init_rows(struct lock_replay *lock)
 void lock_replay__exit_rows(struct lock_replay *lock)
 {
 	lock_rows__exit(&lock->rows);
-	usyms__delete(lock->usyms);
-	lock->usyms = NULL;
 	zfree(&lock->memos);
 }
 

@@ -2,6 +2,7 @@
 /* A recorded begin: whether the target and the filters select it, and its key. */
 #include <errno.h>
 #include <linux/kernel.h>
+#include "util/collect/usyms.h"
 #include "util/debug.h"
 #include "util/lock/cgroups.h"
 #include "util/lock/names/names.h"
@@ -72,6 +73,8 @@ static int describe_stacks(struct lock_replay *lock, const struct replay_sample 
 	}
 	if (!err && (opts->keys & LOCK_KEY(USTACK))) {
 		nr = replay_sample__user_stack(sample, ips, opts->other_depth);
+		if (nr)
+			ips[nr++] = usyms__time(replay__usyms(lock->replay), sample->pid);
 		err = lock_replay__save_stack(lock, ips, nr, &key->ustack);
 	}
 	return err;

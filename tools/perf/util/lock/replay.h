@@ -14,7 +14,6 @@
 #include "util/lock/work.h"
 
 struct lock_memo;
-struct usyms;
 
 enum {
 	LOCK_EVENT_BEGIN,
@@ -30,7 +29,6 @@ struct lock_replay {
 	struct profile_run	*run;
 	struct replay		*replay;
 	struct lock_rows	rows;
-	struct usyms		*usyms;
 	struct lock_work_replay	*work;
 
 	/* From a number to an allocation of its own */

@@ -29,8 +29,8 @@ static const struct profile_stack *name_ustack(struct lock_rows *rows, struct pr
 	const u64 *ips;
 	unsigned int nr = find_stack(rows, id, &ips);
 
-	return usyms__stack(tracer_of(rows)->usyms, profile, pid, ips,
-			    min(nr, rows->opts->other_depth));
+	return usyms__stack(tracer_of(rows)->usyms, profile, pid, ips, nr,
+			    rows->opts->other_depth);
 }
 
 static const struct lock_cgroup *find_cgroup(void *bpf, u64 id)
@@ -64,7 +64,7 @@ int lock_tracer__init_rows(struct lock_tracer *lock)
 		return lock_out_of_memory();
 
 	if (lock->opts->keys & LOCK_KEY(USTACK)) {
-		lock->usyms = usyms__new(NULL);
+		lock->usyms = usyms__new_live();
 		if (!lock->usyms)
 			return -EINVAL;
 	}
@@ -74,6 +74,30 @@ int lock_tracer__init_rows(struct lock_tracer *lock)
 	lock->rows.cgroup = name_cgroup;
 	lock->rows.work = name_work;
 	return lock_rows__init(&lock->rows, lock->opts, lock->ksyms);
+}
+
+/* By the time of the report, the files of a user stack may be gone.  Announce each new one. */
+int lock_tracer__poll_rows(struct lock_tracer *lock)
+{
+	u32 end = lock->nr_polled;
+	int err;
+
+	if (!lock->usyms)
+		return 0;
+
+	/* The rows are counted first, so that the mappings of each are known after the poll. */
+	while (collect_bpf__open_key(lock->bpf, end))
+		end++;
+	err = usyms__poll(lock->usyms);
+
+	for (; !err && lock->nr_polled < end; lock->nr_polled++) {
+		const struct lock_key *key = collect_bpf__open_key(lock->bpf, lock->nr_polled);
+		const u64 *words;
+		unsigned int nr = find_stack(&lock->rows, key->ustack, &words);
+
+		usyms__expect(lock->usyms, key->pid, words, nr);
+	}
+	return err;
 }
 
 static int learn_row(struct collect_row *row, void *arg)
@@ -131,7 +155,7 @@ static int add_row(struct collect_row *row, void *arg)
 int lock_tracer__read_rows(struct lock_tracer *lock, struct profile *profile)
 {
 	struct reading reading = { .lock = lock, .profile = profile };
-	int err = lock->usyms ? usyms__poll(lock->usyms) : 0;
+	int err = lock->usyms ? usyms__begin_report(lock->usyms) : 0;
 
 	if (err)
 		return err;
@@ -139,6 +163,9 @@ int lock_tracer__read_rows(struct lock_tracer *lock, struct profile *profile)
 		collect_bpf__drain(lock->bpf, learn_row, &lock->rows);
 
 	err = collect_bpf__drain(lock->bpf, add_row, &reading);
+	lock->nr_polled = 0;
+	if (lock->usyms)
+		usyms__end_report(lock->usyms);
 	if (!err && reading.unfiltered) {
 		err = profile__lose(profile, "no_stack", reading.unfiltered,
 				    "there was no room for their stacks, which -S needs; raise -M");

@@ -172,8 +172,7 @@ static int poll_target(struct profile_tracer *tracer)
 {
 	struct lock_tracer *lock = lock_tracer(tracer);
 
-	return (lock->usyms ? usyms__poll(lock->usyms) : 0) ?:
-	       lock_target__gone(&lock->opts->target);
+	return lock_tracer__poll_rows(lock) ?: lock_target__gone(&lock->opts->target);
 }
 
 static u64 count(struct profile_tracer *tracer)

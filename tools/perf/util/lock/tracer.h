@@ -19,6 +19,7 @@ struct lock_tracer {
 	struct collect_bpf		*bpf;
 	struct ksyms			*ksyms;
 	struct usyms			*usyms;
+	u32				nr_polled;	/* rows that usyms knows of */
 	struct lock_rows		rows;
 	struct lock_cgroups		cgroups;
 
@@ -53,6 +54,7 @@ int lock_tracer__start_sampler(struct lock_tracer *lock);
 void lock_tracer__stop_sampler(struct lock_tracer *lock);
 
 int lock_tracer__init_rows(struct lock_tracer *lock);
+int lock_tracer__poll_rows(struct lock_tracer *lock);
 int lock_tracer__read_rows(struct lock_tracer *lock, struct profile *profile);
 
 int lock_tracer__report_stuck(struct lock_tracer *lock, struct profile *profile);

@@ -80,6 +80,8 @@ int collect_bpf__drain(struct collect_bpf *bpf, int (*fn)(struct collect_row *ro
 /* Empty that half, and the blobs if they are filling up.  Only intervals need it. */
 int collect_bpf__recycle(struct collect_bpf *bpf);
 
+/* The key number @nr of the interval in progress, or NULL.  The newest may be half written. */
+const void *collect_bpf__open_key(struct collect_bpf *bpf, u32 nr);
 /* The events counted since the start. */
 u64 collect_bpf__count(struct collect_bpf *bpf);
 /* What profile_lose() has counted for @reason since the last call. */

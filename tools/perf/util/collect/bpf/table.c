@@ -237,6 +237,14 @@ u64 collect_bpf__count(struct collect_bpf *bpf)
 	return bpf->drained + sweep(bpf, &half, false);
 }
 
+const void *collect_bpf__open_key(struct collect_bpf *bpf, u32 nr)
+{
+	struct half half = half_of(bpf, bpf->setup.control->generation);
+
+	nr += PROFILE_OTHER_ROWS;
+	return nr < half.nr_rows ? &bpf->rows[half.first_row + nr].key : NULL;
+}
+
 u64 collect_bpf__take_lost(struct collect_bpf *bpf, unsigned int reason)
 {
 	u64 taken = bpf->lost_taken[reason];
