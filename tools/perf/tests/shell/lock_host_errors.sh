@@ -23,6 +23,8 @@ refuses nosuch -L nosuch
 refuses nosuch -L '&nosuch'
 refuses mmap_lok -L mmap_lok
 check_match "names a near match" "$err" mmap_lock
+refuses "no function .*'pipe_ioctk'" -S sys_lseek,pipe_ioctk
+check_match "names the remedy" "$err" /proc/kallsyms
 refuses nosuch -G /nosuch
 refuses nosuch --group-by nosuch
 refuses nosuch -k nosuch

@@ -35,6 +35,8 @@ check_profile "user stacks reach the workload" \
 	'rows(of(answer("pipe"))) | map(.key.ustack | through("^lockwait_actor$")) | unique' \
 	'[true]'
 check_error "-G needs cgroups" error 'cgroup|-b' perf lock contention -i "$data" -G /
+check_error "-S with no such function" error "no function .*'pipe_ioctk'" \
+	perf lock contention -i "$data" -S pipe_ioctk
 check_error "--hidden-spin needs BPF" error 'hidden-spin' \
 	perf lock contention -i "$data" --hidden-spin
 

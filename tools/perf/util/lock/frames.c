@@ -1,11 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
 #include <string.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
+#include "util/collect/compat.h"
 #include "util/collect/frames.h"
+#include "util/collect/hush.h"
+#include "util/debug.h"
+#include "util/dso.h"
 #include "util/lock/frames.h"
 #include "util/machine.h"
+#include "util/map.h"
+#include "util/maps.h"
 #include "util/strlist.h"
+#include "util/symbol.h"
 
 /* Helpers of the locking code that the compiler has left outside its section */
 #define MAX_STRAY_FRAMES	2
@@ -100,4 +108,64 @@ bool lock_frames__match(struct ksyms *ksyms, const u64 *ips, unsigned int nr,
 		}
 	}
 	return false;
+}
+
+static int map_has_function(struct map *map, void *word)
+{
+	struct rb_node *node;
+	struct symbol *sym;
+
+	dso__for_each_symbol(map__dso(map), sym, node) {
+		if (compat_symbol__is_function(sym) && strstr(sym->name, word))
+			return 1;
+	}
+	return 0;
+}
+
+static int get_unloaded(struct map *map, void *result)
+{
+	if (dso__loaded(map__dso(map)))
+		return 0;
+
+	*(struct map **)result = map__get(map);
+	return 1;
+}
+
+static bool has_function(struct maps *maps, const char *word)
+{
+	struct map *module;
+	int level;
+
+	if (maps__for_each_map(maps, map_has_function, (void *)word))
+		return true;
+
+	/* A recording's modules are read on demand.  That adds maps, so not during a walk. */
+	level = hush__begin();
+	while (maps__for_each_map(maps, get_unloaded, &module)) {
+		map__load(module);
+		map__put(module);
+	}
+	hush__end(level);
+	return maps__for_each_map(maps, map_has_function, (void *)word);
+}
+
+int lock_frames__check_words(struct ksyms *ksyms, struct strlist *words)
+{
+	struct machine *machine = ksyms__machine(ksyms);
+	struct str_node *word;
+
+	if (!machine) {
+		pr_err("-S needs function names. %s\n", ksyms__problem(ksyms));
+		return -EINVAL;
+	}
+
+	strlist__for_each_entry(word, words) {
+		if (has_function(machine__kernel_maps(machine), word->s))
+			continue;
+		pr_err("-S: no function of the kernel has '%s' in its name.\n"
+		       "Check the spelling in /proc/kallsyms. If the function was inlined, name its\n"
+		       "caller; if it is in a module, load that before tracing.\n", word->s);
+		return -EINVAL;
+	}
+	return 0;
 }

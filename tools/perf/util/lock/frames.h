@@ -33,5 +33,7 @@ unsigned int lock_frames__of_locking(struct ksyms *ksyms, const u64 *ips, unsign
 /* Does the name of any frame contain one of @words? */
 bool lock_frames__match(struct ksyms *ksyms, const u64 *ips, unsigned int nr,
 			struct strlist *words);
+/* Refuse, saying why, @words of which one can match no frame. */
+int lock_frames__check_words(struct ksyms *ksyms, struct strlist *words);
 
 #endif /* PERF_UTIL_LOCK_FRAMES_H */

@@ -31,11 +31,7 @@ int lock_rows__init(struct lock_rows *rows, const struct lock_opts *opts, struct
 	if (!rows->names)
 		return -EINVAL;
 
-	if (opts->functions && ksyms__problem(ksyms)) {
-		pr_err("-S needs function names. %s\n", ksyms__problem(ksyms));
-		return -EINVAL;
-	}
-	return 0;
+	return opts->functions ? lock_frames__check_words(ksyms, opts->functions) : 0;
 }
 
 void lock_rows__exit(struct lock_rows *rows)
