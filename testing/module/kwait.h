@@ -136,6 +136,8 @@ int kwait_lost(struct kwait *kwait);
 int kwait_lost_end(struct kwait *kwait);
 int kwait_deadlock(struct kwait *kwait);
 int kwait_deadlock_end(struct kwait *kwait);
+int kwait_stall(struct kwait *kwait);
+int kwait_stall_end(struct kwait *kwait);
 int kwait_work(struct kwait *kwait);
 int kwait_flood(struct kwait *kwait);
 int kwait_backlog(struct kwait *kwait);

@@ -102,6 +102,8 @@ static const struct {
 	{ "lost-end",		kwait_lost_end,		1 },
 	{ "deadlock",		kwait_deadlock,		2 },
 	{ "deadlock-end",	kwait_deadlock_end,	1 },
+	{ "stall",		kwait_stall,		3 },
+	{ "stall-end",		kwait_stall_end,	1 },
 	{ "work",		kwait_work,		2 },
 	{ "flood",		kwait_flood,		2 },
 	{ "backlog",		kwait_backlog,		1 },
