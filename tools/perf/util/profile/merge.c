@@ -211,8 +211,8 @@ int profile__merge(struct profile *to, const struct profile *from, unsigned int 
 	int err = 0;
 
 	if (flags & PROFILE_SEQUEL) {
-		for (size_t i = 0; to->facts.sum.pending && i < to->nr_rows; i++)
-			to->rows[i]->stat.pending = 0;
+		for (; to->pending_rows; to->pending_rows = to->pending_rows->next_pending)
+			to->pending_rows->stat.pending = 0;
 		to->facts.sum.pending = 0;
 		profile__clear_lists(to);
 	}

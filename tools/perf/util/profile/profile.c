@@ -84,6 +84,7 @@ void profile__reset(struct profile *profile)
 		}
 		zfree(&profile->rows);
 		profile->nr_rows = 0;
+		profile->pending_rows = NULL;
 		zfree(&profile->points);
 		profile->nr_points = 0;
 		hashmap__clear(&profile->index);
@@ -276,6 +277,10 @@ int profile__add_to_row(struct profile *profile, struct profile_row *row,
 		if (__builtin_add_overflow(facts->hist_sum, from->hist.buckets[i].count,
 					   &facts->hist_sum))
 			return profile__too_large();
+	}
+	if (from->stat.pending && !row->stat.pending) {
+		row->next_pending = profile->pending_rows;
+		profile->pending_rows = row;
 	}
 	return profile_row__add(row, from, worst_wall_ns);
 }

@@ -21,6 +21,7 @@ struct profile_row {
 	u64				worst_wall_ns;	/* 0: follows from the profile's clock */
 	bool				hist_missing;	/* for some of its events */
 	const struct profile_row	*base;		/* --diff: the row to compare with */
+	struct profile_row		*next_pending;
 	union profile_value		key[];		/* zero where a member is not in use */
 };
 
@@ -79,6 +80,7 @@ struct profile {
 	struct hashmap			index;		/* key -> row */
 	struct profile_row		**rows;
 	size_t				nr_rows;
+	struct profile_row		*pending_rows;	/* those with pending events */
 	size_t				max_rows;	/* for merging into it; 0 is no limit */
 	struct profile_list		lists[PROFILE_MAX_LISTS];
 	struct profile_point		*points;
