@@ -106,6 +106,8 @@ test_sampled()
 	check_match "in pprof" <(gzip -dcf "$tmp/pprof") "$mark"
 	check_match "in metrics" "$tmp/openmetrics" '^perf_lock_wait_sample_period 8$'
 
+	run "${base[@]}" --format json
+	check_jq "a sampled base, in JSON" "$out" '[.sample_period, .base.sample_period]' '[null,8]'
 	run "${base[@]}" --format folded
 	check_match "a sampled base, folded" "$out" '^\(estimate: the base timed 1 in 8\);'
 }

@@ -205,6 +205,8 @@ static void print_origin(FILE *out, const struct profile *profile)
 	print_text(out, "kernel", profile->kernel);
 	print_wall_time(out, "start_ns", profile->facts.start_ns);
 	print_u64(out, "duration_ns", profile->facts.duration_ns);
+	if (profile->facts.sampled)
+		print_u64(out, "sample_period", profile->facts.sampled);
 }
 
 static void print_facts(FILE *out, const struct profile *profile)
@@ -214,8 +216,6 @@ static void print_facts(FILE *out, const struct profile *profile)
 
 	if (facts->interval)
 		print_u64(out, "interval", facts->interval);
-	if (facts->sampled)
-		print_u64(out, "sample_period", facts->sampled);
 
 	fputs(", \"group_by\": [", out);
 	for (unsigned int i = 0; i < order.nr; i++)
