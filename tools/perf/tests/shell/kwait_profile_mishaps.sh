@@ -133,9 +133,33 @@ test_descriptors()
 	check_jq "and writes only intervals" "$file" 'map(.tool) | unique' '["kwork-report"]' -s
 }
 
+test_cpus()
+{
+	local command words source
+
+	check_ok "record" perf lock record -o "$tmp/data" -C 0 \
+		-e irq:softirq_entry,irq:softirq_exit -- taskset -c 0 sleep 0.05
+	for command in 'lock con' 'kwork -k softirq report'; do
+		read -ra words <<< "$command"
+		for source in "-b --duration=0.01" "-i $tmp/data"; do
+			# shellcheck disable=SC2086 # two words
+			check_error "$command $source: an absent CPU" 1 "there is no CPU 8191" \
+				perf "${words[@]}" $source -C 8191
+		done
+		check_error "$command: a huge range" 1 "not a CPU below 8192" \
+			timeout 60 perf "${words[@]}" -b -C 0-2000000000
+		check_error "$command: a range that is partly absent" 0 "Warning: -C: .* CPU 8191" \
+			perf "${words[@]}" -i "$tmp/data" -C 0-8191
+		[ "$(nproc --all)" = 1 ] ||
+			check_error "$command: a CPU that was not recorded" 0 "no event from CPU 1" \
+				perf "${words[@]}" -i "$tmp/data" -C 1
+	done
+}
+
 test_hangup
 test_rotation
 test_stall
 test_full_disk
 test_descriptors
+test_cpus
 finish

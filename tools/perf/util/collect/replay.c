@@ -181,6 +181,8 @@ static int replay__begin(struct replay *replay)
 		evsel->handler = &replay->bindings[i];
 	}
 
+	if (profile_run__set_cpus(replay->run, env->nr_cpus_avail))
+		return -EINVAL;
 	if (symbol__init(env) < 0) {
 		pr_err("Cannot set up perf's symbol tables\n");
 		return -EINVAL;
@@ -253,6 +255,7 @@ static int replay__sample(struct compat_tool *tool, struct evsel *evsel, struct 
 	int err = replay__advance(replay, raw->time);
 
 	replay->nr_unreleased++;
+	profile_run__saw_cpu(replay->run, raw->cpu);
 	binding = evsel->handler;
 	if (err || !binding)
 		return replay__result(replay, err);

@@ -38,7 +38,6 @@
 struct kwork_args {
 	const char	*classes;
 	const char	*name;
-	const char	*cpus;
 	const char	*time;
 	const char	*max_stack;
 };
@@ -49,7 +48,7 @@ static int kwork__apply(struct kwork_opts *opts, const struct kwork_args *args)
 		const char	*value;
 		const char	*option;
 	} filters[] = {
-		{ args->classes, "-k" }, { args->name, "-n" }, { args->cpus, "-C" },
+		{ args->classes, "-k" }, { args->name, "-n" },
 		{ args->time, "--time" }, { args->max_stack, "--max-stack" },
 	};
 	u64 max_stack = KWORK_DEFAULT_STACK;
@@ -66,7 +65,6 @@ static int kwork__apply(struct kwork_opts *opts, const struct kwork_args *args)
 
 	return kwork_filter__set_classes(opts, args->classes) ?:
 	       kwork_filter__set_name(&opts->filter, args->name) ?:
-	       kwork_filter__set_cpus(&opts->filter, args->cpus) ?:
 	       kwork_filter__set_time(&opts->filter, args->time);
 }
 
@@ -99,7 +97,7 @@ static int kwork__main(int argc, const char **argv, const char *classes, bool fo
 	OPT_STRING('s', "sort", &opts.profile.sort, "field,...",
 		   latency ? "sort by these fields (default: avg,max,count)" :
 			     "sort by these fields (default: runtime,max,count)"),
-	OPT_STRING('C', "cpu", &args.cpus, "cpus", "only what starts on these CPUs"),
+	OPT_STRING('C', "cpu", &opts.profile.cpus.list, "cpus", "only what starts on these CPUs"),
 	OPT_STRING('n', "name", &args.name, "name", "only this handler, softirq or work function"),
 	OPT_STRING(0, "time", &args.time, "start,stop", "only this span of the kernel's clock"),
 	OPT_BOOLEAN('S', "with-summary", &opts.profile.summary, "show the totals under the table"),

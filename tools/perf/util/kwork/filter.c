@@ -1,12 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The options that choose what is counted: -k, -n, -C and --time. */
+/* The options that choose what is counted: -k, -n and --time. */
 #include <errno.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
-#include <perf/cpumap.h>
 #include "util/debug.h"
 #include "util/kwork/name.h"
 #include "util/kwork/options.h"
@@ -78,38 +76,6 @@ int kwork_filter__set_name(struct kwork_filter *filter, const char *name)
 	return 0;
 }
 
-static int kwork_filter__add_cpus(const char *word, void *arg)
-{
-	struct perf_cpu_map *map = NULL;
-	struct kwork_filter *filter = arg;
-	const char *dash = strrchr(word, '-');
-
-	/* libperf would make a list of two billion CPUs before anyone could object. */
-	if (strtoul(dash ? dash + 1 : word, NULL, 0) < KWORK_MAX_CPUS)
-		map = perf_cpu_map__new(word);
-	if (!map || perf_cpu_map__has_any_cpu_or_is_empty(map)) {
-		pr_err("-C: '%s' is not a CPU below %d, or a range such as 2-5\n", word,
-		       KWORK_MAX_CPUS);
-		perf_cpu_map__put(map);
-		return -EINVAL;
-	}
-
-	for (int i = 0, nr = perf_cpu_map__nr(map); i < nr; i++) {
-		struct perf_cpu cpu = perf_cpu_map__cpu(map, i);
-
-		if (cpu.cpu >= 0 && cpu.cpu < KWORK_MAX_CPUS)
-			filter->cpus[cpu.cpu / 8] |= 1 << cpu.cpu % 8;
-	}
-	perf_cpu_map__put(map);
-	return 0;
-}
-
-int kwork_filter__set_cpus(struct kwork_filter *filter, const char *cpus)
-{
-	filter->has_cpus = cpus;
-	return cpus ? profile_parse__list("-C", cpus, kwork_filter__add_cpus, filter) : 0;
-}
-
 int kwork_filter__set_time(struct kwork_filter *filter, const char *span)
 {
 	struct perf_time_interval time = {};
@@ -122,12 +88,6 @@ int kwork_filter__set_time(struct kwork_filter *filter, const char *span)
 	filter->from_ns = time.start;
 	filter->to_ns = time.end;
 	return 0;
-}
-
-bool kwork_filter__has_cpu(const struct kwork_filter *filter, int cpu)
-{
-	return !filter->has_cpus ||
-	       (cpu >= 0 && cpu < KWORK_MAX_CPUS && (filter->cpus[cpu / 8] & (1 << cpu % 8)));
 }
 
 bool kwork_filter__has_name(const struct kwork_filter *filter, const struct kwork_key *key,

@@ -88,8 +88,9 @@ static void kwork_live__configure(struct kwork_live *live, struct kwork_config *
 	config->min_ns = opts->profile.min_time_ns;
 	config->from_ns = filter->from_ns;
 	config->to_ns = filter->to_ns;
-	config->has_cpus = filter->has_cpus;
-	memcpy(config->cpus, filter->cpus, sizeof(config->cpus));
+	config->has_cpus = !!opts->profile.cpus.list;
+	BUILD_BUG_ON(sizeof(config->cpus) != sizeof(opts->profile.cpus.bits));
+	memcpy(config->cpus, opts->profile.cpus.bits, sizeof(config->cpus));
 	if (filter->name)
 		kwork_live__narrow(live, config, filter->name);
 
@@ -178,12 +179,14 @@ static int kwork_live__start(struct profile_tracer *tracer, pid_t workload __may
 		return err;
 
 	live->rows.ksyms = ksyms__new(NULL);
-	skel = kwork_trace_bpf__open();
-	live->skel = skel;
-	if (!skel || !live->rows.ksyms) {
-		pr_err("Cannot open the BPF programs; -v tells why\n");
+	if (!live->rows.ksyms) {
+		pr_err("Out of memory.\n");
 		return -ENOMEM;
 	}
+	skel = kwork_trace_bpf__open();
+	if (!skel)
+		return collect_bpf__cannot_open();
+	live->skel = skel;
 
 	live->bpf = collect_bpf__new(&(struct collect_bpf_setup) {
 		.skeleton	= skel->skeleton,

@@ -19,8 +19,6 @@ struct kwork_filter {
 	const char	*name;		/* -n without its prefix, or NULL */
 	u64		from_ns;	/* --time; 0 for no limit */
 	u64		to_ns;
-	bool		has_cpus;
-	u8		cpus[KWORK_MAX_CPUS / 8];
 };
 
 struct kwork_opts {
@@ -58,10 +56,8 @@ static inline bool kwork_opts__needs_part(const struct kwork_opts *opts)
 /* These take an option's value, or NULL.  If it is bad they say why and return -EINVAL. */
 int kwork_filter__set_classes(struct kwork_opts *opts, const char *classes);
 int kwork_filter__set_name(struct kwork_filter *filter, const char *name);
-int kwork_filter__set_cpus(struct kwork_filter *filter, const char *cpus);
 int kwork_filter__set_time(struct kwork_filter *filter, const char *span);
 
-bool kwork_filter__has_cpu(const struct kwork_filter *filter, int cpu);
 /* Whether -k and -n select @key, whose full name is @name. */
 bool kwork_filter__has_name(const struct kwork_filter *filter, const struct kwork_key *key,
 			    const char *name);

@@ -119,7 +119,7 @@ static bool kwork_rows__selects(struct kwork_rows *rows, const struct kwork_key 
 				char *name)
 {
 	return ns >= rows->opts->profile.min_time_ns &&
-	       kwork_filter__has_cpu(&rows->opts->filter, key->cpu) &&
+	       profile_cpus__has(&rows->opts->profile.cpus, key->cpu) &&
 	       kwork_rows__name(rows, key, name);
 }
 

@@ -154,7 +154,7 @@ static int parse_arguments(struct lock_opts *opts, int argc, const char **argv)
 	const struct option options[] = {
 		OPT_BOOLEAN('a', "all-cpus", &opts->target.system_wide,
 			    "trace all tasks, not only the command"),
-		OPT_STRING('C', "cpu", &opts->target.cpu_list, "cpu",
+		OPT_STRING('C', "cpu", &opts->profile.cpus.list, "cpu",
 			   "only waits that begin on these CPUs"),
 		OPT_STRING('p', "pid", &opts->target.pid_list, "pid",
 			   "only these processes and what they start"),
@@ -232,7 +232,6 @@ static int check_source(const struct lock_opts *opts)
 		bool		given;
 		bool		live;
 	} needs[] = {
-		{ "-C",			 opts->target.cpu_list, false },
 		{ "-p",			 opts->target.pid_list, false },
 		{ "--tid",		 opts->target.tid_list, false },
 		{ "-Y",			 opts->types.mask, false },
@@ -283,7 +282,8 @@ static void derive(struct lock_opts *opts)
 	struct lock_target *target = &opts->target;
 	bool plain_text = profile_opts__is_text(profile) && !profile->group_by;
 
-	target->only_command = profile->workload && !target->system_wide && !target->cpu_list &&
+	target->cpus = profile->cpus.list ? &profile->cpus : NULL;
+	target->only_command = profile->workload && !target->system_wide && !target->cpus &&
 			       !target->pid_list && !target->tid_list && !opts->cgroups;
 
 	/* -o beside --group-by adds to its keys. */
@@ -353,7 +353,7 @@ int lock_opts__explain_empty(const struct lock_opts *opts, struct profile *profi
 		return 0;
 
 	scnprintf(filters, sizeof(filters), "%s%s%s%s%s%s%s%s",
-		  opts->target.cpu_list ? " -C" : "", opts->target.pid_list ? " -p" : "",
+		  opts->target.cpus ? " -C" : "", opts->target.pid_list ? " -p" : "",
 		  opts->target.tid_list ? " --tid" : "", opts->cgroups ? " -G" : "",
 		  opts->types.mask ? " -Y" : "", opts->locks ? " -L" : "",
 		  opts->functions ? " -S" : "", opts->profile.min_time_ns ? " --min-time" : "");

@@ -6,12 +6,12 @@
 #include <unistd.h>
 #include <linux/types.h>
 #include <linux/zalloc.h>
-#include <perf/cpumap.h>
 #include "util/bpf_skel/lock_data.h"
 #include "util/cpumap.h"
 #include "util/debug.h"
 #include "util/lock/options.h"
 #include "util/lock/target.h"
+#include "util/profile/cpus.h"
 #include "util/profile/parse.h"
 
 /* The same on all architectures but alpha and mips; perf's own unistd.h lacks it. */
@@ -49,14 +49,6 @@ int lock_target__parse(struct lock_target *target)
 		return -EINVAL;
 	}
 
-	if (target->cpu_list) {
-		target->cpus = *target->cpu_list ? perf_cpu_map__new(target->cpu_list) : NULL;
-		if (!target->cpus) {
-			pr_err("-C: '%s' is no list of CPUs. Write it like 0,2-5.\n",
-			       target->cpu_list);
-			return -EINVAL;
-		}
-	}
 	return tasks ? lock_opts__split(task_option(target), tasks, add_task, target) : 0;
 }
 
@@ -67,12 +59,11 @@ void lock_target__exit(struct lock_target *target)
 			close(target->tasks[i].pidfd);
 	}
 	zfree(&target->tasks);
-	perf_cpu_map__put(target->cpus);
 }
 
 bool lock_target__has_cpu(const struct lock_target *target, int cpu)
 {
-	return !target->cpus || perf_cpu_map__has(target->cpus, (struct perf_cpu) { cpu });
+	return !target->cpus || profile_cpus__has(target->cpus, cpu);
 }
 
 bool lock_target__has_task(const struct lock_target *target, pid_t pid, pid_t tid)
@@ -93,9 +84,9 @@ int lock_target__watch(struct lock_target *target)
 {
 	int nr_cpus = cpu__max_cpu().cpu;
 
-	if (target->cpus && perf_cpu_map__max(target->cpus).cpu >= nr_cpus) {
+	if (target->cpus && target->cpus->last >= nr_cpus) {
 		pr_err("-C: there is no CPU %d; this machine has CPUs 0 to %d.\n",
-		       perf_cpu_map__max(target->cpus).cpu, nr_cpus - 1);
+		       target->cpus->last, nr_cpus - 1);
 		return -EINVAL;
 	}
 

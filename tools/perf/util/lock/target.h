@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
-struct perf_cpu_map;
+struct profile_cpus;
 
 struct lock_task {
 	pid_t	id;
@@ -16,11 +16,10 @@ struct lock_task {
 struct lock_target {
 	/* As typed */
 	bool			system_wide;
-	const char		*cpu_list;
 	const char		*pid_list;
 	const char		*tid_list;
 
-	struct perf_cpu_map	*cpus;		/* NULL for all */
+	const struct profile_cpus *cpus;	/* NULL for all */
 	struct lock_task	*tasks;		/* threads if tid_list is set, else processes */
 	unsigned int		nr_tasks;
 	bool			only_command;	/* no option says whose waits to count */
