@@ -19,10 +19,9 @@ check_ok "read" perf lock contention -i "$tmp/data" "${by[@]}" --output "$tmp/re
 for what in live recorded; do
 	waits='rows(caller == "pipe_release" and .key.work == "delayed_fput")'
 	check_jq "$what: the item waits once" "$tmp/$what" "$waits | sum(.count)" 1
-	# It reaches the lock a moment after the load's clock starts.
 	check_range "$what: for as long as the load holds the lock" \
 		"$(query "$tmp/$what" "$waits | sum(.total_ns)")" \
-		$(($(answer blocked min_ns) / 2)) "$(answer blocked max_ns)"
+		$(($(answer blocked min_ns) * 99 / 100)) "$(answer blocked max_ns)"
 	check_jq "$what: a thread is in no work" "$tmp/$what" \
 		'rows(caller == "pipe_ioctl") | map(.key.work) | unique' '[""]'
 done

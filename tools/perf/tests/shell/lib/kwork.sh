@@ -43,10 +43,9 @@ check_times()
 	local late='rows(.key.name == "aio_fsync_work")' min max
 
 	if [ "$(query "$2" .tool)" = kwork-report ]; then
-		# The item may go on for a moment after the load has seen its effect.
 		check_range "$1: runtime of an item that sleeps" \
 			"$(query "$2" 'rows(.key.name == "delayed_fput") | map(.max_ns) | max')" \
-			"$(answer blocked min_ns)" $(($(answer blocked max_ns) * 3 / 2))
+			$(($(answer blocked min_ns) * 99 / 100)) "$(answer blocked max_ns)"
 		check_jq "$1: net is most of the runtime, and never more" "$2" \
 			'all(.rows[]; .net_ns <= .total_ns) and
 			 (rows(.key.name == "delayed_fput") |

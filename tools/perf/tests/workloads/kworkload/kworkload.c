@@ -2,6 +2,7 @@
 /* perf test -w kworkload: the command line and the answer. */
 #include <dirent.h>
 #include <err.h>
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
@@ -56,36 +57,55 @@ long kworkload__must(long result, const char *what)
 	return result;
 }
 
-static bool is_running_worker(const char *pid)
+static bool process_matches(const char *pid, const char *name, const char *pattern)
 {
-	char path[PATH_MAX], stat[128] = "";
+	char path[PATH_MAX], line[128] = "";
 	FILE *file;
 
-	snprintf(path, sizeof(path), "/proc/%s/stat", pid);
+	snprintf(path, sizeof(path), "/proc/%s/%s", pid, name);
 	file = fopen(path, "r");
 	if (!file)
 		return false;
-	if (!fgets(stat, sizeof(stat), file))
-		*stat = '\0';
+	if (!fgets(line, sizeof(line), file))
+		*line = '\0';
 	fclose(file);
-	return strstr(stat, " (kworker/") && strstr(stat, ") R ");
+	return !fnmatch(pattern, line, 0);
 }
 
-/* An item reports its result before it ends, and some report none: wait for idle workers. */
-static void settle(void)
+/* Does the file @name of any worker in /proc match @pattern? */
+static bool any_worker(const char *name, const char *pattern)
+{
+	DIR *proc = opendir("/proc");
+	struct dirent *entry;
+	bool found = false;
+
+	if (!proc)
+		err(1, "kworkload: /proc");
+	while (!found && (entry = readdir(proc)))
+		found = process_matches(entry->d_name, name, pattern) &&
+			process_matches(entry->d_name, "comm", "kworker/*");
+	closedir(proc);
+	return found;
+}
+
+void kworkload__await_asleep(const char *wchan)
+{
+	u64 deadline = lockwait__now() + SETTLE_TIMEOUT_NS;
+
+	while (!any_worker("wchan", wchan)) {
+		if (lockwait__now() > deadline)
+			errx(1, "kworkload: no worker sleeps in %s", wchan);
+		lockwait__sleep_us(1000);
+	}
+}
+
+/* An item reports its result before it ends, and some report none. */
+void kworkload__settle(void)
 {
 	u64 deadline = lockwait__now() + SETTLE_TIMEOUT_NS;
 
 	for (int idle = 0; idle < 2 && lockwait__now() < deadline;) {
-		DIR *proc = opendir("/proc");
-		struct dirent *entry;
-
-		if (!proc)
-			err(1, "kworkload: /proc");
-		while ((entry = readdir(proc)) && !is_running_worker(entry->d_name))
-			;
-		idle = entry ? 0 : idle + 1;
-		closedir(proc);
+		idle = any_worker("stat", "*) R *") ? 0 : idle + 1;
 		lockwait__sleep_us(5000);
 	}
 }
@@ -95,7 +115,7 @@ static void run(const struct load *load, struct kworkload state, const char *out
 	FILE *file;
 
 	load->run(&state);
-	settle();
+	kworkload__settle();
 
 	file = out ? fopen(out, "a") : stdout;
 	if (!file)

@@ -35,6 +35,9 @@ struct kworkload {
 };
 
 long kworkload__must(long result, const char *what);
+/* Wait until a worker sleeps in a function that matches this pattern; until no worker runs. */
+void kworkload__await_asleep(const char *wchan);
+void kworkload__settle(void);
 
 aio_context_t kworkload__aio_new(long depth);
 void kworkload__aio_submit(aio_context_t aio, struct iocb *request);

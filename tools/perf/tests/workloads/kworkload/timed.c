@@ -128,6 +128,7 @@ void kworkload__blocked(struct kworkload *load)
 	before = lockwait__now();
 	close_in_worker(aio, holder.pipe[0]);
 	kworkload__must(flock(holder.pipe[1], LOCK_EX), "flock");
+	kworkload__await_asleep("*pipe*");
 	inside = lockwait__now();
 
 	if (load->items > 1) {
@@ -147,6 +148,7 @@ void kworkload__blocked(struct kworkload *load)
 	pthread_join(thread, NULL);
 	no_reader = (struct pollfd){ .fd = holder.pipe[1] };
 	kworkload__must(poll(&no_reader, 1, -1), "poll");
+	kworkload__settle();
 	load->max_ns = lockwait__now() - before;
 
 	close(holder.pipe[1]);
