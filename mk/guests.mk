@@ -21,7 +21,7 @@ flags_arm64 := ARCH=arm64 CROSS_COMPILE=aarch64-linux-gnu- NO_JEVENTS=1 NO_LIBPY
 
 TEST_STEPS += test-guests
 
-.PHONY: guest-tools guest-shell test-guests test-64-cpus test-upstream arm64 test-arm64
+.PHONY: guest-tools guest-shell test-guests test-64-cpus arm64 test-arm64
 
 guest-tools:
 	$(call need,$(GUEST_PACKAGES))
@@ -34,10 +34,6 @@ test-guests: all guest-tools ## run tests on Debian's 6.1, 6.12, 6.12-rt and mai
 
 test-64-cpus: all guest-tools ## check names and memory in a guest with 64 CPUs and two nodes
 	@testing/run-plan $(TREE)/perf 64-cpus
-
-test-upstream: guest-tools ## run mainline's own, unchanged lock and kwork tests in a guest
-	@$(MAKE) BASE=mainline all
-	@testing/run-plan build/mainline/perf upstream
 
 arm64: guest-tools ## cross-build perf, as build/BASE-arm64/perf
 	@testing/fetch-arm64-root >/dev/null

@@ -12,10 +12,11 @@ TEST_PACKAGES := jq bpftool util-linux bsdutils mount procps zstd
 # perf mounts tracefs when it needs it; that must not outlast the tests.
 private = $(if $(filter 0,$(shell id -u)),unshare --mount --propagation private)
 
-.PHONY: test test-quick test-perf test-mainline test-sanitized test-scripts
+.PHONY: test test-quick test-perf test-mainline test-upstream test-sanitized test-scripts
 
 test: all ## all tests: both bases, sanitizers, guests (needs root)
-	@scripts/run-steps.sh test-perf $(QUICK_STEPS) test-sanitized test-mainline $(TEST_STEPS)
+	@scripts/run-steps.sh test-perf $(QUICK_STEPS) test-sanitized test-mainline test-upstream \
+		$(TEST_STEPS)
 
 test-quick: all ## the tests that run on this machine with this base (needs root)
 	@scripts/run-steps.sh test-perf $(QUICK_STEPS)
@@ -26,6 +27,11 @@ test-perf: all
 
 test-mainline:
 	@$(MAKE) BASE=mainline LINUX= test-perf
+
+test-upstream: ## run mainline's own, unchanged lock and kwork tests
+	@$(MAKE) BASE=mainline LINUX= all
+	@PATH=$(CURDIR)/build/mainline:$$PATH $(private) \
+		testing/run-upstream build/base/mainline/tools/perf/tests/shell
 
 test-sanitized: ## the unit tests and the perf.data paths under ASan and UBSan
 	$(call need,$(TEST_PACKAGES))
