@@ -3,11 +3,13 @@
 #include <err.h>
 #include <fcntl.h>
 #include <pthread.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -32,6 +34,8 @@ struct mix {
 	const struct load	*load;
 	u64			end_ns;
 	int			fd;
+	pid_t			tids[MAX_THREADS];	/* 0 stands for whoever asks */
+	unsigned int		nr_tids;
 	pthread_mutex_t		mutex;
 	pthread_cond_t		cond;
 };
@@ -91,11 +95,24 @@ static void futex_step(struct mix *mix, unsigned long n __maybe_unused)
 	pthread_mutex_unlock(&mix->mutex);
 }
 
+/* Yielding takes the lock of this CPU's run queue, and asking about a thread that of its CPU. */
+static void sched_step(struct mix *mix, unsigned long n)
+{
+	struct timespec interval;
+
+	if (!n)
+		mix->tids[__sync_fetch_and_add(&mix->nr_tids, 1)] = syscall(SYS_gettid);
+	n %= READ_ONCE(mix->nr_tids);
+	sched_rr_get_interval(READ_ONCE(mix->tids[n]), &interval);
+	sched_yield();
+}
+
 static const struct load loads[] = {
 	{ "writer",	write_step,	"write and pwrite one file in $TMPDIR, lockmix.PID" },
 	{ "mmap",	mmap_step,	"map, touch, protect and unmap memory" },
 	{ "fork",	fork_step,	"fork children that exit at once" },
 	{ "futex",	futex_step,	"wake each other through a condition variable" },
+	{ "sched",	sched_step,	"yield, and ask the scheduler about each other" },
 };
 
 static void *work(void *arg)
