@@ -18,6 +18,16 @@ static __always_inline bool profile_blob__known(__u64 id)
 	return profile_slots__find(profile_config.blob_slots, id) >= 0;
 }
 
+/* Tell user space, with one store in an interval: every event reads this cache line. */
+static __always_inline __u64 profile_blob__refuse(void)
+{
+	__u32 generation = PEEK(profile_control.generation);
+
+	if (PEEK(profile_control.no_room[generation & 1]) != generation + 1)
+		POKE(profile_control.no_room[generation & 1], generation + 1);
+	return 0;
+}
+
 /*
  * Store @size bytes, at most profile_config.blob_size, under @id, which is not
  * 0.  @data may point anywhere in the kernel.  Returns @id, or 0 if there is no room.
@@ -38,9 +48,11 @@ static __always_inline __u64 profile_blob__save(__u64 id, const void *data, __u6
 
 	slot = profile_slots__claim(profile_config.blob_slots, id);
 	blob = profile_at(&profile_blobs, slot);
+	if (!blob)
+		return profile_blob__refuse();
 	/* Once more, as an older verifier forgets the bound of a value that was spilled. */
 	barrier_var(size);
-	if (!blob || size > profile_config.blob_size)
+	if (size > profile_config.blob_size)
 		return 0;
 
 	bpf_probe_read_kernel(blob->data, size, data);

@@ -56,11 +56,12 @@ struct profile_config {
 	__u32	ordered_stores;	/* the CPU lets no store pass an earlier access */
 };
 
-/* Written by user space alone, and rarely. */
+/* Written rarely, and but for @no_room by user space alone. */
 struct profile_control {
 	__u32	enabled;
 	__u32	generation;	/* its lowest bit selects the half of the table in use */
 	__u64	stop_ns;	/* set once tracing has stopped */
+	__u32	no_room[2];	/* by half: 1 + the last generation in which a blob found none */
 };
 
 /* Each command lays a struct of its own over these words. */

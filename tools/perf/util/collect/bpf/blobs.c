@@ -12,6 +12,7 @@
 #include "util/collect/bpf/internal.h"
 #include "util/collect/frames.h"
 #include "util/debug.h"
+#include "util/profile/command.h"
 
 /* Intervals for which a moved blob that no row refers to is kept */
 #define GRACE_INTERVALS	2
@@ -62,6 +63,16 @@ const void *collect_bpf__blob(struct collect_bpf *bpf, u64 id, size_t *size)
 		}
 	}
 	return NULL;
+}
+
+int collect_bpf__note_blobs(struct collect_bpf *bpf, struct profile *profile)
+{
+	if (READ_ONCE(bpf->setup.control->no_room[bpf->ended & 1]) != bpf->ended + 1)
+		return 0;
+	return profile__note(profile,
+			     "the store of stacks and names was full, so some stacks are shown as %s, objects as %s and cgroups by their id: raise -M to %u or more",
+			     PROFILE_NO_STACK, PROFILE_OTHER,
+			     2 * max_t(u32, bpf->blob_room, PROFILE_DEFAULT_ROWS));
 }
 
 static int evict(struct collect_bpf *bpf, u32 slot)

@@ -89,6 +89,8 @@ u64 collect_bpf__take_lost(struct collect_bpf *bpf, unsigned int reason);
 
 /* The blob @id and its size, valid until recycle; NULL if there is none. */
 const void *collect_bpf__blob(struct collect_bpf *bpf, u64 id, size_t *size);
+/* Note in @profile if a blob of any kind found no room in the generation that has ended. */
+int collect_bpf__note_blobs(struct collect_bpf *bpf, struct profile *profile);
 /* The frames of stack @id without the tracer's (all, if @ksyms is NULL), and their number. */
 unsigned int collect_bpf__stack(struct collect_bpf *bpf, struct ksyms *ksyms, u64 id,
 				const u64 **ips);
