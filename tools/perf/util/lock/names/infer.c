@@ -5,7 +5,8 @@
  * The suspects are the structs that the cache may hold and that have a lock of the
  * right type at the offset.  The function that waits must then single out one name.
  * Much is within a few pointers of a file or a task, and the real type may hide
- * behind a void *, so that being in reach is not enough by itself.
+ * behind a void * or be no suspect at all, so that being in reach is never enough.
+ * testing/inference measures how often each kind of evidence errs.
  */
 #include <errno.h>
 #include <string.h>
@@ -33,6 +34,7 @@ struct inquiry {
 	struct suspect			*suspects;
 	size_t				nr;
 	bool				declared;
+	enum lock_clue			clue;		/* the last that was tried */
 };
 
 /* The names of the suspects that pass a test: how many (0, 1 or more), and the first. */
@@ -142,11 +144,12 @@ static void examine(struct suspect *suspect, struct lock_reach *reach, const cha
 }
 
 /* What the function that took the lock says.  No name at all lets its caller speak. */
-static struct verdict ask_taker(struct inquiry *q, const struct lock_reach *reach)
+static struct verdict ask_taker(struct inquiry *q)
 {
 	struct verdict verdict = judge(q, s, s->listed);
 	unsigned int nearest = LOCK_REACH_NEVER;
 
+	q->clue = LOCK_CLUE_LISTED;
 	if (verdict.nr)
 		return verdict;
 
@@ -154,24 +157,24 @@ static struct verdict ask_taker(struct inquiry *q, const struct lock_reach *reac
 		nearest = min(nearest, q->suspects[i].distance);
 
 	/* An argument, unless that or another argument points straight at a look-alike. */
+	q->clue = LOCK_CLUE_ARGUMENT;
 	if (!nearest)
 		return judge(q, s, s->distance <= 1);
 
 	/* A type that the cache is named after, with no look-alike any nearer. */
+	q->clue = LOCK_CLUE_DECLARED;
 	verdict = judge(q, s, s->declared && s->distance <= LOCK_REACH_MAX);
 	if (verdict.nr == 1 && judge(q, s, s->distance < verdict.first->distance).nr == 0)
 		return verdict;
 
 	/* The subsystem's own type, unless a look-alike is near and it is not. */
+	q->clue = LOCK_CLUE_NAMESAKE;
 	verdict = judge(q, s, s->namesake);
 	if (verdict.nr > 1 && nearest <= LOCK_REACH_MAX)
 		verdict = judge(q, s, s->namesake && s->distance <= LOCK_REACH_MAX);
 	if (verdict.nr == 1 && (nearest > 1 || verdict.first->distance == nearest))
 		return verdict;
 
-	/* The only one in reach, with no void * on the way to hide another. */
-	if (nearest <= reach->opaque && nearest <= LOCK_REACH_MAX)
-		return judge(q, s, s->distance <= LOCK_REACH_MAX);
 	return verdict.nr > 1 ? verdict : (struct verdict){};
 }
 
@@ -180,6 +183,7 @@ static struct verdict ask_witness(struct inquiry *q)
 {
 	struct verdict verdict = judge(q, s, s->distance <= 1);
 
+	q->clue = LOCK_CLUE_WITNESS;
 	return judge(q, s, !s->distance).nr ? verdict : (struct verdict){};
 }
 
@@ -200,7 +204,7 @@ static struct verdict ask_frames(struct inquiry *q)
 		if (reach.failed)
 			verdict.nr = 2;
 		else if (taker && !reach.helper)
-			verdict = ask_taker(q, &reach);
+			verdict = ask_taker(q);
 		else
 			verdict = ask_witness(q);
 
@@ -214,10 +218,11 @@ static struct verdict ask_frames(struct inquiry *q)
 	return verdict;
 }
 
-bool lock_infer__name(struct lock_types *types, const struct lock_evidence *evidence, char *name)
+enum lock_clue lock_infer__name(struct lock_types *types, const struct lock_evidence *evidence,
+				char *name)
 {
 	const struct lock_cache *cache = evidence->cache;
-	struct inquiry inquiry = { .types = types, .evidence = evidence };
+	struct inquiry inquiry = { .types = types, .evidence = evidence, .clue = LOCK_CLUE_CACHE };
 	struct verdict verdict = {};
 
 	if (!find_suspects(&inquiry) && inquiry.nr) {
@@ -230,5 +235,5 @@ bool lock_infer__name(struct lock_types *types, const struct lock_evidence *evid
 	if (verdict.nr == 1)
 		scnprintf(name, LOCK_FIELD_LEN, "%s", verdict.first->field.name);
 	free(inquiry.suspects);
-	return verdict.nr == 1;
+	return verdict.nr == 1 ? inquiry.clue : LOCK_CLUE_NONE;
 }
