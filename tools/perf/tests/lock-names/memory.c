@@ -4,6 +4,7 @@
 #include <unistd.h>
 #include <linux/compiler.h>
 #include <linux/kernel.h>
+#include "util/lock/names/arch.h"
 #include "util/lock/names/array.h"
 #include "util/lock/names/exports.h"
 #include "util/lock/names/kmem.h"
@@ -17,6 +18,7 @@
 #define DIRECT_MAP	0xffff9a3c40000000ULL
 #define VMEMMAP		0xffffd51180000000ULL
 #define IMAGE		0xffffffff82000000ULL
+#define X86_LOCAL_APIC	0xffffffffff5fc000ULL
 #define PAGES		(4U << 20)
 #define SLAB_PAGES	8
 
@@ -97,6 +99,22 @@ static u64 add_slab(struct memory *memory, const struct slab_case *c, u64 pfn, c
 	return DIRECT_MAP + pfn * sysconf(_SC_PAGESIZE) + c->pad + c->lie;
 }
 
+static void check_reach(int *failed, const struct lock_slab_layout *layout)
+{
+	const struct lock_image image = lock_arch__image(IMAGE);
+	const struct lock_name_config config = {
+		.slab = *layout, .image_start = image.start, .image_size = image.memory,
+	};
+	const u64 ram = (u64)PAGES * sysconf(_SC_PAGESIZE);
+
+	CHECK(failed, lock_name__is_memory(&config, DIRECT_MAP));
+	CHECK(failed, lock_name__is_memory(&config, DIRECT_MAP + ram - 1));
+	CHECK(failed, lock_name__is_memory(&config, IMAGE) == image.exact);
+	CHECK(failed, !lock_name__is_memory(&config, 0));
+	CHECK(failed, !lock_name__is_memory(&config, DIRECT_MAP + 2 * ram));
+	CHECK(failed, !lock_name__is_memory(&config, X86_LOCAL_APIC));
+}
+
 static void check_slab(int *failed, struct lock_types *types, const struct slab_case *c)
 {
 	struct memory memory = { .kmem.read = memory__read };
@@ -126,6 +144,8 @@ static void check_slab(int *failed, struct lock_types *types, const struct slab_
 	CHECK(failed, lock_slab__place(&layout, &memory.kmem, sighands, &cache) != place);
 	CHECK(failed, !lock_slab__place(&layout, &memory.kmem, tasks - 4096, &cache));
 	CHECK(failed, !lock_slab__place(&layout, &memory.kmem, IMAGE, &cache));
+
+	check_reach(failed, &layout);
 
 	/* A page of KFENCE's gives the cache, but no offset. */
 	poke32(&memory, VMEMMAP + 3000000 * 64ULL + 40, 1 << 16);

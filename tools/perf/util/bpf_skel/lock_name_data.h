@@ -183,6 +183,8 @@ struct lock_name_config {
 	__u32			task_pid;
 	__u64			static_start;
 	__u64			static_size;
+	__u64			image_start;	/* the part of it that holds no device */
+	__u64			image_size;
 	struct lock_slab_layout	slab;
 	struct lock_walk	own[LOCK_NAME_OWN];	/* for want of slab caches */
 	__u32			nr_ranges;
@@ -191,6 +193,19 @@ struct lock_name_config {
 		__u64		size;
 	} ranges[LOCK_NAME_RANGES];		/* variables given to -L */
 };
+
+/*
+ * Is @addr in the direct map or in the image?  A pointer from an object whose type is
+ * only assumed can be anything, and to read a device's register can change its state.
+ */
+static inline bool lock_name__is_memory(const __volatile__ struct lock_name_config *config,
+					__u64 addr)
+{
+	__u64 reach = config->slab.span << config->slab.page_shift;
+
+	return addr - config->slab.virt + reach < 2 * reach ||
+	       addr - config->image_start < config->image_size;
+}
 
 /* What the start-up probe reads at once. */
 #define LOCK_PROBE_BYTES	4096

@@ -46,6 +46,14 @@ static __always_inline __u64 lock_memo__load(struct lock_memo *memo, __u64 addr)
 	return value;
 }
 
+/* The pointer at @addr, or 0 if it is not safe to follow. */
+static __always_inline __u64 lock_memo__pointer(struct lock_memo *memo, __u64 addr)
+{
+	addr = lock_memo__load(memo, addr);
+	/* If the direct map is not known, nor is any cache, and all ways start at the waiter. */
+	return !lock_name_cfg.slab.span || lock_name__is_memory(&lock_name_cfg, addr) ? addr : 0;
+}
+
 /* The waiter.  The answer in @memo depends on it. */
 static __always_inline __u64 lock_memo__task(struct lock_memo *memo)
 {

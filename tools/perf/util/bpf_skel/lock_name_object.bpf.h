@@ -67,11 +67,12 @@ __noinline int lock_name__object(int slot, struct lock_memo *memo)
 	switch (rule->object_kind) {
 	case LOCK_OBJECT_DENTRY:
 		size = LOCK_SLAB_U32(lock_memo__load(memo, addr + lock_name_cfg.dentry_len));
-		addr = lock_memo__load(memo, addr + lock_name_cfg.dentry_name);
+		addr = lock_memo__pointer(memo, addr + lock_name_cfg.dentry_name);
 		break;
 	case LOCK_OBJECT_TASK:
-		addr = lock_memo__load(memo, addr + lock_name_cfg.task_leader);
-		if (!addr)
+		addr = lock_memo__pointer(memo, addr + lock_name_cfg.task_leader);
+		/* Only a task that leads itself is sure to have the pointers to its pid. */
+		if (!addr || profile_read_word(addr + lock_name_cfg.task_leader) != addr)
 			return 0;
 		number = LOCK_SLAB_U32(lock_memo__load(memo, addr + lock_name_cfg.task_pid));
 		if (profile_config.pid_ns)

@@ -24,14 +24,14 @@ struct {
 #define LOCK_SLAB_PEEK(memo, addr)	((void)(memo), profile_read_word(addr))
 #include "lock_name_slab.h"
 
-/* Where @walk leads, or 0 if it meets a null pointer. */
+/* Where @walk leads, or 0 if it meets a pointer that it must not follow. */
 static __always_inline __u64 lock_name__follow(struct lock_memo *memo,
 					       const __volatile__ struct lock_walk *walk)
 {
 	__u64 addr = (walk->from_task ? lock_memo__task(memo) : memo->lock) + walk->step[0];
 
 	for (int i = 1; i < LOCK_WALK_STEPS && i < walk->nr; i++) {
-		addr = lock_memo__load(memo, addr);
+		addr = lock_memo__pointer(memo, addr);
 		if (!addr)
 			return 0;
 		addr += walk->step[i];

@@ -16,6 +16,7 @@
 struct lock_image {
 	u64	start;
 	u64	size;
+	u64	memory;		/* how much of it, from @start, holds no device */
 	bool	exact;		/* nothing that was allocated lies in between */
 };
 
@@ -26,7 +27,10 @@ static inline struct lock_image lock_arch__image(u64 inside)
 
 #ifdef __x86_64__
 	(void)inside;
-	return (struct lock_image){ .start = -reach, .size = reach - 1, .exact = true };
+	/* The last 32 MiB are for the fixmap, which has the APICs. */
+	return (struct lock_image){
+		.start = -reach, .size = reach - 1, .memory = reach - (32 << 20), .exact = true,
+	};
 #else
 	/* Modules are within reach of a 32-bit offset, as on arm64, or their locks get no name. */
 	if (inside < reach)

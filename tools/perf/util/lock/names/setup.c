@@ -86,6 +86,17 @@ static int add_addresses(struct lock_names *names, struct lock_name_config *conf
 	return 0;
 }
 
+static void describe_image(struct lock_kernel *kernel, struct lock_name_config *config)
+{
+	u64 end = kernel->image.memory ? 0 : kernel->kmem->symbol(kernel->kmem, "_end");
+	u64 start = end ? kernel->kmem->symbol(kernel->kmem, "_stext") : 0;
+
+	config->static_start = kernel->image.start;
+	config->static_size = kernel->image.size;
+	config->image_start = start ?: kernel->image.start;
+	config->image_size = start ? end - start : kernel->image.memory;
+}
+
 static int describe_kernel(struct lock_names *names, struct lock_name_config *config)
 {
 	struct lock_kernel *kernel = names->kernel;
@@ -93,8 +104,7 @@ static int describe_kernel(struct lock_names *names, struct lock_name_config *co
 	int err = add_general_rules(names);
 
 	config->slab = kernel->slab;
-	config->static_start = kernel->image.start;
-	config->static_size = kernel->image.size;
+	describe_image(kernel, config);
 	config->dentry_name = lock_types__offset(types, "dentry", "d_name.name");
 	config->dentry_len = lock_types__offset(types, "dentry", "d_name.len");
 	config->task_leader = lock_types__offset(types, "task_struct", "group_leader");
