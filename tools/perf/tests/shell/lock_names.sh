@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # kwait: lock names and objects of loads with a known answer (exclusive)
 
+# shellcheck disable=SC2016 # jq has variables too
 # shellcheck source=lib/kwait.sh
 . "$(dirname "$0")/lib/kwait.sh"
 need_root
@@ -55,12 +56,33 @@ check_jq "a reused address inherits no name" "$profile" \
 	'count((.key.thread | startswith("reuse-")) and .key.lock == "file.f_pos_lock" and
 	       .key.object == .key.thread)' 12
 
+for keys in lock thread; do
+	check_ok "regroup by $keys" perf lock con -i "$profile" --group-by $keys --format json \
+		--output "$tmp/$keys.json"
+done
+check_jq "regrouping keeps the mark of an inferred name" "$tmp/lock.json" \
+	'[("pipe_inode_info.mutex", "inode.i_rwsem") as $lock | rows(.key.lock == $lock)[].inferred]' \
+	'[true,null]'
+check_jq "and drops it with the name" "$tmp/thread.json" 'count(.inferred)' 0
+
 # Without the address in the key, instances add up, although they are long freed.
 check_ok "trace by lock" perf lock con -b --group-by lock --format json --output "$profile" -- \
 	perf test -w lockwait distinct locks=50 pipe hold=0 times=2
 check_jq "one row for all files" "$profile" '[rows(.key.lock == "file.f_pos_lock")[].count]' "[50]"
 check_jq "one row for all pipes" "$profile" \
 	'[rows(.key.lock == "pipe_inode_info.mutex")[].count]' "[6]"
+
+# Only the stack tells a pipe's type.  The mark lasts for as long as the name, and is no key.
+marks='.rows | map(select(.key.lock == "pipe_inode_info.mutex" and .inferred) | .count)'
+check_jq "an inferred name is marked" "$profile" "$marks" "[6]"
+jq -c 'del(.rows[].inferred)' "$profile" > "$tmp/unmarked.json"
+check_ok "merge" perf lock con -i "$tmp/unmarked.json" -i "$profile" --format json \
+	--output "$tmp/merged.json"
+check_jq "so is a row that it is a part of" "$tmp/merged.json" "$marks" "[12]"
+check_ok "--diff" perf lock con -i "$profile" --diff "$tmp/unmarked.json" --format json \
+	--output "$tmp/diff.json"
+check_jq "a base without marks has the same rows" "$tmp/diff.json" \
+	"[($marks), (.rows | map(.change_ns) | unique)]" "[[6],[0]]"
 
 check_ok "-l" perf lock con -bl -- perf test -w lockwait hold=20 task fpos "file=$tmp/hot.log"
 check_match "upstream's columns, then the name and the object" "$err" \

@@ -14,11 +14,11 @@
 #include "util/build-id.h"
 #include "util/collect/compat.h"
 #include "util/collect/hush.h"
+#include "util/collect/kmodules.h"
 #include "util/collect/ksyms.h"
 #include "util/dso.h"
 #include "util/env.h"
 #include "util/event.h"
-#include "util/hashmap.h"
 #include "util/machine.h"
 #include "util/map.h"
 #include "util/maps.h"
@@ -43,12 +43,17 @@ struct ksyms {
 	bool		live;
 	bool		tried;
 	const char	*problem;
-	u64		modules;	/* their fingerprint when symbols were loaded */
+	const char	*missing_bound;	/* of the locking code */
+	const char	*bound_missed;	/* the same, once it has mattered */
+	u64		text_end;	/* of the image; 0 if not known */
+	struct kmodules	modules;
+	unsigned int	generation;
 	struct perf_env	env;
 	char		cached_kallsyms[PATH_MAX];
 };
 
 struct ksyms_search {
+	struct ksyms	*ksyms;
 	const char	*name;
 	u64		addr;
 	u64		offset;
@@ -83,6 +88,8 @@ struct ksyms *ksyms__new(struct machine *machine)
 		return NULL;
 	ksyms->machine = machine;
 	ksyms->live = !machine;
+	if (ksyms->live)
+		kmodules__init(&ksyms->modules);
 	perf_env__init(&ksyms->env);
 	return ksyms;
 }
@@ -95,6 +102,7 @@ void ksyms__delete(struct ksyms *ksyms)
 		machine__delete(ksyms->machine);
 	if (symbol_conf.kallsyms_name == ksyms->cached_kallsyms)
 		symbol_conf.kallsyms_name = NULL;
+	kmodules__exit(&ksyms->modules);
 	perf_env__exit(&ksyms->env);
 	free(ksyms);
 }
@@ -138,35 +146,35 @@ static const char *ksyms__load_kallsyms(struct ksyms *ksyms)
 	return machine__load_kallsyms(ksyms->machine, KALLSYMS) > 0 ? NULL : KSYMS_MISSING;
 }
 
-static int ksyms__mix_module(void *data, const char *name, u64 start, u64 size)
+void ksyms__poll(struct ksyms *ksyms)
 {
-	u64 *hash = data;
-
-	*hash = (*hash ^ str_hash(name) ^ start) * 0x9e3779b97f4a7c15ULL + size;
-	return 0;
-}
-
-static u64 ksyms__fingerprint(void)
-{
-	u64 hash = 0;
-
-	modules__parse(MODULES, &hash, ksyms__mix_module);
-	return hash;
+	kmodules__poll(&ksyms->modules);
 }
 
 void ksyms__refresh(struct ksyms *ksyms)
 {
-	if (!ksyms->live || !ksyms->tried || ksyms->problem ||
-	    ksyms->modules == ksyms__fingerprint())
+	if (!ksyms->live || !kmodules__cut(&ksyms->modules))
+		return;
+	ksyms->generation++;
+	if (ksyms->problem)
 		return;
 	machine__delete(ksyms->machine);
 	ksyms->machine = NULL;
 	ksyms->tried = false;
 }
 
+unsigned int ksyms__generation(const struct ksyms *ksyms)
+{
+	return ksyms->generation;
+}
+
+bool ksyms__doubts_module(const struct ksyms *ksyms, const char *module)
+{
+	return kmodules__is_successor(&ksyms->modules, module);
+}
+
 static const char *ksyms__load_live(struct ksyms *ksyms)
 {
-	ksyms->modules = ksyms__fingerprint();
 	if (symbol_conf.kptr_restrict)
 		return KSYMS_HIDDEN;
 	if (!symbol_conf.vmlinux_name && !symbol_conf.kallsyms_name)
@@ -235,6 +243,35 @@ static int ksyms__mark_loaded(struct map *map, void *data __maybe_unused)
 	return 0;
 }
 
+static void ksyms__find_bounds(struct ksyms *ksyms)
+{
+	static const char * const bounds[] = {
+		"__sched_text_start", "__sched_text_end", "__lock_text_start", "__lock_text_end",
+	};
+	struct map *map = machine__kernel_map(ksyms->machine);
+	unsigned int found = 0;
+	struct rb_node *node;
+	struct symbol *sym;
+
+	dso__for_each_symbol(map__dso(map), sym, node) {
+		if (sym->name[0] != '_')
+			continue;
+		if (!strcmp(sym->name, "_etext"))
+			ksyms->text_end = map__unmap_ip(map, sym->start);
+		for (size_t i = 0; i < ARRAY_SIZE(bounds); i++)
+			found |= !strcmp(sym->name, bounds[i]) << i;
+	}
+
+	ksyms->missing_bound = NULL;
+	for (size_t i = 0; i < ARRAY_SIZE(bounds); i++) {
+		if (!(found & 1U << i))
+			ksyms->missing_bound = bounds[i];
+	}
+	/* machine__is_lock_function() takes the others for granted, unless it has given up. */
+	if (ksyms->missing_bound)
+		ksyms->machine->sched.text_start = 1;
+}
+
 static const char *ksyms__load(struct ksyms *ksyms)
 {
 	const char *problem;
@@ -245,9 +282,11 @@ static const char *ksyms__load(struct ksyms *ksyms)
 		return KSYMS_MISSING;
 
 	problem = ksyms->live ? ksyms__load_live(ksyms) : ksyms__load_recorded(ksyms);
-	if (!problem)
-		maps__for_each_map(machine__kernel_maps(ksyms->machine), ksyms__mark_loaded, NULL);
-	return problem;
+	if (problem)
+		return problem;
+	maps__for_each_map(machine__kernel_maps(ksyms->machine), ksyms__mark_loaded, NULL);
+	ksyms__find_bounds(ksyms);
+	return NULL;
 }
 
 struct machine *ksyms__machine(struct ksyms *ksyms)
@@ -262,12 +301,22 @@ struct machine *ksyms__machine(struct ksyms *ksyms)
 	return ksyms->problem ? NULL : ksyms->machine;
 }
 
-/* Without CONFIG_KALLSYMS_ALL, these seem to cover all the data that follows them. */
-static bool ksyms__is_bound(const char *name)
+/* Some kernels' kallsyms calls all that is in .data a function. */
+static bool ksyms__is_code(struct ksyms *ksyms, struct map *map, struct symbol *sym)
 {
-	return strstarts(name, "__start_") || strstarts(name, "__stop_") ||
-	       strstarts(name, "__end_") || !strcmp(name, "_etext") ||
-	       !strcmp(name, "_einittext") || !strcmp(name, "_end");
+	return compat_symbol__is_function(sym) &&
+	       (!ksyms->text_end || map__unmap_ip(map, sym->start) < ksyms->text_end ||
+		map__dso(map) != map__dso(machine__kernel_map(ksyms->machine)));
+}
+
+/* Without CONFIG_KALLSYMS_ALL, these seem to cover all the data that follows them. */
+static bool ksyms__is_bound(const char *name, bool is_code)
+{
+	if (!strcmp(name, "_etext") || !strcmp(name, "_einittext") || !strcmp(name, "_end"))
+		return true;
+	/* __start_renaming() and __stop_tty() are functions. */
+	return !is_code && (strstarts(name, "__start_") || strstarts(name, "__stop_") ||
+			    strstarts(name, "__end_"));
 }
 
 static int ksyms__search_addr(struct map *map, void *data)
@@ -275,7 +324,10 @@ static int ksyms__search_addr(struct map *map, void *data)
 	struct ksyms_search *search = data;
 	u64 addr = map__map_ip(map, search->addr);
 	struct symbol *sym = dso__find_symbol(map__dso(map), addr);
+	const char *module = dso__short_name(map__dso(map));
+	struct ksyms *ksyms = search->ksyms;
 	struct rb_node *prev;
+	bool is_code;
 
 	if (!sym)
 		return 0;
@@ -283,7 +335,12 @@ static int ksyms__search_addr(struct map *map, void *data)
 	while ((prev = rb_prev(&sym->rb_node)) &&
 	       rb_entry(prev, struct symbol, rb_node)->start == sym->start)
 		sym = rb_entry(prev, struct symbol, rb_node);
-	if (ksyms__is_bound(sym->name))
+
+	is_code = ksyms__is_code(ksyms, map, sym);
+	if (ksyms__is_bound(sym->name, is_code) ||
+	    (!is_code && ksyms__doubts_module(ksyms, module)) ||
+	    kmodules__was_other_code(&ksyms->modules, module, map__unmap_ip(map, sym->start),
+				     search->addr))
 		return 0;
 
 	search->name = sym->name;
@@ -294,7 +351,7 @@ static int ksyms__search_addr(struct map *map, void *data)
 const char *ksyms__symbol(struct ksyms *ksyms, u64 ip, u64 *offset)
 {
 	struct machine *machine = ksyms__machine(ksyms);
-	struct ksyms_search search = { .addr = ip };
+	struct ksyms_search search = { .ksyms = ksyms, .addr = ip };
 	struct map *map;
 	int level;
 
@@ -427,7 +484,27 @@ const char *ksyms__problem(struct ksyms *ksyms)
 	return ksyms->problem;
 }
 
+bool ksyms__knows_locking(struct ksyms *ksyms)
+{
+	if (!ksyms__machine(ksyms))
+		return false;
+	ksyms->bound_missed = ksyms->missing_bound;
+	return !ksyms->missing_bound;
+}
+
 int ksyms__note(struct ksyms *ksyms, struct profile *profile)
 {
-	return ksyms->problem ? profile__note(profile, "%s", ksyms->problem) : 0;
+	int err = ksyms->problem ? profile__note(profile, "%s", ksyms->problem) : 0;
+
+	if (!err && ksyms->bound_missed)
+		err = profile__note(profile,
+				    "the kernel's symbols lack %s, so the locking code cannot be told from its callers: give whole ones with --vmlinux or --kallsyms",
+				    ksyms->bound_missed);
+	if (!err && ksyms->modules.failed)
+		err = profile__note(profile, "out of memory, so names in modules may be stale");
+	if (!err && *ksyms->modules.unloaded)
+		err = profile__note(profile,
+				    "the module %s was unloaded, so what lay in it or took its place may have no name, and a filter for a name in it keeps the old address",
+				    ksyms->modules.unloaded);
+	return err;
 }

@@ -21,11 +21,17 @@ int ksyms__check_files(void);
 struct ksyms *ksyms__new(struct machine *machine);
 void ksyms__delete(struct ksyms *ksyms);
 
+/* While tracing, so that a module which comes and goes within an interval is noticed. */
+void ksyms__poll(struct ksyms *ksyms);
 /*
- * If modules have come or gone since the symbols were loaded, forget them, and
- * with that the machine and all names that were handed out.  For long traces.
+ * At the end of each interval.  If modules have come or gone, forget the symbols,
+ * and with that the machine and all names that were handed out.
  */
 void ksyms__refresh(struct ksyms *ksyms);
+/* How often that has happened.  Whoever keeps names forgets them when this changes. */
+unsigned int ksyms__generation(const struct ksyms *ksyms);
+/* May the data of @module lie where another module had its own in this interval? */
+bool ksyms__doubts_module(const struct ksyms *ksyms, const char *module);
 
 /* The machine with its kernel symbols loaded, or NULL if there are none. */
 struct machine *ksyms__machine(struct ksyms *ksyms);
@@ -46,7 +52,9 @@ const struct profile_stack *ksyms__stack(struct ksyms *ksyms, struct profile *pr
 
 /* Why there are no symbols and what to do about it, or NULL if there are some. */
 const char *ksyms__problem(struct ksyms *ksyms);
-/* Put that into @profile as a note, if symbols were asked for. */
+/* Do the symbols bound the locking code?  If not, machine__is_lock_function() is never true. */
+bool ksyms__knows_locking(struct ksyms *ksyms);
+/* Note in @profile what the symbols that were asked for lack, and any module that was unloaded. */
 int ksyms__note(struct ksyms *ksyms, struct profile *profile);
 
 #endif /* PERF_UTIL_COLLECT_KSYMS_H */

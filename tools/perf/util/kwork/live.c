@@ -215,6 +215,7 @@ static int kwork_live__poll(struct profile_tracer *tracer)
 {
 	struct kwork_live *live = kwork_live__of(tracer);
 
+	ksyms__poll(live->rows.ksyms);
 	return ++live->nr_polls % POLLS_PER_TIDY ? 0 : kwork_live__tidy(live);
 }
 
@@ -292,6 +293,7 @@ static int kwork_live__read(struct profile_tracer *tracer, struct profile *profi
 	err = err ?: kwork_live__add_losses(live, skipped);
 	if (!err && kwork_live__blames_bystanders(live))
 		err = profile__note(profile, BYSTANDER_NOTE);
+	err = err ?: collect_bpf__note_blobs(live->bpf, profile);
 	err = err ?: kwork_rows__finish(&live->rows, profile, last);
 	return err || last ? err : collect_bpf__recycle(live->bpf);
 }

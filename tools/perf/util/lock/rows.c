@@ -149,7 +149,7 @@ static const char *caller_name(struct naming *naming, const struct lock_sighting
 
 	/* Without symbols, nothing tells the caller from the tracer and the locking code. */
 	if ((naming->key->marks & LOCK_KEY_HAS_FRAMES) && rows->opts->stack_skip < 0 &&
-	    ksyms__problem(rows->ksyms))
+	    !ksyms__knows_locking(rows->ksyms))
 		return PROFILE_UNKNOWN;
 	return ksyms__name(rows->ksyms, lock->stack[0], buf, KSYMS_NAME_LEN);
 }
@@ -255,7 +255,9 @@ int lock_rows__name(struct lock_rows *rows, struct profile *table, u32 keys,
 	name_lock(&naming, &name);
 	name_waiter(&naming);
 	name_owner(&naming);
-	return naming.failed ? lock_out_of_memory() : 1;
+	if (naming.failed)
+		return lock_out_of_memory();
+	return name.inferred ? LOCK_ROW_INFERRED : LOCK_ROW_NAMED;
 }
 
 void lock_stat__set_parts(struct profile_stat *stat, const u64 *part_ns)

@@ -45,8 +45,10 @@ bool lock_rows__resolve(struct lock_rows *rows, struct lock_sighting lock, struc
 unsigned int lock_rows__tables(struct lock_rows *rows, struct profile *profile, u8 marks,
 			       struct profile *tables[2], u32 keys[2]);
 
+enum { LOCK_ROW_NAMED = 1, LOCK_ROW_INFERRED };
+
 /*
- * Fill in the LOCK_NR_MEMBERS @values of @key for a table with @keys.  Returns 1,
+ * Fill in the LOCK_NR_MEMBERS @values of @key for a table with @keys.  Returns LOCK_ROW_*,
  * 0 if a filter that only user space can apply rejects the row, or -ENOMEM.
  */
 int lock_rows__name(struct lock_rows *rows, struct profile *table, u32 keys,

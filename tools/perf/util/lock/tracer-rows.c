@@ -144,6 +144,7 @@ static int add_row(struct collect_row *row, void *arg)
 
 	for (unsigned int i = 0; i < nr && err >= 0; i++) {
 		err = key ? lock_rows__name(rows, tables[i], keys[i], key, values) : 1;
+		row->stat.inferred = err == LOCK_ROW_INFERRED;
 		if (err > 0) {
 			err = profile__add(tables[i], key ? values : NULL, &row->stat, row->hist,
 					   row->nr_buckets);
@@ -170,5 +171,6 @@ int lock_tracer__read_rows(struct lock_tracer *lock, struct profile *profile)
 		err = profile__lose(profile, "no_stack", reading.unfiltered,
 				    "there was no room for their stacks, which -S needs; raise -M");
 	}
-	return err ?: lock_rows__annotate(&lock->rows, profile);
+	return err ?: collect_bpf__note_blobs(lock->bpf, profile) ?:
+	       lock_rows__annotate(&lock->rows, profile);
 }

@@ -6,6 +6,7 @@
 #include <bpf/btf.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
+#include <linux/zalloc.h>
 #include "util/lock/names/array.h"
 #include "util/lock/names/caches.h"
 #include "util/lock/names/members.h"
@@ -126,18 +127,33 @@ static int guess_types(struct lock_cache *cache, struct lock_types *types, const
 	return added;
 }
 
-int lock_cache__add_name(struct lock_cache *cache, struct lock_types *types, const char *name)
+static int type_name(struct lock_cache *cache, struct lock_types *types, const char *name)
 {
-	int added;
+	int added = guess_types(cache, types, name);
 
-	if (!lock_array__add(cache->names, cache->nr_names))
-		return -ENOMEM;
-	scnprintf(cache->names[cache->nr_names - 1], LOCK_CACHE_NAME_LEN, "%s", name);
-
-	added = guess_types(cache, types, name);
 	if (added > 0)
 		cache->typed++;
 	return min(added, 0);
+}
+
+int lock_cache__add_name(struct lock_cache *cache, struct lock_types *types, const char *name)
+{
+	if (!lock_array__add(cache->names, cache->nr_names))
+		return -ENOMEM;
+	scnprintf(cache->names[cache->nr_names - 1], LOCK_CACHE_NAME_LEN, "%s", name);
+	return type_name(cache, types, name);
+}
+
+int lock_cache__retype(struct lock_cache *cache, struct lock_types *types)
+{
+	int err = 0;
+
+	zfree(&cache->types);
+	cache->nr_types = 0;
+	cache->typed = 0;
+	for (size_t i = 0; !err && i < cache->nr_names; i++)
+		err = type_name(cache, types, cache->names[i]);
+	return err;
 }
 
 bool lock_cache__is_certain(const struct lock_cache *cache)

@@ -40,6 +40,8 @@ bool lock_cache__is_called(const struct lock_cache *cache, const char *name);
 
 /* Give @cache one more name, and the types that go by it. */
 int lock_cache__add_name(struct lock_cache *cache, struct lock_types *types, const char *name);
+/* Find the types for its names again, among other @types. */
+int lock_cache__retype(struct lock_cache *cache, struct lock_types *types);
 
 /* Are all objects of one known type? */
 bool lock_cache__is_certain(const struct lock_cache *cache);

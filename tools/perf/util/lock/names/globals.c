@@ -38,6 +38,7 @@ void lock_globals__exit(struct lock_globals *globals)
 	while (globals->nr)
 		free(globals->all[--globals->nr].name);
 	zfree(&globals->all);
+	globals->complete = false;
 }
 
 /* The linker's marks seem to cover whatever follows them. */
@@ -57,6 +58,7 @@ static bool is_mark(const char *name)
 
 struct loader {
 	struct lock_globals	*globals;
+	struct ksyms		*ksyms;
 	/* Some kernels' kallsyms calls all that is in .data a function. */
 	u64			data_start;
 	u64			data_end;
@@ -68,6 +70,9 @@ static int add_map(struct map *map, void *arg)
 	struct lock_globals *globals = loader->globals;
 	struct rb_node *node;
 	struct symbol *sym;
+
+	if (ksyms__doubts_module(loader->ksyms, dso__short_name(map__dso(map))))
+		return 0;
 
 	dso__for_each_symbol(map__dso(map), sym, node) {
 		struct rb_node *next = node;
@@ -88,10 +93,10 @@ static int add_map(struct map *map, void *arg)
 	return 0;
 }
 
-static int add_machine(struct lock_globals *globals, struct machine *machine, u64 data_start,
-		       u64 data_end)
+static int add_machine(struct lock_globals *globals, struct ksyms *ksyms, struct machine *machine,
+		       u64 data_start, u64 data_end)
 {
-	struct loader loader = { globals, data_start, data_start ? data_end : 0 };
+	struct loader loader = { globals, ksyms, data_start, data_start ? data_end : 0 };
 	int err = maps__for_each_map(machine__kernel_maps(machine), add_map, &loader);
 
 	/* With most variables missing, the few that are there seem to cover them. */
@@ -121,7 +126,7 @@ static bool may_have_debug_file(void)
 	return !access(path, R_OK);
 }
 
-static int add_debug_file(struct lock_globals *globals)
+static int add_debug_file(struct lock_globals *globals, struct ksyms *ksyms)
 {
 	struct perf_env env = {};
 	struct machine *machine;
@@ -133,7 +138,7 @@ static int add_debug_file(struct lock_globals *globals)
 	map = machine ? machine__kernel_map(machine) : NULL;
 	if (map && dso__load_vmlinux_path(map__dso(map), map) > 0) {
 		lock_globals__exit(globals);
-		err = add_machine(globals, machine, 0, 0);
+		err = add_machine(globals, ksyms, machine, 0, 0);
 	}
 	machine__delete(machine);
 	perf_env__exit(&env);
@@ -148,10 +153,10 @@ int lock_globals__load(struct lock_globals *globals, struct ksyms *ksyms, bool l
 	if (!machine)
 		return 0;
 
-	err = add_machine(globals, machine, ksyms__address(ksyms, "_sdata"),
+	err = add_machine(globals, ksyms, machine, ksyms__address(ksyms, "_sdata"),
 			  ksyms__address(ksyms, "_edata"));
 	if (!err && live && !globals->complete && may_have_debug_file())
-		err = add_debug_file(globals);
+		err = add_debug_file(globals, ksyms);
 	lock_globals__sort(globals);
 	return err;
 }

@@ -21,6 +21,7 @@ struct lock_names {
 	struct lock_filter	filter;
 	struct lock_globals	globals;
 	bool			globals_loaded;
+	unsigned int		generation;	/* of @ksyms, when names were last used */
 	struct lock_kernel	*kernel;
 
 	struct hashmap		rules;		/* place to struct lock_known */
@@ -37,6 +38,8 @@ const struct lock_global *lock_names__name_global(struct lock_names *names, u64 
 
 /* Without BPF skeletons, no-bpf.c stands in for these. */
 struct lock_kernel *lock_kernel__new(void);
+/* Modules have come or gone. */
+int lock_kernel__refresh(struct lock_kernel *kernel, struct ksyms *ksyms);
 bool lock_kernel__is_rt(struct lock_kernel *kernel);
 void lock_kernel__delete(struct lock_kernel *kernel);
 const char *lock_kernel__note(struct lock_kernel *kernel, bool names_shown);

@@ -6,6 +6,7 @@
 #include <bpf/btf.h>
 #include <linux/kernel.h>
 #include <linux/zalloc.h>
+#include "util/collect/ksyms.h"
 #include "util/debug.h"
 #include "util/lock/names/array.h"
 #include "util/lock/names/exports.h"
@@ -79,7 +80,8 @@ struct lock_kernel *lock_kernel__new(void)
 	lock_array__init_map(&kernel->answers);
 	lock_array__init_map(&kernel->learnt);
 
-	kernel->types = lock_types__load();
+	kernel->types = lock_types__load(NULL, NULL);
+	kernel->first_types = kernel->types;
 	if (kernel->types)
 		kernel->kmem = lock_kmem__open();
 	err = kernel->kmem ? lock_kernel__explore(kernel) : -errno;
@@ -90,6 +92,38 @@ fail:
 	       strerror(-err));
 	lock_kernel__delete(kernel);
 	return NULL;
+}
+
+static bool is_in_doubt(const char *module, void *ksyms)
+{
+	return ksyms__doubts_module(ksyms, module);
+}
+
+static void lock_kernel__drop_types(struct lock_kernel *kernel)
+{
+	if (kernel->types != kernel->first_types)
+		lock_types__delete(kernel->types);
+}
+
+int lock_kernel__refresh(struct lock_kernel *kernel, struct ksyms *ksyms)
+{
+	struct lock_types *types = lock_types__load(is_in_doubt, ksyms);
+	int err;
+
+	lock_array__free_map(&kernel->answers);
+	lock_array__init_map(&kernel->answers);
+	if (!types)
+		return -ENOMEM;
+	lock_kernel__drop_types(kernel);
+	kernel->types = types;
+
+	lock_regions__exit(&kernel->regions);
+	kernel->regions = (struct lock_regions){};
+	err = lock_regions__find(&kernel->regions, kernel->kmem, types);
+	/* Go on after an error: no cache may keep a type that is gone. */
+	for (size_t i = 0; i < kernel->caches.nr; i++)
+		err = lock_cache__retype(kernel->caches.all[i], types) ?: err;
+	return err;
 }
 
 bool lock_kernel__is_rt(struct lock_kernel *kernel)
@@ -107,7 +141,8 @@ void lock_kernel__delete(struct lock_kernel *kernel)
 	lock_caches__exit(&kernel->caches);
 	lock_regions__exit(&kernel->regions);
 	lock_kmem__close(kernel->kmem);
-	lock_types__delete(kernel->types);
+	lock_kernel__drop_types(kernel);
+	lock_types__delete(kernel->first_types);
 	free(kernel);
 }
 
@@ -122,8 +157,6 @@ const char *lock_kernel__note(struct lock_kernel *kernel, bool names_shown)
 			  kernel->left_out);
 	else if (names_shown && kernel->no_slab)
 		scnprintf(note, size, "locks in slab objects have no names: %s", kernel->no_slab);
-	else if (names_shown && kernel->no_room)
-		scnprintf(note, size, "too many objects, so some are shown as (other): raise -M");
 	else if (names_shown && !lock_regions__have(&kernel->regions, LOCK_AREA_PERCPU))
 		scnprintf(note, size,
 			  "the run queues were not found, so per-CPU locks have no names: that needs CONFIG_FAIR_GROUP_SCHED or CONFIG_KALLSYMS_ALL");

@@ -14,6 +14,7 @@
 
 struct lock_kernel {
 	struct lock_types	*types;
+	struct lock_types	*first_types;	/* the rules refer to these, whatever modules do */
 	struct lock_kmem	*kmem;
 	struct lock_regions	regions;
 	struct lock_image	image;
@@ -27,7 +28,6 @@ struct lock_kernel {
 	struct hashmap		answers;	/* resolve.c's, by place and stack */
 	struct hashmap		learnt;		/* address to struct lock_caller */
 	bool			unnamed_global;
-	bool			no_room;
 	char			left_out[128];	/* a lock that -L may have meant */
 	char			note[384];
 };

@@ -227,8 +227,21 @@ int lock_names__addresses(struct lock_names *names, const char *text, u64 **addr
 	return ret;
 }
 
+static void follow_modules(struct lock_names *names)
+{
+	if (names->generation == ksyms__generation(names->ksyms))
+		return;
+
+	names->generation = ksyms__generation(names->ksyms);
+	lock_globals__exit(&names->globals);
+	names->globals_loaded = false;
+	if (names->kernel && lock_kernel__refresh(names->kernel, names->ksyms))
+		pr_warning("Cannot read the modules' types again: their locks' names may be stale.\n");
+}
+
 void lock_names__learn(struct lock_names *names, const struct lock_sighting *lock)
 {
+	follow_modules(names);
 	if (names->kernel)
 		lock_resolve__learn(names, lock);
 }
@@ -238,8 +251,10 @@ bool lock_names__resolve(struct lock_names *names, const struct lock_sighting *l
 {
 	name->symbol[0] = '\0';
 	name->object[0] = '\0';
+	name->inferred = false;
 	scnprintf(name->name, sizeof(name->name), "%s", LOCK_UNNAMED);
 
+	follow_modules(names);
 	if (names->kernel)
 		return lock_resolve__row(names, lock, name);
 	if (lock->addr && (names->opts.symbol || names->opts.name))

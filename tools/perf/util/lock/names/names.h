@@ -35,6 +35,7 @@ struct lock_name {
 	char	symbol[LOCK_NAME_LEN];	/* "&task_struct", "rq_lock", "tasklist_lock" or "" */
 	char	name[LOCK_NAME_LEN];	/* "file.f_pos_lock", "&kmalloc-64+0x18", "(unnamed)" */
 	char	object[LOCK_NAME_LEN];	/* "hot.log" or "" */
+	bool	inferred;		/* @name rests on a waiter's stack */
 };
 
 /* Functions that fail say why, and return NULL or a negative errno. */

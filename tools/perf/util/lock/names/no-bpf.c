@@ -10,6 +10,12 @@ struct lock_kernel *lock_kernel__new(void)
 	return NULL;
 }
 
+int lock_kernel__refresh(struct lock_kernel *kernel __maybe_unused,
+			 struct ksyms *ksyms __maybe_unused)
+{
+	return -EOPNOTSUPP;
+}
+
 bool lock_kernel__is_rt(struct lock_kernel *kernel __maybe_unused)
 {
 	return false;

@@ -19,6 +19,7 @@
 struct answer {
 	char			symbol[LOCK_FIELD_LEN];
 	char			name[LOCK_FIELD_LEN];
+	bool			inferred;
 	enum lock_object_kind	object_kind;
 	long			zone;		/* its offset in the node, or -1 */
 	const struct lock_cache	*cache;
@@ -41,6 +42,7 @@ static bool name_member(struct lock_kernel *kernel, struct lock_type type, u32 o
 	return true;
 }
 
+/* Returns whether the stack has given the name. */
 static bool infer(struct lock_names *names, const struct lock_sighting *lock,
 		  const struct lock_cache *cache, char *name)
 {
@@ -56,9 +58,9 @@ static bool infer(struct lock_names *names, const struct lock_sighting *lock,
 	if (lock_cache__is_called(cache, LOCK_PTL_CACHE) && cache->users == 1 && !evidence.offset) {
 		scnprintf(name, LOCK_FIELD_LEN, "%s.ptl",
 			 lock_type__name(lock_kernel__page_type(names->kernel)));
-		return true;
+		return false;
 	}
-	return lock_infer__name(names->kernel->types, &evidence, name);
+	return lock_infer__name(names->kernel->types, &evidence, name) > LOCK_CLUE_CACHE;
 }
 
 static void answer_slab(struct lock_names *names, const struct lock_sighting *lock, u64 place,
@@ -90,7 +92,7 @@ static void answer_slab(struct lock_names *names, const struct lock_sighting *lo
 	else if (lock_cache__is_certain(cache))
 		name_member(kernel, cache->types[0], offset, kinds, answer->name);
 	else
-		infer(names, lock, cache, answer->name);
+		answer->inferred = infer(names, lock, cache, answer->name);
 
 	/* BPF took the object on the assumption that the lock is the expected one. */
 	if (known && !strcmp(answer->name, expected))
@@ -133,6 +135,7 @@ static void answer_heap(struct lock_names *names, const struct lock_sighting *lo
 						   lock_kinds(lock->flags));
 	if (caller)
 		scnprintf(answer->name, sizeof(answer->name), "%s", caller->lock);
+	answer->inferred = caller;
 }
 
 static void work_out(struct lock_names *names, const struct lock_sighting *lock,
@@ -232,7 +235,6 @@ static void name_object(struct lock_kernel *kernel, const struct lock_ident *ide
 
 	text = collect_bpf__blob(kernel->bpf, ident->object, &len);
 	if (!text) {
-		kernel->no_room = true;
 		scnprintf(buf, size, "%s", "(other)");
 	} else if (answer->object_kind == LOCK_OBJECT_TASK && (int)ident->object > 0) {
 		scnprintf(buf, size, "%.*s (%d)", (int)len, text, (int)ident->object);
@@ -290,6 +292,7 @@ bool lock_resolve__row(struct lock_names *names, const struct lock_sighting *loc
 		const struct answer *answer = find_answer(names, lock, &spare);
 
 		cache = answer->cache;
+		name->inferred = answer->inferred;
 		scnprintf(name->symbol, sizeof(name->symbol), "%s", answer->symbol);
 		scnprintf(name->name, sizeof(name->name), "%s", answer->name);
 		if (lock->ident.object)

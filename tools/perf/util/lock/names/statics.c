@@ -165,11 +165,13 @@ void lock_statics__name(struct lock_names *names, const struct lock_sighting *lo
 				     &search);
 		return;
 	}
-	if (name_learnt(kernel, addr, kinds, name))
+	name->inferred = name_learnt(kernel, addr, kinds, name);
+	if (name->inferred)
 		return;
 
 	if (function && !kernel->image.exact)
 		caller = lock_statics__heap_caller(kernel, function, kinds);
 	if (caller)
 		scnprintf(name->name, sizeof(name->name), "%s", caller->lock);
+	name->inferred = caller;
 }

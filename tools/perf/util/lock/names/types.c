@@ -78,7 +78,7 @@ struct lock_types *lock_types__new(struct lock_btf *btfs, size_t nr)
 	return types;
 }
 
-struct lock_types *lock_types__load(void)
+struct lock_types *lock_types__load(bool (*skip)(const char *module, void *arg), void *arg)
 {
 	struct btf *kernel = btf__load_vmlinux_btf();
 	struct lock_btf *btfs = NULL, *slot;
@@ -98,7 +98,8 @@ struct lock_types *lock_types__load(void)
 		char path[PATH_MAX];
 		struct btf *module;
 
-		if (entry->d_name[0] == '.' || !strcmp(entry->d_name, "vmlinux"))
+		if (entry->d_name[0] == '.' || !strcmp(entry->d_name, "vmlinux") ||
+		    (skip && skip(entry->d_name, arg)))
 			continue;
 		scnprintf(path, sizeof(path), BTF_DIR "/%s", entry->d_name);
 		module = btf__parse_raw_split(path, kernel);

@@ -35,7 +35,8 @@ struct lock_types {
 
 /* Takes @btfs, an allocated array, even if it fails. */
 struct lock_types *lock_types__new(struct lock_btf *btfs, size_t nr);
-struct lock_types *lock_types__load(void);
+/* Those of the running kernel, and of the modules that @skip, if given, does not turn down. */
+struct lock_types *lock_types__load(bool (*skip)(const char *module, void *arg), void *arg);
 void lock_types__delete(struct lock_types *types);
 
 /* Type @id without typedefs and qualifiers. */
