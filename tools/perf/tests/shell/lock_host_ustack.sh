@@ -63,8 +63,8 @@ x86_64)
 		: "rcx", "r11", "memory"); r; })' ;;
 aarch64)
 	call='({ register long n asm("x8") = nr, r asm("x0") = x, s asm("x1") = (long)y,
-		t asm("x2") = z; asm volatile("svc 0" : "+r"(r) : "r"(n), "r"(s), "r"(t) : "memory");
-		r; })' ;;
+		t asm("x2") = z;
+		asm volatile("svc 0" : "+r"(r) : "r"(n), "r"(s), "r"(t) : "memory"); r; })' ;;
 *)
 	skip "a system call convention that this test knows" ;;
 esac
