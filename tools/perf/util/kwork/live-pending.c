@@ -5,7 +5,7 @@
 #include <linux/time64.h>
 #include "util/collect/bpf/bpf.h"
 #include "util/kwork/live.h"
-#include "util/time-utils.h"
+#include "util/profile/clock.h"
 #include "bpf_skel/kwork_trace.skel.h"
 
 /* Younger tickets are not worth a system call each. */
@@ -48,7 +48,7 @@ static int kwork_live__check_tickets(struct kwork_live *live, u64 until_ns, bool
 
 int kwork_live__tidy(struct kwork_live *live)
 {
-	return kwork_live__check_tickets(live, rdclock() - TIDY_AGE_NS, /*tidy=*/true);
+	return kwork_live__check_tickets(live, profile_clock__now() - TIDY_AGE_NS, /*tidy=*/true);
 }
 
 static int kwork_live__add_runs(struct kwork_live *live, u64 now_ns)

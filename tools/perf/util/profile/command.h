@@ -145,7 +145,7 @@ struct profile_tracer {
 	u64 (*count)(struct profile_tracer *tracer);
 	/* Move what happened since the last call into @profile; if @last, stop first. */
 	int (*read)(struct profile_tracer *tracer, struct profile *profile, bool last);
-	/* When start() began tracing or read() drew the line, on CLOCK_MONOTONIC. */
+	/* When start() began tracing or read() drew the line, by profile_clock__now(). */
 	u64 boundary_ns;
 };
 

@@ -13,7 +13,7 @@
 #include <perf/cpumap.h>
 #include "util/cpumap.h"
 #include "util/debug.h"
-#include "util/time-utils.h"
+#include "clock.h"
 #include "descriptors.h"
 #include "report.h"
 #include "stream.h"
@@ -56,8 +56,8 @@ static s64 wall_clock_offset(void)
 	s64 offset = 0;
 
 	for (int i = 0; i < 3; i++) {
-		u64 before = rdclock(), wall = wall_clock();
-		u64 taken = rdclock() - before;
+		u64 before = profile_clock__now(), wall = wall_clock();
+		u64 taken = profile_clock__now() - before;
 
 		if (taken < shortest) {
 			shortest = taken;
@@ -157,7 +157,7 @@ static int watch(struct trace *trace)
 	u64 progress = trace->first_ns + PROGRESS_NS, poll = trace->first_ns;
 
 	while (!profile_workload__ended(&trace->workload)) {
-		u64 now = rdclock(), wake;
+		u64 now = profile_clock__now(), wake;
 		int ret = 0;
 
 		if (now >= end)
@@ -168,7 +168,7 @@ static int watch(struct trace *trace)
 		}
 		if (!ret && now >= boundary) {
 			ret = close_interval(trace);
-			boundary = next_beat(trace, rdclock(), interval_ns);
+			boundary = next_beat(trace, profile_clock__now(), interval_ns);
 		}
 		if (ret)
 			return ret;
@@ -179,7 +179,7 @@ static int watch(struct trace *trace)
 
 		wake = min(end, boundary);
 		wake = min(wake, poll);
-		now = rdclock();
+		now = profile_clock__now();
 		if (sleep_for(trace, wake > now ? wake - now : 0))
 			break;
 	}
@@ -231,7 +231,7 @@ static int collect(struct trace *trace)
 		ret = profile_fds__reserve(PROFILE_SPARE_FDS, PROFILE_SPARE_FDS);
 	if (ret < 0)
 		return ret;
-	trace->first_ns = tracer->boundary_ns ?: rdclock();
+	trace->first_ns = tracer->boundary_ns ?: profile_clock__now();
 	trace->start_ns = trace->first_ns;
 	greet(trace->opts);
 

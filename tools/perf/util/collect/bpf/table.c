@@ -7,7 +7,7 @@
 #include <linux/kernel.h>
 #include "util/bpf_skel/profile_hist.h"
 #include "util/collect/bpf/internal.h"
-#include "util/time-utils.h"
+#include "util/profile/clock.h"
 
 /* One half of the table */
 struct half {
@@ -83,7 +83,7 @@ int collect_bpf__attach(struct collect_bpf *bpf, u64 *now_ns)
 		bpf->attached = !err;
 	}
 
-	*now_ns = rdclock();
+	*now_ns = profile_clock__now();
 	WRITE_ONCE(bpf->setup.control->enabled, bpf->attached);
 	return err;
 }
@@ -98,7 +98,7 @@ int collect_bpf__cut(struct collect_bpf *bpf, bool last, u64 *now_ns)
 	else
 		WRITE_ONCE(control->generation, (bpf->ended + 1) & INT_MAX);
 
-	*now_ns = rdclock();
+	*now_ns = profile_clock__now();
 	if (last)
 		WRITE_ONCE(control->stop_ns, *now_ns);
 
