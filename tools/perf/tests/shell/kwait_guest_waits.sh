@@ -29,6 +29,7 @@ verify callers '
 	 end | to_entries[]) as {key: $name, value: $type} |
 	answer("\($name) is a \($type)"; waiter($name) and .key.type == $type; $name)
 ' --argjson rt $rt
+verify callers 'answer("a mutex after prepare_to_wait"; waiter("prepared"); "prepared")'
 check_no_match "native spinlocks get no warning" "$tmp/callers.log" virt_spin_lock
 
 # A waiter may also meet the scheduler's locks, for a moment.

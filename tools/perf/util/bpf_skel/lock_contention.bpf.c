@@ -8,6 +8,7 @@
 #include "lock_recall.bpf.h"
 #include "lock_waiter.bpf.h"
 #include "lock_waits.bpf.h"
+#include "lock_flush.bpf.h"
 #include "lock_hidden.bpf.h"
 #include "lock_holder.bpf.h"
 
@@ -61,12 +62,14 @@ __noinline int lock_begin__sleep(const struct lock_event *event)
 	if (lock_rules__begin_sleep(NULL, &cpu->spins, event, &wait))
 		return wait ? 1 : 0;
 
+	wait = lock_store__find(NULL, event->tid, 0);
+	if (!wait || wait->lock != event->lock)
+		return -1;
+
+	wait->switches = event->mark;
 	/* A mutex's waiter that goes (back) to sleep may have a new owner to wait for. */
-	if (lock_config.history_slots && !(event->flags & LOCK_F_SPIN)) {
-		wait = lock_store__find(NULL, event->tid, 0);
-		if (wait && wait->lock == event->lock && wait->has_history)
-			lock_owner__join(wait);
-	}
+	if (lock_config.history_slots && !(event->flags & LOCK_F_SPIN) && wait->has_history)
+		lock_owner__join(wait);
 	return -1;
 }
 
@@ -106,8 +109,11 @@ static __always_inline void lock_begin__select(void *ctx, struct lock_cpu *cpu,
 		wait = nested ? lock_store__find(NULL, event->tid, 0) : NULL;
 		wait = lock_rules__open_sleep(NULL, event, wait);
 		/* The rules need no mark in a wait that may sleep; the flush needs the task. */
-		if (wait)
+		if (wait) {
 			wait->mark = profile_address(task);
+			wait->switches = event->mark;
+			wait->outlasted = false;
+		}
 	}
 	if (!wait)
 		return;
@@ -135,12 +141,13 @@ int contention_begin(__u64 *ctx)
 	if (!cpu || !profile_control.enabled)
 		return 0;
 
-	/* We have interrupted the end.  The kernel will skip this spinning wait's, and count it. */
-	if (PEEK(cpu->busy)) {
-		if (!spins)
-			profile_lose(LOCK_LOST_RECURSION);
+	/*
+	 * We have interrupted or preempted the end.  The kernel will skip a spinning
+	 * wait's, and count it.  Any other wait may end later, and its begin has to
+	 * throw out the task's previous wait, whose end may just have been skipped.
+	 */
+	if (spins && PEEK(cpu->busy))
 		return 0;
-	}
 
 	lock_event__init(&event, task, ctx[0], profile_address(ctx));
 
@@ -238,15 +245,18 @@ int contention_end(__u64 *ctx)
 	if (!cpu || PEEK(cpu->busy))
 		return 0;
 
-	/* After the stop, the waits that may sleep belong to the flush. */
-	if (profile_control.stop_ns && !cpu->spins.depth)
-		return 0;
-
 	POKE(cpu->busy, true);
 	lock_event__init(&event, bpf_get_current_task_btf(), ctx[0], profile_address(ctx));
 
-	wait = lock_rules__end(NULL, &cpu->spins, &event);
-	if (wait && (!profile_control.stop_ns || lock_flags__spin(wait->flags))) {
+	wait = cpu->spins.depth ? lock_rules__end_spin(NULL, &cpu->spins, &event) : NULL;
+	if (!wait && !event.interrupt) {
+		/* After the stop, the waits that may sleep belong to the flush. */
+		if (profile_control.stop_ns)
+			lock_waits__outlast(event.tid, event.lock);
+		else
+			wait = lock_rules__end_sleep(NULL, &event);
+	}
+	if (wait) {
 		counted = lock_end__count(wait, now, !(int)ctx[1]);
 		lock_rules__close(NULL, &cpu->spins, wait, event.tid,
 				  lock_config.exclusive ? counted : 0);

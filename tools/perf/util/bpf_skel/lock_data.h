@@ -53,7 +53,8 @@ struct lock_wait {
 	__u32		slot;
 	__u32		cell;
 	__u32		generation;
-	__u32		unused;
+	__u16		switches;	/* the task's context switches at its last begin */
+	__u16		outlasted;	/* its end came after tracing had stopped */
 	struct lock_key	key;
 };
 

@@ -11,17 +11,12 @@ struct list_head___lock {
 	struct list_head___lock *next;
 } __core;
 
-struct mutex_waiter___lock {
-	struct list_head___lock list;
-	struct task_struct *task;
-} __core;
-
 struct mutex___list {
 	struct list_head___lock wait_list;
 } __core;
 
 struct mutex___first {
-	struct mutex_waiter___lock *first_waiter;
+	void *first_waiter;
 } __core;
 
 struct task_struct___lock {
@@ -88,25 +83,33 @@ static __always_inline __u64 lock_store__now(struct lock_store *store)
 	return bpf_ktime_get_ns();
 }
 
-/* Only the first on a mutex's list spins again. */
+static __always_inline bool lock_task__has_on_stack(struct task_struct *task, __u64 addr)
+{
+	__u64 stack = (__u64)((struct task_struct___profile *)task)->stack;
+
+	return addr - stack < profile_address((void *)bpf_task_pt_regs(task)) - stack;
+}
+
+/* Only the first on a mutex's list spins again.  Its mutex_waiter lies on its own stack. */
 __noinline int lock_mutex__first_is_current(__u64 lock)
 {
-	struct mutex_waiter___lock *first = NULL;
+	__u64 first = 0, head;
 
 	if (bpf_core_field_exists(((struct mutex___first *)0)->first_waiter)) {
-		first = BPF_CORE_READ((struct mutex___first *)lock, first_waiter);
+		first = (__u64)BPF_CORE_READ((struct mutex___first *)lock, first_waiter);
 	} else if (bpf_core_field_exists(((struct mutex___list *)0)->wait_list)) {
-		first = (void *)BPF_CORE_READ((struct mutex___list *)lock, wait_list.next) -
-			bpf_core_field_offset(((struct mutex_waiter___lock *)0)->list);
-	} else {
-		return false;
+		head = lock + bpf_core_field_offset(((struct mutex___list *)0)->wait_list);
+		first = profile_read_word(head);
+		if (first == head)
+			return false;
 	}
-	return (__u64)BPF_CORE_READ(first, task) == bpf_get_current_task();
+	return lock_task__has_on_stack(bpf_get_current_task_btf(), first);
 }
 
 /*
- * A waiter spins again in a sleeping state, unless it has just been woken.  If
- * that leaves a doubt about an open wait, read the lock's busy cache line.
+ * A waiter spins again in a sleeping state, unless it has just been woken.  But
+ * a caller that has done prepare_to_wait() is in such a state from the start, so
+ * the state only spares most new waits a read of the lock's busy cache line.
  */
 static __always_inline bool lock_store__queued(struct lock_store *store,
 					       const struct lock_event *event,
@@ -114,7 +117,7 @@ static __always_inline bool lock_store__queued(struct lock_store *store,
 {
 	struct task_struct___lock *task = (void *)bpf_get_current_task_btf();
 
-	return task->__state || (wait && lock_mutex__first_is_current(event->lock));
+	return (wait || task->__state) && lock_mutex__first_is_current(event->lock);
 }
 
 /* Put @wait into the table, as @entry says: its how, generation, lane and split.end_ns. */
@@ -163,91 +166,6 @@ __noinline int lock_wait__enter(struct lock_wait *wait, struct lock_entry *entry
 	entry->event.part_ns[LOCK_PART_HOLD] = entry->hold_ns;
 	lock_key__record(&wait->key, entry->generation, entry->lane, &entry->event);
 	return true;
-}
-
-/* An interval has ended: note the wait in @slot as pending.  The waiter may be changing it. */
-__noinline int lock_wait__note_pending(int slot, __u32 generation, __u64 now)
-{
-	struct lock_wait *wait = profile_at(&lock_waits, slot);
-	struct profile_event event = { .how = PROFILE_PENDING };
-	__u64 start = wait ? __sync_fetch_and_add(&wait->start_ns, 0) : 0;
-	struct lock_history *history;
-	struct lock_key key;
-
-	if (!start || start > now || now - start < lock_config.min_ns)
-		return 0;
-
-	key = wait->key;
-	history = lock_history__at(lock_history__find(wait->lock, wait->flags));
-	if (__sync_fetch_and_add(&wait->start_ns, 0) != start)
-		return 0;
-
-	if (lock_config.whole_rows && !(key.marks & LOCK_KEY_IS_SHARE))
-		lock_key__record(&key, generation, PROFILE_NO_LANE, &event);
-	if (lock_config.share_rows) {
-		struct lock_hold *hold = history ? lock_history__current(history) : NULL;
-
-		lock_owner__blame(&key, hold ? &hold->holder : NULL, hold ? hold->stack : 0);
-		lock_key__record(&key, generation, PROFILE_NO_LANE, &event);
-	}
-	return 0;
-}
-
-/* Tracing has stopped: count the wait in @slot with its time so far. */
-__noinline int lock_wait__cut_short(int slot, __u32 generation, __u64 now)
-{
-	struct lock_wait *wait = profile_at(&lock_waits, slot);
-	struct lock_entry *entry = profile_at(&lock_entries, 1);
-	struct task_struct *task;
-
-	if (!entry || !wait || !wait->start_ns || wait->start_ns > now)
-		return 0;
-
-	/* If the kernel has skipped the end, the task may have exited since. */
-	task = (void *)wait->mark;
-	if (BPF_CORE_READ(task, pid) != (__u32)profile_slots__key(lock_config.wait_slots, slot) ||
-	    BPF_CORE_READ((struct task_struct___lock *)task, exit_state))
-		return lock_wait__abandon(wait);
-
-	entry->split.end_ns = now;
-	entry->how = PROFILE_WHOLE | PROFILE_PENDING;
-	entry->generation = generation;
-	entry->lane = PROFILE_NO_LANE;
-	entry->event.tid = profile_task__tid_at(wait->mark);
-	bpf_core_read(entry->event.comm, sizeof(entry->event.comm), &task->comm);
-	lock_wait__enter(wait, entry, false);
-	return 0;
-}
-
-struct lock_flush {
-	__u64	generation;
-	__u64	now;
-	__u64	last;
-};
-
-static long lock_waits__flush_slot(__u32 slot, struct lock_flush *flush)
-{
-	if (!profile_slots__key(lock_config.wait_slots, slot))
-		return 0;
-
-	if (flush->last)
-		lock_wait__cut_short(slot, flush->generation, flush->now);
-	else if (profile_config.half_mask)
-		lock_wait__note_pending(slot, flush->generation, flush->now);
-	return 0;
-}
-
-/*
- * User space runs this after a grace period.  That outlasts any spinning wait,
- * so only those that may sleep can still be open.
- */
-SEC("raw_tp")
-int lock_flush(__u64 *ctx)
-{
-	struct lock_flush flush = { .generation = ctx[0], .now = ctx[1], .last = ctx[2] };
-
-	bpf_loop(profile_slots__size(lock_config.wait_slots), lock_waits__flush_slot, &flush, 0);
-	return 0;
 }
 
 #endif /* UTIL_BPF_SKEL_LOCK_WAITS_BPF_H */

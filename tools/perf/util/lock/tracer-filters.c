@@ -23,7 +23,7 @@ static enum lock_task_filter task_filter(const struct lock_target *target)
 	return LOCK_ALL_TASKS;
 }
 
-int lock_tracer__configure_filters(struct lock_tracer *lock, pid_t workload __maybe_unused)
+int lock_tracer__configure_filters(struct lock_tracer *lock)
 {
 	struct lock_contention_bpf *skel = lock->skel;
 	struct lock_config *config = lock->config;

@@ -102,7 +102,8 @@ static bool describe(struct lock_tracer *lock, const struct lock_wait *open,
 static bool is_open(struct lock_tracer *lock, const struct lock_wait *slots, u32 slot)
 {
 	return collect_bpf__slot_key(lock->bpf, lock->config->wait_slots, slot) &&
-	       slots[slot].start_ns && slots[slot].start_ns <= lock->tracer.boundary_ns;
+	       slots[slot].start_ns && slots[slot].start_ns <= lock->tracer.boundary_ns &&
+	       collect_bpf__run(lock->skel->progs.lock_check_wait, (u64[]){ slot }, 1) <= 0;
 }
 
 int lock_tracer__report_stuck(struct lock_tracer *lock, struct profile *profile)

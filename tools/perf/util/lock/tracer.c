@@ -107,7 +107,7 @@ static int create_table(struct lock_tracer *lock)
 	return 0;
 }
 
-static int configure(struct lock_tracer *lock, pid_t workload)
+static int configure(struct lock_tracer *lock)
 {
 	struct lock_contention_bpf *skel = lock_contention_bpf__open();
 	int err;
@@ -126,7 +126,7 @@ static int configure(struct lock_tracer *lock, pid_t workload)
 		return err;
 
 	lock_tracer__configure_owners(lock);
-	return lock_tracer__configure_filters(lock, workload) ?:
+	return lock_tracer__configure_filters(lock) ?:
 	       lock_tracer__configure_sampler(lock) ?:
 	       lock_work__configure(skel, lock->config->by_work) ?:
 	       lock_names__configure(lock->rows.names, skel);
@@ -153,7 +153,7 @@ static int start(struct profile_tracer *tracer, pid_t workload)
 	int err = lock_target__watch(&lock->opts->target) ?:
 		  collect_bpf__check("perf lock record") ?:
 		  lock_tracer__init_rows(lock) ?:
-		  configure(lock, workload) ?:
+		  configure(lock) ?:
 		  collect_bpf__load(lock->bpf) ?:
 		  lock_names__start(lock->rows.names, lock->bpf) ?:
 		  lock_tracer__fill_filters(lock, workload) ?:
@@ -182,9 +182,11 @@ static u64 count(struct profile_tracer *tracer)
 
 static int report_losses(struct lock_tracer *lock, struct profile *profile)
 {
-	u64 skipped = collect_bpf__skipped(lock->skel->progs.contention_begin) +
-		      collect_bpf__skipped(lock->skel->progs.contention_end);
+	u64 ends = collect_bpf__skipped(lock->skel->progs.contention_end);
+	u64 skipped = collect_bpf__skipped(lock->skel->progs.contention_begin) + ends;
 	int err = 0;
+
+	lock->skel->bss->lock_ends_skipped = ends;
 
 	for (int reason = 0; reason < LOCK_NR_LOST && !err; reason++) {
 		u64 lost = collect_bpf__take_lost(lock->bpf, reason);
@@ -241,7 +243,9 @@ static int read_interval(struct profile_tracer *tracer, struct profile *profile,
 		err = lock_tracer__visit_sleepers(lock) ?: lock_tracer__report_stuck(lock, profile);
 	}
 
+	/* The last flush adds to the losses: it throws out the waits whose end was skipped. */
 	err = err ?: collect_bpf__run(lock->skel->progs.lock_flush, flush, ARRAY_SIZE(flush)) ?:
+	      (last ? report_losses(lock, profile) : 0) ?:
 	      lock_tracer__read_rows(lock, profile) ?:
 	      lock_tracer__report_owners(lock, profile) ?:
 	      collect_bpf__note_stall(lock->bpf, profile) ?:

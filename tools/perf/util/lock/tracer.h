@@ -37,7 +37,7 @@ struct lock_tracer {
 };
 
 /* Each part sets up the skeleton before it is loaded, then fills its maps. */
-int lock_tracer__configure_filters(struct lock_tracer *lock, pid_t workload);
+int lock_tracer__configure_filters(struct lock_tracer *lock);
 int lock_tracer__fill_filters(struct lock_tracer *lock, pid_t workload);
 
 void lock_tracer__configure_stacks(struct lock_tracer *lock);
