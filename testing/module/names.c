@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Waits for locks in each kind of place: kmalloc, variables, run queues and zones. */
+#include <linux/fs.h>
 #include <linux/mmzone.h>
 #include <linux/module.h>
 #include <linux/percpu.h>
 #include <linux/slab.h>
+#include <linux/vmalloc.h>
 #include "kwait.h"
 
 /* Only the parameter of the function that waits tells this type. */
@@ -39,6 +41,8 @@ MODULE_PARM_DESC(runqueues, "The address of the symbol runqueues, which is not e
 KWAIT_WAITER(global, mutex_lock, mutex_unlock)
 KWAIT_WAITER(member, mutex_lock, mutex_unlock)
 KWAIT_WAITER(blind, mutex_lock, mutex_unlock)
+KWAIT_WAITER(proven, mutex_lock, mutex_unlock)
+KWAIT_WAITER(mapped, mutex_lock, mutex_unlock)
 KWAIT_WAITER(cpu, mutex_lock, mutex_unlock)
 
 static noinline u64 kwait_wait_typed(struct kwait_typed *typed)
@@ -93,6 +97,19 @@ int kwait_globals(struct kwait *kwait)
 	return 0;
 }
 
+/* perf knows a superblock by the root that points back to it. */
+static void kwait_super_duel(struct kwait *kwait, const char *name, u64 (*wait)(void *),
+			     struct dentry *root)
+{
+	struct super_block *sb = kzalloc(sizeof(*sb), GFP_KERNEL | __GFP_NOFAIL);
+
+	sb->s_root = root;
+	root->d_sb = sb;
+	kwait_mutex_duel(kwait, name, wait, &sb->s_sync_lock);
+	kfree(sb);
+	kvfree(root);
+}
+
 int kwait_names(struct kwait *kwait)
 {
 	struct kwait_typed *typed = kzalloc(sizeof(*typed), GFP_KERNEL | __GFP_NOFAIL);
@@ -104,6 +121,12 @@ int kwait_names(struct kwait *kwait)
 	kwait_mutex_duel(kwait, "cpu", kwait_wait_cpu, per_cpu_ptr(&kwait_percpu_lock, 1));
 	kfree(pollux);
 	kfree(typed);
+
+	/* The second root lies among the mappings of devices, where perf must not read. */
+	kwait_super_duel(kwait, "proven", kwait_wait_proven,
+			 kzalloc(sizeof(struct dentry), GFP_KERNEL | __GFP_NOFAIL));
+	kwait_super_duel(kwait, "mapped", kwait_wait_mapped,
+			 __vmalloc(sizeof(struct dentry), GFP_KERNEL | __GFP_NOFAIL));
 	return 0;
 }
 
