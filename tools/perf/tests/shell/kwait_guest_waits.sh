@@ -45,7 +45,8 @@ verify names '
 	  to_entries[]) as {key: $name, value: $lock} |
 	 expect("\($name) waits for \($lock)"; keys_of(long($name); .lock); [$lock])),
 	expect("a proof"; keys_of(long("proven"); .lock); ["super_block.s_sync_lock"]),
-	expect("no proof through vmalloc memory"; keys_of(long("mapped"); .lock[:9]); ["&kmalloc-"]),
+	expect("no proof through vmalloc memory";
+	       keys_of(long("mapped"); .lock[:9]); ["&kmalloc-"]),
 	expect("only the name that the stack gave is marked";
 	       [("typed", "proven", "twin", "mutex", "global") as $name |
 		rows(long($name)) | any(.inferred)]; [true, false, false, false, false]),

@@ -61,8 +61,8 @@ for keys in lock thread; do
 		--output "$tmp/$keys.json"
 done
 check_jq "regrouping keeps the mark of an inferred name" "$tmp/lock.json" \
-	'[("pipe_inode_info.mutex", "inode.i_rwsem") as $lock | rows(.key.lock == $lock)[].inferred]' \
-	'[true,null]'
+	'[("pipe_inode_info.mutex", "inode.i_rwsem") as $lock |
+	  rows(.key.lock == $lock)[].inferred]' '[true,null]'
 check_jq "and drops it with the name" "$tmp/thread.json" 'count(.inferred)' 0
 
 # Without the address in the key, instances add up, although they are long freed.

@@ -7,7 +7,6 @@
 #include <sys/stat.h>
 #include <api/fs/fs.h>
 #include <linux/kernel.h>
-#include <linux/string.h>
 #include <linux/zalloc.h>
 #include "util/build-id.h"
 #include "util/collect/kmodules.h"
@@ -126,7 +125,7 @@ bool kmodules__cut(struct kmodules *modules)
 		module->went = module->went ? KMODULE_IN_CUT : KMODULE_NOT;
 		modules->all[kept++] = *module;
 		if (module->went)
-			strlcpy(modules->unloaded, module->name, sizeof(modules->unloaded));
+			memcpy(modules->unloaded, module->name, sizeof(modules->unloaded));
 	}
 	modules->nr = kept;
 	return changed;

@@ -172,6 +172,7 @@ static int poll_target(struct profile_tracer *tracer)
 {
 	struct lock_tracer *lock = lock_tracer(tracer);
 
+	ksyms__poll(lock->ksyms);
 	return lock_tracer__poll_rows(lock) ?: lock_target__gone(&lock->opts->target);
 }
 
