@@ -113,7 +113,7 @@ static int configure(struct lock_tracer *lock)
 	int err;
 
 	if (!skel)
-		return lock_out_of_memory();
+		return collect_bpf__cannot_open();
 
 	lock->skel = skel;
 	lock->config = &skel->rodata->lock_config;
