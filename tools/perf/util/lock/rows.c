@@ -276,7 +276,7 @@ int lock_rows__lose(struct profile *profile, enum lock_lost reason, u64 count)
 		[LOCK_LOST_RECURSION] = { "recursion",
 			"they interrupted the tracer itself; fewer keys make that rarer" },
 		[LOCK_LOST_NO_END] = { "no_end",
-			"the kernel skipped their end, or the recording lacks it: use -a and a larger -m" },
+			"their end was skipped or not recorded; record with -a and a larger -m" },
 		[LOCK_LOST_NO_SLOT] = { "no_slot", "too many waits were open at once; raise -M" },
 		[LOCK_LOST_TOO_DEEP] = { "too_deep", "they were nested in six other waits" },
 	};
