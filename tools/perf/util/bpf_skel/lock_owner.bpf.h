@@ -260,16 +260,23 @@ __noinline int lock_history__free_orphan(int slot, __u64 lock)
 	return orphan;
 }
 
-/* With the guard of @lock held: free an orphan among the slots that @key can have. */
-__noinline int lock_history__make_room(__u64 key, __u64 lock)
+/* With the guard of @lock held: claim an orphan's slot for @key, or return -1. */
+__noinline int lock_history__claim_orphan(__u64 key, __u64 lock)
 {
 	__u32 first = profile_slots__home(lock_config.history_slots, key) * PROFILE_BUCKET_SLOTS;
 
 	for (int i = 0; i < (PROFILE_MAX_SPILL + 1) * PROFILE_BUCKET_SLOTS; i++) {
-		if (lock_history__free_orphan(first + i, lock))
-			return true;
+		int slot;
+
+		if (!lock_history__free_orphan(first + i, lock))
+			continue;
+
+		/* Another CPU may get there first. */
+		slot = profile_slots__place(lock_config.history_slots, key);
+		if (slot >= 0)
+			return slot;
 	}
-	return false;
+	return -1;
 }
 
 /* With the guard held: the slot of a new history for the lock of @wait, or -1. */
@@ -279,9 +286,7 @@ static __always_inline int lock_history__claim(const struct lock_wait *wait,
 	__u64 key = lock_history__key(wait->lock, wait->flags);
 	int slot = profile_slots__claim(lock_config.history_slots, key);
 
-	if (slot < 0 && state->has_orphans && lock_history__make_room(key, wait->lock))
-		slot = profile_slots__place(lock_config.history_slots, key);
-	return slot;
+	return slot < 0 && state->has_orphans ? lock_history__claim_orphan(key, wait->lock) : slot;
 }
 
 static __always_inline bool lock_wait__needs_offcpus(const struct lock_wait *wait)
