@@ -8,7 +8,9 @@
 
 # Without the release event, only some locks tell who holds them.
 owned='["mutex", "signal", "rwsem_r", "rwsem_w", "rtmutex"]'
+lacks='["lock:contended_release"]'
 if kernel_has btf_trace_contended_release; then
+	lacks='[]'
 	owned+='+ ["raw", "spin", "sem", "percpu_r", "percpu_w"]'
 elif is_preempt_rt; then
 	owned+='+ ["spin", "rwlock_r"]'
@@ -33,4 +35,7 @@ verify owners "($owned)"' as $owned |
 		 $right | map(select(.key.owner_stack | through("^kwait_holder$"))) |
 		 sum(.total_ns); known($name).low_ns * 0.9; $all))
 '
+verify owners 'expect("what the owners of spinlocks are said to lack";
+	[.notes[]? | capture("spinlocks are inexact: the kernel lacks (?<what>[^,]*)").what];
+	$lacks)' --argjson lacks "$lacks"
 finish

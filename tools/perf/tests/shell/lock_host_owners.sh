@@ -93,4 +93,24 @@ check_answers "all owners together"
 check_caused "hand-over" handover
 check_shares "replay"
 
+# check_spinlocks WHAT INEXACT OPTION...: if the storm made waits, is their owners' warning there?
+check_spinlocks()
+{
+	check_ok "$1: record" perf record -a -o "$data" -e lock:contention_begin \
+		-e lock:contention_end -e lock:contended_release "${@:3}" \
+		-- "${lockwait[@]}" spinstorm ms=50
+	check_ok "$1: replay" perf lock contention -i "$data" -o -t -Y spinlock \
+		--format json --output "$profile"
+	if [ "$(ask '.rows | sum(.count - .pending) < 10')" = true ]; then
+		skip_part "$1" "events for spinlocks"
+		return
+	fi
+	check_profile "$1" 'any(.notes[]?; test("spinlocks are inexact.*CONTENDED_RELEASE"))' "$2"
+}
+
+check_spinlocks "a recording without their releases" true --filter 'lock_addr == 0'
+if has_symbol '(queued_spin_release|native_queued_spin_unlock)_traced'; then
+	check_spinlocks "a recording with them" false
+fi
+
 finish

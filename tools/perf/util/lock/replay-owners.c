@@ -31,6 +31,7 @@ int lock_replay__join(struct lock_replay *lock, struct lock_wait *wait, u64 now)
 
 	if (marks_of(wait))
 		lock_marks__take(marks_of(wait), history, now);
+	history->type = lock_flags__type(wait->flags);
 	history->waiters++;
 	wait->first_hold = history->seq;
 	wait->has_history = true;
@@ -66,6 +67,7 @@ int lock_replay__release(struct lock_replay *lock, const struct replay_sample *s
 	if (!history)
 		return 0;
 
+	lock->saw_spinlock_release |= history->type == LOCK_F_SPIN;
 	if (lock->opts->keys & LOCK_KEY(OWNER_STACK)) {
 		nr = replay_sample__kernel_stack(sample, ips,
 						 lock->opts->other_depth + PROFILE_TRACE_LEAD);
@@ -102,6 +104,7 @@ int lock_replay__share(struct lock_replay *lock, struct lock_outcome *outcome)
 	struct lock_key key = wait->key;
 	int err = 0;
 
+	lock->saw_spinlock |= outcome->acquired && wait->flags == LOCK_F_SPIN;
 	lock_split__begin(&split, history, wait, outcome->acquired ? &holder : NULL);
 	lock_history__book(history);
 	if (marks_of(wait) && lock_split__is_forgotten(&split, history))
@@ -127,6 +130,16 @@ int lock_replay__share(struct lock_replay *lock, struct lock_outcome *outcome)
 			err = lock_replay__add(lock, &key, &stat);
 	}
 	return err;
+}
+
+int lock_replay__note_owners(struct lock_replay *lock, struct profile *profile)
+{
+	if (!lock->saw_spinlock || lock->saw_spinlock_release)
+		return 0;
+	return profile__note(profile, "%s %s %s",
+			     "The owners of spinlocks are inexact: none was seen to release one.",
+			     "Record with -a; if it was, the kernel may lack",
+			     "CONFIG_QUEUED_SPINLOCKS_TRACE_CONTENDED_RELEASE.");
 }
 
 int lock_replay__share_pending(struct lock_replay *lock, const struct lock_wait *wait)

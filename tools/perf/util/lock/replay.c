@@ -266,6 +266,7 @@ static int finish_interval(struct lock_replay *lock, struct profile *profile)
 				    "is lost, or joined with its thread's next wait for the lock.",
 				    "Record with -a, and give -C to perf lock contention.");
 	}
+	err = err ?: lock_replay__note_owners(lock, profile);
 	lock_replay__forget_names(lock);
 	return err ?: lock_rows__annotate(&lock->rows, profile);
 }

@@ -39,6 +39,8 @@ struct lock_replay {
 
 	struct lock_memo	*memos;		/* the names of recent keys */
 	u64			lost[LOCK_NR_LOST];
+	bool			saw_spinlock;	/* a waiter has taken one, with owners */
+	bool			saw_spinlock_release;
 	bool			lacks_cpus;	/* it was recorded with -C */
 };
 
@@ -88,6 +90,8 @@ void lock_replay__leave(struct lock_replay *lock, struct lock_wait *wait);
 int lock_replay__release(struct lock_replay *lock, const struct replay_sample *sample);
 /* Split @outcome among the owners, and set its hold time. */
 int lock_replay__share(struct lock_replay *lock, struct lock_outcome *outcome);
+/* Say in @profile if owners are inexact. */
+int lock_replay__note_owners(struct lock_replay *lock, struct profile *profile);
 /* Note @wait as pending under the lock's present owner. */
 int lock_replay__share_pending(struct lock_replay *lock, const struct lock_wait *wait);
 
