@@ -24,7 +24,8 @@ check_answers "all owners together"
 check_caused "hand-over" handover
 check_caused "an owner that is killed, and the next one" exits
 check_profile "histograms hold every share" \
-	'[any(.rows[]; .shares), all(.rows[]; (.hist | sum(.[1])) == .count + .shares)]' '[true,true]'
+	'[any(.rows[]; .shares), all(.rows[]; (.hist | sum(.[1])) == .count + .shares)]' \
+	'[true,true]'
 check_profile "the owner's name" \
 	'rows(of(answer("pipe"))) | max_by(.total_ns).key.owner' lw-owner
 check_owner "a sleeping owner" pipe owners 'sys_write'
