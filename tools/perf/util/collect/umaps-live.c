@@ -20,8 +20,8 @@
 #include "util/machine.h"
 #include "util/mmap.h"
 #include "util/ordered-events.h"
+#include "util/profile/clock.h"
 #include "util/synthetic-events.h"
-#include "util/time-utils.h"
 
 /* Enough for 3,000 new processes a second on each CPU */
 #define RING_PAGES	64
@@ -102,7 +102,7 @@ int umaps_live__poll(struct umaps_live *live)
 	struct mmap *ring;
 	int err = 0;
 
-	live->wall_offset = wall_clock() - rdclock();
+	live->wall_offset = wall_clock() - profile_clock__now();
 	/* A round delivers, in order, what the round before it has read. */
 	for (int round = 0; round < 2 && !err; round++) {
 		for (int i = 0; !err && (ring = compat_evlist__ring(live->evlist, i)); i++)
@@ -117,8 +117,9 @@ static int umaps_live__scanned(const struct perf_tool *tool, union perf_event *e
 			       struct machine *machine __maybe_unused)
 {
 	struct umaps_live *live = container_of(tool, struct umaps_live, tool);
+	u64 time = live->rescan ? profile_clock__now() : 0;
 
-	return umaps__process(live->umaps, event, live->rescan ? rdclock() : 0, wall_clock());
+	return umaps__process(live->umaps, event, time, wall_clock());
 }
 
 /* Whatever changes while /proc is read is in the rings. */

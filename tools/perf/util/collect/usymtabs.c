@@ -149,11 +149,9 @@ static u64 file__changed_ns(const struct file *file)
 static bool file__maps_as(const struct file *file, const struct umap *map, bool any_device)
 {
 	void *addr = mmap(NULL, 1, PROT_READ, MAP_PRIVATE, file->fd, 0);
-	unsigned int maj, min;
 	bool same = false;
 	char *line = NULL;
 	size_t size = 0;
-	u64 start, ino;
 	FILE *maps;
 
 	if (addr == MAP_FAILED)
@@ -161,10 +159,16 @@ static bool file__maps_as(const struct file *file, const struct umap *map, bool 
 
 	maps = fopen("/proc/self/maps", "re");
 	while (maps && !same && getline(&line, &size, maps) > 0) {
-		if (sscanf(line, "%" SCNx64 "-%*x %*s %*x %x:%x %" SCNu64,
-			   &start, &maj, &min, &ino) != 4)
+		/* start-end perms offset major:minor inode path */
+		char *colon = strchr(line, ':'), *rest;
+		unsigned long maj, min;
+
+		if (!colon || strtoull(line, NULL, 16) != (uintptr_t)addr)
 			continue;
-		same = start == (uintptr_t)addr && ino == map->ino &&
+		*colon = '\0';
+		maj = strtoul(strrchr(line, ' ') ?: "", NULL, 16);
+		min = strtoul(colon + 1, &rest, 16);
+		same = strtoull(rest, NULL, 10) == map->ino &&
 		       (any_device || (maj == map->maj && min == map->min));
 	}
 	free(line);
