@@ -1,14 +1,15 @@
 # SPDX-License-Identifier: GPL-2.0
 #
-# The output formats in their real consumers, and the fuzzer for what we read.
+# The output formats in their real consumers, and the fuzzers for what we read.
 
-## FUZZ_SECONDS=60       how long "make fuzz" runs
+## FUZZ_SECONDS=60       how long "make fuzz" runs each of its two fuzzers
+## FUZZ_DATA=FILE...     small recordings, as more seeds for it
 FUZZ_SECONDS ?= 60
 
 CONSUMERS := build/consumers
 CONSUMER_PACKAGES := chromium fonts-dejavu-core golang-go curl iproute2 systemd
 
-.PHONY: test-consumers fuzz test-fuzz
+.PHONY: test-consumers fuzz test-fuzz test-newer-data
 
 # Installing these would start servers on all of the machine's addresses; they are only unpacked.
 $(CONSUMERS)/.unpacked:
@@ -59,11 +60,19 @@ fuzz_run = $(FUZZ)/fuzzer -max_len=4096 -timeout=10 -artifact_prefix=$(FUZZ)/ \
 	-dict=tools/perf/tests/profile/fuzz.dict
 fuzz_seeds := tools/perf/tests/shell/profiles
 
-fuzz: $(FUZZ)/fuzzer ## fuzz the reading of profiles and option values with libFuzzer
+fuzz: $(FUZZ)/fuzzer all ## fuzz the reading of profiles, option values and perf.data
 	$(fuzz_run) -max_total_time=$(FUZZ_SECONDS) $(FUZZ)/corpus $(fuzz_seeds)
+	testing/fuzz-data.py --seconds $(FUZZ_SECONDS) $(TREE)/perf $(FUZZ) $(FUZZ_DATA)
 
 # The same inputs each time, so that the target does not rot and the test does not flake.
 TEST_STEPS += test-fuzz
-test-fuzz: $(FUZZ)/fuzzer
+test-fuzz: $(FUZZ)/fuzzer all
+	@testing/fuzz-data.py --runs 200 $(TREE)/perf $(FUZZ)
 	@if $(fuzz_run) $(fuzz_seeds)/* &>$(FUZZ)/log; then echo 'ok the fuzzer runs its seeds'; \
 	else cat $(FUZZ)/log; echo 'FAILED the fuzzer runs its seeds'; exit 1; fi
+
+TEST_STEPS += test-newer-data
+test-newer-data: all ## read what the mainline base's perf records
+	@$(MAKE) BASE=mainline LINUX= all
+	@KWAIT_RECORDERS=$(CURDIR)/build/mainline/perf $(private) scripts/perf-test.sh $(TREE)/perf \
+		'in each form of perf.data'
