@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Two threads that each hold the mutex the other wants, and a third stuck behind them. */
+/* Two threads that each hold the mutex the other wants, and two more stuck behind them. */
 #include <linux/delay.h>
 #include <linux/sched/signal.h>
-#include <linux/slab.h>
+#include <linux/vmalloc.h>
 #include "kwait.h"
 
 static DEFINE_MUTEX(kwait_lock_a);
 static DEFINE_MUTEX(kwait_lock_b);
-static DEFINE_MUTEX(kwait_lock_victim);
+static DEFINE_MUTEX(kwait_lock_last);
 
 struct kwait_party {
 	const char		*name;
@@ -17,7 +17,8 @@ struct kwait_party {
 };
 
 struct kwait_deadlock {
-	struct kwait_party	parties[3];
+	struct kwait_party	parties[4];
+	struct mutex		in_vmalloc;
 };
 
 static noinline void kwait_wait_abba(void *arg)
@@ -25,7 +26,7 @@ static noinline void kwait_wait_abba(void *arg)
 	struct kwait_party *party = arg;
 
 	mutex_lock(party->has);
-	while (!mutex_is_locked(&kwait_lock_a) || !mutex_is_locked(&kwait_lock_b))
+	while (!mutex_is_locked(party->wants))
 		usleep_range(500, 1000);
 	WRITE_ONCE(party->asked, true);
 	if (!mutex_lock_killable(party->wants))
@@ -39,7 +40,8 @@ int kwait_deadlock(struct kwait *kwait)
 		.parties = {
 			{ "ab", &kwait_lock_a, &kwait_lock_b },
 			{ "ba", &kwait_lock_b, &kwait_lock_a },
-			{ "victim", &kwait_lock_victim, &kwait_lock_a },
+			{ "victim", NULL, &kwait_lock_a },
+			{ "last", &kwait_lock_last, NULL },
 		},
 	};
 	struct kwait_party *party;
@@ -50,9 +52,14 @@ int kwait_deadlock(struct kwait *kwait)
 		return -EOPNOTSUPP;
 	if (kwait->deadlock)
 		return -EBUSY;
-	kwait->deadlock = kmemdup(&cast, sizeof(cast), GFP_KERNEL);
+	kwait->deadlock = vmalloc(sizeof(cast));
 	if (!kwait->deadlock)
 		return -ENOMEM;
+
+	*kwait->deadlock = cast;
+	mutex_init(&kwait->deadlock->in_vmalloc);
+	kwait->deadlock->parties[2].has = &kwait->deadlock->in_vmalloc;
+	kwait->deadlock->parties[3].wants = &kwait->deadlock->in_vmalloc;
 
 	for (i = 0; i < ARRAY_SIZE(cast.parties); i++) {
 		party = &kwait->deadlock->parties[i];
@@ -76,7 +83,7 @@ int kwait_deadlock_end(struct kwait *kwait)
 	send_sig(SIGKILL, deadlock->parties[0].task, 1);
 	for (i = 0; i < ARRAY_SIZE(deadlock->parties); i++)
 		kwait_join(deadlock->parties[i].task);
-	kfree(deadlock);
+	vfree(deadlock);
 	kwait->deadlock = NULL;
 	return 0;
 }

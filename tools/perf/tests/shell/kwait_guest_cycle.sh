@@ -16,9 +16,10 @@ stuck='
 			  [task("ab", "ba", "victim") | [.lock, .owner]];
 			  [["kwait_lock_b", "dead-ba"], ["kwait_lock_a", "dead-ab"],
 			   ["kwait_lock_a", "dead-ab"]]);
-	def listed($before): expect("all three are listed, with their stacks";
-		[task("ab", "ba", "victim") | [.before_trace, (.stack | through("_wait_abba$"))]];
-		[range(3) | [$before, true]]);
+	def listed($before): expect("all four are listed, with their stacks";
+		[task("ab", "ba", "victim", "last") |
+		 [.before_trace, (.stack | through("_wait_abba$"))]];
+		[range(4) | [$before, true]]);
 '
 
 trace during perf lock con -ab --stuck
@@ -33,6 +34,10 @@ verify after "$stuck listed(true)"
 if kernel_has btf_trace_contended_release; then
 	verify after "$stuck cycle"
 else
-	skip_part "a cycle older than the trace" "a record of the mutex that a task waits for"
+	# The locks are found from words on the stacks, which are not followed into vmalloc space.
+	verify after "$stuck"' expect("a lock in vmalloc space is not read";
+		task("last") | [.lock, .owner]; ["(unknown)", "(unknown)"])'
+	# On arm64, modules lie in vmalloc space too.
+	[ "$HOSTTYPE" != x86_64 ] || verify after "$stuck cycle"
 fi
 finish

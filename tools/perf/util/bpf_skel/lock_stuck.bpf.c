@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: (GPL-2.0-only OR BSD-2-Clause)
 /* perf lock contention --stuck: what every task is doing right now. */
 #include "profile_task.bpf.h"
+#include "lock_name_data.h"
 #include "lock_owner_word.bpf.h"
 #include "lock_stuck_data.h"
 
@@ -8,7 +9,7 @@
 #define RWSEM_HAS_WAITERS	2
 #define RWBASE_WRITER_BIAS	(1U << 30)
 #define BLOCKER_TYPE_BITS	3ULL
-#define MAX_STACK_BYTES		(64 * 1024)
+#define MIN_PAGE_SIZE		4096
 
 struct rq___stuck {
 	__u64 clock;
@@ -91,11 +92,54 @@ struct bpf_iter__task___stuck {
 	struct task_struct *task;
 } __core;
 
+/* Where the direct map and the image are */
+const __volatile__ struct lock_name_config kernel_layout;
+
+/* The lowest address of each task's stack.  User space sizes the set. */
+struct {
+	__uint(type, BPF_MAP_TYPE_HASH);
+	__uint(max_entries, 1);
+	__type(key, __u64);
+	__type(value, __u8);
+} lock_stuck_stacks SEC(".maps");
+
 /* One thread of perf runs these programs, one at a time. */
 struct lock_stuck_task record;
 __u64 frames[LOCK_STUCK_FRAMES];
 __u64 words[LOCK_STUCK_WORDS];
 __u64 answer;
+
+SEC("iter/task")
+int lock_stuck_note_stack(struct bpf_iter__task___stuck *ctx)
+{
+	struct task_struct___stuck *task = (void *)profile_address(ctx->task);
+	__u64 stack = (__u64)BPF_CORE_READ(task, stack);
+	__u8 nothing = 0;
+
+	/* This measures profile_stack_size. */
+	profile_task__interrupted(bpf_get_current_task_btf(), 0);
+	if (stack)
+		bpf_map_update_elem(&lock_stuck_stacks, &stack, &nothing, BPF_ANY);
+	return 0;
+}
+
+/* A stack is aligned to its size, and its last page holds the saved user registers. */
+static __always_inline __u64 stack_around(__u64 addr)
+{
+	return addr & ~(profile_stack_size | (MIN_PAGE_SIZE - 1));
+}
+
+/*
+ * May a word from a stack be followed?  vmalloc space, where the stacks are, also
+ * maps device registers, and to read one of those can change the device's state.
+ */
+__noinline int lock_stuck__readable(__u64 addr)
+{
+	__u64 stack = stack_around(addr);
+
+	return lock_name__is_memory(&kernel_layout, addr) ||
+	       bpf_map_lookup_elem(&lock_stuck_stacks, &stack);
+}
 
 static __always_inline __u64 count_switches(struct task_struct___stuck *task)
 {
@@ -176,6 +220,30 @@ static __always_inline void read_blocker(struct task_struct___stuck *task, __u64
 	}
 }
 
+/* Does the list pointer at @addr lead to @entry?  -1 if it may, but must not be read. */
+__noinline int lock_stuck__links_back(__u64 addr, __u64 entry)
+{
+	if (addr >> 56 != 0xff || addr % sizeof(__u64) || addr >= (__u64)-MIN_PAGE_SIZE)
+		return false;
+	return lock_stuck__readable(addr) ? profile_read_word(addr) == entry : -1;
+}
+
+/* If the list entry at @entry may be a waiter, record it.  Returns whether that is proven. */
+__noinline int lock_stuck__try_waiter(__u64 entry, __u64 next, __u64 prev)
+{
+	int after = lock_stuck__links_back(next + sizeof(__u64), entry);
+	int before = after ? lock_stuck__links_back(prev, entry) : false;
+
+	/* The only waiter of a lock in vmalloc space has just its shape to show. */
+	if (!before || (after < 0 && before < 0 && next != prev))
+		return false;
+
+	record.waiter = entry;
+	record.waiter_next = next;
+	record.waiter_prev = prev;
+	return after > 0 || before > 0;
+}
+
 /* The waiter of a mutex, rwsem or semaphore begins with a list entry and its task. */
 __noinline int lock_stuck__find_waiter(__u64 sp)
 {
@@ -183,17 +251,11 @@ __noinline int lock_stuck__find_waiter(__u64 sp)
 		words[i] = profile_read_word(sp + i * sizeof(__u64));
 
 	for (int i = 0; i < LOCK_STUCK_WORDS - 2; i++) {
-		__u64 entry = sp + i * sizeof(__u64);
-
-		if (words[i + 2] != record.task || profile_read_word(words[i + 1]) != entry ||
-		    profile_read_word(words[i] + sizeof(__u64)) != entry)
-			continue;
-		record.waiter = entry;
-		record.waiter_next = words[i];
-		record.waiter_prev = words[i + 1];
-		return i;
+		if (words[i + 2] == record.task &&
+		    lock_stuck__try_waiter(sp + i * sizeof(__u64), words[i], words[i + 1]))
+			break;
 	}
-	return LOCK_STUCK_WORDS;
+	return record.waiter ? (record.waiter - sp) / sizeof(__u64) : LOCK_STUCK_WORDS;
 }
 
 static __always_inline void read_wait(struct task_struct___stuck *task)
@@ -288,11 +350,16 @@ SEC("raw_tp")
 int lock_stuck_lock(struct lock_stuck_question *question)
 {
 	__u64 head = question->addr, lock;
-	struct task_struct___stuck *task = (void *)profile_read_word(head + 2 * sizeof(__u64));
+	struct task_struct___stuck *task;
 
 	answer = 0;
-	/* Just another waiter, of a task that perf's PID namespace does not have. */
-	if (head - (__u64)BPF_CORE_READ(task, stack) < MAX_STACK_BYTES)
+	if (!lock_stuck__readable(head))
+		return 0;
+
+	/* Just another waiter, of a task that has run during the snapshot. */
+	task = (void *)profile_read_word(head + 2 * sizeof(__u64));
+	if (lock_stuck__readable((__u64)task) &&
+	    stack_around(head) == (__u64)BPF_CORE_READ(task, stack))
 		return 0;
 
 	if (question->flags == LOCK_F_MUTEX) {
@@ -316,6 +383,9 @@ int lock_stuck_first(struct lock_stuck_question *question)
 	__u64 lock = question->addr;
 
 	answer = 0;
+	if (!lock_stuck__readable(lock))
+		return 0;
+
 	if (!question->flags)
 		answer = lock_owner_word__at(lock, struct semaphore___stuck, first_waiter);
 	else if (question->flags != LOCK_F_MUTEX && rwsem_has_waiters(lock))
@@ -331,7 +401,7 @@ int lock_stuck_drainer(struct lock_stuck_question *question)
 	__u32 readers;
 
 	answer = 0;
-	if (!bpf_core_field_exists(lock->readers))
+	if (!bpf_core_field_exists(lock->readers) || !lock_stuck__readable(question->addr))
 		return 0;
 	readers = BPF_CORE_READ(lock, readers.counter);
 	if (readers && readers < RWBASE_WRITER_BIAS)

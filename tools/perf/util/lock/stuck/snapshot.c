@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Loading and running lock_stuck.bpf.c. */
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -8,6 +9,7 @@
 #include <bpf/libbpf.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
+#include "util/bpf_skel/lock_name_data.h"
 #include "util/bpf_skel/profile_data.h"
 #include "util/collect/bpf/load.h"
 #include "util/debug.h"
@@ -15,6 +17,9 @@
 #include "snapshot.h"
 
 #include "bpf_skel/lock_stuck.skel.h"
+
+/* Room for tasks that start while the programs load */
+#define SPARE_TASKS	4096
 
 struct stuck_probe {
 	struct lock_stuck_bpf	*skel;
@@ -28,7 +33,21 @@ static int failed(const char *what, int err)
 	return err;
 }
 
-struct stuck_probe *stuck_probe__new(void)
+/* Of the whole machine, whatever the PID namespace. */
+static unsigned int count_tasks(void)
+{
+	FILE *file = fopen("/proc/loadavg", "re");
+	unsigned int nr = 0;
+
+	if (file) {
+		if (fscanf(file, "%*[^/]/%u", &nr) != 1)
+			nr = 0;
+		fclose(file);
+	}
+	return nr;
+}
+
+struct stuck_probe *stuck_probe__new(const struct lock_name_config *layout)
 {
 	struct stuck_probe *probe = malloc(sizeof(*probe));
 
@@ -40,6 +59,8 @@ struct stuck_probe *stuck_probe__new(void)
 		return NULL;
 	}
 	probe->skel->rodata->profile_config.pid_ns = collect_bpf__pid_ns();
+	probe->skel->rodata->kernel_layout = *layout;
+	bpf_map__set_max_entries(probe->skel->maps.lock_stuck_stacks, count_tasks() + SPARE_TASKS);
 	if (collect_bpf__load_skeleton(probe->skel->skeleton) ||
 	    collect_bpf__attach_skeleton(probe->skel->skeleton)) {
 		stuck_probe__delete(probe);
@@ -133,6 +154,7 @@ int stuck_snapshot__take(struct stuck_snapshot *snapshot, struct stuck_probe *pr
 	memset(snapshot, 0, sizeof(*snapshot));
 	stuck_index__init(&snapshot->index);
 	err = strbuf_init(&snapshot->records, 0) ?:
+	      read_records(&snapshot->records, probe->skel->links.lock_stuck_note_stack) ?:
 	      read_records(&snapshot->records, probe->skel->links.lock_stuck_tasks) ?:
 	      index_records(snapshot);
 	return err ? failed("walk the tasks", err) : 0;

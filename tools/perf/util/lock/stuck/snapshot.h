@@ -11,6 +11,7 @@
 #include "util/strbuf.h"
 
 struct ksyms;
+struct lock_name_config;
 struct stuck_probe;
 
 struct stuck_task {
@@ -44,7 +45,7 @@ enum stuck_question {
 };
 
 /* The loaded programs.  Functions that fail say why, and return NULL or a negative errno. */
-struct stuck_probe *stuck_probe__new(void);
+struct stuck_probe *stuck_probe__new(const struct lock_name_config *layout);
 void stuck_probe__delete(struct stuck_probe *probe);
 int stuck_probe__ask(struct stuck_probe *probe, enum stuck_question question, u64 addr, u32 flags,
 		     u64 *answer);

@@ -367,9 +367,10 @@ static int gather_waits(struct report *report)
 
 int lock_stuck__report(struct profile *profile, const struct lock_stuck_input *input)
 {
-	struct report report = { .input = input, .profile = profile, .probe = stuck_probe__new() };
+	struct report report = { .input = input, .profile = profile };
 	int err;
 
+	report.probe = stuck_probe__new(input->layout);
 	if (!report.probe)
 		return -EINVAL;
 	err = stuck_snapshot__take(&report.snapshot, report.probe) ?:
