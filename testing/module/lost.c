@@ -56,11 +56,13 @@ static void kwait_fire_end(struct kwait_lost *lost, void *lock)
 {
 	int (*probes)(void *data, void *lock, int ret) = lost->end->iterator;
 
-	if (!IS_ENABLED(KWAIT_PREEMPTIBLE_PROBES))
-		preempt_disable();
+#ifdef KWAIT_PREEMPTIBLE_PROBES
 	probes(NULL, lock, 0);
-	if (!IS_ENABLED(KWAIT_PREEMPTIBLE_PROBES))
-		preempt_enable();
+#else
+	preempt_disable();
+	probes(NULL, lock, 0);
+	preempt_enable();
+#endif
 }
 
 static void kwait_nest_deeply(void *arg)
@@ -124,7 +126,8 @@ static void kwait_await_sleep(struct kwait_sleeper *sleeper, int waits)
 static void kwait_start_sleeper(struct kwait_lost *lost, struct kwait_sleeper *sleeper,
 				const char *name, int waits)
 {
-	sema_init(&sleeper->sem, 0);
+	sema_init(&sleeper->sem, 1);
+	down(&sleeper->sem);
 	sleeper->dismissed = &lost->dismissed;
 	sleeper->waits = waits;
 	sleeper->task = kwait_spawn(kwait_sleep, sleeper, 1, "wait", name);
