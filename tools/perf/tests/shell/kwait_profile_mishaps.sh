@@ -29,7 +29,7 @@ has_ended()
 
 test_hangup()
 {
-	spawn env --default-signal=HUP perf lock con -b --format json -- sleep 600 > "$file"
+	spawn env --default-signal=HUP perf lock con -b -q --format json -- sleep 600 > "$file"
 	wait_for "the tracer" sleeps_in "$pid" sigtimedwait
 	reap "$pid" HUP
 	check_eq "SIGHUP ends the trace well" "$status" 0
@@ -151,7 +151,7 @@ test_cpus()
 		check_error "$command: a range that is partly absent" 0 "Warning: -C: .* CPU 8191" \
 			perf "${words[@]}" -i "$tmp/data" -C 0-8191
 		[ "$(nproc --all)" = 1 ] ||
-			check_error "$command: a CPU that was not recorded" 0 "no event from CPU 1" \
+			check_error "$command: an unrecorded CPU" 0 "no event from CPU 1" \
 				perf "${words[@]}" -i "$tmp/data" -C 1
 	done
 }

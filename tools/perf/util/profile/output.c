@@ -32,7 +32,7 @@ static int cannot_write(const struct profile_output *output, int err)
 	bool is_kept = output->path && !access(output->path, F_OK);
 	struct stat st;
 
-	/* A reader that has had enough, such as head, needs no comment; a stalled one reads none. */
+	/* A reader that has had enough, as head does, needs no comment; a stalled one gets none. */
 	if (err == EPIPE ||
 	    (err == ECANCELED && !fstat(output->fd, &st) && is_same_file(STDERR_FILENO, &st)))
 		return -err;
@@ -69,7 +69,7 @@ static int use_standard(struct profile_output *output, int fd)
 /* The rule of fs.protected_symlinks, which the kernel does not apply to readlink(). */
 static bool may_follow(const struct stat *link, const char *dir)
 {
-	const mode_t shared = S_ISVTX | S_IWOTH;
+	const mode_t shared = 01002;	/* sticky, and writable by all */
 	struct stat st;
 
 	return link->st_uid == geteuid() ||
@@ -79,7 +79,7 @@ static bool may_follow(const struct stat *link, const char *dir)
 /*
  * Follow @path, of PATH_MAX bytes, to a name that is no symbolic link; unlike
  * with realpath(), that file need not exist.  A link in procfs stands for an
- * open file and not for a name, so it ends the walk.  Returns an errno.
+ * open file and not for a name, so it ends the walk.  Returns -errno.
  */
 static int follow_links(char *path, bool *in_procfs)
 {
@@ -96,19 +96,19 @@ static int follow_links(char *path, bool *in_procfs)
 		if (*in_procfs || lstat(path, &st) || !S_ISLNK(st.st_mode))
 			return 0;
 		if (!may_follow(&st, dir))
-			return EACCES;
+			return -EACCES;
 
 		len = readlink(path, next, sizeof(next));
 		if (len <= 0)
-			return len ? errno : ENOENT;
+			return len ? -errno : -ENOENT;
 		if (*next == '/')
 			dir_len = 0;
 		if (dir_len + len >= PATH_MAX)
-			return ENAMETOOLONG;
+			return -ENAMETOOLONG;
 		memcpy(path + dir_len, next, len);
 		path[dir_len + len] = '\0';
 	}
-	return ELOOP;
+	return -ELOOP;
 }
 
 int profile_output__open(struct profile_output *output, const char *path, int default_fd)
@@ -134,7 +134,7 @@ int profile_output__open(struct profile_output *output, const char *path, int de
 	scnprintf(target, sizeof(target), "%s", path);
 	err = follow_links(target, &in_procfs);
 	if (err)
-		return cannot_write(output, err);
+		return cannot_write(output, -err);
 	if ((exists && !S_ISREG(st.st_mode)) || in_procfs) {
 		output->fd = open(target, O_WRONLY | O_APPEND | O_CLOEXEC | O_NOCTTY);
 		return output->fd < 0 ? cannot_write(output, errno) : 0;
@@ -182,7 +182,7 @@ static int replace_file(struct profile_output *output, const void *data, size_t 
 	/* Some file systems have no modes. */
 	if (inherit_mode(output, fd))
 		pr_debug("Cannot set the mode of %s: %s\n", output->name, strerror(errno));
-	err = profile_stream__write(fd, data, len);
+	err = -profile_stream__write(fd, data, len);
 	/* Once catches a late ENOSPC; a sync for each interval would cause contention. */
 	if (!err && output->fd < 0 && fdatasync(fd) && errno != EINVAL)
 		err = errno;
@@ -222,7 +222,7 @@ static bool reopen_file(struct profile_output *output)
 static int append_file(struct profile_output *output, const void *data, size_t len)
 {
 	off_t end = lseek(output->fd, 0, SEEK_END);
-	int err = profile_stream__write(output->fd, data, len);
+	int err = -profile_stream__write(output->fd, data, len);
 
 	if (err && ftruncate(output->fd, end))
 		pr_err("%s ends in a part of an interval.\n", output->name);
@@ -235,7 +235,7 @@ int profile_output__write(struct profile_output *output, const void *data, size_
 	int err;
 
 	if (!output->path)
-		err = profile_stream__write(output->fd, data, len);
+		err = -profile_stream__write(output->fd, data, len);
 	else if (append && output->fd >= 0 && reopen_file(output))
 		err = append_file(output, data, len);
 	else

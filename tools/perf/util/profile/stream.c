@@ -36,19 +36,19 @@ static int write_all(int fd, const char *data, size_t len)
 	int idle_ticks = 0;
 
 	while (len) {
+		struct pollfd room = { .fd = fd, .events = POLLOUT };
 		ssize_t done = write(fd, data, len);
 
-		if (done < 0 && errno == EAGAIN &&
-		    poll(&(struct pollfd){ .fd = fd, .events = POLLOUT }, 1, -1) > 0)
+		if (done < 0 && errno == EAGAIN && poll(&room, 1, -1) > 0)
 			continue;
 		if (done >= 0) {
 			data += done;
 			len -= done;
 			idle_ticks = 0;
 		} else if (errno != EINTR) {
-			return errno;
+			return -errno;
 		} else if (is_end_pending() && ++idle_ticks == MAX_IDLE_TICKS) {
-			return ECANCELED;
+			return -ECANCELED;
 		}
 	}
 	return 0;

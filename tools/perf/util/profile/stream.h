@@ -7,8 +7,8 @@
 #include <linux/compiler.h>
 
 /*
- * Write all of @data.  Returns 0 or a positive errno, and raises no SIGPIPE or
- * SIGXFSZ.  ECANCELED means that the reader takes nothing, while a signal that
+ * Write all of @data.  Returns 0 or a negative errno, and raises no SIGPIPE or
+ * SIGXFSZ.  -ECANCELED means that the reader takes nothing, while a signal that
  * ends the trace is pending.
  */
 int profile_stream__write(int fd, const void *data, size_t len);

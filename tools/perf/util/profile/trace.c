@@ -279,7 +279,7 @@ int profile__trace(const struct profile_opts *opts, struct profile_tracer *trace
 		err = collect(&trace);
 	profile_workload__stop(&trace.workload);
 	drain_signals(&trace);
-	/* A hangup comes twice, from the shell and from the kernel; and a file needs no terminal. */
+	/* A hangup comes twice, from the shell and from the kernel.  A file needs no terminal. */
 	if (trace.hung_up || report->output.path)
 		signal(SIGHUP, SIG_IGN);
 	pthread_sigmask(SIG_SETMASK, &old, NULL);
