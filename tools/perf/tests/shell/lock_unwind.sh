@@ -60,9 +60,9 @@ if [ "$fast" != 0 ]; then
 	read -r _ _ fast _ _ _ fallback _ _ _ kernel _ < <(grep '^unwind check: ' "$err")
 	waits=$(ask 'count(true)')
 	check_range "the kernel unwinds a tenth at most" "$kernel" 16 $((waits / 10 + 64))
-	# Each CPU counts to 1024 for each of 16 sets of locks.
-	check_range "one stack in 1024 is still compared" $((fast + fallback)) \
-		$((waits / 1024 - 16 * $(nproc))) $((waits / 1000 + 1))
+	# Each CPU counts by itself, and leaves a remainder.
+	check_range "one stack in 8192 is still compared" $((fast + fallback)) \
+		$((waits / 8192 / 2 - 2)) $((waits / 8000 + 1))
 	check_no_match "it stays on" "$err" 'fast unwinder is off'
 fi
 

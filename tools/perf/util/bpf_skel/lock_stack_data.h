@@ -7,7 +7,7 @@
 #define LOCK_TRUST_AGREED	16
 #define LOCK_TRUST_MAX_GAP	256
 /* After that, one stack in this many is compared. */
-#define LOCK_CHECK_PERIOD	1024
+#define LOCK_CHECK_PERIOD	8192
 
 struct lock_range {
 	__u64	start;
