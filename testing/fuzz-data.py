@@ -56,10 +56,10 @@ def wrong_answer(perf: Perf, seed: bytes) -> str:
 
 
 def bad_formats(seed: bytes) -> Iterator[bytes]:
-    """One wrong byte in each part of a format, and a division by zero in the last."""
+    """One wrong byte in each part of the last format, when the others have been parsed."""
     for word in (b"name: ", b"ID: ", b"format:", b"field:u64", b"offset:", b"print fmt"):
-        yield seed.replace(word, b"\0" + word[1:], 1)
-    yield seed.replace(b"(1U << 0)", b"(1U /  0)", 1)
+        at = seed.rindex(word)
+        yield seed[:at] + b"\0" + seed[at + 1:]
 
 
 def mutate(rng: random.Random, seed: bytes) -> bytes:

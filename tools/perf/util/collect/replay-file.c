@@ -70,15 +70,19 @@ static int replay_file__open(const char *path, struct perf_file_header *header, 
 	return -1;
 }
 
-bool replay_file__has_header(const char *path)
+bool replay_file__has_header(const char *path, bool force)
 {
 	struct perf_file_header header;
+	struct stat st;
+	bool accepted;
 	u64 size;
 	int fd = replay_file__open(path, &header, &size);
 
-	if (fd >= 0)
-		close(fd);
-	return fd >= 0;
+	if (fd < 0)
+		return false;
+	accepted = force || (!fstat(fd, &st) && (!st.st_uid || st.st_uid == geteuid()));
+	close(fd);
+	return accepted;
 }
 
 static int replay_file__check_end(const char *path, const char *recorder)

@@ -395,7 +395,7 @@ int replay__run(const struct replay_client *client, const char *path, struct pro
 	replay__init_tool(&replay);
 	replay.session = perf_session__new(&data, &replay.compat.tool);
 	if (IS_ERR(replay.session)) {
-		if (replay_file__has_header(path) && PTR_ERR(replay.session) != -EPERM)
+		if (replay_file__has_header(path, client->force))
 			pr_err("The header of %s is damaged, or needs a newer perf: copy it again, or record with this perf\n",
 			       path);
 		else
