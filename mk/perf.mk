@@ -33,7 +33,7 @@ perf_flags += CFLAGS_libbpf=-O2 CFLAGS_libsymbol=-O2 CFLAGS_libapi=-O2
 # A flavor is its variables for perf's Makefile, and the features that it does without.
 sanitize := -fsanitize=address -fsanitize=undefined
 # Only our directories are instrumented: the base's objects then come from ccache.
-sanitize_ours := $$(if $$(filter $(foreach d,profile collect lock kwork,util/$d% tests/$d%), \
+sanitize_ours := $$(if $$(filter $(foreach d,profile lock kwork,util/$d% tests/$d%), \
 	$$(patsubst ./%,%,$$(dir))),$(sanitize) -fno-sanitize-recover=all -O1 -g \
 	-include $(CURDIR)/mk/hide-asan.h)
 flags_stock :=

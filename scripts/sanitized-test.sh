@@ -22,7 +22,7 @@ found=$(find "$reports" -type f -exec awk -v RS= '
 	/^Direct leak/ { if (ours_allocated($0)) print $0 "\n"; next }
 	/^Indirect leak|ERROR: LeakSanitizer|^SUMMARY: .* leaked/ { next }
 	/Sanitizer|runtime error/ { print }
-	function ours_allocated(stack) { return stack ~ /#[123] [^\n]* util\/(profile|collect|lock|kwork)\// }
+	function ours_allocated(stack) { return stack ~ /#[123] [^\n]* util\/(profile|lock|kwork)\// }
 	' {} +)
 if [ -n "$found" ]; then
 	head -n 100 <<<"$found"

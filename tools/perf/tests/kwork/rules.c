@@ -8,7 +8,7 @@
 #include "util/kwork/name.h"
 #include "util/kwork/options.h"
 #include "util/kwork/queue.h"
-#include "util/bpf_skel/kwork_rules.h"
+#include "util/bpf_skel/kwork/rules.h"
 
 #define NR_SEEDS	50
 #define NR_STEPS	4000
@@ -275,7 +275,7 @@ static int test__handlers(struct test_suite *test __maybe_unused, int subtest __
 
 static bool selects(const char *option, const struct kwork_key *key, const char *name)
 {
-	struct kwork_filter filter = { .kinds = KWORK_ALL_KINDS };
+	struct kwork_filter filter = { .kinds = KWORK_ALL_CLASSES };
 
 	return !kwork_filter__set_name(&filter, option) &&
 	       kwork_filter__has_name(&filter, key, name);

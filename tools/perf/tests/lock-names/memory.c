@@ -5,15 +5,15 @@
 #include <linux/compiler.h>
 #include <linux/kernel.h>
 #include "util/lock/names/arch.h"
-#include "util/lock/names/array.h"
 #include "util/lock/names/exports.h"
 #include "util/lock/names/kmem.h"
-#include "util/lock/names/rules.h"
 #include "util/lock/names/slab.h"
+#include "util/profile/idmap.h"
+#include "util/lock/names/rules.h"
 #include "lock-names.h"
 
 #define LOCK_SLAB_LOAD(kmem, addr)	lock_kmem__u64(kmem, addr)
-#include "util/bpf_skel/lock_name_slab.h"
+#include "util/bpf_skel/lock/names/slab.h"
 
 #define DIRECT_MAP	0xffff9a3c40000000ULL
 #define VMEMMAP		0xffffd51180000000ULL
@@ -210,7 +210,7 @@ int test__lock_rule_table(struct test_suite *test __maybe_unused, int subtest __
 	int failed = 0, nr;
 
 	/* The last offset of each cache stands for all, and every other cache is selected. */
-	lock_array__init_map(&rules);
+	idmap__init(&rules);
 	for (u64 i = 0; i < caches * offsets; i++) {
 		u64 cache = lock_place__of_cache(DIRECT_MAP + i / offsets * 256, IMAGE, 64);
 		bool any = i % offsets == offsets - 1;
@@ -234,6 +234,6 @@ int test__lock_rule_table(struct test_suite *test __maybe_unused, int subtest __
 	}
 
 	free(table);
-	lock_array__free_map(&rules);
+	idmap__purge(&rules);
 	return failed ? TEST_FAIL : TEST_OK;
 }

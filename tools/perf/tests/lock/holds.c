@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* bpf_skel/lock_holds.h, lock_offcpu.h and lock_split.h: who is charged for a wait. */
+/* bpf_skel/lock/owner/holds.h, lock/offcpu.h and lock/owner/split.h: who is charged for a wait. */
 #include "cases.h"
-#include "util/bpf_skel/lock_offcpu.h"
-#include "util/bpf_skel/lock_split.h"
+#include "util/bpf_skel/lock/offcpu.h"
+#include "util/bpf_skel/lock/owner/split.h"
 
 #define NR_TASKS	8
 #define NR_IDS		128

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The history of user mappings, from made-up records.  Each file is known by its inode number. */
 #include <perf/event.h>
-#include "util/collect/umaps.h"
+#include "util/profile/source/umaps.h"
 #include "cases.h"
 
 static void map_file(struct umaps *umaps, u32 pid, u64 time, u64 start, u64 len, u64 ino)

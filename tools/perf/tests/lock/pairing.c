@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* bpf_skel/lock_rules.h, against a simulated kernel that knows what really happened. */
+/* bpf_skel/lock/rules.h, against a simulated kernel that knows what really happened. */
 #include <string.h>
 #include "cases.h"
-#include "util/bpf_skel/lock_rules.h"
+#include "util/bpf_skel/lock/rules.h"
 
 #define SIM_CPUS		3
 #define NR_TASKS	6

@@ -2,19 +2,19 @@
 /* The store of recorded stacks, given two that have the same hash. */
 #include "cases.h"
 #ifdef HAVE_LIBTRACEEVENT
-#include "util/lock/replay.h"
+#include "util/lock/data.h"
 
-static __u64 save(struct lock_replay *lock, const u64 *ips, unsigned int nr)
+static __u64 save(struct lock_data *lock, const u64 *ips, unsigned int nr)
 {
 	__u64 id;
 
-	return lock_replay__save_stack(lock, ips, nr, &id) ? 0 : id;
+	return lock_data__save_stack(lock, ips, nr, &id) ? 0 : id;
 }
 
 int test__lock_stack_collision(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
 {
 	u64 shallow[] = { 0x1000 }, deep[64] = {}, hash = ARRAY_SIZE(deep);
-	struct lock_replay lock = {};
+	struct lock_data lock = {};
 	__u64 first, second;
 	bool ok = true;
 

@@ -6,7 +6,7 @@
 #include <unistd.h>
 #include <linux/kernel.h>
 #include <linux/time64.h>
-#include "util/profile/input.h"
+#include "util/profile/source/saved/input.h"
 #include "rig.h"
 
 #define NR_EVENTS	400
@@ -14,11 +14,11 @@
 #define INTERVAL_NS	(10ULL * NSEC_PER_MSEC)
 
 struct recording {
-	struct profile_replayer	replayer;
+	struct profile_data_source	replayer;
 	u64			times[NR_EVENTS];
 };
 
-static int replay(struct profile_replayer *replayer, const char *path __maybe_unused,
+static int replay(struct profile_data_source *replayer, const char *path __maybe_unused,
 		  struct profile_run *run)
 {
 	struct recording *recording = container_of(replayer, struct recording, replayer);

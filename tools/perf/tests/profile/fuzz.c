@@ -8,9 +8,9 @@
 #include <linux/kernel.h>
 #include <subcmd/parse-options.h>
 #include "util/debug.h"
-#include "util/lock/view.h"
-#include "util/profile/input.h"
-#include "util/profile/report.h"
+#include "util/lock/schema.h"
+#include "util/profile/cmd/report.h"
+#include "util/profile/source/saved/input.h"
 #include "util/util.h"
 #include "fuzz.h"
 

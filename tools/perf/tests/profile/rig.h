@@ -6,8 +6,8 @@
 #include <stdio.h>
 #include "tests/tests.h"
 #include "util/debug.h"
-#include "util/lock/view.h"
-#include "util/profile/report.h"
+#include "util/lock/schema.h"
+#include "util/profile/cmd/report.h"
 
 #define KEY(name)	PROFILE_KEY(LOCK_KEY_##name)
 

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <linux/kernel.h>
-#include "util/profile/input.h"
+#include "util/profile/source/saved/input.h"
 #include "rig.h"
 
 #ifdef HAVE_JSON_C_SUPPORT

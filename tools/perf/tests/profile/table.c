@@ -86,7 +86,7 @@ static void check_regroup(struct rig *rig, u32 keys)
 	u64 count = 0, total = 0;
 	char *got, *want;
 
-	for (int half = 0; half < 2; half++) {
+	for (int buffer = 0; buffer < 2; buffer++) {
 		struct profile *fine = profile__new(&lock_schema, ALL_KEYS);
 
 		for (u64 left = 1 + rig__random(rig, 150); left; left--) {

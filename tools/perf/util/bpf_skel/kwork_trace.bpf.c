@@ -3,8 +3,8 @@
  * perf kwork report and latency.  User space loads only the programs that its
  * options need.  Raw tracepoints leave the events to other tracers.
  */
-#include "kwork_queue.bpf.h"
-#include "kwork_run.bpf.h"
+#include "kwork/queue.bpf.h"
+#include "kwork/run.bpf.h"
 
 #define KWORK_IRQ_NONE	0
 
@@ -39,7 +39,7 @@ int BPF_PROG(kwork_irq_exit, int irq, struct irqaction___kwork *action, int resu
 		net_ns = kwork_rules__net(end_ns - start_ns, handler->nested_ns);
 		kwork_run__charge(start_ns, net_ns);
 	}
-	if (!(kwork_config.kinds & KWORK_KIND(KWORK_IRQ)))
+	if (!(kwork_config.kinds & KWORK_CLASS(KWORK_IRQ)))
 		return 0;
 
 	key.id = irq;
@@ -55,7 +55,7 @@ int BPF_PROG(kwork_irq_exit, int irq, struct irqaction___kwork *action, int resu
 
 static __always_inline struct kwork_raise *kwork_raise__of(__u32 vector)
 {
-	if (vector >= KWORK_MAX_VECTORS || !(kwork_config.kinds & KWORK_KIND(KWORK_SOFTIRQ)) ||
+	if (vector >= KWORK_MAX_VECTORS || !(kwork_config.kinds & KWORK_CLASS(KWORK_SOFTIRQ)) ||
 	    !(kwork_config.vectors & (1 << vector)))
 		return NULL;
 	return profile_at(&kwork_raises, bpf_get_smp_processor_id() * KWORK_MAX_VECTORS + vector);
@@ -69,7 +69,7 @@ int BPF_PROG(kwork_softirq_raise, unsigned int vector)
 	if (!raise || !kwork__tracing())
 		return 0;
 	if (kwork_config.by_origin && !raise->first_ns)
-		kwork_origin__take(&raise->origin, ctx, KWORK_LANE_RAISE);
+		kwork_origin__take(&raise->origin, ctx, KWORK_CONTEXT_RAISE);
 	kwork_rules__raise(raise, bpf_ktime_get_ns());
 	return 0;
 }

@@ -3,14 +3,14 @@
  * The programs of perf lock contention.  The end runs with the lock held, so the
  * begin does all that can be done early, and only then reads the clock.
  */
-#include "lock_base.bpf.h"
-#include "lock_name.bpf.h"
-#include "lock_recall.bpf.h"
-#include "lock_waiter.bpf.h"
-#include "lock_waits.bpf.h"
-#include "lock_flush.bpf.h"
-#include "lock_hidden.bpf.h"
-#include "lock_holder.bpf.h"
+#include "lock/base.bpf.h"
+#include "lock/names/identify.bpf.h"
+#include "lock/stack_cache.bpf.h"
+#include "lock/waiter.bpf.h"
+#include "lock/waits.bpf.h"
+#include "lock/flush.bpf.h"
+#include "lock/hidden.bpf.h"
+#include "lock/owner/stack.bpf.h"
 
 #define LOCK_DELAY_MAX_LOOPS	(1 << 23)
 
@@ -23,14 +23,14 @@ struct {
 } lock_delays SEC(".maps");
 
 static __always_inline void lock_event__init(struct lock_event *event, struct task_struct *task,
-					     __u64 lock, __u64 context)
+					     __u64 lock, __u64 ctx_addr)
 {
 	struct task_struct___lock *state = (void *)task;
 
 	event->lock = lock;
 	event->tid = task->pid;
 	event->mark = (__u64)event->tid << 32 | (__u32)(state->nvcsw + state->nivcsw);
-	event->interrupt = profile_task__interrupted(task, context);
+	event->interrupt = profile_task__interrupted(task, ctx_addr);
 }
 
 /* --sample: chance, not a counter, which could fall into step with the load. */
@@ -80,7 +80,7 @@ static __always_inline void lock_begin__start(struct lock_cpu *cpu, struct lock_
 	if (!lock_config.history_slots && !lock_config.min_ns) {
 		wait->generation = profile_generation();
 		wait->cell = profile_table__find_again(&cpu->last, lock_key__words(&wait->key),
-						       wait->generation, LOCK_LANE_END);
+						       wait->generation, LOCK_CONTEXT_END);
 	}
 	if (lock_config.history_slots)
 		lock_owner__join(wait);
@@ -118,7 +118,7 @@ static __always_inline void lock_begin__select(void *ctx, struct lock_cpu *cpu,
 	if (!wait)
 		return;
 
-	lock_waiter__describe(ctx, task, event->flags, event->interrupt, LOCK_LANE_BEGIN,
+	lock_waiter__describe(ctx, task, event->flags, event->interrupt, LOCK_CONTEXT_BEGIN,
 			      &wait->key);
 	wait->key.addr = lock_config.by_addr ? event->lock : 0;
 	wait->key.ident = ident;
@@ -198,7 +198,7 @@ __noinline int lock_end__enter(struct lock_wait *wait, __u64 now, int acquired)
 	entry->split.end_ns = now;
 	entry->how = PROFILE_WHOLE;
 	entry->generation = profile_generation();
-	entry->lane = LOCK_LANE_END;
+	entry->context = LOCK_CONTEXT_END;
 	if (stop && stop < now) {
 		entry->split.end_ns = stop > wait->start_ns ? stop : wait->start_ns;
 		entry->how |= PROFILE_PENDING;

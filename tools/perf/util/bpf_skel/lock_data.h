@@ -3,9 +3,9 @@
 #ifndef UTIL_BPF_SKEL_LOCK_DATA_H
 #define UTIL_BPF_SKEL_LOCK_DATA_H
 
-#include "lock_flags.h"
-#include "lock_name_data.h"
-#include "lock_stack_data.h"
+#include "lock/flags.h"
+#include "lock/names/maps.h"
+#include "lock/stack.h"
 
 /* Task, softirq, irq and NMI, two of them inside an rwlock's slow path */
 #define LOCK_SPIN_DEPTH		6
@@ -37,7 +37,7 @@ struct lock_key {
 	__u64			owner_stack;
 };
 
-/* An open wait.  lock_rules.h owns the members up to @has_inner; the rest is the source's. */
+/* An open wait.  lock/rules.h owns the members up to @has_inner; the rest is the source's. */
 struct lock_wait {
 	__u64		lock;
 	__u64		start_ns;	/* 0 if the wait is not being timed */
@@ -79,12 +79,12 @@ enum lock_part {
 	LOCK_NR_PARTS,
 };
 
-enum lock_lane {
-	LOCK_LANE_BEGIN,
-	LOCK_LANE_END,
-	LOCK_LANE_RELEASE,
-	LOCK_LANE_SWITCH,
-	LOCK_LANE_SAMPLE,
+enum lock_context {
+	LOCK_CONTEXT_BEGIN,
+	LOCK_CONTEXT_END,
+	LOCK_CONTEXT_RELEASE,
+	LOCK_CONTEXT_SWITCH,
+	LOCK_CONTEXT_SAMPLE,
 };
 
 /* A function in which a task spins, and the type of its lock if it tells. */
@@ -94,13 +94,13 @@ struct lock_spinner {
 	__u32			type;
 };
 
-/* One level of a cgroup's path, stored as a blob under lock_cgroup__blob() of its id. */
+/* One level of a cgroup's path, stored as a blob under lock_cgroup__interned() of its id. */
 struct lock_cgroup {
 	__u64	parent;		/* 0 for the root */
 	char	name[256];
 };
 
-static inline __u64 lock_cgroup__blob(__u64 id)
+static inline __u64 lock_cgroup__interned(__u64 id)
 {
 	return id ^ 0xc67057e6d1a3b000ULL;
 }

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: (GPL-2.0-only OR BSD-2-Clause)
 /* perf lock contention --stuck: what every task is doing right now. */
-#include "profile_task.bpf.h"
-#include "lock_name_data.h"
-#include "lock_owner_word.bpf.h"
-#include "lock_stuck_data.h"
+#include "profile/task.bpf.h"
+#include "lock/names/maps.h"
+#include "lock/owner/word.bpf.h"
+#include "lock/stuck.h"
 
 #define MUTEX_HAS_WAITERS	1
 #define RWSEM_HAS_WAITERS	2

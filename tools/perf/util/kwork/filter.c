@@ -8,32 +8,32 @@
 #include "util/debug.h"
 #include "util/kwork/name.h"
 #include "util/kwork/options.h"
-#include "util/profile/parse.h"
+#include "util/profile/cmd/parse.h"
 #include "util/time-utils.h"
 
 #define LIST_LEN	4096
 
 /* A class of perf kwork top alone, which is why it may well be in a -k that is passed to us. */
-#define KWORK_SCHED	KWORK_NR_KINDS
+#define KWORK_SCHED	KWORK_NR_CLASSES
 
 static int kwork_filter__add_class(const char *word, void *arg)
 {
 	const char *const names[] = {
-		kwork_kind_names[KWORK_IRQ], kwork_kind_names[KWORK_SOFTIRQ],
-		kwork_kind_names[KWORK_WORKQUEUE], "sched",
+		kwork_class_names[KWORK_IRQ], kwork_class_names[KWORK_SOFTIRQ],
+		kwork_class_names[KWORK_WORKQUEUE], "sched",
 	};
 	int kind = profile_parse__choice("-k", word, names, ARRAY_SIZE(names), sizeof(*names));
 	u32 *kinds = arg;
 
 	if (kind < 0)
 		return kind;
-	*kinds |= KWORK_KIND(kind);
+	*kinds |= KWORK_CLASS(kind);
 	return 0;
 }
 
 int kwork_filter__set_classes(struct kwork_opts *opts, const char *classes)
 {
-	u32 timed = KWORK_ALL_KINDS & ~(opts->latency ? KWORK_KIND(KWORK_IRQ) : 0);
+	u32 timed = KWORK_ALL_CLASSES & ~(opts->latency ? KWORK_CLASS(KWORK_IRQ) : 0);
 	char list[LIST_LEN];
 	u32 kinds = 0;
 
@@ -47,7 +47,7 @@ int kwork_filter__set_classes(struct kwork_opts *opts, const char *classes)
 	if (profile_parse__list("-k", list, kwork_filter__add_class, &kinds))
 		return -EINVAL;
 
-	if (kinds & KWORK_KIND(KWORK_SCHED))
+	if (kinds & KWORK_CLASS(KWORK_SCHED))
 		opts->note = "The class sched is left out: only perf kwork top reads it.";
 	else if (!(kinds & timed))
 		opts->note = "Interrupts have no latency: no event tells when one was raised.";
@@ -62,9 +62,9 @@ int kwork_filter__set_name(struct kwork_filter *filter, const char *name)
 		return 0;
 
 	for (int kind = KWORK_SOFTIRQ; kind <= KWORK_WORKQUEUE; kind++) {
-		if (strstarts(name, kwork_kind_prefixes[kind])) {
-			name += strlen(kwork_kind_prefixes[kind]);
-			filter->kinds &= KWORK_KIND(kind);
+		if (strstarts(name, kwork_class_prefixes[kind])) {
+			name += strlen(kwork_class_prefixes[kind]);
+			filter->kinds &= KWORK_CLASS(kind);
 			break;
 		}
 	}
@@ -95,7 +95,7 @@ bool kwork_filter__has_name(const struct kwork_filter *filter, const struct kwor
 {
 	char other[KWORK_NAME_LEN];
 
-	if (!(filter->kinds & KWORK_KIND(key->kind)))
+	if (!(filter->kinds & KWORK_CLASS(key->kind)))
 		return false;
 	if (!filter->name || !strcmp(filter->name, name))
 		return true;

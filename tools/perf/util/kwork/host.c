@@ -8,7 +8,7 @@
 #include <bpf/btf.h>
 #include <linux/membarrier.h>
 #include <linux/types.h>
-#include "util/bpf_skel/kwork_data.h"
+#include "util/bpf_skel/kwork/maps.h"
 #include "util/kwork/host.h"
 
 /* The tools' copy of the x86 headers lacks it. */

@@ -2,8 +2,8 @@
 #include <stdio.h>
 #include <string.h>
 #include <linux/kernel.h>
-#include "util/collect/ksyms.h"
 #include "util/kwork/name.h"
+#include "util/profile/source/ksyms.h"
 
 /* The kernel keeps these numbers fixed, because tools rely on them. */
 static const char *const kwork_softirqs[] = {

@@ -5,12 +5,12 @@
 
 #include <stdbool.h>
 #include <linux/types.h>
-#include "util/bpf_skel/kwork_data.h"
-#include "util/kwork/view.h"
-#include "util/profile/command.h"
+#include "util/bpf_skel/kwork/maps.h"
+#include "util/kwork/schema.h"
+#include "util/profile/cmd/command.h"
 #include "util/profile/profile.h"
 
-#define KWORK_ALL_KINDS		(KWORK_KIND(KWORK_NR_KINDS) - 1)
+#define KWORK_ALL_CLASSES		(KWORK_CLASS(KWORK_NR_CLASSES) - 1)
 #define KWORK_MAX_STACK		127
 
 struct kwork_filter {

@@ -2,9 +2,9 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <linux/zalloc.h>
-#include "util/collect/idmap.h"
 #include "util/kwork/queue.h"
-#include "util/bpf_skel/kwork_rules.h"
+#include "util/profile/idmap.h"
+#include "util/bpf_skel/kwork/rules.h"
 
 struct kwork_pair {
 	struct kwork_queueing	queueing;

@@ -12,7 +12,7 @@
 
 #include <stdbool.h>
 #include <linux/types.h>
-#include "util/bpf_skel/kwork_data.h"
+#include "util/bpf_skel/kwork/maps.h"
 #include "util/hashmap.h"
 #include "util/profile/profile.h"
 

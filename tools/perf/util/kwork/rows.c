@@ -5,11 +5,11 @@
 #include <linux/kernel.h>
 #include <linux/string.h>
 #include <linux/zalloc.h>
-#include "util/collect/frames.h"
-#include "util/collect/ksyms.h"
 #include "util/debug.h"
 #include "util/kwork/name.h"
 #include "util/kwork/rows.h"
+#include "util/profile/source/frames.h"
+#include "util/profile/source/ksyms.h"
 
 /* The rows count all pending items; the list has the oldest. */
 #define KWORK_MAX_LISTED	1000
@@ -49,7 +49,7 @@ static const struct profile_stack *kwork_rows__stack(struct kwork_rows *rows,
 {
 	const u64 *ips = NULL;
 	unsigned int nr = id ? rows->stack(rows, id, &ips) : 0;
-	unsigned int skip = collect_frames__of_tracer(rows->ksyms, ips, nr);
+	unsigned int skip = profile_frames__of_tracer(rows->ksyms, ips, nr);
 
 	return ksyms__stack(rows->ksyms, profile, skip ? ips + skip : ips,
 			    min(nr - skip, rows->opts->max_stack));
@@ -87,7 +87,7 @@ static void kwork_rows__values(struct kwork_rows *rows, struct profile *profile,
 
 	memset(values, 0, KWORK_NR_MEMBERS * sizeof(*values));
 	values[KWORK_M_NAME].text = profile__text(profile, name);
-	values[KWORK_M_CLASS].text = profile__text(profile, kwork_kind_names[key->kind]);
+	values[KWORK_M_CLASS].text = profile__text(profile, kwork_class_names[key->kind]);
 	values[KWORK_M_CPU].number = key->cpu;
 	values[KWORK_M_ITEM].address = key->item;
 

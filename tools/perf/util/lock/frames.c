@@ -3,15 +3,15 @@
 #include <string.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
-#include "util/collect/compat.h"
-#include "util/collect/frames.h"
-#include "util/collect/hush.h"
 #include "util/debug.h"
 #include "util/dso.h"
 #include "util/lock/frames.h"
 #include "util/machine.h"
 #include "util/map.h"
 #include "util/maps.h"
+#include "util/profile/compat.h"
+#include "util/profile/source/frames.h"
+#include "util/profile/source/hush.h"
 #include "util/strlist.h"
 #include "util/symbol.h"
 
@@ -77,7 +77,7 @@ static bool is_locking(struct ksyms *ksyms, u64 ip)
 
 unsigned int lock_frames__before_locking(struct ksyms *ksyms, const u64 *ips, unsigned int nr)
 {
-	unsigned int tracer = collect_frames__of_tracer(ksyms, ips, nr);
+	unsigned int tracer = profile_frames__of_tracer(ksyms, ips, nr);
 
 	for (unsigned int i = tracer; i < nr && i <= tracer + MAX_STRAY_FRAMES; i++) {
 		if (is_locking(ksyms, ips[i]))

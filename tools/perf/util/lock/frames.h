@@ -23,7 +23,7 @@ enum lock_role lock_frames__role(const char *function);
 
 /*
  * How many frames of a waiter's raw stack come before the locking code, as
- * bpf_skel/lock_stack.bpf.h counts them; the tracer's, if none of it is in sight.
+ * bpf_skel/lock/stack.bpf.h counts them; the tracer's, if none of it is in sight.
  */
 unsigned int lock_frames__before_locking(struct ksyms *ksyms, const u64 *ips, unsigned int nr);
 

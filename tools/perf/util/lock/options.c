@@ -10,7 +10,7 @@
 #include "util/debug.h"
 #include "util/lock/names/names.h"
 #include "util/lock/options.h"
-#include "util/profile/parse.h"
+#include "util/profile/cmd/parse.h"
 #include "util/profile/profile.h"
 #include "util/profile/table.h"
 #include "util/strlist.h"

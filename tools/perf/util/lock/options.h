@@ -3,10 +3,10 @@
 #ifndef PERF_UTIL_LOCK_OPTIONS_H
 #define PERF_UTIL_LOCK_OPTIONS_H
 
+#include "util/lock/schema.h"
 #include "util/lock/target.h"
 #include "util/lock/types.h"
-#include "util/lock/view.h"
-#include "util/profile/command.h"
+#include "util/profile/cmd/command.h"
 
 #define LOCK_MAX_STACK		127
 #define LOCK_KEY(name)		(1U << LOCK_KEY_##name)

@@ -3,12 +3,12 @@
 #include <limits.h>
 #include <string.h>
 #include <linux/kernel.h>
-#include "util/collect/frames.h"
 #include "util/debug.h"
 #include "util/lock/frames.h"
 #include "util/lock/names/names.h"
 #include "util/lock/options.h"
 #include "util/lock/rows.h"
+#include "util/profile/source/frames.h"
 
 /* One row on its way into a table */
 struct naming {
@@ -220,7 +220,7 @@ static const struct profile_stack *owner_stack(struct naming *naming, bool known
 	}
 
 	nr = rows->stack(rows, naming->key->owner_stack, &ips);
-	skip_frames(&ips, &nr, collect_frames__of_tracer(rows->ksyms, ips, nr));
+	skip_frames(&ips, &nr, profile_frames__of_tracer(rows->ksyms, ips, nr));
 	skip_frames(&ips, &nr, lock_frames__of_locking(rows->ksyms, ips, nr));
 	return ksyms__stack(rows->ksyms, naming->table, ips, min(nr, rows->opts->other_depth));
 }

@@ -7,7 +7,7 @@
 #include <stddef.h>
 #include <linux/types.h>
 #include "util/bpf_skel/lock_data.h"
-#include "util/bpf_skel/profile_data.h"
+#include "util/bpf_skel/profile/maps.h"
 #include "util/profile/profile.h"
 
 struct ksyms;

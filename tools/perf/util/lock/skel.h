@@ -5,9 +5,9 @@
 
 #include <stdbool.h>
 #include <linux/types.h>
+#include "util/bpf_skel/lock/work.h"
 #include "util/bpf_skel/lock_data.h"
-#include "util/bpf_skel/lock_work_data.h"
-#include "util/bpf_skel/profile_data.h"
+#include "util/bpf_skel/profile/maps.h"
 #include "bpf_skel/lock_contention.skel.h"
 
 #endif /* PERF_UTIL_LOCK_SKEL_H */

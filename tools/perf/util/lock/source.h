@@ -4,13 +4,13 @@
 #define PERF_UTIL_LOCK_SOURCE_H
 
 struct lock_opts;
-struct profile_replayer;
-struct profile_tracer;
+struct profile_data_source;
+struct profile_bpf_source;
 
-struct profile_tracer *lock_tracer__new(struct lock_opts *opts);
-void lock_tracer__delete(struct profile_tracer *tracer);
+struct profile_bpf_source *lock_bpf__new(struct lock_opts *opts);
+void lock_bpf__delete(struct profile_bpf_source *tracer);
 
-struct profile_replayer *lock_replayer__new(struct lock_opts *opts);
-void lock_replayer__delete(struct profile_replayer *replayer);
+struct profile_data_source *lock_data__new(struct lock_opts *opts);
+void lock_data__delete(struct profile_data_source *replayer);
 
 #endif /* PERF_UTIL_LOCK_SOURCE_H */

@@ -11,8 +11,8 @@
 #include "util/debug.h"
 #include "util/lock/options.h"
 #include "util/lock/target.h"
-#include "util/profile/cpus.h"
-#include "util/profile/parse.h"
+#include "util/profile/cmd/parse.h"
+#include "util/profile/source/cpus.h"
 
 /* The same on all architectures but alpha and mips; perf's own unistd.h lacks it. */
 #define SYSCALL_PIDFD_OPEN	434

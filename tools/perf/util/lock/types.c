@@ -2,11 +2,11 @@
 #include <errno.h>
 #include <strings.h>
 #include <linux/kernel.h>
-#include "util/lock/types.h"
-#include "util/bpf_skel/lock_flags.h"
+#include "util/bpf_skel/lock/flags.h"
 #include "util/debug.h"
 #include "util/lock/options.h"
-#include "util/profile/parse.h"
+#include "util/lock/types.h"
+#include "util/profile/cmd/parse.h"
 
 struct lock_type {
 	const char	*name;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* --group-by work, live: the user's side of lock_work.bpf.h. */
+/* --group-by work, live: the user's side of lock/work.bpf.h. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -7,7 +7,7 @@
 #include <bpf/libbpf.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
-#include "util/bpf_skel/lock_work_data.h"
+#include "util/bpf_skel/lock/work.h"
 #include "util/kwork/name.h"
 #include "util/lock/skel.h"
 #include "util/lock/work.h"

@@ -9,10 +9,10 @@
 
 struct ksyms;
 struct lock_contention_bpf;
-struct lock_work_replay;
-struct replay;
-struct replay_event;
-struct replay_sample;
+struct lock_work_data;
+struct data_reader;
+struct data_event;
+struct data_sample;
 
 /* Live.  Call this before the skeleton is loaded, whether or not the key is wanted. */
 int lock_work__configure(struct lock_contention_bpf *skel, bool wanted);
@@ -21,20 +21,20 @@ void lock_work__name(struct ksyms *ksyms, u64 work, char *buf, size_t size);
 
 /*
  * From perf.data.  Add the events below to the client's, with @handle passing
- * each of their samples to lock_work_replay__feed().
+ * each of their samples to lock_work_data__feed().
  */
 #define LOCK_WORK_NR_EVENTS	6
 
-void lock_work_replay__events(struct replay_event *events,
-			      int (*handle)(void *data, const struct replay_sample *sample));
+void lock_work_data__events(struct data_event *events,
+			    int (*handle)(void *data, const struct data_sample *sample));
 /* In the client's begin(); @first is where those events start.  NULL, with a reason, on failure. */
-struct lock_work_replay *lock_work_replay__new(struct replay *replay, unsigned int first);
-void lock_work_replay__delete(struct lock_work_replay *work);
-int lock_work_replay__feed(struct lock_work_replay *work, const struct replay_sample *sample);
-void lock_work_replay__lost(struct lock_work_replay *work);
+struct lock_work_data *lock_work_data__new(struct data_reader *replay, unsigned int first);
+void lock_work_data__delete(struct lock_work_data *work);
+int lock_work_data__feed(struct lock_work_data *work, const struct data_sample *sample);
+void lock_work_data__lost(struct lock_work_data *work);
 
 /* Where the lock event @sample happened, as a word; and the name of such a word. */
-u64 lock_work_replay__now(struct lock_work_replay *work, const struct replay_sample *sample);
-void lock_work_replay__name(struct lock_work_replay *work, u64 word, char *buf, size_t size);
+u64 lock_work_data__now(struct lock_work_data *work, const struct data_sample *sample);
+void lock_work_data__name(struct lock_work_data *work, u64 word, char *buf, size_t size);
 
 #endif /* PERF_UTIL_LOCK_WORK_H */

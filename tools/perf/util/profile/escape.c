@@ -3,7 +3,7 @@
 #include <string.h>
 #include <linux/kernel.h>
 #include <linux/time64.h>
-#include "escape.h"
+#include "util/profile/escape.h"
 
 #define NOT_UTF8	0xffffffffU
 

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
-#include "table.h"
+#include "util/profile/table.h"
 
 u64 profile__lost(const struct profile *profile)
 {

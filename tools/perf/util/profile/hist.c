@@ -2,7 +2,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include "hist.h"
+#include "util/profile/hist.h"
 
 /* Where bucket @index is, or belongs. */
 static u32 find_slot(const struct profile_hist *hist, u32 index)

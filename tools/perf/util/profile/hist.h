@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A histogram on the scale of profile_hist.h that stores only the buckets in use. */
+/* A histogram on the scale of profile/hist.h that stores only the buckets in use. */
 #ifndef PERF_UTIL_PROFILE_HIST_H
 #define PERF_UTIL_PROFILE_HIST_H
 
 #include <linux/types.h>
-#include "util/bpf_skel/profile_hist.h"
+#include "util/bpf_skel/profile/hist.h"
 
 struct profile_bucket {
 	u64	count;

@@ -2,7 +2,7 @@
 /* Sets of keys, and their names. */
 #include <string.h>
 #include <linux/kernel.h>
-#include "table.h"
+#include "util/profile/table.h"
 
 void profile_key_order__add(struct profile_key_order *order, unsigned int key)
 {

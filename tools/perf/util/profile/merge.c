@@ -5,8 +5,8 @@
 #include <string.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
-#include "escape.h"
-#include "table.h"
+#include "util/profile/escape.h"
+#include "util/profile/table.h"
 
 static const char *import_text(struct profile *to, const char *text, bool is_code,
 			       unsigned int flags)

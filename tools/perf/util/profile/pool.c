@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
 #include <string.h>
-#include "util/collect/idmap.h"
-#include "table.h"
+#include "util/profile/idmap.h"
+#include "util/profile/table.h"
 
 static size_t text_hash(long text, void *ctx __maybe_unused)
 {

@@ -6,7 +6,7 @@
 #include <linux/kernel.h>
 #include <linux/zalloc.h>
 #include "util/debug.h"
-#include "table.h"
+#include "util/profile/table.h"
 
 const char *const profile_part_names[PROFILE_NR_PARTS] = {
 	[PROFILE_SPIN]		= "spin_ns",

@@ -104,7 +104,7 @@ const struct profile_numbers *profile__numbers(struct profile *profile, const s6
 /*
  * @key has a value for each member of the schema; those of keys that the profile
  * is not grouped by are ignored.  A NULL @key means the row "(other)".
- * @hist, if not NULL, has @nr_buckets counts on the scale of profile_hist.h.
+ * @hist, if not NULL, has @nr_buckets counts on the scale of profile/hist.h.
  */
 int profile__add(struct profile *profile, const union profile_value *key,
 		 const struct profile_stat *stat, const u64 *hist, unsigned int nr_buckets);

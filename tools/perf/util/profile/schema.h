@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 #include <linux/types.h>
-#include "profile.h"
+#include "util/profile/profile.h"
 
 #define PROFILE_KEY(id)		(1U << (id))
 

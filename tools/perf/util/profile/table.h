@@ -3,10 +3,10 @@
 #ifndef PERF_UTIL_PROFILE_TABLE_H
 #define PERF_UTIL_PROFILE_TABLE_H
 
-#include "hist.h"
-#include "pool.h"
-#include "profile.h"
-#include "schema.h"
+#include "util/profile/hist.h"
+#include "util/profile/pool.h"
+#include "util/profile/profile.h"
+#include "util/profile/schema.h"
 
 #define PROFILE_VERSION		1
 #define PROFILE_MAX_FRAMES	1024

@@ -7,9 +7,9 @@
 #include <linux/kernel.h>
 #include <linux/string.h>
 #include <linux/zalloc.h>
-#include "util/lock/names/array.h"
 #include "util/lock/names/caches.h"
 #include "util/lock/names/members.h"
+#include "util/profile/array.h"
 
 #define MAX_NAMESAKES	8
 
@@ -92,7 +92,7 @@ static int add_types(struct lock_cache *cache, struct lock_types *types, const c
 		added++;
 		if (lock_cache__declares(cache, type))
 			continue;
-		slot = lock_array__add(cache->types, cache->nr_types);
+		slot = profile_array__add(cache->types, cache->nr_types);
 		if (!slot)
 			return -ENOMEM;
 		*slot = type;
@@ -138,7 +138,7 @@ static int type_name(struct lock_cache *cache, struct lock_types *types, const c
 
 int lock_cache__add_name(struct lock_cache *cache, struct lock_types *types, const char *name)
 {
-	if (!lock_array__add(cache->names, cache->nr_names))
+	if (!profile_array__add(cache->names, cache->nr_names))
 		return -ENOMEM;
 	scnprintf(cache->names[cache->nr_names - 1], LOCK_CACHE_NAME_LEN, "%s", name);
 	return type_name(cache, types, name);

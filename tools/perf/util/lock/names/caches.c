@@ -7,9 +7,10 @@
 #include <linux/kernel.h>
 #include <linux/string.h>
 #include <linux/zalloc.h>
-#include "util/lock/names/array.h"
 #include "util/lock/names/caches.h"
 #include "util/lock/names/kmem.h"
+#include "util/profile/array.h"
+#include "util/profile/idmap.h"
 
 #define SLAB_DIR	"/sys/kernel/slab"
 /* The list changes under us, so it may never lead back. */
@@ -35,7 +36,7 @@ struct scan {
 void lock_caches__init(struct lock_caches *caches)
 {
 	*caches = (struct lock_caches){};
-	lock_array__init_map(&caches->by_place);
+	idmap__init(&caches->by_place);
 }
 
 void lock_caches__exit(struct lock_caches *caches)
@@ -80,7 +81,7 @@ static int read_aliases(struct scan *scan)
 			       sizeof(alias.target) - 1) < 0)
 			continue;
 		scnprintf(alias.name, sizeof(alias.name), "%s", entry->d_name);
-		slot = lock_array__add(scan->aliases, scan->nr_aliases);
+		slot = profile_array__add(scan->aliases, scan->nr_aliases);
 		if (slot)
 			*slot = alias;
 		else
@@ -124,7 +125,7 @@ static int add_cache(struct scan *scan, u64 addr)
 		return 0;
 
 	cache = zalloc(sizeof(*cache));
-	slot = cache ? lock_array__add(scan->caches->all, scan->caches->nr) : NULL;
+	slot = cache ? profile_array__add(scan->caches->all, scan->caches->nr) : NULL;
 	if (!slot) {
 		free(cache);
 		return -ENOMEM;

@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <linux/types.h>
-#include "util/bpf_skel/lock_name_data.h"
+#include "util/bpf_skel/lock/names/maps.h"
 
 #define LOCK_CALLER_FUNCTIONS	16
 

@@ -8,9 +8,9 @@
 #include <linux/kernel.h>
 #include <linux/zalloc.h>
 #include "util/debug.h"
-#include "util/lock/names/array.h"
 #include "util/lock/names/filter.h"
 #include "util/lock/names/globals.h"
+#include "util/profile/array.h"
 
 #define HEX_DIGITS	"0123456789abcdefABCDEF"
 /* Shorter words of hexadecimal letters are names. */
@@ -90,7 +90,7 @@ int lock_filter__add_span(struct lock_filter *filter, u64 start, u64 size)
 			return 0;
 	}
 
-	span = lock_array__add(filter->spans, filter->nr_spans);
+	span = profile_array__add(filter->spans, filter->nr_spans);
 	if (!span)
 		return -ENOMEM;
 	*span = (struct lock_span){ start, size };
@@ -99,7 +99,7 @@ int lock_filter__add_span(struct lock_filter *filter, u64 start, u64 size)
 
 int lock_filter__add_word(struct lock_filter *filter, const struct lock_word *word)
 {
-	struct lock_word *slot = lock_array__add(filter->words, filter->nr_words);
+	struct lock_word *slot = profile_array__add(filter->words, filter->nr_words);
 
 	if (!slot)
 		return -ENOMEM;

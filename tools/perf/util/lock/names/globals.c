@@ -9,21 +9,21 @@
 #include <linux/string.h>
 #include <linux/zalloc.h>
 #include "util/build-id.h"
-#include "util/collect/compat.h"
-#include "util/collect/ksyms.h"
 #include "util/dso.h"
 #include "util/env.h"
-#include "util/lock/names/array.h"
 #include "util/lock/names/globals.h"
 #include "util/machine.h"
 #include "util/map.h"
 #include "util/maps.h"
+#include "util/profile/array.h"
+#include "util/profile/compat.h"
+#include "util/profile/source/ksyms.h"
 #include "util/symbol.h"
 
 int lock_globals__add(struct lock_globals *globals, const char *name, u64 addr, u64 size)
 {
 	char *copy = strdup(name);
-	struct lock_global *global = copy ? lock_array__add(globals->all, globals->nr) : NULL;
+	struct lock_global *global = copy ? profile_array__add(globals->all, globals->nr) : NULL;
 
 	if (!global) {
 		free(copy);

@@ -13,11 +13,11 @@
 #include <bpf/btf.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
-#include "util/lock/names/array.h"
 #include "util/lock/names/caches.h"
 #include "util/lock/names/callers.h"
 #include "util/lock/names/infer.h"
 #include "util/lock/names/reach.h"
+#include "util/profile/array.h"
 
 struct suspect {
 	struct lock_field	field;
@@ -66,7 +66,7 @@ static void verdict__add(struct verdict *verdict, const struct suspect *suspect)
 static int add_suspect(const struct lock_field *field, void *arg)
 {
 	struct inquiry *inquiry = arg;
-	struct suspect *suspect = lock_array__add(inquiry->suspects, inquiry->nr);
+	struct suspect *suspect = profile_array__add(inquiry->suspects, inquiry->nr);
 
 	if (!suspect)
 		return -ENOMEM;

@@ -6,13 +6,13 @@
 #include <bpf/btf.h>
 #include <linux/kernel.h>
 #include <linux/zalloc.h>
-#include "util/collect/ksyms.h"
 #include "util/debug.h"
-#include "util/lock/names/array.h"
 #include "util/lock/names/exports.h"
 #include "util/lock/names/kernel.h"
 #include "util/lock/names/kmem.h"
 #include "util/lock/names/slab.h"
+#include "util/profile/idmap.h"
+#include "util/profile/source/ksyms.h"
 
 const struct lock_own lock_own[LOCK_NAME_OWN] = {
 	{ "mm_struct.mmap_lock",	"mm.mmap_lock" },
@@ -77,8 +77,8 @@ struct lock_kernel *lock_kernel__new(void)
 	if (!kernel)
 		goto fail;
 	lock_caches__init(&kernel->caches);
-	lock_array__init_map(&kernel->answers);
-	lock_array__init_map(&kernel->learnt);
+	idmap__init(&kernel->answers);
+	idmap__init(&kernel->learnt);
 
 	kernel->types = lock_types__load(NULL, NULL);
 	kernel->first_types = kernel->types;
@@ -110,8 +110,8 @@ int lock_kernel__refresh(struct lock_kernel *kernel, struct ksyms *ksyms)
 	struct lock_types *types = lock_types__load(is_in_doubt, ksyms);
 	int err;
 
-	lock_array__free_map(&kernel->answers);
-	lock_array__init_map(&kernel->answers);
+	idmap__purge(&kernel->answers);
+	idmap__init(&kernel->answers);
 	if (!types)
 		return -ENOMEM;
 	lock_kernel__drop_types(kernel);
@@ -137,7 +137,7 @@ void lock_kernel__delete(struct lock_kernel *kernel)
 	if (!kernel)
 		return;
 	hashmap__clear(&kernel->learnt);
-	lock_array__free_map(&kernel->answers);
+	idmap__purge(&kernel->answers);
 	lock_caches__exit(&kernel->caches);
 	lock_regions__exit(&kernel->regions);
 	lock_kmem__close(kernel->kmem);

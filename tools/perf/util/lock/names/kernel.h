@@ -24,7 +24,7 @@ struct lock_kernel {
 	u64			some_cache;
 	struct lock_caches	caches;
 
-	struct collect_bpf	*bpf;
+	struct profile_bpf	*bpf;
 	struct hashmap		answers;	/* resolve.c's, by place and stack */
 	struct hashmap		learnt;		/* address to struct lock_caller */
 	bool			unnamed_global;

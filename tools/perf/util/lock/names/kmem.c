@@ -6,9 +6,9 @@
 #include <bpf/bpf.h>
 #include <linux/kernel.h>
 #include <linux/zalloc.h>
-#include "util/collect/bpf/load.h"
 #include "util/lock/names/kmem.h"
 #include "util/lock/names/types.h"
+#include "util/profile/source/bpf/load.h"
 #include "bpf_skel/lock_name_probe.skel.h"
 
 struct probe {
@@ -46,7 +46,7 @@ static u64 probe__symbol(struct lock_kmem *kmem __maybe_unused, const char *name
 {
 	u64 addr;
 
-	collect_bpf__kallsyms(&name, &addr, 1);
+	profile_bpf__kallsyms(&name, &addr, 1);
 	return addr;
 }
 

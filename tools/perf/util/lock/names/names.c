@@ -7,11 +7,11 @@
 #include <linux/kernel.h>
 #include <linux/string.h>
 #include <linux/zalloc.h>
-#include "util/collect/ksyms.h"
 #include "util/debug.h"
-#include "util/lock/names/array.h"
 #include "util/lock/names/internal.h"
-#include "util/profile/parse.h"
+#include "util/profile/cmd/parse.h"
+#include "util/profile/idmap.h"
+#include "util/profile/source/ksyms.h"
 
 const struct lock_globals *lock_names__globals(struct lock_names *names)
 {
@@ -156,7 +156,7 @@ struct lock_names *lock_names__new(const struct lock_names_opts *opts, struct ks
 	}
 	names->opts = *opts;
 	names->ksyms = ksyms;
-	lock_array__init_map(&names->rules);
+	idmap__init(&names->rules);
 
 	if ((opts->filter && profile_parse__list("-L", opts->filter, add_words, names)) ||
 	    (wanted && open_kernel(names))) {
@@ -173,7 +173,7 @@ void lock_names__delete(struct lock_names *names)
 	lock_kernel__delete(names->kernel);
 	lock_filter__exit(&names->filter);
 	lock_globals__exit(&names->globals);
-	lock_array__free_map(&names->rules);
+	idmap__purge(&names->rules);
 	free(names->table);
 	free(names);
 }

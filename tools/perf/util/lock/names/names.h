@@ -5,10 +5,10 @@
 
 #include <stdbool.h>
 #include <linux/types.h>
-#include "util/bpf_skel/lock_name_data.h"
+#include "util/bpf_skel/lock/names/maps.h"
 
 struct bpf_map;
-struct collect_bpf;
+struct profile_bpf;
 struct ksyms;
 struct lock_names;
 
@@ -48,7 +48,7 @@ void lock_names__delete(struct lock_names *names);
 			   (skel)->maps.lock_name_areas, (skel)->maps.lock_name_memos)
 int lock_names__set_up(struct lock_names *names, struct lock_name_config *config,
 		       struct bpf_map *rules, struct bpf_map *areas, struct bpf_map *memos);
-int lock_names__start(struct lock_names *names, struct collect_bpf *bpf);
+int lock_names__start(struct lock_names *names, struct profile_bpf *bpf);
 
 /* perf.data: 1 if -L selects the lock at @addr, 0 if not. */
 int lock_names__selects(struct lock_names *names, u64 addr);

@@ -4,9 +4,10 @@
 #include <string.h>
 #include <bpf/btf.h>
 #include <linux/kernel.h>
-#include "util/lock/names/array.h"
 #include "util/lock/names/members.h"
 #include "util/lock/names/reach.h"
+#include "util/profile/array.h"
+#include "util/profile/idmap.h"
 
 /* @type is what a pointer at @distance points to. */
 static void add_target(struct lock_reach *reach, struct lock_type type, unsigned int distance)
@@ -29,7 +30,7 @@ static void add_target(struct lock_reach *reach, struct lock_type type, unsigned
 	if (btf_is_fwd(type.t) || hashmap__find(&reach->distances, type.t, NULL))
 		return;
 
-	slot = lock_array__add(reach->queue, reach->nr_queued);
+	slot = profile_array__add(reach->queue, reach->nr_queued);
 	if (slot)
 		*slot = type;
 	if (!slot || hashmap__add(&reach->distances, type.t, distance))
@@ -57,7 +58,7 @@ void lock_reach__init(struct lock_reach *reach, struct lock_types *types, const 
 	size_t next = 0;
 
 	*reach = (struct lock_reach){ .types = types, .opaque = LOCK_REACH_NEVER };
-	lock_array__init_map(&reach->distances);
+	idmap__init(&reach->distances);
 
 	/* A copy such as "f.isra.0" works on the same objects as f. */
 	scnprintf(name, sizeof(name), "%.*s", (int)strcspn(function, "."), function);

@@ -7,11 +7,11 @@
 #include <bpf/libbpf.h>
 #include <linux/kernel.h>
 #include <linux/zalloc.h>
-#include "util/lock/names/array.h"
 #include "util/lock/names/exports.h"
 #include "util/lock/names/kmem.h"
 #include "util/lock/names/members.h"
 #include "util/lock/names/regions.h"
+#include "util/profile/array.h"
 
 #define MAX_NODES	1024
 #define MAX_ZONES	8
@@ -39,7 +39,7 @@ static int get_int(struct finder *f, u64 addr, const char *type, const char *pat
 
 static int add_region(struct lock_regions *regions, struct lock_name_region region)
 {
-	struct lock_name_region *slot = lock_array__add(regions->all, regions->nr);
+	struct lock_name_region *slot = profile_array__add(regions->all, regions->nr);
 
 	if (!slot)
 		return -ENOMEM;
@@ -49,7 +49,7 @@ static int add_region(struct lock_regions *regions, struct lock_name_region regi
 
 static int add_variable(struct lock_regions *regions, struct lock_variable variable)
 {
-	struct lock_variable *slot = lock_array__add(regions->variables, regions->nr_variables);
+	struct lock_variable *slot = profile_array__add(regions->variables, regions->nr_variables);
 
 	if (!slot)
 		return -ENOMEM;

@@ -7,13 +7,13 @@
 #include <linux/kernel.h>
 #include <linux/string.h>
 #include <linux/zalloc.h>
-#include "util/collect/bpf/bpf.h"
-#include "util/collect/ksyms.h"
 #include "util/lock/names/callers.h"
 #include "util/lock/names/infer.h"
 #include "util/lock/names/kernel.h"
 #include "util/lock/names/kmem.h"
 #include "util/lock/names/statics.h"
+#include "util/profile/source/bpf/bpf.h"
+#include "util/profile/source/ksyms.h"
 
 /* What a place and a stack come to; worked out once. */
 struct answer {
@@ -233,7 +233,7 @@ static void name_object(struct lock_kernel *kernel, const struct lock_ident *ide
 	if (!answer->object_kind)
 		return;
 
-	text = collect_bpf__blob(kernel->bpf, ident->object, &len);
+	text = profile_bpf__interned(kernel->bpf, ident->object, &len);
 	if (!text) {
 		scnprintf(buf, size, "%s", "(other)");
 	} else if (answer->object_kind == LOCK_OBJECT_TASK && (int)ident->object > 0) {

@@ -2,7 +2,7 @@
 /* What BPF is told about places beforehand: an open hash table that never changes. */
 #include <errno.h>
 #include <linux/zalloc.h>
-#include "util/lock/names/array.h"
+#include "util/profile/array.h"
 #include "util/lock/names/rules.h"
 
 #define MAX_TABLE_BYTES	(2U << 20)

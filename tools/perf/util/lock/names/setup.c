@@ -8,10 +8,10 @@
 #include <linux/kernel.h>
 #include <linux/zalloc.h>
 #include "util/debug.h"
-#include "util/lock/names/array.h"
 #include "util/lock/names/kernel.h"
 #include "util/lock/names/kmem.h"
 #include "util/lock/names/objects.h"
+#include "util/profile/array.h"
 
 static int add_rule(struct hashmap *rules, u64 place, bool certain, u32 maybe)
 {
@@ -184,7 +184,7 @@ static int fill_regions(struct lock_names *names)
 	return 0;
 }
 
-int lock_names__start(struct lock_names *names, struct collect_bpf *bpf)
+int lock_names__start(struct lock_names *names, struct profile_bpf *bpf)
 {
 	int err;
 

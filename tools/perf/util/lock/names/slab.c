@@ -19,7 +19,7 @@
 #include "util/lock/names/types.h"
 
 #define LOCK_SLAB_LOAD(kmem, addr)	lock_kmem__u64(kmem, addr)
-#include "util/bpf_skel/lock_name_slab.h"
+#include "util/bpf_skel/lock/names/slab.h"
 
 #define PGTY_SLAB		0xf5
 #define PAGE_TYPE_IN_USE	0x80000000

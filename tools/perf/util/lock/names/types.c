@@ -10,8 +10,9 @@
 #include <linux/kernel.h>
 #include <linux/zalloc.h>
 #include "util/debug.h"
-#include "util/lock/names/array.h"
 #include "util/lock/names/types.h"
+#include "util/profile/array.h"
+#include "util/profile/idmap.h"
 
 #define BTF_DIR		"/sys/kernel/btf"
 
@@ -41,7 +42,7 @@ static int lock_types__index(struct lock_types *types, const struct btf *btf)
 
 		if (!btf_is_struct(type.t) || !type.t->name_off)
 			continue;
-		slot = lock_array__add(types->structs, types->nr_structs);
+		slot = profile_array__add(types->structs, types->nr_structs);
 		if (!slot)
 			return -1;
 		*slot = type;
@@ -67,7 +68,7 @@ struct lock_types *lock_types__new(struct lock_btf *btfs, size_t nr)
 	types->nr_btfs = nr;
 	hashmap__init(&types->struct_index, name_hash, name_equal, NULL);
 	hashmap__init(&types->func_index, name_hash, name_equal, NULL);
-	lock_array__init_map(&types->holds_lock);
+	idmap__init(&types->holds_lock);
 
 	for (size_t i = 0; i < nr; i++) {
 		if (lock_types__index(types, btfs[i].btf)) {
@@ -86,7 +87,7 @@ struct lock_types *lock_types__load(bool (*skip)(const char *module, void *arg),
 	size_t nr = 0;
 	DIR *dir;
 
-	slot = kernel ? lock_array__add(btfs, nr) : NULL;
+	slot = kernel ? profile_array__add(btfs, nr) : NULL;
 	if (!slot) {
 		btf__free(kernel);
 		return NULL;
@@ -103,7 +104,7 @@ struct lock_types *lock_types__load(bool (*skip)(const char *module, void *arg),
 			continue;
 		scnprintf(path, sizeof(path), BTF_DIR "/%s", entry->d_name);
 		module = btf__parse_raw_split(path, kernel);
-		slot = module ? lock_array__add(btfs, nr) : NULL;
+		slot = module ? profile_array__add(btfs, nr) : NULL;
 		if (slot) {
 			slot->btf = module;
 			scnprintf(slot->module, sizeof(slot->module), "%s", entry->d_name);

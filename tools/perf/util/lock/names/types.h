@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <linux/types.h>
-#include "util/bpf_skel/lock_name_data.h"
+#include "util/bpf_skel/lock/names/maps.h"
 #include "util/hashmap.h"
 
 struct btf;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/compiler.h>
 #include "util/hashmap.h"
-#include "chain.h"
+#include "util/lock/stuck/chain.h"
 
 static size_t hash_number(long key, void *ctx __maybe_unused)
 {

@@ -14,10 +14,10 @@
 #include <string.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
-#include "util/bpf_skel/lock_flags.h"
-#include "util/collect/ksyms.h"
+#include "util/bpf_skel/lock/flags.h"
 #include "util/lock/frames.h"
-#include "snapshot.h"
+#include "util/lock/stuck/snapshot.h"
+#include "util/profile/source/ksyms.h"
 
 struct slow_path {
 	const char	*prefix;

@@ -10,10 +10,10 @@
 #include <linux/kernel.h>
 #include "util/debug.h"
 #include "util/hashmap.h"
+#include "util/lock/stuck/chain.h"
+#include "util/lock/stuck/list.h"
 #include "util/profile/escape.h"
 #include "util/profile/schema.h"
-#include "chain.h"
-#include "list.h"
 
 #define INDENT		3
 #define MAX_DEPTH	16	/* deeper waits are not indented further */

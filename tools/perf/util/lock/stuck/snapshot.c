@@ -9,12 +9,12 @@
 #include <bpf/libbpf.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
-#include "util/bpf_skel/lock_name_data.h"
-#include "util/bpf_skel/profile_data.h"
-#include "util/collect/bpf/load.h"
+#include "util/bpf_skel/lock/names/maps.h"
+#include "util/bpf_skel/profile/maps.h"
 #include "util/debug.h"
-#include "chain.h"
-#include "snapshot.h"
+#include "util/lock/stuck/chain.h"
+#include "util/lock/stuck/snapshot.h"
+#include "util/profile/source/bpf/load.h"
 
 #include "bpf_skel/lock_stuck.skel.h"
 
@@ -58,11 +58,11 @@ struct stuck_probe *stuck_probe__new(const struct lock_name_config *layout)
 		free(probe);
 		return NULL;
 	}
-	probe->skel->rodata->profile_config.pid_ns = collect_bpf__pid_ns();
+	probe->skel->rodata->profile_config.pid_ns = profile_bpf__pid_ns();
 	probe->skel->rodata->kernel_layout = *layout;
 	bpf_map__set_max_entries(probe->skel->maps.lock_stuck_stacks, count_tasks() + SPARE_TASKS);
-	if (collect_bpf__load_skeleton(probe->skel->skeleton) ||
-	    collect_bpf__attach_skeleton(probe->skel->skeleton)) {
+	if (profile_bpf__load_skeleton(probe->skel->skeleton) ||
+	    profile_bpf__attach_skeleton(probe->skel->skeleton)) {
 		stuck_probe__delete(probe);
 		return NULL;
 	}
@@ -86,7 +86,7 @@ int stuck_probe__ask(struct stuck_probe *probe, enum stuck_question question, u6
 		[STUCK_ASK_DRAINER]	= probe->skel->progs.lock_stuck_drainer,
 	};
 	const u64 args[] = { addr, flags };
-	int err = collect_bpf__run(programs[question], args, ARRAY_SIZE(args));
+	int err = profile_bpf__run(programs[question], args, ARRAY_SIZE(args));
 
 	*answer = probe->skel->bss->answer;
 	return min(err, 0);

@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <linux/types.h>
-#include "util/bpf_skel/lock_stuck_data.h"
+#include "util/bpf_skel/lock/stuck.h"
 #include "util/hashmap.h"
 #include "util/strbuf.h"
 

@@ -4,14 +4,14 @@
 #include <stdlib.h>
 #include <string.h>
 #include <linux/kernel.h>
-#include "util/collect/ksyms.h"
 #include "util/debug.h"
 #include "util/lock/names/names.h"
+#include "util/lock/stuck/chain.h"
+#include "util/lock/stuck/list.h"
+#include "util/lock/stuck/snapshot.h"
+#include "util/lock/stuck/stuck.h"
 #include "util/profile/profile.h"
-#include "chain.h"
-#include "list.h"
-#include "snapshot.h"
-#include "stuck.h"
+#include "util/profile/source/ksyms.h"
 
 /* On PREEMPT_RT, a task that waits for a rwsem or rwlock sleeps on the rtmutex inside it. */
 #define MAX_INNER_LOCK_OFFSET	8

@@ -1,0 +1,101 @@
+/* SPDX-License-Identifier: (GPL-2.0-only OR BSD-2-Clause) */
+/* The filters of perf kwork, and its way into the table. */
+#ifndef UTIL_BPF_SKEL_KWORK_BASE_BPF_H
+#define UTIL_BPF_SKEL_KWORK_BASE_BPF_H
+
+#include "../profile/stack.bpf.h"
+#include "../profile/table.bpf.h"
+#include "kernel.bpf.h"
+#include "rules.h"
+
+/* Rows are added to in the lane of their kind; stacks are taken in these. */
+#define KWORK_CONTEXT_QUEUE	KWORK_NR_CLASSES
+#define KWORK_CONTEXT_RAISE	(KWORK_NR_CLASSES + 1)
+
+_Static_assert(sizeof(struct kwork_key) == PROFILE_KEY_WORDS * 8, "the key fills the row's");
+
+const __volatile__ struct kwork_config kwork_config;
+
+static __always_inline bool kwork__tracing(void)
+{
+	return PEEK(profile_control.enabled);
+}
+
+static __always_inline bool kwork__wants_func(__u64 func)
+{
+	return !kwork_config.func_range[1] ||
+	       (func >= kwork_config.func_range[0] && func <= kwork_config.func_range[1]);
+}
+
+static __always_inline bool kwork__wants_cpu(__u64 cpu)
+{
+	if (!kwork_config.has_cpus)
+		return true;
+	barrier_var(cpu);
+	return cpu < KWORK_MAX_CPUS && (kwork_config.cpus[cpu / 8] & (1 << cpu % 8));
+}
+
+/* Count what lasted from @start_ns to @end_ns, of which @part_ns is net or throttled. */
+static __always_inline void kwork__record(struct kwork_key *key, __u64 start_ns, __u64 end_ns,
+					  __u64 part_ns)
+{
+	struct profile_event event = {};
+
+	event.ns = end_ns > start_ns ? end_ns - start_ns : 0;
+	event.start_ns = start_ns;
+	event.part_ns[0] = part_ns;
+	event.how = PROFILE_WHOLE;
+	if (event.ns < kwork_config.min_ns || start_ns < kwork_config.from_ns ||
+	    (kwork_config.to_ns && end_ns > kwork_config.to_ns) || !kwork__wants_cpu(key->cpu))
+		return;
+
+	if (!kwork_config.by_cpu)
+		key->cpu = 0;
+	profile_table__record((void *)key, profile_generation(), key->kind, &event);
+}
+
+/*
+ * Is the CPU in a hard interrupt or serving a softirq?  On x86 the stack does not
+ * tell: an interrupt from user mode stays on the task's, and goes on to deliver
+ * the task's signals there.  So ask the preempt count, as a recorded event does.
+ */
+static __always_inline bool kwork__in_interrupt(struct task_struct *task, void *ctx)
+{
+	struct task_struct___kwork *current = (void *)profile_address(task);
+	__u32 count = 0;
+	__u64 addr;
+
+	if (!kwork_config.interrupt_bits)
+		return profile_task__interrupted(task, profile_address(ctx));
+
+	addr = (__u64)BPF_CORE_READ(current, se.cfs_rq, rq) + kwork_config.preempt_offset;
+	if (bpf_core_field_exists(struct pcpu_hot___kwork, preempt_count))
+		addr += bpf_core_field_offset(struct pcpu_hot___kwork, preempt_count);
+	bpf_probe_read_kernel(&count, sizeof(count), (void *)addr);
+
+	/* PREEMPT_RT keeps the softirq count in the task. */
+	if (bpf_core_field_exists(current->softirq_disable_cnt))
+		count |= BPF_CORE_READ(current, softirq_disable_cnt);
+	return count & kwork_config.interrupt_bits;
+}
+
+/* Note who is running, as far as the keys ask for it. */
+static __always_inline void kwork_origin__take(struct kwork_origin *origin, void *ctx, __u32 context)
+{
+	struct task_struct *task = bpf_get_current_task_btf();
+
+	__builtin_memset(origin, 0, sizeof(*origin));
+	if (kwork_config.by_stack)
+		origin->stack = profile_stack__kernel(ctx, context);
+	if (!kwork_config.by_queuer)
+		return;
+
+	if (kwork__in_interrupt(task, ctx)) {
+		origin->pid = KWORK_PID_INTERRUPT;
+	} else {
+		origin->pid = profile_task__pid(task);
+		profile_task__comm(profile_task__leader(task), origin->comm);
+	}
+}
+
+#endif /* UTIL_BPF_SKEL_KWORK_BASE_BPF_H */

@@ -1,0 +1,144 @@
+/* SPDX-License-Identifier: (GPL-2.0-only OR BSD-2-Clause) */
+/* What perf kwork's BPF programs, their reader and the perf.data source keep. */
+#ifndef UTIL_BPF_SKEL_KWORK_MAPS_H
+#define UTIL_BPF_SKEL_KWORK_MAPS_H
+
+#define KWORK_MAX_CPUS		8192
+#define KWORK_MAX_VECTORS	16
+#define KWORK_MAX_NESTING	8
+
+enum kwork_class {
+	KWORK_IRQ,
+	KWORK_SOFTIRQ,
+	KWORK_WORKQUEUE,
+	KWORK_NR_CLASSES,
+};
+
+#define KWORK_CLASS(kind)	(1U << (kind))
+
+/* Who queued an item or raised a softirq.  All zeros means that it is not known. */
+struct kwork_origin {
+	char	workqueue[32];
+	__u64	comm[2];
+	__s64	pid;
+	__u64	stack;
+};
+
+/* In kwork_origin.pid: the task that was running had nothing to do with it. */
+#define KWORK_PID_INTERRUPT	(-2)
+
+struct kwork_key {
+	__u64			id;		/* function, vector or irq */
+	__s32			cpu;
+	__u16			kind;
+	__u16			unhandled;	/* it returned IRQ_NONE */
+	char			handler[40];
+	__u64			item;
+	struct kwork_origin	origin;
+};
+
+/* What has become known about a ticket or a run, other than by its normal end */
+enum kwork_mark {
+	KWORK_UNMARKED,
+	KWORK_SUSPECT,		/* the item was on no queue at the last look */
+	KWORK_OUTLASTED,	/* it went on after the trace, so it was pending */
+	KWORK_SUPERSEDED,	/* it was queued again after the trace, so it had been cancelled */
+};
+
+/* One queueing of a work item. */
+struct kwork_ticket {
+	__u64	queued_ns;	/* 0 if there is none */
+	__u64	func;		/* 0 if not known */
+	__u64	active_ns;	/* when max_active let it through; 0 if it did not hold it */
+	__s32	cpu;		/* -1 if unbound */
+	__u32	mark;
+};
+
+/* The raises of one vector on one CPU. */
+struct kwork_raise {
+	__u64			first_ns;
+	__u64			again_ns;	/* the last of those that followed the first */
+	__u64			spare_ns;	/* again_ns at the last entry */
+	struct kwork_origin	origin;
+	__u64			unused[5];	/* two CPUs never share a cache line */
+};
+
+/* A task is in at most one of each of these at a time. */
+enum kwork_level {
+	KWORK_LEVEL_ITEM,
+	KWORK_LEVEL_SOFTIRQ,
+	KWORK_LEVEL_NESTED_ITEM,	/* a BH item on top of a worker's own */
+	KWORK_NR_LEVELS,
+};
+
+/* A work item or softirq that is running. */
+struct kwork_run {
+	__u64			start_ns;	/* 0 if there is none */
+	__u64			nested_ns;	/* spent in what interrupted it */
+	__u64			id;
+	__u64			item;		/* 0 for a softirq */
+	__s32			cpu;
+	__s32			tid;
+	__u64			mark;
+	struct kwork_origin	origin;
+	__u64			unused[2];
+};
+
+struct kwork_handler {
+	__u64	id;
+	__u64	start_ns;
+	__u64	nested_ns;	/* spent in the handlers that it called */
+};
+
+/*
+ * The handlers that are running on one CPU, outermost first.  That of an Intel
+ * VMD or of a GPIO controller calls the handlers of the devices behind it.
+ */
+struct kwork_nest {
+	__u64			depth;
+	struct kwork_handler	handlers[KWORK_MAX_NESTING];
+};
+
+enum kwork_state {
+	KWORK_GONE,
+	KWORK_QUEUED,
+	KWORK_THROTTLED,
+	KWORK_MAYBE_QUEUED,
+	KWORK_RAISED,
+	KWORK_RUNNING,
+};
+
+enum kwork_loss {
+	KWORK_LOST_QUEUED,
+	KWORK_LOST_RUNNING,
+	KWORK_LOST_NESTED,
+};
+
+#define KWORK_NESTED_ADVICE	"an interrupt handler ran inside eight others, and counts as part of them"
+
+/* Fixed at load time. */
+struct kwork_config {
+	__u64	tickets;	/* slot tables; 0 if not needed */
+	__u64	runs;
+	__u64	min_ns;
+	__u64	from_ns;
+	__u64	to_ns;
+	__s64	preempt_offset;	/* from a CPU's run queue to its __preempt_count or pcpu_hot */
+	__u64	interrupt_bits;	/* in the preempt count; 0 if that cannot be found */
+	/* These three only thin out what -n will not match. */
+	__u64	func_range[2];
+	__u64	handler_prefix[2];	/* mask and value for its first 8 bytes */
+	__u32	vectors;
+	__u32	kinds;		/* those that are counted */
+	__u8	latency;
+	__u8	net;
+	__u8	by_cpu;
+	__u8	by_workqueue;
+	__u8	by_queuer;
+	__u8	by_stack;
+	__u8	by_origin;	/* any of the last three */
+	__u8	has_cpus;
+	__u8	cpus[KWORK_MAX_CPUS / 8];
+};
+
+#endif /* UTIL_BPF_SKEL_KWORK_MAPS_H */

@@ -1,0 +1,201 @@
+/* SPDX-License-Identifier: (GPL-2.0-only OR BSD-2-Clause) */
+/*
+ * The waits that are still open when an interval or the trace ends.
+ *
+ * Where a program can be preempted, the kernel skips it on that CPU until it goes
+ * on, so a slot may hold a wait that is long over.  Once the kernel has skipped
+ * an end, a wait counts as open only if its task shows that it is still waiting.
+ */
+#ifndef UTIL_BPF_SKEL_LOCK_FLUSH_BPF_H
+#define UTIL_BPF_SKEL_LOCK_FLUSH_BPF_H
+
+#include "waits.bpf.h"
+
+#define LOCK_BLOCKER_TYPE_BITS	3ULL
+
+struct rt_mutex_waiter___flush {
+	void *lock;
+} __core;
+
+struct task_struct___flush {
+	struct rt_mutex_waiter___flush *pi_blocked_on;
+	void *blocked_on;
+	unsigned long blocker;
+} __core;
+
+/* Tracepoints leave preemption on since they use fast SRCU, which is a flavor. */
+struct srcu_struct___flush {
+	__u8 srcu_reader_flavor;
+} __core;
+
+/* Set by user space, which alone can read a program's recursion_misses */
+bool lock_ends_skipped;
+
+/* With preemption off, the kernel skips only the ends of spinning waits in interrupts. */
+static __always_inline bool lock_waits__in_doubt(void)
+{
+	return bpf_core_field_exists(((struct srcu_struct___flush *)0)->srcu_reader_flavor) &&
+	       lock_ends_skipped;
+}
+
+/* Tracing has stopped, and task @tid has come to the end of a wait for @lock. */
+__noinline int lock_waits__outlast(__u32 tid, __u64 lock)
+{
+	for (int depth = 0; depth < 2; depth++) {
+		struct lock_wait *wait = lock_store__find(NULL, tid, depth);
+
+		if (wait && wait->lock == lock)
+			POKE(wait->outlasted, true);
+	}
+	return 0;
+}
+
+static __always_inline bool lock_wait__task_exited(const struct lock_wait *wait, int slot)
+{
+	__u32 tid = profile_slots__key(lock_config.wait_slots, slot);
+	struct task_struct *task = (void *)wait->mark;
+
+	return BPF_CORE_READ(task, pid) != tid ||
+	       BPF_CORE_READ((struct task_struct___lock *)task, exit_state);
+}
+
+/* Has the task left its CPU only once since the begin?  Leaving the wait takes a return. */
+static __always_inline bool lock_wait__in_first_sleep(const struct lock_wait *wait)
+{
+	struct task_struct___lock *task = (void *)wait->mark;
+	__u16 switches = BPF_CORE_READ(task, nvcsw) + BPF_CORE_READ(task, nivcsw) - wait->switches;
+
+	/* A mutex's spinner may be preempted, but fires another begin before it sleeps. */
+	if ((wait->flags & LOCK_F_SPIN) && BPF_CORE_READ(task, __state))
+		return !switches;
+	return switches <= 1;
+}
+
+/* Does the kernel itself record that the task is blocked on the lock? */
+static __always_inline bool lock_wait__blocks_task(const struct lock_wait *wait)
+{
+	struct task_struct___flush *task = (void *)wait->mark;
+
+	if (bpf_core_field_exists(task->blocked_on) &&
+	    (__u64)BPF_CORE_READ(task, blocked_on) == wait->lock)
+		return true;
+	if (bpf_core_field_exists(task->blocker) &&
+	    (BPF_CORE_READ(task, blocker) & ~LOCK_BLOCKER_TYPE_BITS) == wait->lock)
+		return true;
+	/* The rtmutex of an rwbase_rt is its second word. */
+	return bpf_core_field_exists(task->pi_blocked_on) &&
+	       (__u64)BPF_CORE_READ(task, pi_blocked_on, lock) - wait->lock <= sizeof(long);
+}
+
+/* Is the wait in @slot to be taken for one that has lost its end? */
+__noinline int lock_wait__is_stale(int slot)
+{
+	struct lock_wait *wait = profile_at(&lock_waits, slot);
+
+	if (!wait)
+		return false;
+	if (!lock_wait__task_exited(wait, slot) &&
+	    (!lock_waits__in_doubt() || lock_wait__in_first_sleep(wait) ||
+	     lock_wait__blocks_task(wait)))
+		return false;
+
+	/* Last, since the task sets it before it does any of what the tests above look for. */
+	return !PEEK(wait->outlasted);
+}
+
+/* For --stuck, which lists the slots before the flush */
+SEC("raw_tp")
+int lock_check_wait(__u64 *ctx)
+{
+	return lock_wait__is_stale(ctx[0]);
+}
+
+/* An interval has ended: note the wait in @slot as pending.  The waiter may be changing it. */
+__noinline int lock_wait__note_pending(int slot, __u32 generation, __u64 now)
+{
+	struct lock_wait *wait = profile_at(&lock_waits, slot);
+	struct profile_event event = { .how = PROFILE_PENDING };
+	__u64 start = wait ? __sync_fetch_and_add(&wait->start_ns, 0) : 0;
+	struct lock_history *history;
+	struct lock_key key;
+
+	if (!start || start > now || now - start < lock_config.min_ns || lock_wait__is_stale(slot))
+		return 0;
+
+	key = wait->key;
+	history = lock_history__at(lock_history__find(wait->lock, wait->flags));
+	if (__sync_fetch_and_add(&wait->start_ns, 0) != start)
+		return 0;
+
+	if (lock_config.whole_rows && !(key.marks & LOCK_KEY_IS_SHARE))
+		lock_key__record(&key, generation, PROFILE_NO_CONTEXT, &event);
+	if (lock_config.share_rows) {
+		struct lock_hold *hold = history ? lock_history__current(history) : NULL;
+
+		lock_owner__blame(&key, hold ? &hold->holder : NULL, hold ? hold->stack : 0);
+		lock_key__record(&key, generation, PROFILE_NO_CONTEXT, &event);
+	}
+	return 0;
+}
+
+/* Tracing has stopped: count the wait in @slot with its time so far. */
+__noinline int lock_wait__cut_short(int slot, __u32 generation, __u64 now)
+{
+	struct lock_wait *wait = profile_at(&lock_waits, slot);
+	struct lock_entry *entry = profile_at(&lock_entries, 1);
+	struct task_struct *task;
+
+	if (!entry || !wait || !wait->start_ns || wait->start_ns > now)
+		return 0;
+
+	if (lock_wait__is_stale(slot))
+		return lock_wait__abandon(wait);
+
+	entry->split.end_ns = now;
+	entry->how = PROFILE_WHOLE | PROFILE_PENDING;
+	entry->generation = generation;
+	entry->context = PROFILE_NO_CONTEXT;
+	task = (void *)wait->mark;
+	entry->event.tid = profile_task__tid_at(wait->mark);
+	bpf_core_read(entry->event.comm, sizeof(entry->event.comm), &task->comm);
+	/* If it has exited since the stop, its task_struct may be another's by now. */
+	if (lock_wait__task_exited(wait, slot)) {
+		entry->event.tid = -1;
+		entry->event.comm[0] = 0;
+	}
+	lock_wait__enter(wait, entry, false);
+	return 0;
+}
+
+struct lock_flush {
+	__u64	generation;
+	__u64	now;
+	__u64	last;
+};
+
+static long lock_waits__flush_slot(__u32 slot, struct lock_flush *flush)
+{
+	if (!profile_slots__key(lock_config.wait_slots, slot))
+		return 0;
+
+	if (flush->last)
+		lock_wait__cut_short(slot, flush->generation, flush->now);
+	else if (profile_config.buffer_mask)
+		lock_wait__note_pending(slot, flush->generation, flush->now);
+	return 0;
+}
+
+/*
+ * User space runs this after a grace period.  That outlasts any spinning wait,
+ * so only those that may sleep can still be open.
+ */
+SEC("raw_tp")
+int lock_flush(__u64 *ctx)
+{
+	struct lock_flush flush = { .generation = ctx[0], .now = ctx[1], .last = ctx[2] };
+
+	bpf_loop(profile_slots__size(lock_config.wait_slots), lock_waits__flush_slot, &flush, 0);
+	return 0;
+}
+
+#endif /* UTIL_BPF_SKEL_LOCK_FLUSH_BPF_H */

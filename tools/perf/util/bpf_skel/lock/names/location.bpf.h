@@ -1,0 +1,146 @@
+/* SPDX-License-Identifier: (GPL-2.0-only OR BSD-2-Clause) */
+/* Where a lock lies, and what user space has said about that place. */
+#ifndef UTIL_BPF_SKEL_LOCK_NAMES_LOCATION_BPF_H
+#define UTIL_BPF_SKEL_LOCK_NAMES_LOCATION_BPF_H
+
+#include "cache.bpf.h"
+
+/* Both are filled before tracing starts and only read afterwards. */
+struct {
+	__uint(type, BPF_MAP_TYPE_ARRAY);
+	__uint(max_entries, 1);
+	__type(key, __u32);
+	__type(value, struct lock_name_rule);
+} lock_name_rules SEC(".maps");
+
+struct {
+	__uint(type, BPF_MAP_TYPE_ARRAY);
+	__uint(max_entries, 1);
+	__type(key, __u32);
+	__type(value, struct lock_name_region);
+} lock_name_areas SEC(".maps");
+
+#define LOCK_SLAB_LOAD(memo, addr)	lock_memo__load(memo, addr)
+#define LOCK_SLAB_PEEK(memo, addr)	((void)(memo), profile_read_word(addr))
+#include "slab.h"
+
+/* Where @walk leads, or 0 if it meets a pointer that it must not follow. */
+static __always_inline __u64 lock_name__follow(struct lock_memo *memo,
+					       const __volatile__ struct lock_walk *walk)
+{
+	__u64 addr = (walk->from_task ? lock_memo__task(memo) : memo->lock) + walk->step[0];
+
+	for (int i = 1; i < LOCK_WALK_STEPS && i < walk->nr; i++) {
+		addr = lock_memo__pointer(memo, addr);
+		if (!addr)
+			return 0;
+		addr += walk->step[i];
+	}
+	return addr;
+}
+
+/* The slot of the rule for @place, or -1.  Global, so that it is verified once. */
+__noinline int lock_name__rule_slot(__u64 place)
+{
+	if (!lock_name_cfg.enabled)
+		return -1;
+
+	for (__u32 probe = 0; probe < LOCK_RULE_PROBES; probe++) {
+		__u32 slot = lock_rule__slot(place, probe, lock_name_cfg.rule_mask);
+		struct lock_name_rule *rule = profile_at(&lock_name_rules, slot);
+
+		if (!rule || !rule->place)
+			break;
+		if (rule->place == place)
+			return slot;
+	}
+	return -1;
+}
+
+static __always_inline struct lock_name_rule *lock_name__rule(int slot)
+{
+	return lock_name_cfg.enabled ? profile_at(&lock_name_rules, slot) : NULL;
+}
+
+static __always_inline struct lock_name_region *lock_name__region(__u64 lock)
+{
+	struct lock_name_region *region;
+	__u32 found = 0;
+
+	/* A binary search without a branch, which leaves the verifier one path. */
+	for (__u32 step = lock_name_cfg.nr_regions / 2; step; step /= 2) {
+		__s64 below;
+
+		region = profile_at(&lock_name_areas, found + step);
+		if (!region)
+			return NULL;
+		below = region->start - 1 - lock;
+		barrier_var(below);
+		below >>= 63;
+		barrier_var(below);
+		found += step & below;
+	}
+
+	region = profile_at(&lock_name_areas, found);
+	return region && lock - region->start < region->size ? region : NULL;
+}
+
+/* The place of a lock inside a struct page, or 0. */
+static __always_inline __u64 lock_name__in_page(__u64 lock)
+{
+	const __volatile__ struct lock_slab_layout *slab = &lock_name_cfg.slab;
+	__u64 offset = lock - (slab->page - slab->span * slab->page_size);
+	__u64 virt;
+	char byte;
+
+	if (offset >= 2 * slab->span * slab->page_size)
+		return 0;
+
+	/* The span is generous: it is a struct page only if its page exists. */
+	virt = slab->virt + ((offset / slab->page_size - slab->span) << slab->page_shift);
+	if (bpf_probe_read_kernel(&byte, 1, (void *)virt))
+		return 0;
+	return lock_place(LOCK_AREA_PAGE, offset % slab->page_size);
+}
+
+/* Set @memo's place, and its object to one more than the CPU or node that it belongs to. */
+__noinline int lock_name__locate(struct lock_memo *memo)
+{
+	struct lock_name_region *region;
+	struct lock_ident *ident;
+	__u64 lock, cache;
+
+	if (!lock_name_cfg.enabled || !memo)
+		return 0;
+	ident = &memo->ident;
+	lock = memo->lock;
+
+	if (lock_name_cfg.slab.span) {
+		ident->place = lock_slab__place(&lock_name_cfg.slab, memo, lock, &cache);
+		if (!ident->place)
+			ident->place = lock_name__in_page(lock);
+		if (ident->place)
+			return 0;
+	}
+
+	for (int i = 0; i < LOCK_NAME_OWN; i++) {
+		if (lock_name_cfg.own[i].nr &&
+		    lock_name__follow(memo, &lock_name_cfg.own[i]) == lock) {
+			ident->place = lock_place(LOCK_AREA_OWN, i);
+			return 0;
+		}
+	}
+
+	region = lock_name__region(lock);
+	if (region) {
+		ident->place = lock_place(region->area, lock - region->start);
+		ident->object = region->index + 1;
+	} else if (lock - lock_name_cfg.static_start < lock_name_cfg.static_size) {
+		ident->place = lock_place(LOCK_AREA_STATIC, lock);
+	} else {
+		ident->place = lock_place(LOCK_AREA_HEAP, 0);
+	}
+	return 0;
+}
+
+#endif /* UTIL_BPF_SKEL_LOCK_NAMES_LOCATION_BPF_H */

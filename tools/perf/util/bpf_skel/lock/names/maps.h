@@ -1,0 +1,213 @@
+/* SPDX-License-Identifier: (GPL-2.0-only OR BSD-2-Clause) */
+/* What BPF finds out about a lock while it is alive, for user space to turn into names. */
+#ifndef UTIL_BPF_SKEL_LOCK_NAMES_MAPS_H
+#define UTIL_BPF_SKEL_LOCK_NAMES_MAPS_H
+
+#include "../flags.h"
+
+/* Part of a row's key.  All instances of one lock have the same @place. */
+struct lock_ident {
+	__u64	place;
+	__u64	object;
+};
+
+/* What lock_identify() returns. */
+#define LOCK_IDENT_UNWANTED	1	/* -L does not select this lock */
+#define LOCK_IDENT_NEEDS_STACK	2	/* only the waiter's stack can tell its type */
+
+/* How many frames naming looks at, from the caller outwards. */
+#define LOCK_NAME_FRAMES	4
+
+/* A place is the kind of memory that a lock lies in, two marks, and a position. */
+enum lock_area {
+	LOCK_AREA_ADDRESS,	/* only in rules: an address given to -L */
+	LOCK_AREA_HEAP,		/* none of those below; no position */
+	LOCK_AREA_SLAB,		/* the cache's id and the offset in the object */
+	LOCK_AREA_STATIC,	/* the address, in the kernel's image or a module */
+	LOCK_AREA_PERCPU,	/* the offset in a CPU's variables */
+	LOCK_AREA_NODE,		/* the offset in a node's struct pglist_data */
+	LOCK_AREA_PAGE,		/* the offset in a struct page */
+	LOCK_AREA_OWN,		/* an index into lock_name_config.own */
+};
+
+#define LOCK_PLACE_AREA_SHIFT	61
+#define LOCK_PLACE_PROVEN	(1ULL << 60)	/* the proof of its rule held */
+#define LOCK_PLACE_UNSURE	(1ULL << 59)	/* -L selects it only if its name does */
+#define LOCK_PLACE_MARKS	(LOCK_PLACE_PROVEN | LOCK_PLACE_UNSURE)
+#define LOCK_PLACE_ANY		(LOCK_PLACE_UNSURE - 1)
+#define LOCK_OFFSET_BITS	18
+#define LOCK_OFFSET_ANY		((1ULL << LOCK_OFFSET_BITS) - 1)
+
+static inline __u64 lock_place(enum lock_area area, __u64 position)
+{
+	return (__u64)area << LOCK_PLACE_AREA_SHIFT | (position & LOCK_PLACE_ANY);
+}
+
+static inline enum lock_area lock_place__area(__u64 place)
+{
+	return (enum lock_area)(place >> LOCK_PLACE_AREA_SHIFT);
+}
+
+/* The place that stands for all of @place's cache or area. */
+static inline __u64 lock_place__any(__u64 place)
+{
+	return place | (lock_place__area(place) == LOCK_AREA_SLAB ? LOCK_OFFSET_ANY :
+								    LOCK_PLACE_ANY);
+}
+
+static inline __u64 lock_name__mix(__u64 hash, __u64 word)
+{
+	hash = (hash ^ word) * 0x9e3779b97f4a7c15ULL;
+	return hash ^ hash >> 32;
+}
+
+/* Offset 0 of a cache.  Another cache that later gets the same address differs in the rest. */
+static inline __u64 lock_place__of_cache(__u64 cache, __u64 name, __u32 size)
+{
+	return lock_place(LOCK_AREA_SLAB,
+			  lock_name__mix(lock_name__mix(size, cache), name) << LOCK_OFFSET_BITS);
+}
+
+/* The types of lock, as a mask. */
+#define LOCK_KIND_SPIN		0x01
+#define LOCK_KIND_RWLOCK	0x02
+#define LOCK_KIND_MUTEX		0x04
+#define LOCK_KIND_RWSEM		0x08
+#define LOCK_KIND_PERCPU	0x10
+#define LOCK_KIND_SEMAPHORE	0x20
+#define LOCK_KIND_RT		0x40
+#define LOCK_KIND_ALL		0x7f
+
+/* The types that fire lock:contention_begin with @flags. */
+static inline __u32 lock_kinds(__u32 flags)
+{
+	const __u32 read_write = LOCK_F_READ | LOCK_F_WRITE;
+
+	if (flags & LOCK_F_MUTEX)
+		return LOCK_KIND_MUTEX;
+	if (flags & LOCK_F_PERCPU)
+		return LOCK_KIND_PERCPU;
+	if (flags & LOCK_F_RT)
+		return flags & read_write ? LOCK_KIND_RWLOCK | LOCK_KIND_RWSEM : LOCK_KIND_RT;
+	if (flags & LOCK_F_SPIN)
+		return flags & read_write ? LOCK_KIND_RWLOCK : LOCK_KIND_SPIN;
+	return flags & read_write ? LOCK_KIND_RWSEM : LOCK_KIND_SEMAPHORE;
+}
+
+#define LOCK_WALK_STEPS		5
+
+/* A way through pointers: add the first step, then load and add for each of the others. */
+struct lock_walk {
+	__u16	nr;		/* 0: there is no such way */
+	__u16	from_task;	/* start at the waiter, not at the lock */
+	__s32	step[LOCK_WALK_STEPS];
+};
+
+/* What the way to an object ends at. */
+enum lock_object_kind {
+	LOCK_OBJECT_NONE,
+	LOCK_OBJECT_DENTRY,
+	LOCK_OBJECT_TASK,
+	LOCK_OBJECT_TEXT,
+	LOCK_OBJECT_NODE_ID,
+};
+
+#define LOCK_OBJECT_LEN		256
+#define LOCK_OBJECT_TEXT_LEN	32
+/* The object whose name found no room. */
+#define LOCK_OBJECT_NO_ROOM	(1ULL << 62)
+
+/* What user space knows about a place beforehand. */
+struct lock_name_rule {
+	__u64			place;
+	__u8			selected;	/* the kinds of lock here that -L selects */
+	__u8			maybe;		/* and those that it selects under some name */
+	__u8			certain;	/* the name needs no stack */
+	__u8			object_kind;
+	struct lock_walk	proof;		/* leads to the lock only if the type is right */
+	struct lock_walk	object;
+};
+
+/* A rule lies at most this far behind its first slot. */
+#define LOCK_RULE_PROBES	16
+
+static inline __u32 lock_rule__slot(__u64 place, __u32 probe, __u32 mask)
+{
+	return ((__u32)lock_name__mix(0, place) + probe) & mask;
+}
+
+/* Memory that belongs to one CPU or node. */
+struct lock_name_region {
+	__u64	start;
+	__u32	size;
+	__u16	area;
+	__u16	index;
+};
+
+/* How to get from an address to its struct page and its slab cache. */
+struct lock_slab_layout {
+	__u64	virt;		/* the start of some page in the direct map */
+	__u64	page;		/* and its struct page */
+	__u64	span;		/* no page is more pages away than this; 0: do not try */
+	__u64	slab_mask;	/* which bits of the word at @page_type mark a slab */
+	__u64	slab_value;
+	__u32	page_shift;
+	__u32	page_size;	/* of struct page */
+	/* offsets in struct page and struct slab */
+	__u32	page_head;
+	__u32	page_type;
+	__u32	slab_cache;
+	__u32	slab_counters;
+	/* offsets in struct kmem_cache */
+	__u32	cache_name;
+	__u32	cache_size;
+	__u32	cache_pad;
+};
+
+#define LOCK_NAME_RANGES	16
+#define LOCK_NAME_OWN		2
+
+struct lock_name_config {
+	__u8			enabled;	/* the maps exist */
+	__u8			place;		/* what is asked for */
+	__u8			object;
+	__u8			filter;
+	__u8			filter_address;	/* -L has addresses */
+	__u8			filter_place;	/* -L has caches or members */
+	__u32			rule_mask;
+	__u32			nr_regions;	/* a power of two */
+	__u32			dentry_name;	/* the offsets of d_name's members */
+	__u32			dentry_len;
+	__u32			task_leader;	/* and of task_struct's */
+	__u32			task_comm;
+	__u32			task_pid;
+	__u64			static_start;
+	__u64			static_size;
+	__u64			image_start;	/* the part of it that holds no device */
+	__u64			image_size;
+	struct lock_slab_layout	slab;
+	struct lock_walk	own[LOCK_NAME_OWN];	/* for want of slab caches */
+	__u32			nr_ranges;
+	struct {
+		__u64		start;
+		__u64		size;
+	} ranges[LOCK_NAME_RANGES];		/* variables given to -L */
+};
+
+/*
+ * Is @addr in the direct map or in the image?  A pointer from an object whose type is
+ * only assumed can be anything, and to read a device's register can change its state.
+ */
+static inline bool lock_name__is_memory(const __volatile__ struct lock_name_config *config,
+					__u64 addr)
+{
+	__u64 reach = config->slab.span << config->slab.page_shift;
+
+	return addr - config->slab.virt + reach < 2 * reach ||
+	       addr - config->image_start < config->image_size;
+}
+
+/* What the start-up probe reads at once. */
+#define LOCK_PROBE_BYTES	4096
+
+#endif /* UTIL_BPF_SKEL_LOCK_NAMES_MAPS_H */

@@ -1,0 +1,95 @@
+/* SPDX-License-Identifier: (GPL-2.0-only OR BSD-2-Clause) */
+/*
+ * Whose lock it is.  The object's id is a hash of its name as it is at this wait,
+ * never its address, which another object may have had a moment ago.
+ */
+#ifndef UTIL_BPF_SKEL_LOCK_NAMES_OBJECT_BPF_H
+#define UTIL_BPF_SKEL_LOCK_NAMES_OBJECT_BPF_H
+
+#include "../../profile/interned.bpf.h"
+#include "../../profile/task.bpf.h"
+#include "location.bpf.h"
+
+/* Keep the bytes of @word that come before its first NUL.  Returns whether there is one. */
+static __always_inline bool lock_name__cut_word(__u64 *word)
+{
+#if __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
+	__u64 bytes = *word;
+#else
+	__u64 bytes = __builtin_bswap64(*word);
+#endif
+	__u64 nul = (bytes - 0x0101010101010101ULL) & ~bytes & 0x8080808080808080ULL;
+
+	*word = bytes & (nul ^ (nul - 1));
+	return nul;
+}
+
+/* Store the string of at most @size bytes at @text; the id's low half is @number, if any. */
+__noinline int lock_name__save(__u64 text, __u32 size, __u32 number, struct lock_memo *memo)
+{
+	__u64 id = 0x6f626a656374;
+
+	if (!lock_name_cfg.object || !memo)
+		return 0;
+
+	for (__u32 i = 0; i < LOCK_OBJECT_LEN && i < size; i += sizeof(__u64)) {
+		__u64 word = lock_memo__load(memo, text + i);
+		bool last = lock_name__cut_word(&word);
+
+		id = lock_name__mix(id, word);
+		if (last)
+			break;
+	}
+	id = lock_name__mix(id, number) | 1ULL << 63;
+	if (number)
+		id = id >> 32 << 32 | number;
+
+	if (size > profile_config.interned_size)
+		size = profile_config.interned_size;
+	memo->ident.object = profile_interned__save(id, (void *)text, size) ?: LOCK_OBJECT_NO_ROOM;
+	return 0;
+}
+
+/* Set @memo's object as the rule in @slot says. */
+__noinline int lock_name__object(int slot, struct lock_memo *memo)
+{
+	struct lock_name_rule *rule = lock_name__rule(slot);
+	__u32 size = LOCK_OBJECT_TEXT_LEN, number = 0;
+	__u64 addr;
+
+	if (!lock_name_cfg.object || !rule || !memo)
+		return 0;
+
+	addr = lock_name__follow(memo, &rule->object);
+	if (!addr)
+		return 0;
+
+	switch (rule->object_kind) {
+	case LOCK_OBJECT_DENTRY:
+		size = LOCK_SLAB_U32(lock_memo__load(memo, addr + lock_name_cfg.dentry_len));
+		addr = lock_memo__pointer(memo, addr + lock_name_cfg.dentry_name);
+		break;
+	case LOCK_OBJECT_TASK:
+		addr = lock_memo__pointer(memo, addr + lock_name_cfg.task_leader);
+		/* Only a task that leads itself is sure to have the pointers to its pid. */
+		if (!addr || profile_read_word(addr + lock_name_cfg.task_leader) != addr)
+			return 0;
+		number = LOCK_SLAB_U32(lock_memo__load(memo, addr + lock_name_cfg.task_pid));
+		if (profile_config.pid_ns)
+			number = profile_task__tid_at(addr);
+		/* The idle task, like one outside the namespace, goes by its name alone. */
+		number = number ?: -1;
+		addr += lock_name_cfg.task_comm;
+		size = sizeof(((struct task_struct *)0)->comm);
+		break;
+	case LOCK_OBJECT_NODE_ID:
+		memo->ident.object = LOCK_SLAB_U32(lock_memo__load(memo, addr)) + 1ULL;
+		return 0;
+	}
+
+	if (addr && size)
+		lock_name__save(addr, size, number, memo);
+	return 0;
+}
+
+#endif /* UTIL_BPF_SKEL_LOCK_NAMES_OBJECT_BPF_H */

@@ -1,0 +1,252 @@
+/* SPDX-License-Identifier: (GPL-2.0-only OR BSD-2-Clause) */
+/* What a lock's holder does: where it releases, where it sleeps, and samples of it running. */
+#ifndef UTIL_BPF_SKEL_LOCK_OWNER_STACK_BPF_H
+#define UTIL_BPF_SKEL_LOCK_OWNER_STACK_BPF_H
+
+#include "history.bpf.h"
+#include "../stack.bpf.h"
+
+/* What has happened to a task that may be a holder */
+struct lock_news {
+	__u64	now;
+	__u64	stack;
+	__u32	id;
+	__u32	site;		/* SLEEP: it is back; SAMPLE: it runs; NONE: it leaves its CPU */
+};
+
+/* Enough of struct pt_regs to hold the number and the arguments of a system call */
+#define LOCK_USER_REGS	16
+
+/* What the task that releases a lock has been doing */
+struct lock_unlock {
+	__u64	stack;
+	__u64	off_ns;
+	__u64	off_stack;
+};
+
+static __always_inline __u64 lock_holder__user_regs(struct task_struct *task)
+{
+	__u64 regs = profile_address((void *)bpf_task_pt_regs(task)), hash = 0;
+
+	for (int i = 0; i < LOCK_USER_REGS; i++)
+		hash = profile_mix(hash, profile_read_word(regs + i * sizeof(__u64)));
+	return hash;
+}
+
+/* Fill in where the current task has slept, if the history at @slot may not have known it. */
+__noinline int lock_holder__find_sleep(int slot, struct lock_unlock *unlock)
+{
+	struct task_struct *task = bpf_get_current_task_btf();
+	struct profile_trace *trace = profile_trace(LOCK_CONTEXT_RELEASE);
+	struct lock_history *history = lock_history__at(slot);
+	__u32 id = lock_holder__id(task);
+	struct lock_offcpu *offcpu = lock_offcpu__of(id);
+
+	if (!unlock || !trace || !history || !offcpu || offcpu->id != id ||
+	    !lock_type__may_be_unnamed(history->type))
+		return 0;
+
+	offcpu->closed = true;
+	if (!offcpu->longest_ns)
+		return 0;
+
+	bpf_probe_read_kernel(trace->ip, profile_config.max_stack * sizeof(__u64), offcpu->ip);
+	unlock->off_ns = lock_offcpu__in_hold(offcpu, id, lock_holder__user_regs(task), history);
+	if (unlock->off_ns)
+		unlock->off_stack = profile_stack__save(LOCK_CONTEXT_RELEASE, 0, offcpu->nr_frames);
+	return 0;
+}
+
+__noinline int lock_holder__release(__u64 lock, int slot, const struct lock_unlock *unlock)
+{
+	struct lock_history *history = lock_history__at(slot);
+	struct lock_holder holder;
+	__u32 next;
+	bool late;
+
+	if (!unlock || !history || !lock_guard__take(lock))
+		return 0;
+
+	if (history->waiters && history->lock == lock) {
+		lock_holder__set_current(&holder);
+		next = lock_history__word_id(history);
+		late = next && lock_hold__is_by(lock_history__current(history), next);
+		lock_history__release(history, &holder, unlock->stack, late, bpf_ktime_get_ns());
+		lock_history__slept(history, holder.id, unlock->off_ns, unlock->off_stack);
+		lock_owner__changed(slot);
+	}
+	lock_guard__drop(lock);
+	return 0;
+}
+
+SEC("tp_btf/contended_release")
+int lock_release(__u64 *ctx)
+{
+	struct lock_unlock unlock = {};
+	__u64 lock = ctx[0];
+	int slot;
+
+	if (!profile_control.enabled)
+		return 0;
+
+	/* The event does not say which of two locks at one address it is about. */
+	slot = lock_history__find(lock, 0);
+	if (slot < 0)
+		slot = lock_history__find(lock, LOCK_F_SPIN);
+	if (slot < 0)
+		return 0;
+
+	if (lock_config.by_owner_stack)
+		unlock.stack = lock_stack__of_release(ctx);
+	if (lock_has_offcpus)
+		lock_holder__find_sleep(slot, &unlock);
+	lock_holder__release(lock, slot, &unlock);
+	return 0;
+}
+
+static __always_inline bool lock_history__held_by(struct lock_history *history, __u32 id)
+{
+	return history && history->waiters && lock_hold__is_by(lock_history__current(history), id);
+}
+
+/* The hint's histories, one bit each, in which task @id is the holder. */
+__noinline int lock_holder__holds(__u32 id)
+{
+	struct lock_hint *hint = lock_hint__of(id);
+	int found = 0;
+
+	for (int i = 0; hint && i < LOCK_HINT_SLOTS; i++) {
+		if (lock_history__held_by(lock_history__at(lock_hint__slot(hint, i)), id))
+			found |= 1 << i;
+	}
+	return found;
+}
+
+__noinline int lock_holder__tell_one(int slot, const struct lock_news *news)
+{
+	struct lock_history *history = lock_history__at(slot);
+	struct lock_hint *hint = news ? lock_hint__of(news->id) : NULL;
+	__u64 lock;
+
+	if (!hint || !lock_history__held_by(history, news->id))
+		return 0;
+
+	lock = history->lock;
+	if (!lock_guard__take(lock))
+		return 0;
+
+	/* Without the release event, only the owner word shows that a holder has moved on. */
+	if (history->lock != lock || !lock_history__held_by(history, news->id) ||
+	    (lock_owner_word__names_writer(history->type) &&
+	     !lock_history__current(history)->shared &&
+	     lock_history__word_id(history) != news->id))
+		goto out;
+
+	if (news->site == LOCK_SITE_NONE) {
+		history->off_since_ns = news->now;
+	} else if (news->site == LOCK_SITE_SAMPLE) {
+		lock_hold__offer(lock_history__current(history), news->stack, LOCK_SITE_SAMPLE);
+		hint->sample_id = 0;
+		hint->sample_stack = news->stack;
+		hint->sample_lock = lock;
+		POKE(hint->sample_id, news->id);
+	} else if (lock_history__back(history, news->now)) {
+		history->off_stack = news->stack;
+	}
+out:
+	lock_guard__drop(lock);
+	return 0;
+}
+
+static __always_inline void lock_holder__tell(__u32 id, enum lock_site site, __u64 stack, __u64 now)
+{
+	struct lock_news news = { .now = now, .stack = stack, .id = id, .site = site };
+	struct lock_hint *hint = lock_hint__of(id);
+
+	for (int i = 0; hint && i < LOCK_HINT_SLOTS; i++)
+		lock_holder__tell_one(lock_hint__slot(hint, i), &news);
+}
+
+/* The stack stays out of the blobs until a release needs it: few of these tasks hold a lock. */
+static __always_inline void lock_holder__switch_unnamed(struct task_struct *prev,
+							struct task_struct *next)
+{
+	struct lock_owner_state *state = lock_has_offcpus ? lock_owner__state() : NULL;
+	struct lock_offcpu *offcpu;
+	__u64 now;
+	long size;
+
+	if (!state || !PEEK(state->nr_unnamed))
+		return;
+
+	now = bpf_ktime_get_ns();
+	offcpu = prev->pid ? lock_offcpu__of(lock_holder__id(prev)) : NULL;
+	if (offcpu)
+		lock_offcpu__leave(offcpu, lock_holder__id(prev), now);
+
+	offcpu = next->pid ? lock_offcpu__of(lock_holder__id(next)) : NULL;
+	if (!offcpu || !lock_offcpu__back(offcpu, lock_holder__id(next),
+					  lock_holder__user_regs(next),
+					  PEEK(state->unnamed_since_ns), now))
+		return;
+
+	size = bpf_get_task_stack(next, offcpu->ip, profile_config.max_stack * sizeof(__u64), 0);
+	offcpu->nr_frames = size > 0 ? (__u64)size / sizeof(__u64) : 0;
+}
+
+/*
+ * A task that is about to run still has the stack that it slept with, and no
+ * CPU is on it.  Reading it here keeps the cost away from the lock.
+ */
+SEC("tp_btf/sched_switch")
+int BPF_PROG(lock_switch, bool preempt, struct task_struct *prev, struct task_struct *next)
+{
+	if (!profile_control.enabled)
+		return 0;
+
+	if (lock_holder__holds(lock_holder__id(prev)))
+		lock_holder__tell(lock_holder__id(prev), LOCK_SITE_NONE, 0, bpf_ktime_get_ns());
+
+	if (lock_holder__holds(lock_holder__id(next))) {
+		lock_holder__tell(lock_holder__id(next), LOCK_SITE_SLEEP,
+				  profile_stack__of_task(next, LOCK_CONTEXT_SWITCH),
+				  bpf_ktime_get_ns());
+	}
+
+	lock_holder__switch_unnamed(prev, next);
+	return 0;
+}
+
+struct bpf_iter__task___lock {
+	struct task_struct *task;
+} __core;
+
+/* After the stop: the holders that are still asleep. */
+SEC("iter/task")
+int lock_sleepers(struct bpf_iter__task___lock *ctx)
+{
+	struct task_struct *task = ctx->task;
+	__u64 stack;
+
+	if (!task || !lock_holder__holds(lock_holder__id(task)))
+		return 0;
+
+	stack = profile_stack__of_task(task, LOCK_CONTEXT_SWITCH);
+	if (stack) {
+		lock_holder__tell(lock_holder__id(task), LOCK_SITE_SLEEP, stack,
+				  profile_control.stop_ns);
+	}
+	return 0;
+}
+
+static __always_inline void lock_holder__sample(void *ctx, struct task_struct *task)
+{
+	__u32 id = lock_holder__id(task);
+
+	if (lock_holder__holds(id)) {
+		lock_holder__tell(id, LOCK_SITE_SAMPLE,
+				  profile_stack__kernel(ctx, LOCK_CONTEXT_SAMPLE), 0);
+	}
+}
+
+#endif /* UTIL_BPF_SKEL_LOCK_OWNER_STACK_BPF_H */

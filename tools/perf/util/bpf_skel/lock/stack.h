@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: (GPL-2.0-only OR BSD-2-Clause) */
+/* What the fast unwinder of lock/stack.bpf.h shares with util/lock/bpf-stacks.c. */
+#ifndef UTIL_BPF_SKEL_LOCK_STACK_H
+#define UTIL_BPF_SKEL_LOCK_STACK_H
+
+/* The fast unwinder is used once this many stacks in a row have agreed with the kernel's. */
+#define LOCK_TRUST_AGREED	16
+#define LOCK_TRUST_MAX_GAP	256
+/* After that, one stack in this many is compared. */
+#define LOCK_CHECK_PERIOD	8192
+
+struct lock_range {
+	__u64	start;
+	__u64	size;
+};
+
+/* Where x86's ORC tables are; all 0 on other kernels. */
+struct lock_orc {
+	struct lock_range	text;
+	__u64			ips;
+	__u64			entries;
+	__u64			nr;
+	__u64			function;	/* any function's first instruction */
+	__u64			trampolines[2];	/* of return probes, and of function_graph */
+};
+
+/* Where a program's fast walks begin, and how often that has given the kernel's result */
+struct lock_trust {
+	__u32	gap;		/* bytes from its return address up to its context */
+	__u32	agreed;
+};
+
+/* The stacks that were compared after the fast unwinder was trusted */
+struct lock_unwind_check {
+	__u64	fast;
+	__u64	recalled;
+	__u64	fallback;
+	__u64	different;
+	__u64	kernel;		/* all runs of the kernel's unwinder, if they are counted */
+};
+
+/* lock_config.check_unwind */
+#define LOCK_UNWIND_COUNT	1	/* count the runs of the kernel's unwinder */
+#define LOCK_UNWIND_CHECK_ALL	2
+
+static inline bool lock_trust__earned(const struct lock_trust *trust)
+{
+	return trust->agreed >= LOCK_TRUST_AGREED;
+}
+
+/* Is the fast unwinder off for the rest of the trace? */
+static inline bool lock_trust__lost(const struct lock_trust *trust)
+{
+	return trust->gap > LOCK_TRUST_MAX_GAP;
+}
+
+#endif /* UTIL_BPF_SKEL_LOCK_STACK_H */

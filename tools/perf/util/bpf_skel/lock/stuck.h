@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: (GPL-2.0-only OR BSD-2-Clause) */
+/* What lock_stuck.bpf.c and util/lock/stuck say to each other. */
+#ifndef UTIL_BPF_SKEL_LOCK_STUCK_H
+#define UTIL_BPF_SKEL_LOCK_STUCK_H
+
+#define LOCK_STUCK_FRAMES	127
+#define LOCK_STUCK_WORDS	128
+
+/* In place of an owner's address */
+#define LOCK_STUCK_READERS	(~0ULL)
+
+/* Bits of task_struct.__state */
+#define LOCK_STUCK_UNINTERRUPTIBLE	0x1002	/* with TASK_RTLOCK_WAIT */
+#define LOCK_STUCK_STOPPED		0xc
+
+/* The iterator writes one for each task, followed by @nr_frames and then @nr_words words. */
+struct lock_stuck_task {
+	__u64	task;
+	__u64	comm[2];
+	__u64	switches;	/* stays the same as long as it does not run */
+	__u64	seen_ns;
+	__u64	asleep_ns;	/* at least this long by then, if @has_clock */
+
+	__u64	lock;		/* what the kernel says it waits for, or 0 */
+	/* An entry on its stack that has the shape of a lock's waiter, or 0. */
+	__u64	waiter, waiter_next, waiter_prev;
+
+	__s32	tid, pid, host_tid, host_pid;
+	__u32	flags;		/* of @lock, as lock:contention_begin has them */
+	__u32	state;
+	__u32	cpu;
+	__u16	nr_frames;	/* its call chain, without the scheduler and the locks */
+	__u16	nr_words;	/* the raw top of its stack, where those are */
+	__u8	on_cpu;		/* then there is nothing reliable to say */
+	__u8	has_clock;
+};
+
+/* The arguments of the programs that user space runs by hand. */
+struct lock_stuck_question {
+	__u64	addr;
+	__u64	flags;
+};
+
+#endif /* UTIL_BPF_SKEL_LOCK_STUCK_H */

@@ -1,0 +1,82 @@
+/* SPDX-License-Identifier: (GPL-2.0-only OR BSD-2-Clause) */
+/*
+ * What all profile_*.bpf.h headers need.  They run inside the kernel's locks,
+ * so they take none: every map is an array.
+ *
+ * Functions with loops are global, which the verifier checks once instead of
+ * at each call.  Before Linux 6.8 it checks them even if they are never
+ * reached, so each must test the switch that guards its maps by itself.  But
+ * where returns are mitigated, a call costs as much as all else in a short
+ * program: the common case is always inline, and calls for the rest.
+ *
+ * Give no local struct a constant initializer other than {}: clang 14 drops the
+ * stores that come before it.
+ */
+#ifndef UTIL_BPF_SKEL_PROFILE_BASE_BPF_H
+#define UTIL_BPF_SKEL_PROFILE_BASE_BPF_H
+
+#include "vmlinux.h"
+#include <bpf/bpf_helpers.h>
+#include <bpf/bpf_tracing.h>
+#include <bpf/bpf_core_read.h>
+#include "maps.h"
+
+#define __core		__attribute__((preserve_access_index))
+/* READ_ONCE() and WRITE_ONCE(), which BPF programs have no header for */
+#define PEEK(x)		(*(const __volatile__ typeof(x) *)&(x))
+#define POKE(x, value)	(*(__volatile__ typeof(x) *)&(x) = (value))
+
+/* An array that user space sizes, and reads through mmap. */
+#define PROFILE_ARRAY(name, value_type)			\
+	struct {					\
+		__uint(type, BPF_MAP_TYPE_ARRAY);	\
+		__uint(map_flags, BPF_F_MMAPABLE);	\
+		__uint(max_entries, 1);			\
+		__uint(key_size, sizeof(__u32));	\
+		__uint(value_size, sizeof(value_type));	\
+	} name SEC(".maps")
+
+#define PROFILE_PERCPU_ARRAY(name, value_type, entries)		\
+	struct {						\
+		__uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);	\
+		__uint(max_entries, entries);			\
+		__uint(key_size, sizeof(__u32));		\
+		__uint(value_size, sizeof(value_type));		\
+	} name SEC(".maps")
+
+/* Set before loading.  Unless it were volatile, the compiler would fold in the zeros. */
+const __volatile__ struct profile_config profile_config;
+struct profile_control profile_control;
+
+static __always_inline void *profile_at(void *array, __u32 index)
+{
+	return bpf_map_lookup_elem(array, &index);
+}
+
+/*
+ * The kernel's word at @addr, or 0.  bpf_rdonly_cast(), from commit a35b9af4ec2c
+ * ("bpf: Add a kfunc for generic type cast"), makes it a guarded load, not a call.
+ */
+static __always_inline __u64 profile_read_word(__u64 addr)
+{
+	__u64 word;
+
+	if (profile_config.word_type)
+		return PEEK(*(__u64 *)bpf_rdonly_cast((void *)addr, profile_config.word_type));
+
+	bpf_probe_read_kernel(&word, sizeof(word), (void *)addr);
+	return word;
+}
+
+/* Store 0 in *@word, after all accesses that come before. */
+static __always_inline void profile_clear_release(__u64 *word)
+{
+	if (profile_config.ordered_stores) {
+		barrier();
+		POKE(*word, 0);
+	} else {
+		__sync_lock_test_and_set(word, 0);
+	}
+}
+
+#endif /* UTIL_BPF_SKEL_PROFILE_BASE_BPF_H */

@@ -1,0 +1,164 @@
+/* SPDX-License-Identifier: (GPL-2.0-only OR BSD-2-Clause) */
+/*
+ * Lock-free tables from a key that is not 0 to a slot, the index into an array
+ * of the caller's.  A hash map would take a bucket lock for each insertion, and
+ * deleting from one can fail; releasing a slot cannot.
+ *
+ * @table comes from profile_bpf__slots(); 0 is a table without slots.
+ */
+#ifndef UTIL_BPF_SKEL_PROFILE_SLOTS_BPF_H
+#define UTIL_BPF_SKEL_PROFILE_SLOTS_BPF_H
+
+#include "base.bpf.h"
+
+PROFILE_ARRAY(profile_buckets, struct profile_bucket);
+
+static __always_inline struct profile_bucket *profile_slots__bucket(__u64 table, __u32 nr)
+{
+	return profile_at(&profile_buckets, (table >> 32) + nr);
+}
+
+static __always_inline int profile_slots__match(struct profile_bucket *bucket, __u32 nr, __u64 key)
+{
+#pragma unroll
+	for (int i = 0; i < PROFILE_BUCKET_SLOTS; i++) {
+		if (bucket->key[i] == key)
+			return nr * PROFILE_BUCKET_SLOTS + i;
+	}
+	return -1;
+}
+
+__noinline int profile_slots__find_in(__u64 table, __u32 nr, __u64 key)
+{
+	struct profile_bucket *bucket = profile_slots__bucket(table, nr);
+
+	return bucket ? profile_slots__match(bucket, nr, key) : -1;
+}
+
+__noinline int profile_slots__search(__u64 table, __u64 key)
+{
+	__u32 home = profile_slots__home(table, key);
+	struct profile_bucket *bucket = profile_slots__bucket(table, home);
+	int slot;
+
+	if (!bucket)
+		return -1;
+
+	slot = profile_slots__match(bucket, home, key);
+	if (slot >= 0)
+		return slot;
+
+	for (int i = 1; i <= PROFILE_MAX_SPILL && i <= PEEK(bucket->spill); i++) {
+		slot = profile_slots__find_in(table, home + i, key);
+		if (slot >= 0)
+			return slot;
+	}
+	return -1;
+}
+
+__noinline int profile_slots__claim_in(__u64 table, __u32 nr, __u64 key)
+{
+	struct profile_bucket *bucket = profile_slots__bucket(table, nr);
+
+	if (!bucket)
+		return -1;
+
+#pragma unroll
+	for (int i = 0; i < PROFILE_BUCKET_SLOTS; i++) {
+		if (!bucket->key[i] && !__sync_val_compare_and_swap(&bucket->key[i], 0, key))
+			return nr * PROFILE_BUCKET_SLOTS + i;
+	}
+	return -1;
+}
+
+__noinline int profile_slots__place(__u64 table, __u64 key)
+{
+	__u32 home = profile_slots__home(table, key);
+	struct profile_bucket *bucket;
+	int slot;
+
+	if (!table)
+		return -1;
+
+	slot = profile_slots__claim_in(table, home, key);
+	if (slot >= 0)
+		return slot;
+
+	bucket = profile_slots__bucket(table, home);
+	if (!bucket)
+		return -1;
+
+	for (int i = 1; i <= PROFILE_MAX_SPILL; i++) {
+		slot = profile_slots__claim_in(table, home + i, key);
+		if (slot < 0)
+			continue;
+		/* OR instead of a maximum: it is no smaller, and two CPUs cannot lose a bit. */
+		if (bucket->spill < i)
+			__sync_fetch_and_or(&bucket->spill, i);
+		return slot;
+	}
+	return -1;
+}
+
+/* The slot of @key, or -1. */
+static __always_inline int profile_slots__find(__u64 table, __u64 key)
+{
+	__u32 home = profile_slots__home(table, key);
+	struct profile_bucket *bucket = profile_slots__bucket(table, home);
+	__u64 any;
+
+	if (!bucket)
+		return -1;
+
+	any = PEEK(bucket->key[0]);
+	if (any == key)
+		return home * PROFILE_BUCKET_SLOTS;
+
+#pragma unroll
+	for (int i = 1; i < PROFILE_BUCKET_SLOTS; i++)
+		any |= bucket->key[i];
+	return any | bucket->spill ? profile_slots__search(table, key) : -1;
+}
+
+/*
+ * A new slot for @key, with whatever its last user left in it, or -1 if the
+ * table is full.  It does not look whether @key has a slot already.
+ */
+static __always_inline int profile_slots__claim(__u64 table, __u64 key)
+{
+	__u32 home = profile_slots__home(table, key);
+	struct profile_bucket *bucket = table ? profile_slots__bucket(table, home) : NULL;
+
+	if (bucket && !bucket->key[0] && !__sync_val_compare_and_swap(&bucket->key[0], 0, key))
+		return home * PROFILE_BUCKET_SLOTS;
+	return profile_slots__place(table, key);
+}
+
+static __always_inline __u64 *profile_slots__key_of(__u64 table, __u32 slot)
+{
+	/* Neither clang nor the JIT avoids a division.  This is exact below 2^30. */
+	__u32 nr = slot * ((1ULL << 32) / PROFILE_BUCKET_SLOTS + 1) >> 32;
+	struct profile_bucket *bucket = profile_slots__bucket(table, nr);
+	__u64 i = slot - nr * PROFILE_BUCKET_SLOTS;
+
+	barrier_var(i);
+	return bucket ? bucket->key + (i & 7) : NULL;
+}
+
+/* The key in @slot, or 0 if it is free. */
+static __always_inline __u64 profile_slots__key(__u64 table, __u32 slot)
+{
+	__u64 *key = profile_slots__key_of(table, slot);
+
+	return key ? PEEK(*key) : 0;
+}
+
+static __always_inline void profile_slots__release(__u64 table, __u32 slot)
+{
+	__u64 *key = profile_slots__key_of(table, slot);
+
+	if (key)
+		profile_clear_release(key);
+}
+
+#endif /* UTIL_BPF_SKEL_PROFILE_SLOTS_BPF_H */

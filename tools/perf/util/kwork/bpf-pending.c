@@ -1,0 +1,91 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What is open in the kernel's tables.  Cancelling fires no event, so BPF looks at each item. */
+#include <linux/compiler.h>
+#include <linux/kernel.h>
+#include <linux/time64.h>
+#include "util/kwork/bpf.h"
+#include "util/profile/source/bpf/bpf.h"
+#include "util/profile/source/clock.h"
+#include "bpf_skel/kwork_trace.skel.h"
+
+/* Younger tickets are not worth a system call each. */
+#define TIDY_AGE_NS	NSEC_PER_SEC
+
+/* Check the tickets from before @until_ns: either to free the dead ones, or to list the others. */
+static int kwork_bpf__check_tickets(struct kwork_bpf *live, u64 until_ns, bool tidy)
+{
+	u64 table = live->skel->rodata->kwork_config.tickets;
+	int err = 0;
+
+	for (u32 slot = 0; slot < profile_slots__size(table) && !err; slot++) {
+		u64 item = profile_bpf__slot_key(live->bpf, table, slot) & ~1ULL;
+		struct kwork_origin origin = {};
+		struct kwork_ticket ticket;
+		int state;
+
+		if (!item)
+			continue;
+		/* The check fails if the slot has changed hands since its time was read. */
+		ticket.queued_ns = __atomic_load_n(&live->tickets[slot].queued_ns,
+						   __ATOMIC_ACQUIRE);
+		if (!ticket.queued_ns || ticket.queued_ns > until_ns)
+			continue;
+		ticket.func = live->tickets[slot].func;
+		ticket.cpu = live->tickets[slot].cpu;
+		if (live->origins)
+			origin = live->origins[slot];
+
+		state = profile_bpf__run(live->skel->progs.kwork_check_ticket,
+					 (u64[]){ slot, ticket.queued_ns, tidy }, 3);
+		if (state < 0)
+			return state;
+		if (state != KWORK_GONE && !tidy)
+			err = kwork_rows__add_ticket(&live->rows, live->profile, item, &ticket,
+						     &origin, state, until_ns);
+	}
+	return err;
+}
+
+int kwork_bpf__tidy(struct kwork_bpf *live)
+{
+	return kwork_bpf__check_tickets(live, profile_clock__now() - TIDY_AGE_NS, /*tidy=*/true);
+}
+
+static int kwork_bpf__add_runs(struct kwork_bpf *live, u64 now_ns)
+{
+	u64 table = live->skel->rodata->kwork_config.runs;
+	int err = 0;
+
+	for (u32 slot = 0; slot < profile_slots__size(table) && !err; slot++) {
+		struct kwork_run run;
+		int state;
+
+		if (!profile_bpf__slot_key(live->bpf, table, slot))
+			continue;
+		run = live->runs[slot];
+		state = profile_bpf__run(live->skel->progs.kwork_check_run, (u64[]){ slot }, 1);
+		if (state < 0)
+			return state;
+		if (state == KWORK_RUNNING && run.start_ns == READ_ONCE(live->runs[slot].start_ns))
+			err = kwork_rows__add_run(&live->rows, live->profile, &run, now_ns);
+	}
+	return err;
+}
+
+int kwork_bpf__add_pending(struct kwork_bpf *live, u64 now_ns)
+{
+	u32 nr_raises = live->raises ? bpf_map__max_entries(live->skel->maps.kwork_raises) : 0;
+	int err;
+
+	if (!live->rows.opts->latency)
+		return kwork_bpf__add_runs(live, now_ns);
+
+	err = kwork_bpf__check_tickets(live, now_ns, /*tidy=*/false);
+	for (u32 i = 0; i < nr_raises && !err; i++) {
+		struct kwork_raise raise = live->raises[i];
+
+		err = kwork_rows__add_raise(&live->rows, live->profile, i / KWORK_MAX_VECTORS,
+					    i % KWORK_MAX_VECTORS, &raise, now_ns);
+	}
+	return err;
+}

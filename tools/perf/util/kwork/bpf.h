@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* perf kwork's source for the running kernel: the user's side of kwork_trace.bpf.c. */
+#ifndef PERF_UTIL_KWORK_BPF_H
+#define PERF_UTIL_KWORK_BPF_H
+
+#include "util/kwork/rows.h"
+
+struct profile_bpf;
+struct kwork_trace_bpf;
+
+struct kwork_bpf {
+	struct profile_bpf_source	tracer;
+	struct kwork_rows	rows;
+	struct kwork_trace_bpf	*skel;
+	struct profile_bpf	*bpf;
+	struct profile		*profile;	/* the one that is being filled */
+	unsigned int		nr_polls;
+	u64			nr_skipped;	/* as of the last interval */
+
+	/* Mapped arrays; NULL if they are not needed. */
+	struct kwork_ticket	*tickets;
+	struct kwork_origin	*origins;
+	struct kwork_run	*runs;
+	struct kwork_raise	*raises;
+};
+
+#ifdef HAVE_BPF_SKEL
+/* Returns the tracer in @live. */
+struct profile_bpf_source *kwork_bpf__init(struct kwork_bpf *live, const struct kwork_opts *opts);
+void kwork_bpf__exit(struct kwork_bpf *live);
+
+/* In kwork/bpf-pending.c */
+int kwork_bpf__add_pending(struct kwork_bpf *live, u64 now_ns);
+/* Free the tickets of cancelled items. */
+int kwork_bpf__tidy(struct kwork_bpf *live);
+#else
+static inline struct profile_bpf_source *kwork_bpf__init(struct kwork_bpf *live __maybe_unused,
+							 const struct kwork_opts *opts __maybe_unused)
+{
+	return NULL;
+}
+
+static inline void kwork_bpf__exit(struct kwork_bpf *live __maybe_unused)
+{
+}
+#endif
+
+#endif /* PERF_UTIL_KWORK_BPF_H */

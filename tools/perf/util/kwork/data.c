@@ -1,0 +1,262 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What a recording can answer, and what is left open at the end of it or of an interval. */
+#include <errno.h>
+#include <linux/kernel.h>
+#include "util/debug.h"
+#include "util/kwork/data.h"
+#include "util/profile/idmap.h"
+
+#define RECORDER		"perf kwork record"
+/* 10 MB of them */
+#define MAX_HELD_STARTS		65536
+
+#define OLD_FORMAT_NOTE \
+	"%s has no workqueue_queue_work events, so delays count from activation and leave out the time behind max_active. This version's 'perf kwork record' captures them."
+
+static unsigned int kwork_data__stack(struct kwork_rows *rows, u64 id, const u64 **ips)
+{
+	struct kwork_data *source = container_of(rows, struct kwork_data, rows);
+	struct kwork_data_stack *stack;
+
+	if (!hashmap__find(&source->stacks, id, &stack))
+		return 0;
+	*ips = stack->ips;
+	return stack->nr;
+}
+
+/* The first event that is missing to time @kind, or -1. */
+static int kwork_data__missing(struct kwork_data *source, enum kwork_class kind,
+			       bool latency)
+{
+	const enum kwork_event needed[KWORK_NR_CLASSES][2] = {
+		[KWORK_IRQ]	  = { KWORK_IRQ_ENTRY, KWORK_IRQ_EXIT },
+		[KWORK_SOFTIRQ]	  = { KWORK_SOFTIRQ_ENTRY,
+				      latency ? KWORK_SOFTIRQ_RAISE : KWORK_SOFTIRQ_EXIT },
+		[KWORK_WORKQUEUE] = { KWORK_ITEM_START,
+				      !latency ? KWORK_ITEM_END :
+				      source->old_format ? KWORK_ITEM_ACTIVATE : KWORK_ITEM_QUEUE },
+	};
+
+	for (int i = 0; i < 2; i++) {
+		if (!data_reader__has(source->replay, needed[kind][i]))
+			return needed[kind][i];
+	}
+	return -1;
+}
+
+static int kwork_data__refuse(struct kwork_data *source, int event, const char *what)
+{
+	pr_err("%s has no %s events, which %s needs: record them with '" RECORDER "'\n",
+	       source->path, kwork_data_events[event].name, what);
+	return -EINVAL;
+}
+
+static int kwork_data__check_origin(struct kwork_data *source, enum kwork_event event)
+{
+	const struct kwork_opts *opts = source->opts;
+	/* A format that draws stacks adds the key unasked, and does without. */
+	bool stacks = kwork_opts__has_key(opts, KWORK_KEY_QUEUE_STACK) &&
+		      !opts->profile.needs_stacks;
+
+	if (!data_reader__has(source->replay, event) &&
+	    (stacks || kwork_opts__has_key(opts, KWORK_KEY_QUEUER) ||
+	     (event == KWORK_ITEM_QUEUE && kwork_opts__has_key(opts, KWORK_KEY_WORKQUEUE))))
+		return kwork_data__refuse(source, event, "this --group-by");
+
+	if (stacks && !data_reader__has_stacks(source->replay, event)) {
+		pr_err("%s has no call chains for --group-by queue-stack: use '" RECORDER " -g'\n",
+		       source->path);
+		return -EINVAL;
+	}
+	return 0;
+}
+
+/* Without -k, the classes are those that the file has.  Returns them. */
+static int kwork_data__check_kinds(struct kwork_data *source)
+{
+	const struct kwork_filter *filter = &source->opts->filter;
+	int missing = -1, kinds = 0;
+
+	for (int kind = 0; kind < KWORK_NR_CLASSES; kind++) {
+		int event = kwork_data__missing(source, kind, source->opts->latency);
+
+		if (!(filter->kinds & KWORK_CLASS(kind)))
+			continue;
+		if (event < 0)
+			kinds |= KWORK_CLASS(kind);
+		else
+			missing = event;
+	}
+	if (missing >= 0 && (filter->kinds_chosen || !kinds))
+		return kwork_data__refuse(source, missing,
+					  filter->kinds_chosen ? "this -k" : "the report");
+	return kinds;
+}
+
+static int kwork_data__check_part(struct kwork_data *source)
+{
+	const struct kwork_opts *opts = source->opts;
+	int missing = -1;
+
+	if (!opts->latency) {
+		missing = max(kwork_data__missing(source, KWORK_IRQ, /*latency=*/false),
+			      kwork_data__missing(source, KWORK_SOFTIRQ, /*latency=*/false));
+	} else if (source->old_format) {
+		missing = KWORK_ITEM_QUEUE;
+	} else if (!data_reader__has(source->replay, KWORK_ITEM_ACTIVATE)) {
+		missing = KWORK_ITEM_ACTIVATE;
+	}
+
+	source->rows.has_part = missing < 0;
+	if (missing >= 0 && kwork_opts__needs_part(opts))
+		return kwork_data__refuse(source, missing,
+					  opts->latency ? "-F throttled" : "-F net");
+	return 0;
+}
+
+static int kwork_data__begin(void *data, struct data_reader *replay)
+{
+	struct kwork_data *source = data;
+	const struct kwork_opts *opts = source->opts;
+	int kinds, err = 0;
+
+	source->replay = replay;
+	source->rows.ksyms = data_reader__ksyms(replay);
+	source->old_format = !data_reader__has(replay, KWORK_ITEM_QUEUE);
+
+	kinds = kwork_data__check_kinds(source);
+	if (kinds < 0)
+		return kinds;
+	source->has_tickets = (kinds & KWORK_CLASS(KWORK_WORKQUEUE)) &&
+			      (opts->latency || kwork_opts__has_origin(opts));
+
+	if (kinds & KWORK_CLASS(KWORK_WORKQUEUE))
+		err = kwork_data__check_origin(source, KWORK_ITEM_QUEUE);
+	if (!err && (kinds & KWORK_CLASS(KWORK_SOFTIRQ)))
+		err = kwork_data__check_origin(source, KWORK_SOFTIRQ_RAISE);
+	return err ?: kwork_data__check_part(source);
+}
+
+static void kwork_data__forget(struct kwork_data *source)
+{
+	kwork_queue__clear(&source->queue);
+	idmap__purge(&source->runs);
+	idmap__purge(&source->cpus);
+}
+
+static int kwork_data__lost(void *data)
+{
+	struct kwork_data *source = data;
+	int err = kwork_queue__flush(&source->queue);
+
+	kwork_data__forget(source);
+	return err;
+}
+
+static int kwork_data__add_ticket(void *data, u64 item, const struct kwork_queueing *queueing)
+{
+	struct kwork_data *source = data;
+
+	return kwork_rows__add_ticket(&source->rows, profile_run__profile(source->run), item,
+				      &queueing->ticket, &queueing->origin, KWORK_MAYBE_QUEUED,
+				      source->boundary_ns);
+}
+
+static int kwork_data__add_waiting(struct kwork_data *source, struct profile *profile)
+{
+	int err = kwork_queue__for_each(&source->queue, kwork_data__add_ticket);
+	struct hashmap_entry *entry;
+	size_t bucket;
+
+	idmap__for_each(&source->cpus, entry, bucket) {
+		const struct kwork_data_cpu *cpu = entry->pvalue;
+
+		for (u32 vector = 0; vector < KWORK_MAX_VECTORS && !err; vector++)
+			err = kwork_rows__add_raise(&source->rows, profile, entry->key, vector,
+						    &cpu->raises[vector], source->boundary_ns);
+	}
+	if (!err && source->old_format && source->has_tickets)
+		err = profile__note(profile, OLD_FORMAT_NOTE, source->path);
+	return err;
+}
+
+static int kwork_data__cut(struct kwork_data *source, u64 time_ns, bool last)
+{
+	struct profile *profile = profile_run__profile(source->run);
+	int err = kwork_queue__flush(&source->queue);
+	struct hashmap_entry *entry;
+	size_t bucket;
+
+	source->boundary_ns = time_ns;
+	if (!err && source->opts->latency)
+		err = kwork_data__add_waiting(source, profile);
+	idmap__for_each(&source->runs, entry, bucket)
+		err = err ?: kwork_rows__add_run(&source->rows, profile, entry->pvalue, time_ns);
+	return err ?: kwork_rows__finish(&source->rows, profile, last);
+}
+
+static int kwork_data__boundary(struct profile_data_source *replayer,
+				struct profile *profile __maybe_unused, u64 time_ns)
+{
+	return kwork_data__cut(container_of(replayer, struct kwork_data, replayer), time_ns,
+			       /*last=*/false);
+}
+
+static int kwork_data__end(void *data)
+{
+	struct kwork_data *source = data;
+
+	return kwork_data__cut(source, profile_run__now(source->run), /*last=*/true);
+}
+
+static int kwork_data__replay(struct profile_data_source *replayer, const char *path,
+			      struct profile_run *run)
+{
+	struct kwork_data *source = container_of(replayer, struct kwork_data, replayer);
+	const struct kwork_opts *opts = source->opts;
+	const struct data_client client = {
+		.events		= kwork_data_events,
+		.nr_events	= KWORK_NR_EVENTS,
+		.recorder	= RECORDER,
+		.force		= opts->profile.force,
+		.from_ns	= opts->filter.from_ns,
+		.to_ns		= opts->filter.to_ns,
+		.data		= source,
+		.begin		= kwork_data__begin,
+		.lost		= kwork_data__lost,
+		.end		= kwork_data__end,
+	};
+	int err;
+
+	source->path = path;
+	source->run = run;
+	source->rows = (struct kwork_rows){ .opts = opts, .stack = kwork_data__stack };
+
+	err = data_reader__run(&client, path, run);
+
+	kwork_data__forget(source);
+	idmap__purge(&source->stacks);
+	kwork_rows__exit(&source->rows);
+	return err;
+}
+
+void kwork_data__init(struct kwork_data *source, const struct kwork_opts *opts)
+{
+	*source = (struct kwork_data) {
+		.replayer	= {
+			.replay		= kwork_data__replay,
+			.boundary	= kwork_data__boundary,
+		},
+		.opts		= opts,
+		.queue		= {
+			/* A runtime needs its queuer at once, and does not depend on it. */
+			.max_held	= opts->latency ? MAX_HELD_STARTS : 0,
+			.paired		= kwork_data__paired,
+			.data		= source,
+		},
+	};
+	kwork_queue__init(&source->queue);
+	idmap__init(&source->cpus);
+	idmap__init(&source->runs);
+	idmap__init(&source->stacks);
+}

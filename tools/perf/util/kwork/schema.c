@@ -1,0 +1,251 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <linux/kernel.h>
+#include <linux/time64.h>
+#include "util/bpf_skel/kwork/maps.h"
+#include "util/debug.h"
+#include "util/kwork/name.h"
+#include "util/kwork/schema.h"
+#include "util/profile/cmd/command.h"
+#include "util/profile/escape.h"
+#include "util/profile/schema.h"
+
+#define NAME_WIDTH		30
+#define TIME_WIDTH		13
+#define COUNT_WIDTH		9
+#define STAMP_WIDTH		19
+#define MAX_PENDING_LINES	20
+
+const char *const kwork_class_names[] = {
+	[KWORK_IRQ] = "irq", [KWORK_SOFTIRQ] = "softirq", [KWORK_WORKQUEUE] = "workqueue",
+};
+
+const char *const kwork_class_prefixes[] = {
+	[KWORK_IRQ] = "", [KWORK_SOFTIRQ] = "(s)", [KWORK_WORKQUEUE] = "(w)",
+};
+
+static const struct profile_key kwork_keys[KWORK_NR_KEYS] = {
+	[KWORK_KEY_QUEUER]	= { .name = "queuer" },
+	[KWORK_KEY_QUEUE_STACK]	= { .name = "queue-stack" },
+	[KWORK_KEY_WORKQUEUE]	= { .name = "workqueue" },
+	[KWORK_KEY_NAME]	= { .name = "name" },
+	[KWORK_KEY_ITEM]	= { .name = "item" },
+	[KWORK_KEY_CPU]		= { .name = "cpu" },
+};
+
+#define MEMBER(_name, _type, _key) { .name = _name, .type = _type, .key = _key }
+
+static const struct profile_member kwork_members[KWORK_NR_MEMBERS] = {
+	[KWORK_M_NAME]		= MEMBER("name", PROFILE_CODE, KWORK_KEY_NAME),
+	[KWORK_M_CLASS]		= MEMBER("class", PROFILE_TEXT, KWORK_KEY_NAME),
+	[KWORK_M_CPU]		= MEMBER("cpu", PROFILE_NUMBER, KWORK_KEY_CPU),
+	[KWORK_M_WORKQUEUE]	= MEMBER("workqueue", PROFILE_TEXT, KWORK_KEY_WORKQUEUE),
+	[KWORK_M_QUEUER]	= MEMBER("queuer", PROFILE_TEXT, KWORK_KEY_QUEUER),
+	[KWORK_M_QUEUER_PID]	= MEMBER("queuer_pid", PROFILE_NUMBER, KWORK_KEY_QUEUER),
+	[KWORK_M_QUEUE_STACK]	= MEMBER("queue_stack", PROFILE_STACK, KWORK_KEY_QUEUE_STACK),
+	[KWORK_M_ITEM]		= MEMBER("item", PROFILE_ADDRESS, KWORK_KEY_ITEM),
+};
+
+static const struct profile_member kwork_pending_members[KWORK_NR_PENDING_MEMBERS] = {
+	[KWORK_P_NAME]	= { .name = "name", .type = PROFILE_TEXT },
+	[KWORK_P_CLASS]	= { .name = "class", .type = PROFILE_TEXT },
+	[KWORK_P_STATE]	= { .name = "state", .type = PROFILE_TEXT },
+	[KWORK_P_AGE]	= { .name = "age_ns", .type = PROFILE_NUMBER },
+	[KWORK_P_CPU]	= { .name = "cpu", .type = PROFILE_NUMBER },
+	[KWORK_P_TID]	= { .name = "tid", .type = PROFILE_NUMBER },
+	[KWORK_P_ITEM]	= { .name = "item", .type = PROFILE_ADDRESS },
+};
+
+static void kwork_schema__label(char *buf, size_t size, const char *name, const char *class)
+{
+	const char *prefix = "";
+	int vector = -1;
+
+	for (int kind = 0; kind < KWORK_NR_CLASSES; kind++) {
+		if (strcmp(class, kwork_class_names[kind]))
+			continue;
+		prefix = kwork_class_prefixes[kind];
+		if (kind == KWORK_SOFTIRQ)
+			vector = kwork_name__vector(name);
+	}
+	if (vector >= 0)
+		snprintf(buf, size, "%s%s:%d", prefix, name, vector);
+	else
+		snprintf(buf, size, "%s%s", prefix, name);
+}
+
+static void kwork_schema__name(char *buf, size_t size, const union profile_value *key,
+			       bool csv __maybe_unused)
+{
+	kwork_schema__label(buf, size, key[KWORK_M_NAME].text, key[KWORK_M_CLASS].text);
+}
+
+static void kwork_schema__cpu(char *buf, size_t size, const union profile_value *key, bool csv)
+{
+	s64 cpu = key[KWORK_M_CPU].number;
+
+	if (cpu < 0 && !csv)
+		snprintf(buf, size, "-");
+	else
+		snprintf(buf, size, "%0*" PRId64, csv ? 1 : 4, cpu);
+}
+
+static const struct profile_column kwork_columns[] = {
+	{ .header = "Kwork Name", .member = KWORK_M_NAME, .width = NAME_WIDTH,
+	  .format = kwork_schema__name },
+	{ .header = "Cpu", .member = KWORK_M_CPU, .width = 4, .flags = PROFILE_RIGHT,
+	  .format = kwork_schema__cpu },
+	{ .header = "Workqueue", .member = KWORK_M_WORKQUEUE, .width = 16 },
+	{ .header = "Queuer", .member = KWORK_M_QUEUER, .width = 16 },
+	{ .header = "Pid", .member = KWORK_M_QUEUER_PID, .width = 7, .flags = PROFILE_RIGHT },
+	{ .header = "Item", .member = KWORK_M_ITEM, .width = 16 },
+	{ .header = "Queue stack", .member = KWORK_M_QUEUE_STACK, .flags = PROFILE_CSV_ONLY },
+};
+
+#define FIELD(_name, _header, _metric, _width) \
+	{ .name = _name, .header = _header, .metric = _metric, .width = _width }
+#define PART(_name, _header, _part) \
+	{ .name = _name, .header = _header, .metric = PROFILE_PART, .width = TIME_WIDTH, \
+	  .part = _part }
+
+/* Those without a header are sort keys of the other subcommands, which scripts may pass here. */
+static const struct profile_field kwork_report_fields[] = {
+	FIELD("runtime", "Total Runtime", PROFILE_TOTAL, TIME_WIDTH),
+	FIELD("total", "Total Runtime", PROFILE_TOTAL, TIME_WIDTH),
+	FIELD("count", "Count", PROFILE_COUNT, COUNT_WIDTH),
+	FIELD("avg", "Avg runtime", PROFILE_AVG, TIME_WIDTH),
+	FIELD("min", "Min runtime", PROFILE_MIN, TIME_WIDTH),
+	FIELD("max", "Max runtime", PROFILE_MAX, TIME_WIDTH),
+	FIELD("max_start", "Max runtime start", PROFILE_WORST_START, STAMP_WIDTH),
+	FIELD("max_end", "Max runtime end", PROFILE_WORST_END, STAMP_WIDTH),
+	PART("net", "Net runtime", PROFILE_NET),
+	FIELD("id", NULL, PROFILE_KEY_ORDER, 0),
+	FIELD("tid", NULL, PROFILE_KEY_ORDER, 0),
+	FIELD("rate", NULL, PROFILE_TOTAL, 0),
+};
+
+static const struct profile_field kwork_latency_fields[] = {
+	FIELD("avg", "Avg delay", PROFILE_AVG, TIME_WIDTH),
+	FIELD("count", "Count", PROFILE_COUNT, COUNT_WIDTH),
+	FIELD("total", "Total delay", PROFILE_TOTAL, TIME_WIDTH),
+	FIELD("min", "Min delay", PROFILE_MIN, TIME_WIDTH),
+	FIELD("max", "Max delay", PROFILE_MAX, TIME_WIDTH),
+	FIELD("max_start", "Max delay start", PROFILE_WORST_START, STAMP_WIDTH),
+	FIELD("max_end", "Max delay end", PROFILE_WORST_END, STAMP_WIDTH),
+	PART("throttled", "Throttled", PROFILE_THROTTLED),
+	FIELD("runtime", NULL, PROFILE_TOTAL, 0),
+	FIELD("id", NULL, PROFILE_KEY_ORDER, 0),
+	FIELD("tid", NULL, PROFILE_KEY_ORDER, 0),
+	FIELD("rate", NULL, PROFILE_TOTAL, 0),
+};
+
+static void kwork_schema__print_item(FILE *out, const union profile_value *item)
+{
+	char label[KWORK_NAME_LEN], text[KWORK_NAME_LEN];
+
+	kwork_schema__label(label, sizeof(label), item[KWORK_P_NAME].text, item[KWORK_P_CLASS].text);
+	fprintf(out, "%12.3f ms  %-19s  ", (double)item[KWORK_P_AGE].number / NSEC_PER_MSEC,
+		profile_escape__text(text, sizeof(text), item[KWORK_P_STATE].text));
+	profile_escape__print(out, label);
+	if (item[KWORK_P_CPU].number >= 0)
+		fprintf(out, ", CPU %" PRId64, item[KWORK_P_CPU].number);
+	if (item[KWORK_P_TID].number > 0)
+		fprintf(out, ", thread %" PRId64, item[KWORK_P_TID].number);
+	if (item[KWORK_P_ITEM].address)
+		fprintf(out, ", item %#" PRIx64, item[KWORK_P_ITEM].address);
+	fputc('\n', out);
+}
+
+/* The lines have no bars, so that a script which splits the table at them finds no new rows. */
+static void kwork_schema__print_pending(FILE *out, const struct profile_item *items, size_t nr,
+					const char *sep)
+{
+	const char *start = sep ? "# " : "  ";
+
+	if (!nr || quiet)
+		return;
+
+	fprintf(out, "%sPending at the end, oldest first (not in the counts and times above):\n",
+		start);
+	for (size_t i = 0; i < nr && i < MAX_PENDING_LINES; i++) {
+		fputs(start, out);
+		kwork_schema__print_item(out, items[i].values);
+	}
+	if (nr > MAX_PENDING_LINES)
+		fprintf(out,
+			"%s... and more: -F +pending counts them all, --format json lists %zu\n",
+			start, nr);
+	if (!sep)
+		fputc('\n', out);
+}
+
+const struct profile_list_type kwork_pending_list = {
+	.name		= "pending_items",
+	.members	= kwork_pending_members,
+	.nr_members	= KWORK_NR_PENDING_MEMBERS,
+	.print		= kwork_schema__print_pending,
+};
+
+static const struct profile_list_type *const kwork_lists[] = { &kwork_pending_list };
+
+static u32 kwork_schema__stack_keys(const struct profile_opts *opts __maybe_unused)
+{
+	return PROFILE_KEY(KWORK_KEY_QUEUE_STACK);
+}
+
+static void kwork_schema__latency_summary(FILE *out, const struct profile_stat *sum, u64 duration_ns)
+{
+	fprintf(out, "  Total count            : %9" PRIu64 "\n", sum->count);
+	fprintf(out, "  Total delay     (msec) : %9.3f\n", (double)sum->total_ns / NSEC_PER_MSEC);
+	fprintf(out, "  Total time span (msec) : %9.3f\n", (double)duration_ns / NSEC_PER_MSEC);
+}
+
+static void kwork_schema__report_summary(FILE *out, const struct profile_stat *sum, u64 duration_ns)
+{
+	fprintf(out, "  Total count            : %9" PRIu64 "\n", sum->count);
+	fprintf(out, "  Total runtime   (msec) : %9.3f (%.3f%% load average)\n",
+		(double)sum->total_ns / NSEC_PER_MSEC,
+		duration_ns ? 100.0 * sum->total_ns / duration_ns : 0);
+	fprintf(out, "  Total time span (msec) : %9.3f\n", (double)duration_ns / NSEC_PER_MSEC);
+}
+
+#define KWORK_SCHEMA(_fields)								\
+	.style		= PROFILE_BOXED,						\
+	.keys		= kwork_keys,							\
+	.nr_keys	= KWORK_NR_KEYS,						\
+	.members	= kwork_members,						\
+	.nr_members	= KWORK_NR_MEMBERS,						\
+	.fields		= _fields,							\
+	.nr_fields	= ARRAY_SIZE(_fields),						\
+	.columns	= kwork_columns,						\
+	.nr_columns	= ARRAY_SIZE(kwork_columns),					\
+	.lists		= kwork_lists,							\
+	.nr_lists	= ARRAY_SIZE(kwork_lists),					\
+	.default_keys	= PROFILE_KEY(KWORK_KEY_NAME) | PROFILE_KEY(KWORK_KEY_CPU),	\
+	.stack_keys	= kwork_schema__stack_keys
+
+const struct profile_schema kwork_report_schema = {
+	KWORK_SCHEMA(kwork_report_fields),
+	.tool		= "kwork-report",
+	.command	= "perf kwork report",
+	.metric		= "perf_kwork_runtime",
+	.events		= "runs",
+	.time		= "runtime",
+	.default_fields	= "runtime,count,max,max_start,max_end",
+	.default_sort	= "runtime,max,count",
+	.print_summary	= kwork_schema__report_summary,
+};
+
+const struct profile_schema kwork_latency_schema = {
+	KWORK_SCHEMA(kwork_latency_fields),
+	.tool		= "kwork-latency",
+	.command	= "perf kwork latency",
+	.metric		= "perf_kwork_latency",
+	.events		= "runs",
+	.time		= "delay",
+	.default_fields	= "avg,count,max,max_start,max_end",
+	.default_sort	= "avg,max,count",
+	.print_summary	= kwork_schema__latency_summary,
+};

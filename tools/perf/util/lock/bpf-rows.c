@@ -1,0 +1,176 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Move the rows of the kernel's table into the profile. */
+#include <errno.h>
+#include <linux/kernel.h>
+#include "util/lock/bpf.h"
+#include "util/lock/work.h"
+#include "util/profile/source/ksyms.h"
+#include "util/profile/source/usyms.h"
+
+struct reading {
+	struct lock_bpf	*lock;
+	struct profile		*profile;
+	u64			unfiltered;	/* waits that lack what a filter looks at */
+};
+
+static struct lock_bpf *bpf_of(struct lock_rows *rows)
+{
+	return container_of(rows, struct lock_bpf, rows);
+}
+
+static unsigned int find_stack(struct lock_rows *rows, u64 id, const u64 **ips)
+{
+	return profile_bpf__stack(bpf_of(rows)->bpf, NULL, id, ips);
+}
+
+static const struct profile_stack *name_ustack(struct lock_rows *rows, struct profile *profile,
+					       s32 pid, u64 id)
+{
+	const u64 *ips;
+	unsigned int nr = find_stack(rows, id, &ips);
+
+	return usyms__stack(bpf_of(rows)->usyms, profile, pid, ips, nr,
+			    rows->opts->other_depth);
+}
+
+static const struct lock_cgroup *find_cgroup(void *bpf, u64 id)
+{
+	size_t size;
+
+	return profile_bpf__interned(bpf, lock_cgroup__interned(id), &size);
+}
+
+static void name_cgroup(struct lock_rows *rows, u64 id, char *buf, size_t size)
+{
+	struct lock_bpf *lock = bpf_of(rows);
+
+	lock_cgroups__path(&lock->cgroups, id, find_cgroup, lock->bpf, buf, size);
+}
+
+static void name_work(struct lock_rows *rows, u64 word, char *buf, size_t size)
+{
+	lock_work__name(rows->ksyms, word, buf, size);
+}
+
+int lock_bpf__init_rows(struct lock_bpf *lock)
+{
+	int err = ksyms__check_files();
+
+	if (err)
+		return err;
+
+	lock->ksyms = ksyms__new(NULL);
+	if (!lock->ksyms)
+		return lock_out_of_memory();
+
+	if (lock->opts->keys & LOCK_KEY(USTACK)) {
+		lock->usyms = usyms__new_live();
+		if (!lock->usyms)
+			return -EINVAL;
+	}
+
+	lock->rows.stack = find_stack;
+	lock->rows.ustack = name_ustack;
+	lock->rows.cgroup = name_cgroup;
+	lock->rows.work = name_work;
+	return lock_rows__init(&lock->rows, lock->opts, lock->ksyms);
+}
+
+/* By the time of the report, the files of a user stack may be gone.  Announce each new one. */
+int lock_bpf__poll_rows(struct lock_bpf *lock)
+{
+	u32 end = lock->nr_polled;
+	int err;
+
+	if (!lock->usyms)
+		return 0;
+
+	/* The rows are counted first, so that the mappings of each are known after the poll. */
+	while (profile_bpf__open_key(lock->bpf, end))
+		end++;
+	err = usyms__poll(lock->usyms);
+
+	for (; !err && lock->nr_polled < end; lock->nr_polled++) {
+		const struct lock_key *key = profile_bpf__open_key(lock->bpf, lock->nr_polled);
+		const u64 *words;
+		unsigned int nr = find_stack(&lock->rows, key->ustack, &words);
+
+		usyms__expect(lock->usyms, key->pid, words, nr);
+	}
+	return err;
+}
+
+static int learn_row(struct profile_bpf_row *row, void *arg)
+{
+	if (row->key)
+		lock_rows__learn(arg, row->key);
+	return 0;
+}
+
+static void scale_row(struct profile_bpf_row *row, unsigned int factor)
+{
+	row->stat.count *= factor;
+	row->stat.total_ns *= factor;
+	row->stat.pending *= factor;
+	for (int i = 0; i < LOCK_NR_PARTS; i++)
+		row->part_ns[i] *= factor;
+	for (unsigned int i = 0; i < row->nr_buckets; i++)
+		row->hist[i] *= factor;
+}
+
+static int add_row(struct profile_bpf_row *row, void *arg)
+{
+	struct reading *reading = arg;
+	struct lock_rows *rows = &reading->lock->rows;
+	const struct lock_opts *opts = rows->opts;
+	const struct lock_key *key = row->key;
+	u8 marks = key ? key->marks : row->second ? LOCK_KEY_IS_SHARE : 0;
+	union profile_value values[LOCK_NR_MEMBERS];
+	struct profile *tables[2];
+	unsigned int nr;
+	u32 keys[2];
+	int err = 0;
+
+	if (opts->sample)
+		scale_row(row, opts->sample);
+	lock_stat__set_parts(&row->stat, row->part_ns);
+
+	nr = lock_rows__tables(rows, reading->profile, marks, tables, keys);
+	if (opts->functions && (!key || !key->stack)) {
+		if (nr && tables[0] == reading->profile)
+			reading->unfiltered += row->stat.count;
+		return 0;
+	}
+
+	for (unsigned int i = 0; i < nr && err >= 0; i++) {
+		err = key ? lock_rows__name(rows, tables[i], keys[i], key, values) : 1;
+		row->stat.inferred = err == LOCK_ROW_INFERRED;
+		if (err > 0) {
+			err = profile__add(tables[i], key ? values : NULL, &row->stat, row->hist,
+					   row->nr_buckets);
+		}
+	}
+	return err;
+}
+
+int lock_bpf__read_rows(struct lock_bpf *lock, struct profile *profile)
+{
+	struct reading reading = { .lock = lock, .profile = profile };
+	int err = lock->usyms ? usyms__begin_report(lock->usyms) : 0;
+
+	if (err)
+		return err;
+	if (lock_opts__names_locks(lock->opts))
+		profile_bpf__drain(lock->bpf, learn_row, &lock->rows);
+
+	err = profile_bpf__drain(lock->bpf, add_row, &reading);
+	lock->nr_polled = 0;
+	if (lock->usyms)
+		usyms__end_report(lock->usyms);
+	if (!err && reading.unfiltered) {
+		err = profile__lose(profile, "no_stack", reading.unfiltered,
+				    "there was no room for their stacks, which -S needs; raise -M");
+	}
+	return err ?: collect_bpf__note_interned(lock->bpf, profile) ?:
+	       lock_rows__annotate(&lock->rows, profile);
+}

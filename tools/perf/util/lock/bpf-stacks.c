@@ -1,0 +1,140 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Tell bpf_skel/lock/stack.bpf.h where the locking code and ORC tables are; say how it fared. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <linux/kernel.h>
+#include "util/debug.h"
+#include "util/lock/bpf.h"
+
+#define ORC_IP_SIZE	4
+#define ORC_ENTRY_SIZE	6
+
+enum landmark {
+	SCHED_START,
+	SCHED_END,
+	LOCK_START,
+	LOCK_END,
+	DEBUG_SPINLOCK,
+	TEXT_START,
+	TEXT_END,
+	ORC_IPS_START,
+	ORC_IPS_END,
+	ORC_START,
+	ORC_END,
+	SOME_FUNCTION,
+	RETHOOK_TRAMPOLINE,
+	GRAPH_TRAMPOLINE,
+	NR_LANDMARKS,
+};
+
+static const char *const landmarks[NR_LANDMARKS] = {
+	[SCHED_START]		= "__sched_text_start",
+	[SCHED_END]		= "__sched_text_end",
+	[LOCK_START]		= "__lock_text_start",
+	[LOCK_END]		= "__lock_text_end",
+	[DEBUG_SPINLOCK]	= "do_raw_spin_lock",
+	[TEXT_START]		= "_stext",
+	[TEXT_END]		= "_etext",
+	[ORC_IPS_START]		= "__start_orc_unwind_ip",
+	[ORC_IPS_END]		= "__stop_orc_unwind_ip",
+	[ORC_START]		= "__start_orc_unwind",
+	[ORC_END]		= "__stop_orc_unwind",
+	[SOME_FUNCTION]		= "schedule",
+	[RETHOOK_TRAMPOLINE]	= "arch_rethook_trampoline",
+	[GRAPH_TRAMPOLINE]	= "return_to_handler",
+};
+
+/* From the landmark @start to the next one; empty if either is missing. */
+static struct lock_range range_at(const u64 *addrs, enum landmark start)
+{
+	u64 from = addrs[start], to = addrs[start + 1];
+
+	return (struct lock_range) { from, from && to > from ? to - from : 0 };
+}
+
+static void configure_orc(struct lock_orc *orc, const u64 *addrs)
+{
+	u64 nr = range_at(addrs, ORC_IPS_START).size / ORC_IP_SIZE;
+
+#ifndef __x86_64__
+	/* LoongArch's tables have the same names and another format. */
+	nr = 0;
+#endif
+	if (!nr || range_at(addrs, ORC_START).size != nr * ORC_ENTRY_SIZE || !addrs[SOME_FUNCTION])
+		return;
+
+	orc->text = range_at(addrs, TEXT_START);
+	orc->ips = addrs[ORC_IPS_START];
+	orc->entries = addrs[ORC_START];
+	orc->function = addrs[SOME_FUNCTION];
+	orc->trampolines[0] = addrs[RETHOOK_TRAMPOLINE];
+	orc->trampolines[1] = addrs[GRAPH_TRAMPOLINE];
+	orc->nr = nr;
+}
+
+void lock_bpf__configure_stacks(struct lock_bpf *lock)
+{
+	const struct lock_opts *opts = lock->opts;
+	struct lock_config *config = lock->config;
+	u64 addrs[NR_LANDMARKS] = {};
+
+	if (opts->stack_skip >= 0)
+		config->skip = opts->stack_skip;
+	else if (opts->depth || lock_opts__names_locks(opts))
+		profile_bpf__kallsyms(landmarks, addrs, NR_LANDMARKS);
+
+	/* With spinlock debugging, the sections do not tell where the locking code ends. */
+	if (range_at(addrs, SCHED_START).size && range_at(addrs, LOCK_START).size &&
+	    !addrs[DEBUG_SPINLOCK]) {
+		config->lock_text[0] = range_at(addrs, SCHED_START);
+		config->lock_text[1] = range_at(addrs, LOCK_START);
+	}
+
+	configure_orc(&config->orc, addrs);
+	bpf_map__set_autocreate(lock->skel->maps.lock_orc_cache, config->orc.nr);
+	bpf_map__set_autocreate(lock->skel->maps.lock_recalls, config->orc.nr);
+	if (getenv("PERF_LOCK_CHECK_UNWIND"))
+		config->check_unwind = LOCK_UNWIND_COUNT | LOCK_UNWIND_CHECK_ALL;
+	else if (verbose > 1)
+		config->check_unwind = LOCK_UNWIND_COUNT;
+}
+
+/* Why stacks have come from the kernel's unwinder, or NULL if there is nothing to say. */
+static const char *why_slow(struct lock_bpf *lock)
+{
+	const struct lock_unwind_check *check = &lock->skel->bss->lock_unwind_check;
+	const struct lock_trust *trusts = lock->skel->bss->lock_trusts;
+
+	if (!lock->opts->depth && !lock_opts__names_locks(lock->opts))
+		return NULL;
+	if (lock->opts->stack_skip >= 0)
+		return "--stack-skip counts the frames of the kernel's unwinder";
+	if (!lock->config->orc.nr)
+		return "the kernel has no x86 ORC tables, or hides their addresses";
+	if (check->different)
+		return "a stack differed from that of the kernel's unwinder";
+	if (lock_trust__lost(&trusts[0]) || lock_trust__lost(&trusts[1]))
+		return "it never agreed with the kernel's; check kernel.perf_event_max_stack";
+	return NULL;
+}
+
+void lock_bpf__print_unwind_check(struct lock_bpf *lock)
+{
+	const struct lock_unwind_check *check = &lock->skel->bss->lock_unwind_check;
+	const char *reason = why_slow(lock);
+
+	if (reason) {
+		pr_debug("The fast unwinder is off, so waits cost more: %s\n", reason);
+	} else if (check->fallback > check->fast) {
+		pr_debug("The fast unwinder gave up on %llu of %llu sampled stacks: %s\n",
+			 check->fallback, check->fallback + check->fast,
+			 "they pass through a module, an interrupt or a return probe");
+	}
+
+	if (lock->config->check_unwind) {
+		fprintf(stderr,
+			"unwind check: %llu fast, %llu recalled, %llu fallback, %llu different, ",
+			check->fast, check->recalled, check->fallback, check->different);
+		fprintf(stderr, "%llu unwound by the kernel\n", check->kernel);
+	}
+}

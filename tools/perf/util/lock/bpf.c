@@ -1,0 +1,286 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The BPF source, from start to report. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <linux/kernel.h>
+#include <linux/zalloc.h>
+#include "util/debug.h"
+#include "util/lock/bpf.h"
+#include "util/lock/names/names.h"
+#include "util/lock/source.h"
+#include "util/lock/work.h"
+#include "util/profile/source/ksyms.h"
+#include "util/profile/source/usyms.h"
+
+#define OPEN_WAITS	16384U
+#define KEY_BITS(member) PROFILE_KEY_BITS(struct lock_key, member)
+
+static struct lock_bpf *lock_bpf(struct profile_bpf_source *tracer)
+{
+	return container_of(tracer, struct lock_bpf, tracer);
+}
+
+static void configure_keys(struct lock_config *config, const struct lock_opts *opts)
+{
+	config->by_type = (opts->keys & LOCK_KEY(TYPE)) || lock_opts__names_locks(opts);
+	config->by_cpu = !!(opts->keys & LOCK_KEY(CPU));
+	config->by_ustack = !!(opts->keys & LOCK_KEY(USTACK));
+	config->by_addr = !!(opts->keys & LOCK_KEY(ADDR));
+	config->by_thread = (opts->keys & LOCK_KEY(THREAD)) || opts->stuck;
+	config->by_process = !!(opts->keys & LOCK_KEY(PROCESS));
+	config->by_pid = config->by_process || config->by_ustack;
+	config->by_cgroup = !!(opts->keys & LOCK_KEY(CGROUP));
+	config->by_work = !!(opts->keys & LOCK_KEY(WORK));
+	config->by_owner = !!(opts->keys & LOCK_KEY(OWNER));
+	config->by_owner_stack = !!(opts->keys & LOCK_KEY(OWNER_STACK));
+
+	config->whole_rows = opts->whole_rows;
+	config->share_rows = opts->share_rows;
+	config->exclusive = opts->exclusive;
+	config->depth = opts->depth;
+}
+
+/* The words of the key that tell rows apart; a wait may carry more, for --stuck. */
+static u32 key_words(const struct lock_config *config, const struct lock_opts *opts)
+{
+	bool by_thread = opts->keys & LOCK_KEY(THREAD);
+	bool names = lock_opts__names_locks(opts);
+
+	return KEY_BITS(type) |
+	       (config->depth || names ? KEY_BITS(stack) : 0) |
+	       (names ? KEY_BITS(ident) : 0) |
+	       (config->by_ustack ? KEY_BITS(ustack) : 0) |
+	       (config->by_addr ? KEY_BITS(addr) : 0) |
+	       (by_thread || config->by_pid ? KEY_BITS(tid) : 0) |
+	       (by_thread ? KEY_BITS(thread) : 0) |
+	       (config->by_process ? KEY_BITS(process) : 0) |
+	       (config->by_cgroup ? KEY_BITS(cgroup) : 0) |
+	       (config->by_work ? KEY_BITS(work) : 0) |
+	       (config->by_owner ? KEY_BITS(owner) : 0) |
+	       (config->by_owner_stack ? KEY_BITS(owner_stack) : 0);
+}
+
+static u32 deepest_stack(const struct lock_config *config, const struct lock_opts *opts)
+{
+	u32 depth = config->by_ustack || config->by_owner_stack ? opts->other_depth : opts->depth;
+
+	if (lock_opts__names_locks(opts) || opts->hidden_spin)
+		depth = max(depth, (u32)LOCK_NAME_FRAMES);
+	return depth;
+}
+
+static int create_table(struct lock_bpf *lock)
+{
+	const struct lock_config *config = lock->config;
+	const struct lock_opts *opts = lock->opts;
+	struct profile_bpf_setup setup = {
+		.skeleton	= lock->skel->skeleton,
+		.config		= &lock->skel->rodata->profile_config,
+		.control	= &lock->skel->bss->profile_control,
+		.key_words	= key_words(config, opts),
+		.max_stack	= deepest_stack(config, opts),
+		.rows_per_row	= opts->whole_rows + opts->share_rows,
+		.expects_stall	= opts->stuck,
+		.never_attach	= opts->stuck && opts->profile.has_duration &&
+				  !opts->profile.duration_ns,
+	};
+	const bool interned[] = {
+		opts->depth > 1 || (opts->depth && !config->lock_text[0].size) ||
+			lock_opts__names_locks(opts),
+		(opts->keys & LOCK_KEY(OBJECT)) || opts->stuck,
+		config->by_ustack,
+		config->by_cgroup,
+		config->by_owner_stack,
+	};
+
+	lock->bpf = profile_bpf__new(&setup, &opts->profile);
+	if (!lock->bpf)
+		return -ENOMEM;
+
+	for (size_t i = 0; i < ARRAY_SIZE(interned); i++) {
+		if (interned[i])
+			profile_bpf__want_interned(lock->bpf);
+	}
+	lock->config->wait_slots = profile_bpf__slots(lock->bpf, lock->skel->maps.lock_waits,
+						      max(OPEN_WAITS, opts->profile.max_rows));
+	return 0;
+}
+
+static int configure(struct lock_bpf *lock)
+{
+	struct lock_contention_bpf *skel = lock_contention_bpf__open();
+	int err;
+
+	if (!skel)
+		return profile_bpf__cannot_open();
+
+	lock->skel = skel;
+	lock->config = &skel->rodata->lock_config;
+	configure_keys(lock->config, lock->opts);
+	lock_bpf__configure_stacks(lock);
+	bpf_program__set_autoload(skel->progs.lock_query, lock->opts->stuck);
+
+	err = create_table(lock);
+	if (err)
+		return err;
+
+	lock_bpf__configure_owners(lock);
+	return lock_bpf__configure_filters(lock) ?:
+	       lock_bpf__configure_sampler(lock) ?:
+	       lock_work__configure(skel, lock->config->by_work) ?:
+	       lock_names__configure(lock->rows.names, skel);
+}
+
+/* An x86 guest without paravirt spinlocks spins in virt_spin_lock(), which has no tracepoint. */
+static bool spinlocks_are_silent(struct lock_bpf *lock)
+{
+	static const char *const names[] = { "virt_spin_lock_key", "pv_lock_hash" };
+	struct bpf_program *peek = lock->skel->progs.lock_peek;
+	u64 addrs[ARRAY_SIZE(names)];
+
+	if (lock->opts->hidden_spin || !lock_types__selects(&lock->opts->types, LOCK_F_SPIN))
+		return false;
+
+	profile_bpf__kallsyms(names, addrs, ARRAY_SIZE(names));
+	return addrs[0] && profile_bpf__run(peek, &addrs[0], 1) > 0 &&
+	       (!addrs[1] || !profile_bpf__run(peek, &addrs[1], 1));
+}
+
+static int start(struct profile_bpf_source *tracer, pid_t workload)
+{
+	struct lock_bpf *lock = lock_bpf(tracer);
+	int err = lock_target__watch(&lock->opts->target) ?:
+		  profile_bpf__check("perf lock record") ?:
+		  lock_bpf__init_rows(lock) ?:
+		  configure(lock) ?:
+		  profile_bpf__load(lock->bpf) ?:
+		  lock_names__start(lock->rows.names, lock->bpf) ?:
+		  lock_bpf__fill_filters(lock, workload) ?:
+		  lock_bpf__start_sampler(lock);
+
+	if (err)
+		return err;
+
+	lock->spinlocks_silent = spinlocks_are_silent(lock);
+	err = profile_bpf__attach(lock->bpf, &tracer->boundary_ns);
+	lock->start_ns = tracer->boundary_ns;
+	return err;
+}
+
+static int poll_target(struct profile_bpf_source *tracer)
+{
+	struct lock_bpf *lock = lock_bpf(tracer);
+
+	ksyms__poll(lock->ksyms);
+	return lock_bpf__poll_rows(lock) ?: lock_target__gone(&lock->opts->target);
+}
+
+static u64 count(struct profile_bpf_source *tracer)
+{
+	return profile_bpf__count(lock_bpf(tracer)->bpf);
+}
+
+static int report_losses(struct lock_bpf *lock, struct profile *profile)
+{
+	u64 ends = profile_bpf__skipped(lock->skel->progs.contention_end);
+	u64 skipped = profile_bpf__skipped(lock->skel->progs.contention_begin) + ends;
+	int err = 0;
+
+	lock->skel->bss->lock_ends_skipped = ends;
+
+	for (int reason = 0; reason < LOCK_NR_LOST && !err; reason++) {
+		u64 lost = profile_bpf__take_lost(lock->bpf, reason);
+
+		if (reason == LOCK_LOST_RECURSION)
+			lost += skipped - lock->skipped;
+		lock->nr_lost += lost;
+		err = lock_rows__lose(profile, reason, lost);
+	}
+	lock->skipped = skipped;
+	return err;
+}
+
+static int report_blind_spots(struct lock_bpf *lock, struct profile *profile, bool last)
+{
+	int err = 0;
+
+	if (lock->spinlocks_silent) {
+		err = profile__note(profile, "%s %s",
+				    "Spinlock waits are missing: this guest spins in virt_spin_lock,",
+				    "which fires no tracepoint. Use --hidden-spin to estimate them.");
+	}
+	if (!err && lock->skel->bss->lock_unwind_check.different) {
+		err = profile__note(profile, "%s %s",
+				    "The fast unwinder has disagreed with the kernel's,",
+				    "so some callers and stacks from before then may be wrong.");
+	}
+	if (!err && lock->lacks_samples) {
+		err = profile__note(profile, "%s %s", "The CPU clock cannot be sampled here,",
+				    "so owners that never sleep may have no stack.");
+	}
+	if (!err && profile_bpf__skipped(lock->skel->progs.lock_new_task)) {
+		err = profile__note(profile, "%s %s", "The kernel did not report some forks,",
+				    "so children of the target may be missing. Use -a or -G.");
+	}
+	if (!err && last && strchr(lock->opts->locks ?: "", '.') && !count(&lock->tracer)) {
+		err = profile__note(profile, "%s %s %s", "No wait matched -L. A struct.member is",
+				    "not found in vmalloc memory or on a stack; if it may be there,",
+				    "use -S, or the address that -l shows.");
+	}
+	return err;
+}
+
+static int read_interval(struct profile_bpf_source *tracer, struct profile *profile, bool last)
+{
+	struct lock_bpf *lock = lock_bpf(tracer);
+	int generation = profile_bpf__cut(lock->bpf, last, &tracer->boundary_ns);
+	u64 flush[] = { generation, tracer->boundary_ns, last };
+	int err = generation < 0 ? generation : report_losses(lock, profile);
+
+	ksyms__refresh(lock->ksyms);
+	if (!err && last) {
+		lock_bpf__print_unwind_check(lock);
+		err = lock_bpf__visit_sleepers(lock) ?: lock_bpf__report_stuck(lock, profile);
+	}
+
+	/* The last flush adds to the losses: it throws out the waits whose end was skipped. */
+	err = err ?: profile_bpf__run(lock->skel->progs.lock_flush, flush, ARRAY_SIZE(flush)) ?:
+	      (last ? report_losses(lock, profile) : 0) ?:
+	      lock_bpf__read_rows(lock, profile) ?:
+	      lock_bpf__report_owners(lock, profile) ?:
+	      profile_bpf__note_stall(lock->bpf, profile) ?:
+	      report_blind_spots(lock, profile, last);
+	return err || last ? err : profile_bpf__recycle(lock->bpf);
+}
+
+struct profile_bpf_source *lock_bpf__new(struct lock_opts *opts)
+{
+	struct lock_bpf *lock = zalloc(sizeof(*lock));
+
+	if (!lock)
+		return NULL;
+
+	lock->opts = opts;
+	lock->tracer.start = start;
+	lock->tracer.poll = poll_target;
+	lock->tracer.count = count;
+	lock->tracer.read = read_interval;
+	return &lock->tracer;
+}
+
+void lock_bpf__delete(struct profile_bpf_source *tracer)
+{
+	struct lock_bpf *lock = tracer ? lock_bpf(tracer) : NULL;
+
+	if (!lock)
+		return;
+
+	lock_bpf__stop_sampler(lock);
+	lock_rows__exit(&lock->rows);
+	profile_bpf__delete(lock->bpf);
+	lock_contention_bpf__destroy(lock->skel);
+	usyms__delete(lock->usyms);
+	ksyms__delete(lock->ksyms);
+	free(lock);
+}

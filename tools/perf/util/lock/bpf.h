@@ -1,0 +1,68 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The BPF source's state, and its parts.  What fails says why, and returns a negative errno. */
+#ifndef PERF_UTIL_LOCK_BPF_H
+#define PERF_UTIL_LOCK_BPF_H
+
+#include "util/lock/cgroups.h"
+#include "util/lock/options.h"
+#include "util/lock/rows.h"
+#include "util/lock/skel.h"
+#include "util/profile/source/bpf/bpf.h"
+
+struct usyms;
+
+struct lock_bpf {
+	struct profile_bpf_source		tracer;
+	struct lock_opts		*opts;
+	struct lock_contention_bpf	*skel;
+	struct lock_config		*config;	/* in the skeleton's constants */
+	struct profile_bpf		*bpf;
+	struct ksyms			*ksyms;
+	struct usyms			*usyms;
+	u32				nr_polled;	/* rows that usyms knows of */
+	struct lock_rows		rows;
+	struct lock_cgroups		cgroups;
+
+	u64				*task_set;	/* lock_task_set, mapped */
+	struct bpf_link			**samplers;
+	unsigned int			nr_samplers;
+
+	u64				start_ns;
+	u64				skipped;	/* program runs, as last reported */
+	u64				nr_lost;	/* in all intervals */
+	bool				spinlocks_silent;
+	bool				lacks_samples;
+	bool				spinlock_releases_probed;
+	const char			*spinlock_releases_lack;
+};
+
+/* Each part sets up the skeleton before it is loaded, then fills its maps. */
+int lock_bpf__configure_filters(struct lock_bpf *lock);
+int lock_bpf__fill_filters(struct lock_bpf *lock, pid_t workload);
+
+void lock_bpf__configure_stacks(struct lock_bpf *lock);
+void lock_bpf__print_unwind_check(struct lock_bpf *lock);
+
+void lock_bpf__configure_owners(struct lock_bpf *lock);
+/* Note where the owners since the last call are unknown or inexact, and why. */
+int lock_bpf__report_owners(struct lock_bpf *lock, struct profile *profile);
+/* After the stop: take the stacks of the holders that are asleep. */
+int lock_bpf__visit_sleepers(struct lock_bpf *lock);
+
+int lock_bpf__configure_sampler(struct lock_bpf *lock);
+int lock_bpf__start_sampler(struct lock_bpf *lock);
+void lock_bpf__stop_sampler(struct lock_bpf *lock);
+
+int lock_bpf__init_rows(struct lock_bpf *lock);
+int lock_bpf__poll_rows(struct lock_bpf *lock);
+int lock_bpf__read_rows(struct lock_bpf *lock, struct profile *profile);
+
+int lock_bpf__report_stuck(struct lock_bpf *lock, struct profile *profile);
+
+static inline void lock_bpf__size_map(struct bpf_map *map, u32 entries)
+{
+	bpf_map__set_autocreate(map, entries);
+	bpf_map__set_max_entries(map, entries ?: 1);
+}
+
+#endif /* PERF_UTIL_LOCK_BPF_H */

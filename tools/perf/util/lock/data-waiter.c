@@ -1,0 +1,107 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A recorded begin: whether the target and the filters select it, and its key. */
+#include <errno.h>
+#include <linux/kernel.h>
+#include "util/debug.h"
+#include "util/lock/cgroups.h"
+#include "util/lock/data.h"
+#include "util/lock/names/names.h"
+#include "util/lock/work.h"
+#include "util/profile/source/usyms.h"
+#include "util/strlist.h"
+
+int lock_data__check(const struct lock_opts *opts, struct data_reader *replay)
+{
+	const u32 stack_keys = LOCK_KEY(STACK) | LOCK_KEY(USTACK) | LOCK_KEY(OWNER_STACK);
+	const char *problem = NULL;
+
+	if (opts->owners && !data_reader__has(replay, LOCK_EVENT_RELEASE))
+		problem = "releases, which owners need. Use -b, or 'perf lock record --release'";
+	else if ((opts->cgroups || (opts->keys & LOCK_KEY(CGROUP))) &&
+		 !data_reader__has_cgroups(replay, LOCK_EVENT_BEGIN))
+		problem = "cgroups. Use -b, or 'perf lock record --all-cgroups'";
+	else if ((opts->functions || (opts->profile.group_by && (opts->keys & stack_keys))) &&
+		 !data_reader__has_stacks(replay, LOCK_EVENT_BEGIN))
+		problem = "call chains. Use -b, or 'perf lock record'";
+
+	if (problem)
+		pr_err("The recording has no %s.\n", problem);
+	return problem ? -EINVAL : 0;
+}
+
+static bool in_cgroups(struct lock_data *lock, const struct data_sample *sample)
+{
+	const char *path = data_reader__cgroup(lock->replay, sample);
+	struct str_node *name;
+
+	strlist__for_each_entry(name, lock->opts->cgroups) {
+		if (path && lock_cgroup__within(path, name->s))
+			return true;
+	}
+	return false;
+}
+
+int lock_data__selects(struct lock_data *lock, const struct data_sample *sample)
+{
+	const struct lock_opts *opts = lock->opts;
+
+	if (!lock_types__selects(&opts->types, sample->field[1]) ||
+	    !lock_target__has_cpu(&opts->target, sample->cpu) ||
+	    !lock_target__has_task(&opts->target, sample->pid, sample->tid) ||
+	    (opts->cgroups && !in_cgroups(lock, sample)))
+		return 0;
+	return opts->locks ? lock_names__selects(lock->rows.names, sample->field[0]) : 1;
+}
+
+static int describe_stacks(struct lock_data *lock, const struct data_sample *sample,
+			   struct lock_key *key)
+{
+	const struct lock_opts *opts = lock->opts;
+	u64 ips[2 * LOCK_MAX_STACK + PROFILE_TRACE_LEAD];
+	unsigned int skip = max(opts->stack_skip, 0);
+	unsigned int depth = opts->depth, nr;
+	int err = 0;
+
+	if (lock_opts__names_locks(opts))
+		depth = max(depth, (unsigned int)LOCK_NAME_FRAMES);
+
+	if (depth) {
+		nr = data_sample__kernel_stack(sample, ips, skip + depth + PROFILE_TRACE_LEAD);
+		skip = min(skip, nr);
+		err = lock_data__save_stack(lock, ips + skip, nr - skip, &key->stack);
+		key->marks |= LOCK_KEY_HAS_FRAMES;
+	}
+	if (!err && (opts->keys & LOCK_KEY(USTACK))) {
+		nr = data_sample__user_stack(sample, ips, opts->other_depth);
+		if (nr)
+			ips[nr++] = usyms__time(data_reader__usyms(lock->replay), sample->pid);
+		err = lock_data__save_stack(lock, ips, nr, &key->ustack);
+	}
+	return err;
+}
+
+int lock_data__describe(struct lock_data *lock, const struct data_sample *sample,
+			struct lock_key *key)
+{
+	const struct lock_opts *opts = lock->opts;
+
+	*key = (struct lock_key) { .type = lock_flags__type(sample->field[1]), .tid = sample->tid };
+	lock_data__comm(lock, sample->pid, sample->tid, key->thread);
+
+	if (lock_opts__names_locks(opts))
+		key->addr = sample->field[0];
+	if (opts->keys & LOCK_KEY(CPU))
+		key->cpu = sample->cpu;
+	if (opts->keys & (LOCK_KEY(PROCESS) | LOCK_KEY(USTACK)))
+		key->pid = sample->pid;
+	if (opts->keys & LOCK_KEY(PROCESS))
+		lock_data__comm(lock, sample->pid, sample->pid, key->process);
+	if (opts->keys & LOCK_KEY(CGROUP)) {
+		const char *path = data_reader__cgroup(lock->replay, sample);
+
+		key->cgroup = (uintptr_t)path;
+	}
+	if (lock->work)
+		key->work = lock_work_data__now(lock->work, sample);
+	return describe_stacks(lock, sample, key);
+}

@@ -1,0 +1,204 @@
+// SPDX-License-Identifier: GPL-2.0
+/* --group-by work from perf.data, which has to hold the events that perf kwork reads. */
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <linux/kernel.h>
+#include <linux/zalloc.h>
+#include "util/bpf_skel/lock/work.h"
+#include "util/debug.h"
+#include "util/kwork/name.h"
+#include "util/lock/work.h"
+#include "util/profile/idmap.h"
+#include "util/profile/source/data/reader.h"
+#include "util/bpf_skel/kwork/rules.h"
+
+enum lock_work_event {
+	LOCK_WORK_START,
+	LOCK_WORK_END,
+	LOCK_WORK_SOFTIRQ_ENTRY,
+	LOCK_WORK_SOFTIRQ_EXIT,
+	LOCK_WORK_IRQ_ENTRY,
+	LOCK_WORK_IRQ_EXIT,
+};
+
+static const struct data_event lock_work_events[LOCK_WORK_NR_EVENTS] = {
+	[LOCK_WORK_START]	  = { .name = "workqueue:workqueue_execute_start",
+				      .fields = { "function" } },
+	[LOCK_WORK_END]		  = { .name = "workqueue:workqueue_execute_end" },
+	[LOCK_WORK_SOFTIRQ_ENTRY] = { .name = "irq:softirq_entry", .fields = { "vec" } },
+	[LOCK_WORK_SOFTIRQ_EXIT]  = { .name = "irq:softirq_exit" },
+	[LOCK_WORK_IRQ_ENTRY]	  = { .name = "irq:irq_handler_entry",
+				      .fields = { "irq", "name" } },
+	[LOCK_WORK_IRQ_EXIT]	  = { .name = "irq:irq_handler_exit", .fields = { "irq" } },
+};
+
+/* The interrupt handlers that run on one CPU. */
+struct lock_work_irqs {
+	long			key;	/* of the task and context that they run in */
+	struct kwork_nest	nest;
+	u64			words[KWORK_MAX_NESTING];	/* by level */
+};
+
+struct lock_work_data {
+	struct data_reader	*replay;
+	unsigned int	first;
+	struct hashmap	items;		/* task and context -> function */
+	struct hashmap	softirqs;	/* task and context -> word */
+	struct hashmap	irqs;		/* CPU -> lock_work_irqs */
+	char		**handlers;	/* a word of LOCK_WORK_IRQ is an index here */
+	unsigned int	nr_handlers;
+};
+
+/* All idle tasks have the id 0, so they go by their CPU. */
+static long lock_work_data__key(const struct data_sample *sample)
+{
+	return (sample->host_tid ?: -1L - sample->cpu) * (DATA_NMI + 1) + sample->context;
+}
+
+void lock_work_data__events(struct data_event *events,
+			    int (*handle)(void *data, const struct data_sample *sample))
+{
+	for (unsigned int i = 0; i < LOCK_WORK_NR_EVENTS; i++) {
+		events[i] = lock_work_events[i];
+		events[i].handle = handle;
+	}
+}
+
+struct lock_work_data *lock_work_data__new(struct data_reader *replay, unsigned int first)
+{
+	struct lock_work_data *work;
+
+	for (unsigned int i = 0; i < LOCK_WORK_NR_EVENTS; i++) {
+		if (data_reader__has(replay, first + i))
+			continue;
+		pr_err("--group-by work needs %s: trace with -b, or record with\n"
+		       "  perf lock record -a -e 'workqueue:workqueue_execute_*,irq:softirq_e*,irq:irq_handler_*'\n",
+		       lock_work_events[i].name);
+		return NULL;
+	}
+
+	work = zalloc(sizeof(*work));
+	if (!work) {
+		pr_err("Not enough memory for --group-by work\n");
+		return NULL;
+	}
+	work->replay = replay;
+	work->first = first;
+	idmap__init(&work->items);
+	idmap__init(&work->softirqs);
+	idmap__init(&work->irqs);
+	return work;
+}
+
+void lock_work_data__lost(struct lock_work_data *work)
+{
+	hashmap__clear(&work->items);
+	hashmap__clear(&work->softirqs);
+	idmap__purge(&work->irqs);
+}
+
+void lock_work_data__delete(struct lock_work_data *work)
+{
+	if (!work)
+		return;
+	lock_work_data__lost(work);
+	while (work->nr_handlers)
+		free(work->handlers[--work->nr_handlers]);
+	free(work->handlers);
+	free(work);
+}
+
+/* The index of the handler that @sample enters. */
+static int lock_work_data__handler(struct lock_work_data *work,
+				   const struct data_sample *sample)
+{
+	char text[KWORK_NAME_LEN], name[KWORK_NAME_LEN];
+	char **handlers;
+
+	kwork_name__irq(data_sample__text(sample, 1, text, sizeof(text)), sample->field[0],
+			/*unhandled=*/false, name, sizeof(name));
+	for (unsigned int i = 0; i < work->nr_handlers; i++) {
+		if (!strcmp(work->handlers[i], name))
+			return i;
+	}
+
+	handlers = reallocarray(work->handlers, work->nr_handlers + 1, sizeof(*handlers));
+	if (!handlers)
+		return -ENOMEM;
+	work->handlers = handlers;
+	handlers[work->nr_handlers] = strdup(name);
+	return handlers[work->nr_handlers] ? (int)work->nr_handlers++ : -ENOMEM;
+}
+
+static int lock_work_data__enter(struct lock_work_data *work, struct lock_work_irqs *irqs,
+				 const struct data_sample *sample)
+{
+	int index = lock_work_data__handler(work, sample);
+
+	if (index >= 0 && kwork_nest__enter(&irqs->nest, sample->field[0], 0))
+		irqs->words[irqs->nest.depth - 1] = LOCK_WORK_IRQ | index;
+	return min(index, 0);
+}
+
+int lock_work_data__feed(struct lock_work_data *work, const struct data_sample *sample)
+{
+	struct lock_work_irqs *irqs = idmap__findnew(&work->irqs, sample->cpu, sizeof(*irqs));
+	long key = lock_work_data__key(sample);
+
+	if (!irqs)
+		return -ENOMEM;
+	/* The CPU has left any handler whose exit the recording lacks. */
+	if (irqs->key != key)
+		irqs->nest.depth = 0;
+	irqs->key = key;
+
+	switch (sample->event - work->first) {
+	case LOCK_WORK_START:
+		return hashmap__set(&work->items, key, (long)sample->field[0], NULL, NULL);
+	case LOCK_WORK_END:
+		hashmap__delete(&work->items, key, NULL, NULL);
+		return 0;
+	case LOCK_WORK_SOFTIRQ_ENTRY:
+		return hashmap__set(&work->softirqs, key,
+				    (long)(LOCK_WORK_SOFTIRQ | (u32)sample->field[0]), NULL, NULL);
+	case LOCK_WORK_SOFTIRQ_EXIT:
+		hashmap__delete(&work->softirqs, key, NULL, NULL);
+		return 0;
+	case LOCK_WORK_IRQ_ENTRY:
+		return lock_work_data__enter(work, irqs, sample);
+	default:
+		kwork_nest__exit(&irqs->nest, sample->field[0], 0);
+		return 0;
+	}
+}
+
+u64 lock_work_data__now(struct lock_work_data *work, const struct data_sample *sample)
+{
+	long key = lock_work_data__key(sample);
+	struct lock_work_irqs *irqs;
+	long word = 0;
+
+	if (hashmap__find(&work->irqs, sample->cpu, &irqs) && irqs->key == key && irqs->nest.depth)
+		return irqs->words[irqs->nest.depth - 1];
+
+	/* A BH work item is inside its softirq. */
+	if (!hashmap__find(&work->items, key, &word))
+		hashmap__find(&work->softirqs, key, &word);
+	return word;
+}
+
+void lock_work_data__name(struct lock_work_data *work, u64 word, char *buf, size_t size)
+{
+	u64 kind = word >> 32 << 32;
+
+	if (!word)
+		*buf = '\0';
+	else if (kind == LOCK_WORK_SOFTIRQ)
+		kwork_name__softirq(word, buf, size);
+	else if (kind == LOCK_WORK_IRQ && (u32)word < work->nr_handlers)
+		snprintf(buf, size, "%s", work->handlers[(u32)word]);
+	else
+		kwork_name__function(data_reader__ksyms(work->replay), word, buf, size);
+}

@@ -1,0 +1,98 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The perf.data source's state, and its parts.  What fails returns a negative errno. */
+#ifndef PERF_UTIL_LOCK_DATA_H
+#define PERF_UTIL_LOCK_DATA_H
+
+#include <stdbool.h>
+#include <linux/compiler.h>
+#include <linux/types.h>
+#include "util/bpf_skel/lock/owner/split.h"
+#include "util/lock/options.h"
+#include "util/lock/rows.h"
+#include "util/lock/work.h"
+#include "util/profile/idmap.h"
+#include "util/profile/source/data/reader.h"
+
+struct lock_memo;
+
+enum {
+	LOCK_EVENT_BEGIN,
+	LOCK_EVENT_END,
+	LOCK_EVENT_RELEASE,
+	LOCK_EVENT_WORK,
+	LOCK_NR_EVENTS = LOCK_EVENT_WORK + LOCK_WORK_NR_EVENTS,
+};
+
+struct lock_data {
+	struct profile_data_source	replayer;
+	struct lock_opts	*opts;
+	struct profile_run	*run;
+	struct data_reader		*replay;
+	struct lock_rows	rows;
+	struct lock_work_data	*work;
+
+	/* From a number to an allocation of its own */
+	struct hashmap		spins;		/* by CPU */
+	struct hashmap		waits;		/* by thread and depth */
+	struct hashmap		histories;	/* by lock */
+	struct hashmap		stacks;		/* by id */
+
+	struct lock_memo	*memos;		/* the names of recent keys */
+	u64			lost[LOCK_NR_LOST];
+	bool			saw_spinlock;	/* a waiter has taken one, with owners */
+	bool			saw_spinlock_release;
+	bool			lacks_cpus;	/* it was recorded with -C */
+};
+
+/* What lock_data.waits holds */
+struct lock_sleep {
+	struct lock_wait	wait;
+	struct lock_marks	marks;
+};
+
+/* A wait that has ended, or has been cut short */
+struct lock_outcome {
+	struct lock_wait	*wait;
+	u64			end_ns;
+	u64			ns;
+	u64			part_ns[LOCK_NR_PARTS];
+	bool			pending;
+	bool			acquired;
+};
+
+/* lock/data-waiter.c */
+/* Refuse the keys and filters that the recording cannot serve. */
+int lock_data__check(const struct lock_opts *opts, struct data_reader *replay);
+/* Returns 1 if the wait that @sample begins is to be timed, else 0. */
+int lock_data__selects(struct lock_data *lock, const struct data_sample *sample);
+int lock_data__describe(struct lock_data *lock, const struct data_sample *sample,
+			struct lock_key *key);
+
+/* lock/data-rows.c */
+int lock_data__init_rows(struct lock_data *lock);
+void lock_data__exit_rows(struct lock_data *lock);
+/* Interned names are about to die. */
+void lock_data__forget_names(struct lock_data *lock);
+/* Keep @nr frames, and store their id, which is 0 if there are none. */
+int lock_data__save_stack(struct lock_data *lock, const u64 *ips, unsigned int nr, __u64 *id);
+/* Put the name of a thread into the two words at @comm. */
+void lock_data__comm(struct lock_data *lock, s32 pid, s32 tid, __u64 *comm);
+/* Add one event, or only its being pending, to the tables that @key belongs in. */
+int lock_data__add(struct lock_data *lock, const struct lock_key *key,
+		   const struct profile_stat *stat);
+/* The stat of @ns of @wait from @from_ns on, not counted. */
+void lock_data__stat(const struct lock_wait *wait, u64 from_ns, u64 ns, const u64 *part_ns,
+		     struct profile_stat *stat);
+
+/* lock/owner/data.c */
+int lock_data__join(struct lock_data *lock, struct lock_wait *wait, u64 now);
+void lock_data__leave(struct lock_data *lock, struct lock_wait *wait);
+int lock_data__release(struct lock_data *lock, const struct data_sample *sample);
+/* Split @outcome among the owners, and set its hold time. */
+int lock_data__share(struct lock_data *lock, struct lock_outcome *outcome);
+/* Say in @profile if owners are inexact. */
+int lock_data__note_owners(struct lock_data *lock, struct profile *profile);
+/* Note @wait as pending under the lock's present owner. */
+int lock_data__share_pending(struct lock_data *lock, const struct lock_wait *wait);
+
+#endif /* PERF_UTIL_LOCK_DATA_H */

@@ -1,0 +1,138 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Choose the programs and maps that follow the holders of locks, and say what they missed. */
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <unistd.h>
+#include <bpf/bpf.h>
+#include <linux/kernel.h>
+#include <linux/string.h>
+#include "util/bpf_skel/lock/owner/maps.h"
+#include "util/debug.h"
+#include "util/lock/bpf.h"
+
+/* Locks that can have waiters at one time; a raised -M raises it too. */
+#define HISTORIES		1024U
+#define ROWS_PER_HISTORY	16
+
+/* Only the release can name a holder that its lock does not. */
+static void configure_offcpus(struct lock_contention_bpf *skel)
+{
+	struct bpf_map *map = skel->maps.lock_offcpus;
+	bool wanted = bpf_program__autoload(skel->progs.lock_release) &&
+		      bpf_program__autoload(skel->progs.lock_switch);
+
+	skel->rodata->lock_has_offcpus = wanted;
+	bpf_map__set_value_size(map, bpf_map__value_size(map) +
+				     skel->rodata->profile_config.max_stack * sizeof(u64));
+	lock_bpf__size_map(map, wanted ? LOCK_NR_HINTS : 0);
+}
+
+void lock_bpf__configure_owners(struct lock_bpf *lock)
+{
+	struct lock_contention_bpf *skel = lock->skel;
+	bool stacks = lock->config->by_owner_stack;
+	bool owners = lock->opts->owners;
+	u32 histories = max(HISTORIES, lock->opts->profile.max_rows / ROWS_PER_HISTORY);
+
+	lock->config->history_slots = profile_bpf__slots(lock->bpf, skel->maps.lock_histories,
+							 owners ? histories : 0);
+	lock_bpf__size_map(skel->maps.lock_wait_marks,
+			   owners ? profile_slots__size(lock->config->wait_slots) : 0);
+	lock_bpf__size_map(skel->maps.lock_guards, owners ? LOCK_NR_GUARDS : 0);
+	lock_bpf__size_map(skel->maps.lock_hints, stacks ? LOCK_NR_HINTS : 0);
+	lock_bpf__size_map(skel->maps.lock_owner_states, owners);
+	skel->rodata->lock_misses_guard = !!getenv("PERF_LOCK_MISS_GUARD");
+
+	bpf_program__set_autoload(skel->progs.lock_release,
+				  owners && profile_bpf__has_tracepoint("contended_release"));
+	bpf_program__set_autoload(skel->progs.lock_switch, stacks);
+	bpf_program__set_autoload(skel->progs.lock_sleepers, stacks);
+	configure_offcpus(skel);
+}
+
+/* What the kernel lacks to report the release of a spinlock, or NULL. */
+static const char *spinlock_releases_lack(void)
+{
+	/* x86 with paravirt spinlocks patches the third in, and needs no option. */
+	static const char *const names[] = {
+		"_stext", "queued_spin_release_traced", "native_queued_spin_unlock_traced",
+	};
+	u64 addrs[ARRAY_SIZE(names)];
+
+	if (!profile_bpf__has_tracepoint("contended_release"))
+		return "lock:contended_release";
+
+	profile_bpf__kallsyms(names, addrs, ARRAY_SIZE(names));
+	return addrs[0] && !addrs[1] && !addrs[2] ?
+	       "CONFIG_QUEUED_SPINLOCKS_TRACE_CONTENDED_RELEASE" : NULL;
+}
+
+static u64 take(__u64 *counter)
+{
+	return __atomic_exchange_n(counter, 0, __ATOMIC_RELAXED);
+}
+
+/* The notes of intervals are merged by their text, so there they go without the number. */
+static int note_unknown(struct lock_bpf *lock, struct profile *profile, u64 nr, const char *why)
+{
+	if (!nr)
+		return 0;
+	if (lock->opts->profile.interval_ms)
+		return profile__note(profile, "The owners of some waits are unknown: %s.", why);
+	return profile__note(profile, "The owners of %" PRIu64 " wait%s are unknown: %s.", nr,
+			     nr == 1 ? "" : "s", why);
+}
+
+int lock_bpf__report_owners(struct lock_bpf *lock, struct profile *profile)
+{
+	struct lock_owner_state *state;
+	int err = 0;
+
+	if (!lock->opts->owners)
+		return 0;
+
+	state = profile_bpf__map(lock->bpf, lock->skel->maps.lock_owner_states);
+	if (!state)
+		return -ENOMEM;
+
+	if (take(&state->saw_spinlock)) {
+		if (!lock->spinlock_releases_probed)
+			lock->spinlock_releases_lack = spinlock_releases_lack();
+		lock->spinlock_releases_probed = true;
+		if (lock->spinlock_releases_lack) {
+			err = profile__note(profile,
+					    "The owners of spinlocks are inexact: the kernel lacks %s, so a holder is seen only if it has waited itself.",
+					    lock->spinlock_releases_lack);
+		}
+	}
+	return err ?:
+	       note_unknown(lock, profile, take(&state->no_guard),
+			    "the tracer was busy with the same lock's history") ?:
+	       note_unknown(lock, profile, take(&state->no_history),
+			    "too many locks had waiters at once; raise -M");
+}
+
+int lock_bpf__visit_sleepers(struct lock_bpf *lock)
+{
+	char buf[STRERR_BUFSIZE];
+	int fd, err = 0;
+
+	if (!lock->skel->links.lock_sleepers)
+		return 0;
+
+	/* The iterator prints nothing, so one read visits all tasks, or a million of them. */
+	fd = bpf_iter_create(bpf_link__fd(lock->skel->links.lock_sleepers));
+	while (fd >= 0 && (err = read(fd, buf, sizeof(buf))) < 0 &&
+	       (errno == EAGAIN || errno == EINTR))
+		;
+
+	if (fd < 0 || err < 0) {
+		err = -errno;
+		pr_err("Cannot look for sleeping lock owners: %s.\n",
+		       str_error_r(-err, buf, sizeof(buf)));
+	}
+	if (fd >= 0)
+		close(fd);
+	return err;
+}

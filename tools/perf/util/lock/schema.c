@@ -1,0 +1,145 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The keys, fields and columns of perf lock contention. */
+#include <stdio.h>
+#include <linux/kernel.h>
+#include "util/lock/schema.h"
+#include "util/lock/stuck/list.h"
+#include "util/profile/cmd/command.h"
+
+#define KEY(name)	PROFILE_KEY(LOCK_KEY_##name)
+
+static const struct profile_key keys[LOCK_NR_KEYS] = {
+	[LOCK_KEY_CALLER]	= { .name = "caller", .depth = 2 },
+	[LOCK_KEY_TYPE]		= { .name = "type" },
+	[LOCK_KEY_STACK]	= { .name = "stack", .depth = 3 },
+	[LOCK_KEY_USTACK]	= { .name = "ustack", .depth = 1 },
+	[LOCK_KEY_ADDR]		= { .name = "addr", .details = KEY(LOCK) | KEY(OBJECT) },
+	[LOCK_KEY_LOCK]		= { .name = "lock", .inferable = true },
+	[LOCK_KEY_OBJECT]	= { .name = "object" },
+	[LOCK_KEY_THREAD]	= { .name = "thread" },
+	[LOCK_KEY_PROCESS]	= { .name = "process" },
+	[LOCK_KEY_CGROUP]	= { .name = "cgroup" },
+	[LOCK_KEY_CPU]		= { .name = "cpu" },
+	[LOCK_KEY_OWNER]	= { .name = "owner", .depth = 4, .shares = true },
+	[LOCK_KEY_OWNER_STACK]	= { .name = "owner-stack", .depth = 5, .shares = true },
+	[LOCK_KEY_WORK]		= { .name = "work" },
+};
+
+#define MEMBER(json, kind, of, ...) \
+	{ .name = (json), .type = PROFILE_##kind, .key = LOCK_KEY_##of, __VA_ARGS__ }
+
+static const struct profile_member members[LOCK_NR_MEMBERS] = {
+	[LOCK_M_TYPE]		= MEMBER("type", TEXT, TYPE),
+	[LOCK_M_CALLER]		= MEMBER("caller", CODE, CALLER),
+	[LOCK_M_STACK]		= MEMBER("stack", STACK, STACK),
+	[LOCK_M_USTACK]		= MEMBER("ustack", STACK, USTACK),
+	[LOCK_M_ADDR]		= MEMBER("addr", ADDRESS, ADDR),
+	[LOCK_M_SYMBOL]		= MEMBER("symbol", TEXT, ADDR, .optional = true),
+	[LOCK_M_KIND]		= MEMBER("kind", TEXT, ADDR, .optional = true),
+	[LOCK_M_LOCK]		= MEMBER("lock", TEXT, LOCK),
+	[LOCK_M_OBJECT]		= MEMBER("object", TEXT, OBJECT),
+	[LOCK_M_THREAD]		= MEMBER("thread", TEXT, THREAD),
+	[LOCK_M_TID]		= MEMBER("tid", NUMBER, THREAD),
+	[LOCK_M_PROCESS]	= MEMBER("process", TEXT, PROCESS),
+	[LOCK_M_PID]		= MEMBER("pid", NUMBER, PROCESS),
+	[LOCK_M_CGROUP]		= MEMBER("cgroup", TEXT, CGROUP),
+	[LOCK_M_CPU]		= MEMBER("cpu", NUMBER, CPU),
+	[LOCK_M_OWNER]		= MEMBER("owner", TEXT, OWNER),
+	[LOCK_M_OWNER_TID]	= MEMBER("owner_tid", NUMBER, OWNER, .optional = true),
+	[LOCK_M_OWNER_STACK]	= MEMBER("owner_stack", STACK, OWNER_STACK),
+	[LOCK_M_WORK]		= MEMBER("work", TEXT, WORK),
+};
+
+#define TIME(option, title, what, ...) \
+	{ .name = (option), .header = (title), .metric = PROFILE_##what, .width = 12, __VA_ARGS__ }
+
+static const struct profile_field fields[] = {
+	{ .name = "contended", .header = "contended", .metric = PROFILE_COUNT, .width = 10 },
+	TIME("wait_total", "total wait", TOTAL),
+	TIME("wait_max", "max wait", MAX),
+	TIME("wait_min", "min wait", MIN),
+	TIME("avg_wait", "avg wait", AVG),
+	TIME("spin", "spin", PART, .part = PROFILE_SPIN),
+	TIME("sleep", "sleep", PART, .part = PROFILE_SLEEP),
+	TIME("hold", "hold", PART, .part = PROFILE_HOLD),
+	TIME("hidden_spin", "est. spin", PART, .part = PROFILE_HIDDEN_SPIN, .automatic = true),
+};
+
+static void format_symbol(char *buf, size_t size, const union profile_value *key,
+			  bool csv __maybe_unused)
+{
+	const char *kind = key[LOCK_M_KIND].text;
+
+	if (*kind)
+		scnprintf(buf, size, "%s (%s)", key[LOCK_M_SYMBOL].text, kind);
+	else
+		scnprintf(buf, size, "%s", key[LOCK_M_SYMBOL].text);
+}
+
+#define COLUMN(title, of, ...)	{ .header = (title), .member = LOCK_M_##of, __VA_ARGS__ }
+#define RIGHT(digits)		.width = (digits), .flags = PROFILE_RIGHT
+
+/* A stack's column holds its first frame. */
+static const struct profile_column columns[] = {
+	COLUMN("type", TYPE, RIGHT(10)),
+	COLUMN("caller", CALLER),
+	COLUMN("caller", STACK, .unless = KEY(CALLER)),
+	COLUMN("user caller", USTACK),
+	COLUMN("address", ADDR, RIGHT(16)),
+	COLUMN("symbol", SYMBOL, .flags = PROFILE_TEXT_ONLY, .format = format_symbol),
+	COLUMN("symbol", SYMBOL, .flags = PROFILE_CSV_ONLY),
+	COLUMN("type", KIND, .flags = PROFILE_CSV_ONLY, .unless = KEY(TYPE)),
+	COLUMN("lock", LOCK),
+	COLUMN("object", OBJECT),
+	COLUMN("pid", TID, RIGHT(10), .unless = KEY(PROCESS)),
+	COLUMN("comm", THREAD, .unless = KEY(PROCESS)),
+	COLUMN("pid", PID, RIGHT(10)),
+	COLUMN("process", PROCESS),
+	COLUMN("tid", TID, RIGHT(10), .with = KEY(PROCESS)),
+	COLUMN("comm", THREAD, .with = KEY(PROCESS)),
+	COLUMN("cgroup", CGROUP),
+	COLUMN("cpu", CPU, RIGHT(4)),
+	COLUMN("work", WORK),
+	COLUMN("pid", OWNER_TID, RIGHT(10), .unless = KEY(THREAD) | KEY(PROCESS)),
+	COLUMN("owner tid", OWNER_TID, RIGHT(10), .with = KEY(THREAD) | KEY(PROCESS)),
+	COLUMN("owner", OWNER),
+	COLUMN("owner at", OWNER_STACK),
+};
+
+static const struct profile_list_type *const lists[] = { &lock_stuck_list, &lock_deadlock_list };
+
+/* Whoever asks for owners and not for callers wants a picture of the owners alone. */
+static u32 stack_keys(const struct profile_opts *opts)
+{
+	u32 owners = KEY(OWNER) | KEY(OWNER_STACK);
+
+	if (!(opts->keys & owners))
+		return KEY(STACK);
+	if (opts->keys & KEY(CALLER))
+		return KEY(STACK) | KEY(OWNER_STACK);
+	return KEY(OWNER_STACK);
+}
+
+const struct profile_schema lock_schema = {
+	.tool		= "lock",
+	.command	= "perf lock contention",
+	.metric		= "perf_lock_wait",
+	.events		= "waits",
+	.time		= "wait",
+	.style		= PROFILE_PLAIN,
+	.keys		= keys,
+	.nr_keys	= ARRAY_SIZE(keys),
+	.members	= members,
+	.nr_members	= ARRAY_SIZE(members),
+	.fields		= fields,
+	.nr_fields	= ARRAY_SIZE(fields),
+	.columns	= columns,
+	.nr_columns	= ARRAY_SIZE(columns),
+	.lists		= lists,
+	.nr_lists	= ARRAY_SIZE(lists),
+	.default_keys	= KEY(TYPE) | KEY(CALLER),
+	.default_fields	= "contended,wait_total,wait_max,avg_wait",
+	.default_sort	= "wait_total",
+	.second_title	= "owner stack trace",
+	.stack_keys	= stack_keys,
+};

@@ -1,0 +1,154 @@
+// SPDX-License-Identifier: GPL-2.0
+/* --stuck: give util/lock/stuck the open waits, and the means to filter and name older ones. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <linux/kernel.h>
+#include "util/lock/bpf.h"
+#include "util/lock/frames.h"
+#include "util/lock/names/names.h"
+#include "util/lock/stuck/stuck.h"
+#include "util/bpf_skel/lock/owner/holds.h"
+
+/* What a lock_stuck_wait points to */
+struct wait_texts {
+	char			comm[PROFILE_COMM_LEN];
+	struct lock_name	name;
+};
+
+/* Run the filters that are in BPF on a wait that it has not seen, and name its lock. */
+static bool examine(struct lock_bpf *lock, const struct lock_stuck_query *query,
+		    struct lock_name *name)
+{
+	u64 args[] = { query->addr, query->flags, query->task };
+	bool selected = profile_bpf__run(lock->skel->progs.lock_query, args, ARRAY_SIZE(args)) > 0;
+	struct lock_sighting sighting = {
+		.addr		= query->addr,
+		.flags		= query->flags,
+		.ident		= lock->skel->bss->lock_query_ident,
+		.stack		= query->stack,
+		.nr_frames	= query->nr_frames,
+	};
+
+	if (!query->addr)
+		return selected && !lock->opts->locks;
+	return lock_names__resolve(lock->rows.names, &sighting, name) && selected;
+}
+
+static bool selects(void *data, const struct lock_stuck_query *query)
+{
+	struct lock_bpf *lock = data;
+	const struct lock_opts *opts = lock->opts;
+	u32 id = lock->config->tasks == LOCK_BY_THREAD ? query->tid : query->pid;
+	struct lock_name name;
+
+	if (lock->task_set && (id >= LOCK_MAX_PIDS || !(lock->task_set[id / 64] >> (id % 64) & 1)))
+		return false;
+	if (opts->functions &&
+	    !lock_frames__match(lock->ksyms, query->stack, query->nr_frames, opts->functions))
+		return false;
+	return lock_target__has_cpu(&opts->target, query->cpu) &&
+	       lock_types__selects(&opts->types, query->flags) && examine(lock, query, &name);
+}
+
+static void name_lock(void *data, const struct lock_stuck_query *query, struct lock_name *name)
+{
+	examine(data, query, name);
+}
+
+/* With -o, a history may know the holder of a lock that names none itself. */
+static s32 owner_of(struct lock_bpf *lock, const struct lock_wait *open)
+{
+	u64 table = lock->config->history_slots, key = lock_history__key(open->lock, open->flags);
+	u32 first = profile_slots__home(table, key) * PROFILE_BUCKET_SLOTS;
+	struct lock_history *histories;
+
+	histories = table ? profile_bpf__map(lock->bpf, lock->skel->maps.lock_histories) : NULL;
+	for (u32 slot = first; histories && slot < profile_slots__size(table); slot++) {
+		struct lock_hold *hold = lock_history__current(&histories[slot]);
+
+		if (profile_bpf__slot_key(lock->bpf, table, slot) == key)
+			return hold->holder.id && !hold->released_ns ? hold->holder.tid : -1;
+	}
+	return -1;
+}
+
+/* Returns whether the filters that only user space can apply select @open. */
+static bool describe(struct lock_bpf *lock, const struct lock_wait *open,
+		     struct lock_stuck_wait *wait, struct wait_texts *texts)
+{
+	struct lock_sighting sighting;
+
+	if (!lock_rows__sighting(&lock->rows, &open->key, &sighting))
+		return false;
+
+	sighting.addr = open->lock;
+	memcpy(texts->comm, open->key.thread, sizeof(texts->comm) - 1);
+	*wait = (struct lock_stuck_wait) {
+		.addr		= open->lock,
+		.flags		= open->flags,
+		.tid		= open->key.tid,
+		.owner_tid	= owner_of(lock, open),
+		.start_ns	= open->start_ns,
+		.comm		= texts->comm,
+		.name		= texts->name.name,
+		.object		= texts->name.object,
+		.stack		= sighting.stack,
+		.nr_frames	= sighting.nr_frames,
+	};
+	return lock_rows__resolve(&lock->rows, sighting, &texts->name);
+}
+
+static bool is_open(struct lock_bpf *lock, const struct lock_wait *slots, u32 slot)
+{
+	return profile_bpf__slot_key(lock->bpf, lock->config->wait_slots, slot) &&
+	       slots[slot].start_ns && slots[slot].start_ns <= lock->tracer.boundary_ns &&
+	       profile_bpf__run(lock->skel->progs.lock_check_wait, (u64[]){ slot }, 1) <= 0;
+}
+
+int lock_bpf__report_stuck(struct lock_bpf *lock, struct profile *profile)
+{
+	u32 nr_slots = profile_slots__size(lock->config->wait_slots);
+	struct lock_stuck_input input = {
+		.complete	= !lock->nr_lost && !lock->opts->sample &&
+				  !profile_bpf__stalled(lock->bpf),
+		.start_ns	= lock->start_ns,
+		.end_ns		= lock->tracer.boundary_ns,
+		.ksyms		= lock->ksyms,
+		.layout		= &lock->skel->rodata->lock_name_cfg,
+		.max_stack	= lock->opts->max_stack,
+		.selects	= selects,
+		.name		= name_lock,
+		.type_name	= lock_flags__name,
+		.data		= lock,
+	};
+	const struct lock_wait *slots;
+	struct lock_stuck_wait *waits;
+	struct wait_texts *texts;
+	size_t room = 1, nr = 0;
+	int err;
+
+	if (!lock->opts->stuck)
+		return 0;
+
+	slots = profile_bpf__map(lock->bpf, lock->skel->maps.lock_waits);
+	if (!slots)
+		return -ENOMEM;
+
+	for (u32 slot = 0; slot < nr_slots; slot++)
+		room += is_open(lock, slots, slot);
+
+	waits = calloc(room, sizeof(*waits));
+	texts = calloc(room, sizeof(*texts));
+	for (u32 slot = 0; waits && texts && slot < nr_slots && nr < room; slot++) {
+		if (is_open(lock, slots, slot))
+			nr += describe(lock, &slots[slot], &waits[nr], &texts[nr]);
+	}
+
+	input.waits = waits;
+	input.nr_waits = nr;
+	err = waits && texts ? lock_stuck__report(profile, &input) : lock_out_of_memory();
+	free(texts);
+	free(waits);
+	return err;
+}

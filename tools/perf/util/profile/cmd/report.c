@@ -1,0 +1,301 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio_ext.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+#include <sys/stat.h>
+#include <linux/kernel.h>
+#include <linux/time64.h>
+#include <subcmd/pager.h>
+#include "util/debug.h"
+#include "util/profile/cmd/report.h"
+#include "util/profile/cmd/stream.h"
+#include "util/profile/escape.h"
+#include "util/profile/source/saved/input.h"
+
+static bool is_same_file(const char *a, const char *b)
+{
+	struct stat st_a, st_b;
+
+	return a && b && !stat(a, &st_a) && !stat(b, &st_b) && S_ISREG(st_a.st_mode) &&
+	       st_a.st_dev == st_b.st_dev && st_a.st_ino == st_b.st_ino;
+}
+
+int profile_report__open(struct profile_report *report, const struct profile_opts *opts)
+{
+	bool to_stderr = profile_opts__is_text(opts) && opts->schema->style == PROFILE_PLAIN;
+	bool overwrites = is_same_file(opts->output, opts->diff);
+	int err;
+
+	*report = (struct profile_report){ .opts = opts, .output.fd = -1 };
+	for (unsigned int i = 0; i < opts->nr_inputs; i++)
+		overwrites |= is_same_file(opts->output, opts->inputs[i].path);
+	if (overwrites) {
+		pr_err("--output would replace %s, which is being read. Choose another name.\n",
+		       opts->output);
+		return -EINVAL;
+	}
+
+	err = profile_output__open(&report->output, opts->output,
+				   to_stderr ? STDERR_FILENO : STDOUT_FILENO);
+	if (!err && (opts->format->flags & PROFILE_FORMAT_BINARY) && isatty(report->output.fd)) {
+		pr_err("--format %s is binary. Add --output FILE, or redirect it.\n",
+		       opts->format->name);
+		err = -EINVAL;
+	}
+	return err;
+}
+
+void profile_report__close(struct profile_report *report)
+{
+	profile_output__close(&report->output);
+	profile__delete(report->total);
+	profile__delete(report->base);
+	report->total = NULL;
+	report->base = NULL;
+}
+
+/* Says the same thing only @once over many intervals. */
+__printf(3, 4)
+static void warn(struct profile_report *report, bool once, const char *fmt, ...)
+{
+	char text[2048], shown[4096];
+	va_list args;
+
+	va_start(args, fmt);
+	vscnprintf(text, sizeof(text), fmt, args);
+	va_end(args);
+
+	if (once) {
+		size_t hash = str_hash(text);
+
+		for (unsigned int i = 0; i < ARRAY_SIZE(report->told); i++) {
+			if (report->told[i] == hash)
+				return;
+		}
+		report->told[report->nr_told++ % ARRAY_SIZE(report->told)] = hash;
+	}
+	/* A source may have broken a long note into lines. */
+	for (char *newline = strchr(text, '\n'); newline; newline = strchr(newline, '\n'))
+		*newline = ' ';
+	if (!quiet)
+		profile_stream__printf(STDERR_FILENO, "%sWarning: %s\n",
+				       report->opts->separator ? "# " : "",
+				       profile_escape__text(shown, sizeof(shown), text));
+}
+
+static void print_warnings(struct profile_report *report, const struct profile *profile,
+			   const char *prefix)
+{
+	const struct profile_facts *facts = &profile->facts;
+
+	for (unsigned int i = 0; i < facts->nr_losses; i++) {
+		const struct profile_loss *loss = &facts->losses[i];
+
+		if (loss->count)
+			warn(report, false, "%slost %" PRIu64 " event%s (%s)%s%s", prefix,
+			     loss->count, loss->count == 1 ? "" : "s", loss->reason,
+			     *loss->advice ? ": " : ".", loss->advice);
+	}
+	if (facts->sampled)
+		warn(report, true, "%sonly 1 in %u %s was timed; counts and totals are estimates.",
+		     prefix, facts->sampled, profile->schema->events);
+	for (unsigned int i = 0; i < facts->nr_notes; i++)
+		warn(report, true, "%s%s", prefix, facts->notes[i]);
+}
+
+static void check_hists(struct profile_report *report, const struct profile *profile)
+{
+	const struct profile_opts *opts = report->opts;
+
+	if (opts->source != PROFILE_FROM_SAVED || !opts->needs_hist)
+		return;
+	for (size_t i = 0; i < profile->nr_rows; i++) {
+		if (profile->rows[i]->hist_missing) {
+			warn(report, true,
+			     "Rows that were saved without \"hist\" have no histogram and no percentiles.");
+			return;
+		}
+	}
+}
+
+/* The report is still printed: it may have taken long to collect. */
+static void check_fields(struct profile_report *report, const struct profile *profile)
+{
+	const struct profile_fields *fields = &report->opts->fields;
+
+	for (unsigned int i = 0; profile->nr_rows && !report->incomplete && i < fields->nr; i++) {
+		const struct profile_field *field = fields->at[i];
+
+		if (field->metric != PROFILE_PART || (profile->facts.parts & (1U << field->part)))
+			continue;
+		pr_err("The field '%s' was not measured by this source%s. Leave it out.\n",
+		       field->name,
+		       profile->facts.nr_merged > 1 ? ", or not in every profile" : "");
+		report->incomplete = true;
+	}
+}
+
+int profile__render(const struct profile_opts *opts, struct profile *profile,
+		    const struct profile *base, char **data, size_t *len)
+{
+	struct profile_view view;
+	FILE *out;
+	int err;
+
+	*data = NULL;
+	err = profile_view__init(&view, opts, profile, base);
+	if (err)
+		return err;
+	out = open_memstream(data, len);
+	if (out) {
+		bool failed;
+
+		__fsetlocking(out, FSETLOCKING_BYCALLER);
+		err = opts->format->print(out, &view);
+		failed = ferror(out);
+		if ((fclose(out) || failed) && !err)
+			err = profile__no_memory();
+	} else {
+		err = profile__no_memory();
+	}
+	profile_view__exit(&view);
+	return err;
+}
+
+static int write_profile(struct profile_report *report, struct profile *profile)
+{
+	const struct profile_opts *opts = report->opts;
+	char *data;
+	size_t len;
+	int err;
+
+	if (opts->base && !report->base) {
+		report->base = profile__regroup(opts->base, profile->keys, PROFILE_BY_FUNCTION);
+		if (!report->base)
+			return -ENOMEM;
+	}
+	err = profile__render(opts, profile, report->base, &data, &len);
+	if (!err && profile_opts__is_text(opts) && !opts->output && !opts->interval_ms)
+		setup_pager();
+	if (!err)
+		err = profile_output__write(&report->output, data, len,
+					    opts->format->flags & PROFILE_FORMAT_APPENDS);
+	free(data);
+	return err;
+}
+
+/* A bounded table takes rows as they come, so the heavy ones have to come first. */
+static int heaviest_first(const void *left, const void *right)
+{
+	const struct profile_row *a = *(struct profile_row *const *)left;
+	const struct profile_row *b = *(struct profile_row *const *)right;
+
+	return (a->stat.total_ns < b->stat.total_ns) - (a->stat.total_ns > b->stat.total_ns);
+}
+
+static int add_to_total(struct profile_report *report, struct profile *profile)
+{
+	const struct profile_opts *opts = report->opts;
+	bool series = opts->format->flags & PROFILE_FORMAT_SERIES;
+	struct profile *total = report->total;
+	int err;
+
+	if (!total) {
+		total = profile__new(profile->schema, profile->keys);
+		if (!total)
+			return profile__no_memory();
+		total->max_rows = series ? profile_openmetrics__rows(opts->max_series) :
+				  opts->max_rows;
+		report->total = total;
+	}
+	if (profile->nr_rows)
+		qsort(profile->rows, profile->nr_rows, sizeof(struct profile_row *),
+		      heaviest_first);
+	err = profile__merge(total, profile, PROFILE_SEQUEL | opts->format->merge_flags);
+	if (!err && total->facts.overflowed)
+		err = profile__note(total,
+				    "Rows past the first %zu are in %s. Raise %s, or group by fewer keys.",
+				    total->max_rows, PROFILE_OTHER, series ? "--max-series" : "-M");
+	return err;
+}
+
+/* A stream can take a picture only once; a file is kept fresh while the trace runs. */
+static bool is_refresh_due(const struct profile_report *report)
+{
+	const struct profile_opts *opts = report->opts;
+
+	if (opts->source != PROFILE_FROM_BPF)
+		return false;
+	if (opts->format->flags & PROFILE_FORMAT_SERIES)
+		return true;
+	return report->output.path && report->elapsed_ns - report->written_ns >= NSEC_PER_SEC;
+}
+
+static int add_cumulative(struct profile_report *report, struct profile *profile, bool last)
+{
+	struct profile_output *output = &report->output;
+	bool had_failed = output->failure;
+	int err;
+
+	/* The sum would keep the names in each interval's lists for good. */
+	if (!last)
+		profile__clear_lists(profile);
+	err = add_to_total(report, profile);
+	if (err || !(last || is_refresh_due(report)))
+		return err;
+	report->written_ns = report->elapsed_ns;
+	err = write_profile(report, report->total);
+	if (!err && had_failed)
+		warn(report, false, "%s is up to date again.", output->name);
+	if (!err || last || !output->path || err != -output->failure)
+		return err;
+
+	/* Each refresh holds the whole sum, so the next one makes up for this. */
+	if (!had_failed)
+		warn(report, false, "the trace goes on, and tries again after each interval.");
+	return 0;
+}
+
+int profile_report__add(struct profile_report *report, struct profile *profile, bool last)
+{
+	const struct profile_opts *opts = report->opts;
+	unsigned int flags = opts->format->flags;
+	int err = 0;
+
+	if (opts->interval_ms) {
+		profile->facts.interval = ++report->intervals;
+		profile->facts.elapsed_ns = report->elapsed_ns;
+		report->elapsed_ns += profile->facts.duration_ns;
+	}
+	if (opts->source == PROFILE_FROM_BPF && profile->facts.overflowed)
+		err = profile__note(profile,
+				    "The table was full, so some %s are in the row %s. Raise -M, which is %u.",
+				    opts->schema->events, PROFILE_OTHER, opts->max_rows);
+	if (err)
+		return err;
+
+	if ((flags & PROFILE_FORMAT_SERIES) ||
+	    (opts->interval_ms && !(flags & PROFILE_FORMAT_APPENDS)))
+		err = add_cumulative(report, profile, last);
+	else
+		err = write_profile(report, profile);
+	if (err)
+		return err;
+
+	/* A picture is printed once, and so are its losses. */
+	if (!report->total || (flags & PROFILE_FORMAT_SERIES))
+		print_warnings(report, profile, "");
+	else if (last)
+		print_warnings(report, report->total, "");
+	for (unsigned int i = 0; report->total && i < report->total->facts.nr_notes; i++)
+		warn(report, true, "%s", report->total->facts.notes[i]);
+	if (report->base && report->intervals <= 1)
+		print_warnings(report, report->base, "in the base: ");
+	check_hists(report, profile);
+	check_fields(report, profile);
+	return 0;
+}

@@ -1,0 +1,99 @@
+// SPDX-License-Identifier: GPL-2.0
+/* One page that needs nothing else: the files in html/, and the profile as JSON. */
+#include <inttypes.h>
+#include <string.h>
+#include "util/profile/format/frames.h"
+#include "util/profile/format/html.h"
+
+#define FILE_OF(name)	".incbin \"util/profile/format/html/" name "\"\n"
+
+/* Defines the string @symbol as the contents of @files. */
+#define EMBED(symbol, files)							\
+	__asm__(".pushsection .rodata\n.globl " #symbol "\n.hidden " #symbol "\n"	\
+		#symbol ":\n" files ".byte 0\n.popsection")
+
+EMBED(profile_html_page, FILE_OF("report.html"));
+EMBED(profile_html_style, FILE_OF("report.css"));
+EMBED(profile_html_script, FILE_OF("common.js") FILE_OF("charts.js") FILE_OF("flame.js")
+			   FILE_OF("table.js") FILE_OF("main.js"));
+
+static void print_schema(FILE *out, const struct profile_view *view)
+{
+	static const char *const types[] = {
+		[PROFILE_TEXT] = "text", [PROFILE_CODE] = "code", [PROFILE_NUMBER] = "number",
+		[PROFILE_ADDRESS] = "address", [PROFILE_STACK] = "stack",
+	};
+	const struct profile_schema *schema = view->schema;
+	struct profile_key_order order = profile__picture_order(view->profile);
+	const char *comma = "";
+
+	fprintf(out, "\"command\": \"%s\", \"events\": \"%s\", \"time\": \"%s\", \"members\": [",
+		schema->command, schema->events, schema->time);
+	for (unsigned int i = 0; i < schema->nr_members; i++) {
+		const struct profile_member *member = &schema->members[i];
+		const struct profile_key *key = &schema->keys[member->key];
+
+		if (!profile__uses(view->profile, i))
+			continue;
+		fprintf(out,
+			"%s{\"name\": \"%s\", \"type\": \"%s\", \"key\": \"%s\", \"owner\": %s}",
+			comma, member->name, types[member->type], key->name,
+			key->shares ? "true" : "false");
+		comma = ", ";
+	}
+	fputs("], \"picture\": [", out);
+	for (unsigned int i = 0; i < order.nr; i++)
+		fprintf(out, "%s\"%s\"", i ? ", " : "", schema->keys[order.at[i]].name);
+	fputs("], \"lists\": [", out);
+	for (unsigned int i = 0; i < schema->nr_lists; i++)
+		fprintf(out, "%s\"%s\"", i ? ", " : "", schema->lists[i]->name);
+	fputc(']', out);
+}
+
+static void print_timeline(FILE *out, const struct profile *profile)
+{
+	fputs("\"timeline\": [", out);
+	for (unsigned int i = 0; i < profile->nr_points; i++) {
+		const struct profile_point *point = &profile->points[i];
+
+		fprintf(out, "%s{\"start_ns\": %" PRIu64 ", \"duration_ns\": %" PRIu64,
+			i ? ", " : "", point->start_ns, point->duration_ns);
+		fprintf(out, ", \"count\": %" PRIu64 ", \"total_ns\": %" PRIu64, point->count,
+			point->total_ns);
+		fprintf(out, ", \"max_ns\": %" PRIu64 "}", point->max_ns);
+	}
+	fputc(']', out);
+}
+
+/* Print the page up to @mark, and step over that. */
+static void print_until(FILE *out, const char **page, const char *mark)
+{
+	const char *found = strstr(*page, mark);
+
+	fwrite(*page, 1, found - *page, out);
+	*page = found + strlen(mark);
+}
+
+int profile_html__print(FILE *out, const struct profile_view *view)
+{
+	const char *page = profile_html_page;
+	int err;
+
+	print_until(out, &page, "/*STYLE*/");
+	fputs(profile_html_style, out);
+
+	print_until(out, &page, "/*LAYOUT*/");
+	fputc('{', out);
+	print_schema(out, view);
+	fputs(", ", out);
+	print_timeline(out, view->profile);
+	fputc('}', out);
+
+	print_until(out, &page, "/*PROFILE*/");
+	err = profile_json__print(out, view);
+
+	print_until(out, &page, "/*SCRIPT*/");
+	fputs(profile_html_script, out);
+	fputs(page, out);
+	return err;
+}

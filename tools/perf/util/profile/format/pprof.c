@@ -1,0 +1,278 @@
+// SPDX-License-Identifier: GPL-2.0
+/* pprof's profile.proto.  So little of protobuf is needed that it is written here directly. */
+#include <errno.h>
+#include <limits.h>
+#include <stdint.h>
+#include <string.h>
+#ifdef HAVE_ZLIB_SUPPORT
+#include <zlib.h>
+#endif
+#include <linux/kernel.h>
+#include "util/profile/escape.h"
+#include "util/profile/format/frames.h"
+#include "util/profile/idmap.h"
+#include "util/strbuf.h"
+
+/* Field numbers, by message. */
+enum {
+	PPROF_SAMPLE_TYPE = 1, PPROF_SAMPLE = 2, PPROF_MAPPING = 3, PPROF_LOCATION = 4,
+	PPROF_FUNCTION = 5, PPROF_STRING = 6, PPROF_TIME_NANOS = 9,
+	PPROF_DURATION_NANOS = 10, PPROF_PERIOD_TYPE = 11, PPROF_PERIOD = 12,
+	PPROF_COMMENT = 13,
+	SAMPLE_LOCATION = 1, SAMPLE_VALUE = 2, SAMPLE_LABEL = 3,
+	MAPPING_ID = 1, MAPPING_FILENAME = 5, MAPPING_HAS_FUNCTIONS = 7,
+	LOCATION_ID = 1, LOCATION_MAPPING = 2, LOCATION_LINE = 4,
+	LINE_FUNCTION = 1,
+	FUNCTION_ID = 1, FUNCTION_NAME = 2,
+};
+
+enum { WIRE_VARINT = 0, WIRE_BYTES = 2 };
+
+#define THE_MAPPING	1
+#define MAX_DEPTH	(4UL * PROFILE_MAX_FRAMES)
+
+/* A repeated field may be spread over its message, so tables are written as they grow. */
+struct pprof {
+	struct strbuf	out;
+	struct profile	*texts;		/* interns them */
+	struct hashmap	strings;	/* text -> index */
+	struct hashmap	locations;	/* index of the name -> id of location and function */
+	struct profile_key_order frame_keys;
+	u64		path[MAX_DEPTH];
+	unsigned int	depth;
+	bool		failed;
+};
+
+static void put_varint(struct pprof *pprof, struct strbuf *to, u64 value)
+{
+	do {
+		pprof->failed |= strbuf_addch(to, (value & 0x7f) | (value > 0x7f ? 0x80 : 0)) < 0;
+		value >>= 7;
+	} while (value);
+}
+
+static void put_number(struct pprof *pprof, struct strbuf *to, unsigned int field, u64 value)
+{
+	put_varint(pprof, to, field << 3 | WIRE_VARINT);
+	put_varint(pprof, to, min_t(u64, value, INT64_MAX));
+}
+
+static void put_bytes(struct pprof *pprof, struct strbuf *to, unsigned int field,
+		      const char *bytes, size_t len)
+{
+	put_varint(pprof, to, field << 3 | WIRE_BYTES);
+	put_varint(pprof, to, len);
+	pprof->failed |= strbuf_add(to, bytes, len) < 0;
+}
+
+/* Also releases @message. */
+static void put_message(struct pprof *pprof, struct strbuf *to, unsigned int field,
+			struct strbuf *message)
+{
+	put_bytes(pprof, to, field, message->buf, message->len);
+	strbuf_release(message);
+}
+
+/* A ValueType or a Label: two numbers, in the fields 1 and 2. */
+static void put_pair(struct pprof *pprof, struct strbuf *to, unsigned int field, u64 a, u64 b)
+{
+	struct strbuf pair = STRBUF_INIT;
+
+	put_number(pprof, &pair, 1, a);
+	put_number(pprof, &pair, 2, b);
+	put_message(pprof, to, field, &pair);
+}
+
+static u64 string_index(struct pprof *pprof, const char *text)
+{
+	char shown[PROFILE_CELL_LEN];
+	long index;
+
+	text = profile__text(pprof->texts, profile_escape__text(shown, sizeof(shown), text));
+	if (hashmap__find(&pprof->strings, text, &index))
+		return index;
+	index = hashmap__size(&pprof->strings);
+	pprof->failed |= !text || hashmap__add(&pprof->strings, text, index);
+	put_bytes(pprof, &pprof->out, PPROF_STRING, shown, strlen(shown));
+	return index;
+}
+
+static void put_texts(struct pprof *pprof, struct strbuf *to, unsigned int field, const char *a,
+		      const char *b)
+{
+	u64 first = string_index(pprof, a);
+
+	put_pair(pprof, to, field, first, string_index(pprof, b));
+}
+
+static u64 location_id(struct pprof *pprof, const char *frame)
+{
+	struct strbuf function = STRBUF_INIT, location = STRBUF_INIT, line = STRBUF_INIT;
+	long name = string_index(pprof, frame), id;
+
+	if (hashmap__find(&pprof->locations, name, &id))
+		return id;
+	id = hashmap__size(&pprof->locations) + 1;
+	pprof->failed |= hashmap__add(&pprof->locations, name, id) < 0;
+
+	put_number(pprof, &function, FUNCTION_ID, id);
+	put_number(pprof, &function, FUNCTION_NAME, name);
+	put_message(pprof, &pprof->out, PPROF_FUNCTION, &function);
+
+	put_number(pprof, &line, LINE_FUNCTION, id);
+	put_number(pprof, &location, LOCATION_ID, id);
+	put_number(pprof, &location, LOCATION_MAPPING, THE_MAPPING);
+	put_message(pprof, &location, LOCATION_LINE, &line);
+	put_message(pprof, &pprof->out, PPROF_LOCATION, &location);
+	return id;
+}
+
+static int push_frame(const char *frame, void *arg)
+{
+	struct pprof *pprof = arg;
+
+	pprof->path[pprof->depth++] = location_id(pprof, frame);
+	return pprof->depth == MAX_DEPTH;
+}
+
+static bool is_name(const struct profile_schema *schema, unsigned int key)
+{
+	const struct profile_member *member = schema->members;
+
+	while (member->key != key)
+		member++;
+	return member->type != PROFILE_NUMBER && member->type != PROFILE_ADDRESS;
+}
+
+/* pprof ranks innermost frames, and has labels for the rest: numbers, and keys outside the code. */
+static struct profile_key_order frame_keys(const struct profile *profile)
+{
+	const struct profile_schema *schema = profile->schema;
+	struct profile_key_order all = profile__picture_order(profile), chosen = {};
+	u32 stacks = profile_schema__stack_keys(schema);
+	bool inside = true;
+
+	for (unsigned int i = 0; i < all.nr; i++)
+		inside &= !(stacks & PROFILE_KEY(all.at[i]));
+	for (unsigned int i = 0; i < all.nr; i++) {
+		inside |= (stacks & PROFILE_KEY(all.at[i])) || schema->keys[all.at[i]].depth;
+		if (inside && is_name(schema, all.at[i]))
+			profile_key_order__add(&chosen, all.at[i]);
+	}
+	return chosen.nr ? chosen : all;
+}
+
+static void put_sample(struct pprof *pprof, const struct profile *profile,
+		       const struct profile_row *row)
+{
+	const struct profile_schema *schema = profile->schema;
+	struct strbuf sample = STRBUF_INIT;
+	char buf[PROFILE_CELL_LEN];
+
+	profile_row__frames(profile, row, &pprof->frame_keys, push_frame, pprof);
+	while (pprof->depth)
+		put_number(pprof, &sample, SAMPLE_LOCATION, pprof->path[--pprof->depth]);
+	put_number(pprof, &sample, SAMPLE_VALUE, row->stat.count);
+	put_number(pprof, &sample, SAMPLE_VALUE, row->stat.total_ns);
+
+	/* Numbers become texts too: pprof takes a numeric label of 0 for none. */
+	for (unsigned int i = 0; i < schema->nr_members; i++) {
+		const struct profile_member *member = &schema->members[i];
+		const char *value;
+
+		if (member->type == PROFILE_STACK || !profile__uses(profile, i))
+			continue;
+		value = profile_cell__member(member, row->key[i], buf);
+		if (*value)
+			put_texts(pprof, &sample, SAMPLE_LABEL, member->name, value);
+	}
+	put_message(pprof, &pprof->out, PPROF_SAMPLE, &sample);
+}
+
+static void put_comment(struct pprof *pprof, const char *comment)
+{
+	put_number(pprof, &pprof->out, PPROF_COMMENT, string_index(pprof, comment));
+}
+
+static void put_head(struct pprof *pprof, const struct profile *profile)
+{
+	const struct profile_facts *facts = &profile->facts;
+	struct strbuf mapping = STRBUF_INIT;
+	char comment[512];
+
+	string_index(pprof, "");
+	/* The names of Go's mutex profile, which Parca and Pyroscope know. */
+	put_texts(pprof, &pprof->out, PPROF_SAMPLE_TYPE, "contentions", "count");
+	put_texts(pprof, &pprof->out, PPROF_SAMPLE_TYPE, "delay", "nanoseconds");
+	put_texts(pprof, &pprof->out, PPROF_PERIOD_TYPE, "contentions", "count");
+	put_number(pprof, &pprof->out, PPROF_PERIOD, 1);
+	put_number(pprof, &pprof->out, PPROF_TIME_NANOS, facts->start_ns);
+	put_number(pprof, &pprof->out, PPROF_DURATION_NANOS, facts->duration_ns);
+
+	/* This tells readers that the frames have their names already. */
+	put_number(pprof, &mapping, MAPPING_ID, THE_MAPPING);
+	put_number(pprof, &mapping, MAPPING_FILENAME, string_index(pprof, "[kernel.kallsyms]"));
+	put_number(pprof, &mapping, MAPPING_HAS_FUNCTIONS, true);
+	put_message(pprof, &pprof->out, PPROF_MAPPING, &mapping);
+
+	scnprintf(comment, sizeof(comment), "%s on %s, kernel %s; %llu events lost",
+		  profile->schema->command, profile->host, profile->kernel,
+		  (unsigned long long)profile__lost(profile));
+	put_comment(pprof, comment);
+	for (unsigned int i = 0; i < facts->nr_notes; i++)
+		put_comment(pprof, facts->notes[i]);
+}
+
+#ifdef HAVE_ZLIB_SUPPORT
+static int write_packed(FILE *out, const struct strbuf *data)
+{
+	z_stream stream = { .next_in = (Bytef *)data->buf, .avail_in = data->len };
+	unsigned char chunk[16384];
+	int ret;
+
+	/* 16 more window bits ask for a gzip header. */
+	if (data->len > UINT_MAX || deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, MAX_WBITS + 16,
+						 8, Z_DEFAULT_STRATEGY) != Z_OK)
+		return -ENOMEM;
+	do {
+		stream.next_out = chunk;
+		stream.avail_out = sizeof(chunk);
+		ret = deflate(&stream, Z_FINISH);
+		fwrite(chunk, 1, sizeof(chunk) - stream.avail_out, out);
+	} while (ret == Z_OK);
+	deflateEnd(&stream);
+	return ret == Z_STREAM_END ? 0 : -ENOMEM;
+}
+#else
+/* Readers of the format take it without gzip as well. */
+static int write_packed(FILE *out, const struct strbuf *data)
+{
+	fwrite(data->buf, 1, data->len, out);
+	return 0;
+}
+#endif
+
+int profile_pprof__print(FILE *out, const struct profile_view *view)
+{
+	struct pprof pprof = { .out = STRBUF_INIT, .texts = profile__new(view->schema, 0) };
+	char buf[PROFILE_CELL_LEN];
+
+	if (!pprof.texts)
+		return profile__no_memory();
+	idmap__init(&pprof.strings);
+	idmap__init(&pprof.locations);
+
+	pprof.frame_keys = frame_keys(view->profile);
+	put_head(&pprof, view->profile);
+	if (profile_view__sampling(view, buf))
+		put_comment(&pprof, buf);
+	for (size_t i = 0; i < view->nr_rows; i++)
+		put_sample(&pprof, view->profile, profile_view__row(view, i));
+	pprof.failed = pprof.failed || write_packed(out, &pprof.out);
+
+	hashmap__clear(&pprof.locations);
+	hashmap__clear(&pprof.strings);
+	profile__delete(pprof.texts);
+	strbuf_release(&pprof.out);
+	return pprof.failed ? profile__no_memory() : 0;
+}

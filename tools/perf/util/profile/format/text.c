@@ -1,0 +1,313 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The text format, in the layouts that perf lock and perf kwork have always had. */
+#include <inttypes.h>
+#include <string.h>
+#include <time.h>
+#include <linux/kernel.h>
+#include <linux/time64.h>
+#include "util/debug.h"
+#include "util/profile/escape.h"
+#include "util/profile/format/view.h"
+
+/* One very long name should not push all other rows off the screen. */
+#define MAX_COLUMN_WIDTH	60
+#define BAR_WIDTH		40
+
+struct table {
+	FILE				*out;
+	const struct profile_view	*view;
+	struct profile_columns		columns;
+	int				widths[PROFILE_MAX_MEMBERS * 2];
+	bool				boxed;
+};
+
+static void repeat(FILE *out, char c, int times)
+{
+	while (times-- > 0)
+		fputc(c, out);
+}
+
+static void table__fit(struct table *table, const struct profile_row *row)
+{
+	char buf[PROFILE_CELL_LEN];
+
+	for (unsigned int i = 0; i < table->columns.nr; i++) {
+		const struct profile_column *column = table->columns.at[i];
+		int len;
+
+		if (column->flags & PROFILE_RIGHT)
+			continue;
+		len = profile_escape__print(NULL, profile_cell__key(table->view, row, column, buf));
+		if (len > table->widths[i] && len <= MAX_COLUMN_WIDTH)
+			table->widths[i] = len;
+	}
+}
+
+static void table__init(struct table *table, FILE *out, const struct profile_view *view)
+{
+	table->out = out;
+	table->view = view;
+	table->boxed = view->schema->style == PROFILE_BOXED;
+	profile_view__columns(view, &table->columns);
+
+	for (unsigned int i = 0; i < table->columns.nr; i++) {
+		const struct profile_column *column = table->columns.at[i];
+
+		table->widths[i] = max_t(int, column->width, strlen(column->header));
+	}
+	for (size_t i = 0; i < view->nr_rows; i++)
+		table__fit(table, profile_view__row(view, i));
+}
+
+static int field_width(const struct profile_field *field)
+{
+	return max_t(int, field->width, strlen(field->header));
+}
+
+static void print_aligned(FILE *out, const char *cell, int width, bool right)
+{
+	if (right)
+		repeat(out, ' ', width - profile_escape__print(NULL, cell));
+	width -= profile_escape__print(out, cell);
+	if (!right)
+		repeat(out, ' ', width);
+}
+
+/* In these, a NULL @row stands for the header. */
+static const char *key_cell(const struct table *table, const struct profile_row *row,
+			    unsigned int i, char *buf)
+{
+	const struct profile_column *column = table->columns.at[i];
+
+	return row ? profile_cell__key(table->view, row, column, buf) : column->header;
+}
+
+static void print_fields(const struct table *table, const struct profile_row *row)
+{
+	const struct profile_view *view = table->view;
+	char buf[PROFILE_CELL_LEN];
+
+	for (unsigned int i = 0; i < view->fields.nr; i++) {
+		const struct profile_field *field = view->fields.at[i];
+
+		fputs(table->boxed ? " " : "", table->out);
+		print_aligned(table->out,
+			      row ? profile_cell__field(view, row, field, buf) : field->header,
+			      field_width(field), row || !table->boxed);
+		fputs(table->boxed ? " |" : " ", table->out);
+	}
+}
+
+static void print_plain_line(const struct table *table, const struct profile_row *row)
+{
+	char buf[PROFILE_CELL_LEN];
+	int blanks = 2;
+
+	print_fields(table, row);
+	for (unsigned int i = 0; i < table->columns.nr; i++) {
+		const char *cell = key_cell(table, row, i, buf);
+		int padding = max(table->widths[i] - profile_escape__print(NULL, cell), 0);
+		bool right = table->columns.at[i]->flags & PROFILE_RIGHT;
+
+		/* Blanks wait for a cell to follow them, so that no line ends in any. */
+		blanks += right ? padding : 0;
+		if (*cell) {
+			repeat(table->out, ' ', blanks);
+			profile_escape__print(table->out, cell);
+			blanks = 0;
+		}
+		blanks += (right ? 0 : padding) + 3;
+	}
+	fputc('\n', table->out);
+}
+
+static void print_boxed_line(const struct table *table, const struct profile_row *row)
+{
+	char buf[PROFILE_CELL_LEN];
+
+	fputc(' ', table->out);
+	for (unsigned int i = 0; i < table->columns.nr; i++) {
+		fputc(' ', table->out);
+		print_aligned(table->out, key_cell(table, row, i, buf), table->widths[i],
+			      row && (table->columns.at[i]->flags & PROFILE_RIGHT));
+		fputs(" |", table->out);
+	}
+	print_fields(table, row);
+	fputc('\n', table->out);
+}
+
+static void print_rule(const struct table *table)
+{
+	int len = 0;
+
+	if (!table->boxed || quiet)
+		return;
+	for (unsigned int i = 0; i < table->columns.nr; i++)
+		len += table->widths[i] + 3;
+	for (unsigned int i = 0; i < table->view->fields.nr; i++)
+		len += field_width(table->view->fields.at[i]) + 3;
+	fputc(' ', table->out);
+	repeat(table->out, '-', len);
+	fputc('\n', table->out);
+}
+
+static void print_stacks(FILE *out, const struct profile *profile, const struct profile_row *row)
+{
+	const struct profile_schema *schema = profile->schema;
+	u32 keys = profile->keys & profile_schema__stack_keys(schema);
+
+	for (unsigned int i = 0; keys && i < schema->nr_members; i++) {
+		const struct profile_stack *stack = row->key[i].stack;
+
+		if (schema->members[i].type != PROFILE_STACK || !profile__uses(profile, i))
+			continue;
+		if (keys & (keys - 1))
+			fprintf(out, "\t\t%s:\n", schema->keys[schema->members[i].key].name);
+		for (unsigned int j = 0; j < stack->nr; j++) {
+			fputs("\t\t\t", out);
+			if (stack->frames[j].ip)
+				fprintf(out, "%#" PRIx64 "  ", stack->frames[j].ip);
+			profile_escape__print(out, stack->frames[j].name);
+			fputc('\n', out);
+		}
+	}
+}
+
+/* One line for each power of two. */
+static void print_hist(FILE *out, const struct profile_hist *hist)
+{
+	u32 first = hist->buckets[0].index / PROFILE_HIST_STEPS;
+	u32 last = hist->buckets[hist->nr - 1].index / PROFILE_HIST_STEPS;
+	u64 counts[PROFILE_HIST_BUCKETS / PROFILE_HIST_STEPS] = {}, most = 1;
+
+	for (u32 i = 0; i < hist->nr; i++) {
+		u64 *count = &counts[hist->buckets[i].index / PROFILE_HIST_STEPS];
+
+		*count += hist->buckets[i].count;
+		most = max(most, *count);
+	}
+	for (u32 i = first; i <= last; i++) {
+		int bar = counts[i] ? max((int)((double)counts[i] / most * BAR_WIDTH), 1) : 0;
+		char from[PROFILE_TIME_LEN], to[PROFILE_TIME_LEN];
+
+		profile_time__text(from, profile_hist__start(i * PROFILE_HIST_STEPS));
+		profile_time__text(to, profile_hist__end((i + 1) * PROFILE_HIST_STEPS - 1));
+		fprintf(out, "%20s .. %-10s %10" PRIu64 " |", from, to, counts[i]);
+		repeat(out, '#', bar);
+		repeat(out, ' ', BAR_WIDTH - bar);
+		fputs("|\n", out);
+	}
+	fputc('\n', out);
+}
+
+static void print_table(FILE *out, const struct profile_view *view, bool first)
+{
+	const struct profile_facts *facts = &view->profile->facts;
+	bool header = first && !quiet;
+	struct table table;
+
+	if (view->opts->separator) {
+		if (header)
+			profile_csv__header(out, view);
+		profile_csv__rows(out, view);
+		return;
+	}
+
+	table__init(&table, out, view);
+	if (header && table.boxed) {
+		fputc('\n', out);
+		print_boxed_line(&table, NULL);
+		print_rule(&table);
+	} else if (header) {
+		print_plain_line(&table, NULL);
+		fputc('\n', out);
+	}
+	for (size_t i = 0; i < view->nr_rows; i++) {
+		const struct profile_row *row = profile_view__row(view, i);
+
+		(table.boxed ? print_boxed_line : print_plain_line)(&table, row);
+		print_stacks(out, view->profile, row);
+		if (view->opts->hist && profile_row__has_hist(row))
+			print_hist(out, &row->hist);
+	}
+	print_rule(&table);
+
+	if (first && view->opts->summary && view->schema->print_summary) {
+		view->schema->print_summary(out, &facts->sum, facts->duration_ns);
+		print_rule(&table);
+	}
+	if (header && table.boxed)
+		fputc('\n', out);
+}
+
+static int print_second(FILE *out, const struct profile_view *first, struct profile *second)
+{
+	struct profile_view view;
+	int err;
+
+	second->facts.clock_offset = first->profile->facts.clock_offset;
+	err = profile_view__init(&view, first->opts, second, NULL);
+	if (err)
+		return err;
+	fprintf(out, first->opts->separator ? "# %s:\n" : "\n=== %s ===\n\n",
+		first->schema->second_title);
+	print_table(out, &view, false);
+	profile_view__exit(&view);
+	return 0;
+}
+
+/* Each trace's items go to the list's owner apart: ids mean nothing across traces. */
+static void print_list(FILE *out, const struct profile_list_type *type,
+		       const struct profile_list *list, const char *sep)
+{
+	size_t start = 0;
+
+	if (!list->present || !type->print)
+		return;
+	for (size_t i = 1; i < list->nr; i++) {
+		if (list->items[i].origin != list->items[start].origin) {
+			type->print(out, &list->items[start], i - start, sep);
+			start = i;
+		}
+	}
+	type->print(out, start ? &list->items[start] : list->items, list->nr - start, sep);
+}
+
+static void print_preamble(FILE *out, const struct profile_view *view)
+{
+	const struct profile_facts *facts = &view->profile->facts;
+	char own[PROFILE_TIME_LEN], base[PROFILE_TIME_LEN], date[32] = "";
+	time_t seconds = facts->start_ns / NSEC_PER_SEC;
+	double elapsed = (double)facts->elapsed_ns / NSEC_PER_SEC;
+	struct tm tm;
+
+	if (facts->interval) {
+		if (seconds && localtime_r(&seconds, &tm))
+			strftime(date, sizeof(date), " (%Y-%m-%d %H:%M:%S)", &tm);
+		fprintf(out, "%s# interval %" PRIu64 ": %.3f s to %.3f s%s\n",
+			facts->interval > 1 && !view->opts->separator ? "\n" : "", facts->interval,
+			elapsed, elapsed + (double)facts->duration_ns / NSEC_PER_SEC, date);
+	}
+	if (view->base && !quiet)
+		fprintf(out, "# %s against a base of %s; the base's figures are scaled by %.4g\n",
+			profile_time__text(own, facts->duration_ns),
+			profile_time__text(base, view->base->facts.duration_ns), view->base_scale);
+}
+
+int profile_text__print(FILE *out, const struct profile_view *view)
+{
+	char buf[PROFILE_CELL_LEN];
+	int err = 0;
+
+	print_preamble(out, view);
+	print_table(out, view, true);
+	if (view->profile->second)
+		err = print_second(out, view, view->profile->second);
+	for (unsigned int i = 0; i < view->schema->nr_lists; i++)
+		print_list(out, view->schema->lists[i], &view->profile->lists[i],
+			   view->opts->separator);
+	/* A file is read without the warning on standard error that says the same. */
+	if (view->opts->output && !quiet && profile_view__sampling(view, buf))
+		fprintf(out, "# %s\n", buf);
+	return err;
+}

@@ -1,0 +1,253 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Chooses and orders the rows that a format prints. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <linux/kernel.h>
+#include <linux/zalloc.h>
+#include "util/profile/format/view.h"
+
+#define COMPARE(a, b)	(((a) > (b)) - ((a) < (b)))
+#define ROWS_AHEAD	4
+#define CACHE_LINE	64
+
+struct sorter {
+	const struct profile_view	*view;
+	struct profile_fields		order;
+};
+
+struct ranked_row {
+	u64				first;	/* its value of the first sort key */
+	const struct profile_row	*row;
+	const struct sorter		*sorter;
+};
+
+static int compare_values(const struct profile_member *member, union profile_value a,
+			  union profile_value b)
+{
+	if (a.address == b.address)
+		return 0;
+	if (profile_member__is_text(member))
+		return strcmp(a.text, b.text);
+	if (member->type == PROFILE_NUMBER)
+		return COMPARE(a.number, b.number);
+	if (member->type != PROFILE_STACK)
+		return COMPARE(a.address, b.address);
+
+	for (unsigned int i = 0; i < a.stack->nr && i < b.stack->nr; i++) {
+		if (a.stack->frames[i].name != b.stack->frames[i].name)
+			return strcmp(a.stack->frames[i].name, b.stack->frames[i].name);
+	}
+	return COMPARE(a.stack->nr, b.stack->nr);
+}
+
+static int compare_keys(const struct profile_schema *schema, const struct profile_row *a,
+			const struct profile_row *b)
+{
+	int order = 0;
+
+	for (unsigned int i = 0; !order && i < schema->nr_members; i++)
+		order = compare_values(&schema->members[i], a->key[i], b->key[i]);
+	return order;
+}
+
+/* The largest comes first.  Ties go by key, so that equal profiles print alike. */
+static int compare_rows(const void *left, const void *right)
+{
+	const struct ranked_row *a = left, *b = right;
+	const struct sorter *sorter = a->sorter;
+
+	if (a->first != b->first)
+		return COMPARE(b->first, a->first);
+	for (unsigned int i = 0; i < sorter->order.nr; i++) {
+		const struct profile_field *field = sorter->order.at[i];
+		u64 value_a, value_b;
+
+		if (field->metric == PROFILE_KEY_ORDER)
+			break;
+		profile_view__value(sorter->view, a->row, field, &value_a);
+		profile_view__value(sorter->view, b->row, field, &value_b);
+		if (value_a != value_b)
+			return COMPARE(value_b, value_a);
+	}
+	return compare_keys(sorter->view->schema, a->row, b->row);
+}
+
+/* A row of nothing but pending events is noise in a table that does not show them. */
+static bool is_shown(const struct profile_view *view, const struct profile_row *row)
+{
+	const struct profile_stat *stat = &row->stat;
+
+	if (stat->count || stat->total_ns || row->base || stat->part_ns[PROFILE_HOLD])
+		return true;
+	return stat->pending && (!profile_opts__is_text(view->opts) ||
+				 profile_fields__have(&view->fields, PROFILE_PENDING));
+}
+
+static int sort_rows(struct profile_view *view)
+{
+	static const struct profile_field change = { .metric = PROFILE_CHANGE };
+	const struct profile *profile = view->profile;
+	struct sorter sorter = { .view = view };
+	struct ranked_row *ranked;
+	size_t nr = 0;
+
+	if (view->base && !view->opts->sort)
+		profile_fields__add(&sorter.order, &change);
+	for (unsigned int i = 0; i < view->opts->order.nr; i++)
+		profile_fields__add(&sorter.order, view->opts->order.at[i]);
+
+	/* One more, for the row that sums up those past -E. */
+	view->rows = calloc(profile->nr_rows + 1, sizeof(struct profile_row *));
+	ranked = calloc(profile->nr_rows + 1, sizeof(*ranked));
+	if (!ranked || !view->rows) {
+		free(ranked);
+		return profile__no_memory();
+	}
+	for (size_t i = 0; i < profile->nr_rows; i++) {
+		if (!is_shown(view, profile->rows[i]))
+			continue;
+		ranked[nr] = (struct ranked_row){ .row = profile->rows[i], .sorter = &sorter };
+		profile_view__value(view, profile->rows[i], sorter.order.at[0], &ranked[nr].first);
+		nr++;
+	}
+	qsort(ranked, nr, sizeof(*ranked), compare_rows);
+	for (size_t i = 0; i < nr; i++)
+		view->rows[i] = ranked[i].row;
+	view->nr_rows = nr;
+	free(ranked);
+	return 0;
+}
+
+static int cut_rows(struct profile_view *view)
+{
+	bool keep_sum = view->opts->format->flags & PROFILE_FORMAT_NO_CUT;
+	struct profile *profile = view->profile;
+	size_t nr = view->nr_rows;
+
+	view->omitted = zalloc(sizeof(*view->omitted) +
+			       PROFILE_MAX_MEMBERS * sizeof(union profile_value));
+	if (!view->omitted)
+		return profile__no_memory();
+	profile__other_key(profile, view->omitted->key);
+	if (profile->pool.failed)
+		return profile__no_memory();
+
+	view->nr_rows = 0;
+	for (size_t i = 0; i < nr; i++) {
+		const struct profile_row *row = view->rows[i];
+
+		if (i < view->opts->entries && !(keep_sum && profile__is_other(profile, row))) {
+			view->rows[view->nr_rows++] = row;
+			continue;
+		}
+		view->nr_omitted++;
+		if (profile_row__add(view->omitted, row, profile__worst_time(profile, row)))
+			return -ENOMEM;
+	}
+	if (keep_sum)
+		view->rows[view->nr_rows++] = view->omitted;
+	return 0;
+}
+
+/* Pair each row with the base's; a row that only the base has is added, empty. */
+static int join_base(struct profile_view *view)
+{
+	const struct profile *base = view->base;
+	struct profile *profile = view->profile;
+
+	for (size_t i = 0; i < base->nr_rows; i++) {
+		struct profile_row *row = profile__import_key(profile, base->rows[i], 0);
+
+		if (!row)
+			return profile__no_memory();
+		row->base = base->rows[i];
+	}
+	view->base_scale = 1;
+	if (base->facts.duration_ns && profile->facts.duration_ns)
+		view->base_scale = (double)profile->facts.duration_ns / base->facts.duration_ns;
+	return 0;
+}
+
+static void choose_fields(struct profile_view *view)
+{
+	const struct profile_schema *schema = view->schema;
+
+	view->fields = view->opts->fields;
+	for (unsigned int i = 0; view->opts->usual_fields && i < schema->nr_fields; i++) {
+		const struct profile_field *field = &schema->fields[i];
+
+		if (field->automatic && (view->profile->facts.parts & (1U << field->part)))
+			profile_fields__add(&view->fields, field);
+	}
+	if (view->base)
+		profile_fields__add_diff(&view->fields);
+}
+
+int profile_view__init(struct profile_view *view, const struct profile_opts *opts,
+		       struct profile *profile, const struct profile *base)
+{
+	unsigned int flags = opts->format->merge_flags | (base ? PROFILE_BY_FUNCTION : 0);
+	int err = 0;
+
+	*view = (struct profile_view){
+		.opts		= opts,
+		.schema		= opts->schema,
+		.profile	= flags ? profile__regroup(profile, profile->keys, flags) : profile,
+		.owns_profile	= flags,
+		.base		= base,
+	};
+	if (!view->profile)
+		return -ENOMEM;
+	choose_fields(view);
+	if (base)
+		err = join_base(view);
+	if (!err)
+		err = sort_rows(view);
+	if (!err && opts->entries && view->nr_rows > opts->entries)
+		err = cut_rows(view);
+	if (err)
+		profile_view__exit(view);
+	return err;
+}
+
+void profile_view__exit(struct profile_view *view)
+{
+	if (view->omitted)
+		profile_hist__exit(&view->omitted->hist);
+	zfree(&view->omitted);
+	zfree(&view->rows);
+	if (view->owns_profile)
+		profile__delete(view->profile);
+	view->profile = NULL;
+}
+
+const char *profile_view__sampling(const struct profile_view *view, char *buf)
+{
+	unsigned int own = view->profile->facts.sampled;
+	unsigned int base = view->base ? view->base->facts.sampled : 0;
+	size_t len;
+
+	if (!own && !base)
+		return NULL;
+	len = scnprintf(buf, PROFILE_CELL_LEN, "estimate:");
+	if (own)
+		len += scnprintf(buf + len, PROFILE_CELL_LEN - len, " 1 in %u %s was timed%s", own,
+				 view->schema->events, base ? "," : "");
+	if (base)
+		scnprintf(buf + len, PROFILE_CELL_LEN - len, " the base timed 1 in %u", base);
+	return buf;
+}
+
+/* Sorted rows lie all over memory, so fetch one that will be needed soon. */
+const struct profile_row *profile_view__row(const struct profile_view *view, size_t i)
+{
+	if (i + ROWS_AHEAD < view->nr_rows) {
+		const struct profile_row *ahead = view->rows[i + ROWS_AHEAD];
+		const char *end = (const char *)&ahead->key[view->schema->nr_members];
+
+		for (const char *at = (const char *)ahead; at < end; at += CACHE_LINE)
+			__builtin_prefetch(at);
+	}
+	return view->rows[i];
+}

@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Loading BPF programs.  What fails here says what is needed, and returns a negative errno. */
+#ifndef PERF_UTIL_PROFILE_SOURCE_BPF_LOAD_H
+#define PERF_UTIL_PROFILE_SOURCE_BPF_LOAD_H
+
+#include <stdbool.h>
+#include <linux/types.h>
+
+struct bpf_object_skeleton;
+struct bpf_program;
+
+/* Call it first.  @record ("perf lock record") is what works without BTF. */
+int profile_bpf__check(const char *record);
+
+/* Whether the kernel has the tracepoint @name ("contended_release"), tracefs or not. */
+bool profile_bpf__has_tracepoint(const char *name);
+
+/* Say why a skeleton's __open() has just returned NULL. */
+int profile_bpf__cannot_open(void);
+int profile_bpf__load_skeleton(struct bpf_object_skeleton *skeleton);
+int profile_bpf__attach_skeleton(struct bpf_object_skeleton *skeleton);
+
+/* Run a SEC("raw_tp") program once, with @nr @args in its context.  Returns its result. */
+int profile_bpf__run(struct bpf_program *prog, const u64 *args, unsigned int nr);
+
+/* How often the kernel has skipped @prog because it was running on that CPU. */
+u64 profile_bpf__skipped(struct bpf_program *prog);
+
+/* For the members of profile_config with these names */
+u32 profile_bpf__word_type(void);
+u32 profile_bpf__pid_ns(void);
+
+/*
+ * The addresses of @nr kernel symbols, without reading all of kallsyms.  Those
+ * that are missing or hidden are 0.
+ */
+void profile_bpf__kallsyms(const char *const *names, u64 *addrs, unsigned int nr);
+
+#endif /* PERF_UTIL_PROFILE_SOURCE_BPF_LOAD_H */

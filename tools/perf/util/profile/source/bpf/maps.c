@@ -1,0 +1,192 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Size, create and map the arrays of bpf_skel/profile_*.bpf.h. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <bpf/libbpf.h>
+#include <linux/kernel.h>
+#include <linux/log2.h>
+#include <linux/string.h>
+#include <linux/zalloc.h>
+#include "util/debug.h"
+#include "util/profile/cmd/command.h"
+#include "util/profile/source/bpf/internal.h"
+
+/* Hot cells for each CPU, when each has a histogram of 1,280 bytes */
+#define HOT_WITH_HIST		256
+/* Of each kind; rows share them, so they grow only with a raised -M. */
+#define DEFAULT_INTERNED		4096
+/* Keys for each bucket of seven slots, at which spills are still short */
+#define KEYS_PER_TEN_BUCKETS	56
+
+static struct bpf_map *find_map(struct profile_bpf *bpf, const char *name)
+{
+	return bpf_object__find_map_by_name(*bpf->setup.skeleton->obj, name);
+}
+
+static void size_map(struct bpf_map *map, u32 entries)
+{
+	if (map && entries)
+		bpf_map__set_max_entries(map, entries);
+	else if (map)
+		bpf_map__set_autocreate(map, false);
+}
+
+struct profile_bpf *profile_bpf__new(const struct profile_bpf_setup *setup,
+				     const struct profile_opts *opts)
+{
+	struct profile_config *config = setup->config;
+	int nr_cpus = libbpf_num_possible_cpus();
+	struct profile_bpf *bpf;
+
+	if (nr_cpus < 0) {
+		pr_err("Cannot count the CPUs: is /sys mounted?\n");
+		return NULL;
+	}
+
+	bpf = zalloc(sizeof(*bpf));
+	if (!bpf) {
+		pr_err("Out of memory.\n");
+		return NULL;
+	}
+
+	bpf->setup = *setup;
+	bpf->nr_cpus = nr_cpus;
+	bpf->interned_room = opts->max_rows > PROFILE_DEFAULT_ROWS ? opts->max_rows : DEFAULT_INTERNED;
+	/* Bucket 0 stays empty: a table without slots looks there. */
+	bpf->nr_buckets = 1;
+	bpf->grace = (struct profile_grace) { .inner = -1, .outer = -1 };
+	idmap__init(&bpf->evicted);
+
+	config->key_words = setup->key_words;
+	config->max_stack = setup->max_stack;
+	config->interned_size = max((setup->max_stack + PROFILE_TRACE_LEAD) * sizeof(u64),
+				    (size_t)PROFILE_INTERNED_MIN);
+	config->has_hist = opts->needs_hist;
+	config->buffer_mask = !!opts->interval_ms;
+	config->nr_rows = opts->max_rows * (setup->rows_per_row ?: 1) + PROFILE_OTHER_ROWS;
+	config->nr_index = roundup_pow_of_two(3UL * config->nr_rows + 256);
+	config->nr_hot = opts->needs_hist ? HOT_WITH_HIST : PROFILE_MAX_HOT;
+	config->nr_cells = config->nr_rows + nr_cpus * config->nr_hot;
+	config->word_type = profile_bpf__word_type();
+	config->pid_ns = profile_bpf__pid_ns();
+#ifdef __x86_64__
+	config->ordered_stores = true;
+#endif
+	return bpf;
+}
+
+void profile_bpf__delete(struct profile_bpf *bpf)
+{
+	if (!bpf)
+		return;
+
+	for (unsigned int i = 0; i < bpf->nr_mappings; i++)
+		munmap(bpf->mappings[i].base, bpf->mappings[i].size);
+	profile_grace__exit(&bpf->grace);
+	idmap__purge(&bpf->evicted);
+	free(bpf);
+}
+
+u64 profile_bpf__slots(struct profile_bpf *bpf, struct bpf_map *values, u32 nr)
+{
+	u64 table = 0;
+
+	if (nr) {
+		table = (u64)bpf->nr_buckets << 32 | DIV_ROUND_UP(nr * 10ULL, KEYS_PER_TEN_BUCKETS);
+		bpf->nr_buckets += (u32)table + PROFILE_MAX_SPILL;
+	}
+	size_map(values, profile_slots__size(table));
+	return table;
+}
+
+u64 profile_bpf__slot_key(struct profile_bpf *bpf, u64 table, u32 slot)
+{
+	return slot < profile_slots__size(table) ? *profile_bpf_slots__key(bpf, table, slot) : 0;
+}
+
+void profile_bpf__want_interned(struct profile_bpf *bpf)
+{
+	bpf->interned_kinds++;
+}
+
+void *profile_bpf__map(struct profile_bpf *bpf, struct bpf_map *map)
+{
+	struct profile_bpf_mapping *mapping = bpf->mappings;
+	char buf[STRERR_BUFSIZE];
+
+	for (; mapping < bpf->mappings + bpf->nr_mappings; mapping++) {
+		if (mapping->map == map)
+			return mapping->base;
+	}
+	if (bpf->nr_mappings == PROFILE_BPF_MAX_MAPPINGS) {
+		pr_err("Cannot map %s: PROFILE_BPF_MAX_MAPPINGS is too low.\n", bpf_map__name(map));
+		return NULL;
+	}
+
+	mapping->map = map;
+	mapping->size = (size_t)bpf_map__max_entries(map) * roundup(bpf_map__value_size(map), 8);
+	mapping->base = mmap(NULL, mapping->size, PROT_READ | PROT_WRITE, MAP_SHARED,
+			     bpf_map__fd(map), 0);
+	if (mapping->base == MAP_FAILED) {
+		pr_err("Cannot map %s: %s. Lower -M.\n", bpf_map__name(map),
+		       str_error_r(errno, buf, sizeof(buf)));
+		return NULL;
+	}
+	bpf->nr_mappings++;
+	return mapping->base;
+}
+
+/* Map @name if it exists; *@err remembers a failure. */
+static void *map_by_name(struct profile_bpf *bpf, const char *name, int *err)
+{
+	struct bpf_map *map = find_map(bpf, name);
+	void *base;
+
+	if (*err || !map || !bpf_map__autocreate(map))
+		return NULL;
+
+	base = profile_bpf__map(bpf, map);
+	if (!base)
+		*err = -ENOMEM;
+	return base;
+}
+
+static void size_maps(struct profile_bpf *bpf)
+{
+	struct profile_config *config = bpf->setup.config;
+	struct bpf_map *interned = find_map(bpf, "profile_interned");
+	u32 buffers = config->buffer_mask + 1;
+
+	if (interned)
+		bpf_map__set_value_size(interned, sizeof(struct profile_interned) + config->interned_size);
+	config->interned_slots = profile_bpf__slots(bpf, interned, bpf->interned_kinds * bpf->interned_room);
+
+	size_map(find_map(bpf, "profile_buckets"), bpf->nr_buckets);
+	size_map(find_map(bpf, "profile_traces"), config->max_stack ? PROFILE_CONTEXTS : 0);
+	size_map(find_map(bpf, "profile_losses"), bpf->nr_cpus);
+	size_map(find_map(bpf, "profile_buffers"), buffers);
+	size_map(find_map(bpf, "profile_index"), buffers * config->nr_index);
+	size_map(find_map(bpf, "profile_rows"), buffers * config->nr_rows);
+	size_map(find_map(bpf, "profile_cells"), buffers * config->nr_cells);
+	size_map(find_map(bpf, "profile_hists"), config->has_hist * buffers * config->nr_cells);
+}
+
+int profile_bpf__load(struct profile_bpf *bpf)
+{
+	int err;
+
+	size_maps(bpf);
+	err = profile_bpf__load_skeleton(bpf->setup.skeleton) ?: profile_grace__init(&bpf->grace);
+
+	bpf->buffers = map_by_name(bpf, "profile_buffers", &err);
+	bpf->index = map_by_name(bpf, "profile_index", &err);
+	bpf->rows = map_by_name(bpf, "profile_rows", &err);
+	bpf->cells = map_by_name(bpf, "profile_cells", &err);
+	bpf->hists = map_by_name(bpf, "profile_hists", &err);
+	bpf->losses = map_by_name(bpf, "profile_losses", &err);
+	bpf->buckets = map_by_name(bpf, "profile_buckets", &err);
+	bpf->interned = map_by_name(bpf, "profile_interned", &err);
+	return err;
+}

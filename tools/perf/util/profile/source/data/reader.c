@@ -1,0 +1,430 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A perf_session that hands tracepoint samples to a client, and accounts for the missing ones. */
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <linux/err.h>
+#include <linux/kernel.h>
+#include <linux/time64.h>
+#include <traceevent/event-parse.h>
+#include "util/cgroup.h"
+#include "util/data.h"
+#include "util/debug.h"
+#include "util/event.h"
+#include "util/evlist.h"
+#include "util/evsel.h"
+#include "util/header.h"
+#include "util/profile/cmd/command.h"
+#include "util/profile/compat.h"
+#include "util/profile/profile.h"
+#include "util/profile/source/data/file.h"
+#include "util/profile/source/data/sample.h"
+#include "util/profile/source/ksyms.h"
+#include "util/profile/source/usyms.h"
+#include "util/sample.h"
+#include "util/session.h"
+#include "util/symbol.h"
+#include "util/thread.h"
+
+/* After this many samples, give back the pages of the file that have been read. */
+#define DATA_RELEASE_SAMPLES	50000
+
+#define DATA_LOST_ADVICE \
+	"perf record could not keep up: give it larger buffers (-m) or a faster disk"
+#define DATA_CUT_ADVICE \
+	"the stream is truncated, and its last round of events is incomplete: copy or record it again"
+#define DATA_DAMAGED_ADVICE	"samples are shorter than their format: the file is damaged"
+
+struct data_reader {
+	struct compat_tool		compat;
+	const struct data_client	*client;
+	const char			*path;
+	struct profile_run		*run;
+	struct perf_session		*session;
+	struct ksyms			*ksyms;
+	struct usyms			*usyms;
+	struct data_binding		*bindings;
+	int				error;		/* that has been explained */
+	bool				begun;
+	bool				over;		/* --duration is */
+	bool				host_tids;	/* not a PID namespace's */
+	u64				nr_unreleased;
+	u64				round_end;	/* the latest time in a finished round */
+	u64				nr_lost;	/* in PERF_RECORD_LOST */
+	u64				nr_lost_at_end;	/* in perf record's closing tally */
+	char				comm[PROFILE_COMM_LEN];
+};
+
+static struct data_reader *data_reader__of(const struct perf_tool *tool)
+{
+	return container_of(tool, struct data_reader, compat.tool);
+}
+
+bool data_reader__has(const struct data_reader *replay, unsigned int event)
+{
+	return replay->bindings[event].evsel;
+}
+
+bool data_reader__has_stacks(const struct data_reader *replay, unsigned int event)
+{
+	return data_reader__has(replay, event) && evsel__has_callchain(replay->bindings[event].evsel);
+}
+
+bool data_reader__has_cgroups(const struct data_reader *replay, unsigned int event)
+{
+	return data_reader__has(replay, event) &&
+	       (replay->bindings[event].evsel->core.attr.sample_type & PERF_SAMPLE_CGROUP);
+}
+
+/* An event has an id for each CPU and thread that it was opened on; -C opens it for no thread. */
+bool data_reader__has_all_cpus(const struct data_reader *replay, unsigned int event)
+{
+	const struct evsel *bound = replay->bindings[event].evsel;
+	u32 nr_cpus = replay->session->header.env.nr_cpus_online;
+	struct evlist *evlist = replay->session->evlist;
+	struct perf_sample_id *sid;
+	struct evsel *evsel;
+
+	if (!bound || !bound->core.ids)
+		return true;
+
+	/* A pipe has no header, but perf record opens its side-band event on all CPUs. */
+	evlist__for_each_entry(evlist, evsel) {
+		if (evsel__is_dummy_event(evsel) && perf_data__is_pipe(replay->session->data))
+			nr_cpus = evsel->core.ids;
+	}
+
+	/* With --per-thread an event follows its thread to any CPU. */
+	sid = evlist__id2sid(evlist, bound->core.id[0]);
+	return bound->core.ids >= nr_cpus || (sid && sid->cpu.cpu == -1);
+}
+
+static struct machine *data_reader__machine(struct data_reader *replay)
+{
+	return &replay->session->machines.host;
+}
+
+struct ksyms *data_reader__ksyms(struct data_reader *replay)
+{
+	return replay->ksyms;
+}
+
+struct usyms *data_reader__usyms(struct data_reader *replay)
+{
+	return replay->usyms;
+}
+
+const char *data_reader__comm(struct data_reader *replay, s32 pid, s32 tid)
+{
+	struct thread *thread = machine__find_thread(data_reader__machine(replay), pid, tid);
+	const char *comm = thread ? thread__comm_str(thread) : NULL;
+
+	if (comm)
+		snprintf(replay->comm, sizeof(replay->comm), "%s", comm);
+	else
+		snprintf(replay->comm, sizeof(replay->comm), ":%d", tid);
+	thread__put(thread);
+	return replay->comm;
+}
+
+const char *data_reader__cgroup(struct data_reader *replay, const struct data_sample *sample)
+{
+	struct cgroup *cgroup = cgroup__find(&replay->session->header.env, sample->raw->cgroup);
+
+	return cgroup ? cgroup->name : NULL;
+}
+
+static struct evsel *data_reader__find_evsel(struct data_reader *replay, const char *name)
+{
+	struct evsel *evsel;
+	char full[128];
+
+	evlist__for_each_entry(replay->session->evlist, evsel) {
+		struct tep_event *format;
+
+		if (evsel->core.attr.type != PERF_TYPE_TRACEPOINT ||
+		    !replay->session->tevent.pevent)
+			continue;
+		format = compat__tp_format(evsel);
+		if (!format)
+			continue;
+		snprintf(full, sizeof(full), "%s:%s", format->system, format->name);
+		if (!strcmp(full, name))
+			return evsel;
+	}
+	return NULL;
+}
+
+/* A pipe describes its events as it goes, so this waits for the first sample. */
+static int data_reader__begin(struct data_reader *replay)
+{
+	const struct data_client *client = replay->client;
+	struct perf_env *env = &replay->session->header.env;
+
+	replay->begun = true;
+	for (unsigned int i = 0; i < client->nr_events; i++) {
+		const struct data_event *event = &client->events[i];
+		struct evsel *evsel = data_reader__find_evsel(replay, event->name);
+
+		if (!evsel && event->required) {
+			pr_err("%s has no %s events: record them with '%s'\n",
+			       replay->path, event->name, client->recorder);
+			return -EINVAL;
+		}
+		if (!evsel)
+			continue;
+		if (data_binding__init(&replay->bindings[i], event, evsel, replay->path))
+			return -EINVAL;
+		evsel->handler = &replay->bindings[i];
+	}
+
+	if (profile_run__set_cpus(replay->run, env->nr_cpus_avail))
+		return -EINVAL;
+	if (symbol__init(env) < 0) {
+		pr_err("Cannot set up perf's symbol tables\n");
+		return -EINVAL;
+	}
+	profile__set_origin(profile_run__profile(replay->run), env->hostname, env->os_release);
+	if (env->clock.enabled)
+		profile_run__set_clock(replay->run, env->clock.clockid_ns, env->clock.tod_ns);
+	return client->begin ? client->begin(client->data, replay) : 0;
+}
+
+/* Returns 1 if what happens at @time is to be ignored. */
+static int data_reader__advance(struct data_reader *replay, u64 time)
+{
+	const struct data_client *client = replay->client;
+	int err = replay->begun ? replay->error : data_reader__begin(replay);
+
+	if (err)
+		return err;
+	if (replay->over || time < client->from_ns || (client->to_ns && time > client->to_ns))
+		return 1;
+	err = profile_run__advance(replay->run, time);
+	replay->over = err > 0;
+	return err;
+}
+
+static int data_reader__lose(struct data_reader *replay, const char *reason, u64 count, const char *advice)
+{
+	int err = profile__lose(profile_run__profile(replay->run), reason, count, advice);
+
+	if (!err && replay->client->lost)
+		err = replay->client->lost(replay->client->data);
+	return err;
+}
+
+static int data_reader__result(struct data_reader *replay, int err)
+{
+	if (err < 0) {
+		replay->error = err;
+		/* Stop reading; to fail here would add perf's "failed to process" to the cause. */
+		session_done = 1;
+	}
+	return 0;
+}
+
+/*
+ * A task still runs after release_task(), and its samples then have -1 for its
+ * ids.  The tracepoint's common_pid keeps its tid outside any PID namespace.
+ */
+static int data_reader__handle(struct data_reader *replay, struct data_sample *sample)
+{
+	struct thread *thread;
+
+	if (sample->tid > 0) {
+		replay->host_tids = sample->tid == sample->host_tid;
+	} else if (sample->tid == -1 && sample->host_tid > 0 && replay->host_tids) {
+		sample->tid = sample->host_tid;
+		thread = machine__find_thread(data_reader__machine(replay), sample->pid, sample->tid);
+		if (thread)
+			sample->pid = thread__pid(thread);
+		thread__put(thread);
+	}
+	return sample->binding->event->handle(replay->client->data, sample);
+}
+
+static int data_reader__sample(struct compat_tool *tool, struct evsel *evsel, struct perf_sample *raw)
+{
+	struct data_reader *replay = data_reader__of(&tool->tool);
+	const struct data_binding *binding;
+	struct data_sample sample;
+	int err = data_reader__advance(replay, raw->time);
+
+	replay->nr_unreleased++;
+	profile_run__saw_cpu(replay->run, raw->cpu);
+	binding = evsel->handler;
+	if (err || !binding)
+		return data_reader__result(replay, err);
+
+	sample.event = binding - replay->bindings;
+	/* A whole stream ends with a whole round; in part of one, some CPUs are missing. */
+	if (replay->round_end && raw->time > replay->round_end &&
+	    perf_data__is_pipe(replay->session->data))
+		err = data_reader__lose(replay, "truncated", 1, DATA_CUT_ADVICE);
+	else if (!data_sample__init(&sample, binding, raw))
+		err = data_reader__lose(replay, "damaged", 1, DATA_DAMAGED_ADVICE);
+	else
+		err = data_reader__handle(replay, &sample);
+	return data_reader__result(replay, err);
+}
+
+/*
+ * The session's machine keeps the kernel's maps and the names of threads.  It is
+ * not told of exits, because a thread goes on to take locks after that record.
+ */
+static int data_reader__side_band(const struct perf_tool *tool, union perf_event *event,
+				  struct perf_sample *sample, struct machine *machine)
+{
+	struct data_reader *replay = data_reader__of(tool);
+	u32 type = event->header.type;
+
+	if (machine != data_reader__machine(replay))
+		return 0;
+	if ((type == PERF_RECORD_MMAP || type == PERF_RECORD_MMAP2) &&
+	    sample->cpumode == PERF_RECORD_MISC_KERNEL)
+		return machine__process_event(machine, event, sample);
+
+	data_reader__result(replay, usyms__process(replay->usyms, event, sample->time));
+	if (type == PERF_RECORD_COMM || type == PERF_RECORD_FORK)
+		return machine__process_event(machine, event, sample);
+	return 0;
+}
+
+static int data_reader__lost(const struct perf_tool *tool, union perf_event *event,
+			     struct perf_sample *sample, struct machine *machine __maybe_unused)
+{
+	struct data_reader *replay = data_reader__of(tool);
+	int err = data_reader__advance(replay, sample->time);
+
+	replay->nr_lost += event->lost.lost;
+	if (!err)
+		err = data_reader__lose(replay, "samples", event->lost.lost, DATA_LOST_ADVICE);
+	return data_reader__result(replay, err);
+}
+
+static int data_reader__lost_samples(const struct perf_tool *tool, union perf_event *event,
+				     struct perf_sample *sample __maybe_unused,
+				     struct machine *machine __maybe_unused)
+{
+	data_reader__of(tool)->nr_lost_at_end += event->lost_samples.lost;
+	return 0;
+}
+
+static int data_reader__finished_round(const struct perf_tool *tool, union perf_event *event,
+				       struct ordered_events *events)
+{
+	struct data_reader *replay = data_reader__of(tool);
+	struct perf_session *session = replay->session;
+	const struct perf_header *header = &session->header;
+
+	/* perf maps the whole file.  Unless it swaps bytes there, the pages can be read again. */
+	if (replay->nr_unreleased >= DATA_RELEASE_SAMPLES && session->one_mmap &&
+	    !header->needs_swap) {
+		madvise(session->one_mmap_addr,
+			header->data_offset + header->data_size - session->one_mmap_offset,
+			MADV_DONTNEED);
+		replay->nr_unreleased = 0;
+	}
+	replay->round_end = events->max_timestamp ?: 1;
+	return perf_event__process_finished_round(tool, event, events);
+}
+
+static int data_reader__end(struct data_reader *replay)
+{
+	const struct data_client *client = replay->client;
+	struct profile *profile = profile_run__profile(replay->run);
+	int err = replay->begun ? 0 : data_reader__begin(replay);
+
+	/* A loss that no later sample followed appears only in the tally. */
+	if (!err && replay->nr_lost_at_end > replay->nr_lost)
+		err = data_reader__lose(replay, "samples", replay->nr_lost_at_end - replay->nr_lost,
+					DATA_LOST_ADVICE);
+	if (!err && !replay->round_end && perf_data__is_pipe(replay->session->data))
+		err = profile__note(profile,
+				    "%s does not end as perf record ends a stream: it may be truncated",
+				    replay->path);
+	if (!err && client->end)
+		err = client->end(client->data);
+	return err ?: ksyms__note(replay->ksyms, profile);
+}
+
+static void data_reader__init_tool(struct data_reader *replay)
+{
+	struct perf_tool *tool = &replay->compat.tool;
+
+	compat_tool__init(&replay->compat);
+	replay->compat.sample	= data_reader__sample;
+	tool->lost		= data_reader__lost;
+	tool->lost_samples	= data_reader__lost_samples;
+	tool->finished_round	= data_reader__finished_round;
+	tool->mmap		= data_reader__side_band;
+	tool->mmap2		= data_reader__side_band;
+	tool->comm		= data_reader__side_band;
+	tool->fork		= data_reader__side_band;
+	tool->exit		= data_reader__side_band;
+	tool->cgroup		= perf_event__process_cgroup;
+}
+
+/* When @path was last written, by the wall clock; 0 for a pipe. */
+static u64 written_ns(const char *path)
+{
+	struct stat st;
+
+	if (!strcmp(path, "-") || stat(path, &st) || !S_ISREG(st.st_mode))
+		return 0;
+	return st.st_mtim.tv_sec * NSEC_PER_SEC + st.st_mtim.tv_nsec;
+}
+
+int data_reader__run(const struct data_client *client, const char *path, struct profile_run *run)
+{
+	struct perf_data data = {
+		.path	= path,
+		.mode	= PERF_DATA_MODE_READ,
+		.force	= client->force,
+	};
+	struct data_reader replay = { .client = client, .path = path, .run = run };
+	int err = ksyms__check_files() ?: data_file__check(path, client->recorder, client->force);
+
+	if (err)
+		return err;
+
+	data_reader__init_tool(&replay);
+	replay.session = perf_session__new(&data, &replay.compat.tool);
+	if (IS_ERR(replay.session)) {
+		if (data_file__has_header(path, client->force))
+			pr_err("The header of %s is damaged, or needs a newer perf: copy it again, or record with this perf\n",
+			       path);
+		else
+			pr_err("Cannot read %s: make it with '%s', or trace with -b\n",
+			       path, client->recorder);
+		return PTR_ERR(replay.session);
+	}
+
+	replay.ksyms = ksyms__new(data_reader__machine(&replay));
+	replay.usyms = usyms__new_recorded(data_reader__machine(&replay), written_ns(path));
+	replay.bindings = calloc(client->nr_events, sizeof(*replay.bindings));
+	if (!replay.ksyms || !replay.usyms || !replay.bindings ||
+	    zstd_init(&replay.session->zstd_data, 0) < 0 ||
+	    perf_session__register_idle_thread(replay.session)) {
+		pr_err("Not enough memory to read %s\n", path);
+		err = -ENOMEM;
+	} else if (!perf_session__process_events(replay.session) && !replay.error) {
+		err = data_reader__end(&replay);
+	} else if (replay.error) {
+		err = replay.error;
+	} else {
+		pr_err("%s is damaged or truncated: copy or record it again\n", path);
+		err = -EINVAL;
+	}
+
+	free(replay.bindings);
+	usyms__delete(replay.usyms);
+	ksyms__delete(replay.ksyms);
+	zstd_fini(&replay.session->zstd_data);
+	perf_session__delete(replay.session);
+	return err;
+}

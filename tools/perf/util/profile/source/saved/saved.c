@@ -1,0 +1,220 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Merges and regroups the profiles in saved files. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <linux/time64.h>
+#include "util/debug.h"
+#include "util/profile/cmd/report.h"
+#include "util/profile/escape.h"
+#include "util/profile/source/saved/input.h"
+
+struct loader {
+	const struct profile_schema	*schema;
+	const char			*name;		/* of the file being read */
+	u32				wanted;		/* keys, or 0 for all that are shared */
+	u32				spare;		/* those of them that a file may lack */
+	struct profile			*all;
+	struct profile			*trace;		/* the latest run of intervals */
+	u64				interval;	/* the number of its last */
+
+	/* For -I. */
+	struct profile_report		*report;
+	u64				interval_ns;
+	u64				elapsed_ns;
+	bool				is_due;
+};
+
+static int lacks_keys(const struct loader *loader, u32 wanted, u32 present)
+{
+	char missing[256], names[256];
+
+	profile_schema__key_names(loader->schema, wanted & ~present, missing, sizeof(missing));
+	profile_schema__key_names(loader->schema, present, names, sizeof(names));
+	pr_err("%s is not grouped by %s. Choose from its keys with --group-by: %s\n",
+	       loader->name, missing, names);
+	return -EINVAL;
+}
+
+static int narrow(struct profile **profile, u32 keys)
+{
+	struct profile *narrowed = profile__regroup(*profile, keys, 0);
+
+	if (!narrowed)
+		return -ENOMEM;
+	profile__delete(*profile);
+	*profile = narrowed;
+	return 0;
+}
+
+/* Add @from to *@to and delete it.  The first is just taken over, as most runs have one. */
+static int absorb(struct loader *loader, struct profile **to, struct profile *from,
+		  unsigned int flags)
+{
+	u32 keys;
+	int err = 0;
+
+	if (!*to) {
+		*to = from;
+		return 0;
+	}
+	keys = loader->wanted ?: (*to)->keys & from->keys;
+	if (!keys)
+		err = lacks_keys(loader, (*to)->keys, from->keys);
+	else if (keys != (*to)->keys || !(*to)->facts.nr_merged)
+		err = narrow(to, keys);
+	if (!err) {
+		(*to)->facts.interval = 0;
+		err = profile__merge(*to, from, flags);
+	}
+	profile__delete(from);
+	return err;
+}
+
+static int end_trace(struct loader *loader)
+{
+	struct profile *trace = loader->trace;
+
+	loader->trace = NULL;
+	loader->interval = 0;
+	return trace ? absorb(loader, &loader->all, trace, 0) : 0;
+}
+
+/* Print what has been read, with the keys that the options ask for. */
+static int report_loaded(struct loader *loader, bool last)
+{
+	const struct profile_opts *opts = loader->report->opts;
+	struct profile *second = NULL;
+	int err = end_trace(loader);
+	u32 keys;
+
+	if (err)
+		return err;
+	keys = opts->keys_chosen ? opts->keys & loader->wanted : loader->all->keys;
+	if (opts->base && !(keys & opts->base->keys))
+		return lacks_keys(loader, opts->base->keys, keys);
+	if (opts->base)
+		keys &= opts->base->keys;
+
+	if (opts->second_keys) {
+		second = profile__regroup(loader->all, opts->second_keys, 0);
+		if (!second)
+			return -ENOMEM;
+	}
+	if (keys != loader->all->keys)
+		err = narrow(&loader->all, keys);
+	loader->all->second = second;
+	if (opts->group_by)
+		loader->all->order = opts->key_order;
+	if (!err)
+		err = profile_report__add(loader->report, loader->all, last);
+	profile__delete(loader->all);
+	loader->all = NULL;
+	return err;
+}
+
+/* With -I, saved intervals are joined until they fill one of the new. */
+static int pace(struct loader *loader, const struct profile *profile)
+{
+	u64 duration = profile->facts.duration_ns, period = loader->interval_ns;
+	u64 before = loader->elapsed_ns;
+	char length[PROFILE_TIME_LEN];
+	int err = 0;
+
+	if (!profile->facts.interval || (!before && duration / 2 > period)) {
+		pr_err("-I: %s holds sums over %s, which cannot be split. Save it with -I.\n",
+		       loader->name, profile_time__text(length, duration));
+		return -EINVAL;
+	}
+	if (loader->is_due)
+		err = report_loaded(loader, false);
+
+	/* Saved intervals are never quite even: go by where each has its middle. */
+	loader->elapsed_ns += duration;
+	loader->is_due = (loader->elapsed_ns + duration / 2) / period !=
+			 (before + duration / 2) / period;
+	if (!loader->wanted)
+		loader->wanted = profile->keys;
+	return err;
+}
+
+static int take_profile(struct profile *profile, void *arg)
+{
+	struct loader *loader = arg;
+	u64 interval = profile->facts.interval;
+	int err = 0;
+
+	loader->wanted &= profile->keys | ~loader->spare;
+	if (loader->wanted & ~profile->keys)
+		err = lacks_keys(loader, loader->wanted, profile->keys);
+	if (!err && loader->interval_ns)
+		err = pace(loader, profile);
+	if (!err && (!loader->interval || interval <= loader->interval ||
+		     strcmp(loader->trace->host, profile->host)))
+		err = end_trace(loader);
+	if (err) {
+		profile__delete(profile);
+		return err;
+	}
+	loader->interval = interval;
+	return absorb(loader, &loader->trace, profile, PROFILE_SEQUEL);
+}
+
+static int load(struct loader *loader, struct profile_input *input)
+{
+	size_t len;
+	char *text;
+	int err = profile_input__slurp(input, &text, &len);
+
+	loader->name = profile_input__name(input);
+	if (!err)
+		err = profile_json__read(loader->name, text, len, loader->schema, take_profile,
+					 loader);
+	free(text);
+	return err ?: end_trace(loader);
+}
+
+struct profile *profile_saved__load(const struct profile_schema *schema, const char *path)
+{
+	struct profile_input input = { .path = path, .pipe = -1 };
+	struct loader loader = { .schema = schema };
+	int err = profile_input__identify(&input);
+
+	if (!err && !input.saved) {
+		pr_err("--diff takes a JSON profile, and %s is not one. Save it with --format json.\n",
+		       path);
+		err = -EINVAL;
+	}
+	if (!err)
+		err = load(&loader, &input);
+	profile_input__close(&input);
+	profile__delete(loader.trace);
+	if (!err)
+		return loader.all;
+	profile__delete(loader.all);
+	return NULL;
+}
+
+int profile_saved__report(const struct profile_opts *opts, struct profile_report *report)
+{
+	struct loader loader = {
+		.schema		= opts->schema,
+		.wanted		= opts->keys_chosen ? opts->keys | opts->second_keys : 0,
+		.spare		= opts->spare_keys,
+		.report		= report,
+		.interval_ns	= (u64)opts->interval_ms * NSEC_PER_MSEC,
+	};
+	int err = 0;
+
+	if (opts->interval_ms && opts->nr_inputs > 1) {
+		pr_err("-I replays the intervals of one file. Name only one, or leave -I out.\n");
+		return -EINVAL;
+	}
+	for (unsigned int i = 0; !err && i < opts->nr_inputs; i++)
+		err = load(&loader, &opts->inputs[i]);
+	if (!err)
+		err = report_loaded(&loader, true);
+	profile__delete(loader.trace);
+	profile__delete(loader.all);
+	return err;
+}

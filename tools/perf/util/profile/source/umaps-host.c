@@ -1,0 +1,211 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The mappings of this host's processes: from /proc at first, then from side-band records. */
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <time.h>
+#include <linux/kernel.h>
+#include <linux/string.h>
+#include <linux/time64.h>
+#include <linux/zalloc.h>
+#include <perf/mmap.h>
+#include "util/debug.h"
+#include "util/env.h"
+#include "util/event.h"
+#include "util/evlist.h"
+#include "util/evsel.h"
+#include "util/machine.h"
+#include "util/mmap.h"
+#include "util/ordered-events.h"
+#include "util/profile/compat.h"
+#include "util/profile/source/clock.h"
+#include "util/profile/source/umaps-host.h"
+#include "util/profile/source/umaps.h"
+#include "util/synthetic-events.h"
+
+/* Enough for 3,000 new processes a second on each CPU */
+#define RING_PAGES	64
+/* The longest record, with its time and the LOST record that may precede it */
+#define MAX_RECORD	(sizeof(struct perf_record_mmap2) + 64)
+
+struct umaps_live {
+	struct umaps		*umaps;
+	struct evlist		*evlist;
+	struct ordered_events	events;
+	u64			wall_offset;	/* from a record's time to CLOCK_REALTIME */
+	u64			lost_after;	/* 0 if no record is missing */
+
+	/* For reading /proc */
+	struct perf_tool	tool;
+	struct machine		machine;
+	struct perf_env		env;
+	bool			has_machine;
+	bool			rescan;
+};
+
+static u64 wall_clock(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_REALTIME, &now);
+	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
+}
+
+static int umaps_live__deliver(struct ordered_events *events, struct ordered_event *queued)
+{
+	struct umaps_live *live = container_of(events, struct umaps_live, events);
+
+	return umaps__process(live->umaps, queued->event, queued->timestamp,
+			      queued->timestamp + live->wall_offset);
+}
+
+static void umaps_live__lose(struct umaps_live *live, u64 after)
+{
+	if (after && (!live->lost_after || after < live->lost_after))
+		live->lost_after = after;
+}
+
+/*
+ * The kernel writes PERF_RECORD_LOST only with the next record that fits, which
+ * on a quiet CPU comes much later.  So a full ring counts as a loss at once.
+ */
+static int umaps_live__read_ring(struct umaps_live *live, struct perf_mmap *ring)
+{
+	union perf_event *event;
+	u64 time, last = 0;
+	bool full;
+	int err = 0;
+
+	if (perf_mmap__read_init(ring) < 0)
+		return 0;
+	full = ring->end - ring->start + MAX_RECORD > (u64)ring->mask;
+
+	while (!err && (event = perf_mmap__read_event(ring))) {
+		if (event->header.type == PERF_RECORD_LOST) {
+			umaps_live__lose(live, last);
+		} else if (!evlist__parse_sample_timestamp(live->evlist, event, &time) && time) {
+			err = ordered_events__queue(&live->events, event, time, 0, NULL);
+			last = time;
+		}
+		perf_mmap__consume(ring);
+		if (full && ring->start >= ring->end) {
+			umaps_live__lose(live, last);
+			full = false;
+		}
+	}
+	perf_mmap__read_done(ring);
+	return err;
+}
+
+int umaps_live__poll(struct umaps_live *live)
+{
+	struct mmap *ring;
+	int err = 0;
+
+	live->wall_offset = wall_clock() - profile_clock__now();
+	/* A round delivers, in order, what the round before it has read. */
+	for (int round = 0; round < 2 && !err; round++) {
+		for (int i = 0; !err && (ring = compat_evlist__ring(live->evlist, i)); i++)
+			err = umaps_live__read_ring(live, &ring->core);
+		err = err ?: ordered_events__flush(&live->events, OE_FLUSH__ROUND);
+	}
+	return err;
+}
+
+static int umaps_live__scanned(const struct perf_tool *tool, union perf_event *event,
+			       struct perf_sample *sample __maybe_unused,
+			       struct machine *machine __maybe_unused)
+{
+	struct umaps_live *live = container_of(tool, struct umaps_live, tool);
+	u64 time = live->rescan ? profile_clock__now() : 0;
+
+	return umaps__process(live->umaps, event, time, wall_clock());
+}
+
+/* Whatever changes while /proc is read is in the rings. */
+static int umaps_live__scan(struct umaps_live *live)
+{
+	int err = perf_event__synthesize_threads(&live->tool, umaps_live__scanned, &live->machine,
+						 /*needs_mmap=*/true, /*mmap_data=*/false,
+						 /*nr_threads_synthesize=*/1);
+
+	live->rescan = true;
+	return err ? -EIO : 0;
+}
+
+int umaps_live__recover(struct umaps_live *live)
+{
+	if (!live->lost_after)
+		return 0;
+
+	umaps__distrust(live->umaps, live->lost_after);
+	live->lost_after = 0;
+	return umaps_live__scan(live) ?: 1;
+}
+
+static int umaps_live__listen(struct umaps_live *live)
+{
+	struct perf_event_attr *attr;
+	int err = evlist__add_dummy(live->evlist);
+
+	if (err)
+		return err;
+
+	attr = &evlist__first(live->evlist)->core.attr;
+	attr->mmap = 1;
+	attr->mmap2 = 1;
+	attr->task = 1;
+	attr->comm = 1;
+	attr->comm_exec = 1;
+	attr->sample_id_all = 1;
+	attr->use_clockid = 1;
+	attr->clockid = CLOCK_MONOTONIC;
+	evsel__set_sample_bit(evlist__first(live->evlist), TIME);
+
+	/* Without maps of CPUs and threads, this opens it for the whole system. */
+	err = evlist__open(live->evlist);
+	if (!err && compat_evlist__map(live->evlist, RING_PAGES) < 0)
+		err = -errno;
+	return err ?: umaps_live__scan(live);
+}
+
+struct umaps_live *umaps_live__new(struct umaps *umaps)
+{
+	struct umaps_live *live = zalloc(sizeof(*live));
+	char buf[STRERR_BUFSIZE];
+	int err = -ENOMEM;
+
+	if (live) {
+		live->umaps = umaps;
+		perf_env__init(&live->env);
+		ordered_events__init(&live->events, umaps_live__deliver, NULL);
+		ordered_events__set_copy_on_queue(&live->events, true);
+		live->has_machine = !machine__init(&live->machine, "", HOST_KERNEL_ID);
+		live->machine.env = &live->env;
+		live->evlist = evlist__new();
+		if (live->has_machine && live->evlist)
+			err = umaps_live__listen(live);
+	}
+	if (!err)
+		return live;
+
+	pr_err("Cannot follow the mappings of processes for user stacks: %s.\n",
+	       str_error_r(-err, buf, sizeof(buf)));
+	if (err == -EACCES || err == -EPERM)
+		pr_err("That needs root or CAP_PERFMON, and kernel.perf_event_mlock_kb of at least 516.\n");
+	umaps_live__delete(live);
+	return NULL;
+}
+
+void umaps_live__delete(struct umaps_live *live)
+{
+	if (!live)
+		return;
+	if (live->evlist)
+		compat_evlist__delete(live->evlist);
+	ordered_events__free(&live->events);
+	if (live->has_machine)
+		machine__exit(&live->machine);
+	perf_env__exit(&live->env);
+	free(live);
+}
