@@ -121,6 +121,7 @@ for file in "${files[@]}"; do
 done
 check_all "${bpf[@]}"
 check_all "${rest[@]}"
+[ -n "$compile_only" ] || scripts/check-includes.py || echo includes >>"$failures"
 
 echo "lint: ${#files[@]} files, $(wc -l <"$failures") with findings"
 [ ! -s "$failures" ]
