@@ -4,8 +4,8 @@
 #include <string.h>
 #include <linux/kernel.h>
 #include <linux/time64.h>
-#include "util/profile/cmd/parse.h"
 #include "util/profile/escape.h"
+#include "util/profile/parse.h"
 #include "rig.h"
 
 static const struct hostile {

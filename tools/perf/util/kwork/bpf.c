@@ -105,7 +105,7 @@ static void kwork_bpf__configure(struct kwork_bpf *live, struct kwork_config *co
 
 	/* A saved profile gets the part unasked, unless that means tracing another class. */
 	live->rows.has_part = kwork_opts__needs_part(opts) ||
-			      (!profile_opts__is_text(&opts->profile) &&
+			      (opts->profile.all_parts &&
 			       (opts->latency || config->kinds == KWORK_ALL_CLASSES));
 	config->net = live->rows.has_part && !opts->latency;
 }

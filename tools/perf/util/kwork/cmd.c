@@ -10,7 +10,7 @@
 #include "util/kwork/cmd.h"
 #include "util/kwork/data.h"
 #include "util/kwork/options.h"
-#include "util/profile/cmd/parse.h"
+#include "util/profile/parse.h"
 #include "util/profile/schema.h"
 #include "util/symbol_conf.h"
 
@@ -55,7 +55,7 @@ static int kwork__apply(struct kwork_opts *opts, const struct kwork_args *args)
 
 	for (size_t i = 0; i < ARRAY_SIZE(filters); i++) {
 		if (filters[i].value &&
-		    profile_opts__need_events(&opts->profile, filters[i].option))
+		    profile_opts__need_events(&opts->command, filters[i].option))
 			return -EINVAL;
 	}
 	if (args->max_stack &&
@@ -75,7 +75,7 @@ static int kwork__run(struct kwork_opts *opts)
 	int status;
 
 	kwork_data__init(&recorded, opts);
-	status = profile__run(&opts->profile, kwork_bpf__init(&live, opts), &recorded.replayer);
+	status = profile__run(&opts->command, kwork_bpf__init(&live, opts), &recorded.replayer);
 	kwork_bpf__exit(&live);
 	return status;
 }
@@ -94,32 +94,33 @@ static int kwork__main(int argc, const char **argv, const char *classes, bool fo
 	struct option options[] = {
 	OPT_STRING('k', "kwork", &args.classes, "class,...",
 		   "irq, softirq, workqueue (default: all)"),
-	OPT_STRING('s', "sort", &opts.profile.sort, "field,...",
+	OPT_STRING('s', "sort", &opts.command.sort, "field,...",
 		   latency ? "sort by these fields (default: avg,max,count)" :
 			     "sort by these fields (default: runtime,max,count)"),
-	OPT_STRING('C', "cpu", &opts.profile.cpus.list, "cpus", "only what starts on these CPUs"),
+	OPT_STRING('C', "cpu", &opts.command.cpus.list, "cpus", "only what starts on these CPUs"),
 	OPT_STRING('n', "name", &args.name, "name", "only this handler, softirq or work function"),
 	OPT_STRING(0, "time", &args.time, "start,stop", "only this span of the kernel's clock"),
-	OPT_BOOLEAN('S', "with-summary", &opts.profile.summary, "show the totals under the table"),
+	OPT_BOOLEAN('S', "with-summary", &opts.command.summary, "show the totals under the table"),
 	OPT_STRING(0, "max-stack", &args.max_stack, "n", "frames in a queue-stack (default: 32)"),
 	OPT_STRING(0, "vmlinux", &symbol_conf.vmlinux_name, "file", "symbols from this kernel"),
 	OPT_STRING(0, "kallsyms", &symbol_conf.kallsyms_name, "file", "symbols from this list"),
 	OPT_BOOLEAN('D', "dump-raw-trace", &dump_trace, "dump the events of perf.data as text"),
-	PROFILE_OPTIONS(&opts.profile),
+	PROFILE_OPTIONS(&opts.command),
 	OPT_GROUP(latency ? LATENCY_EXAMPLES : REPORT_EXAMPLES),
 	OPT_END()
 	};
 	int status;
 
-	profile_opts__init(&opts.profile, schema);
-	opts.profile.force = force;
-	opts.profile.greeting = "Starting trace, Hit <Ctrl+C> to stop and report";
+	profile_opts__init(&opts.command, schema);
+	opts.command.force = force;
+	opts.command.greeting = "Starting trace, Hit <Ctrl+C> to stop and report";
 	argc = parse_options(argc, argv, options, usage, PARSE_OPT_STOP_AT_NON_OPTION);
 
-	status = profile_opts__finish(&opts.profile, schema->default_keys, argc, argv);
+	status = profile_opts__finish(&opts.command, schema->default_keys, argc, argv);
+	profile_opts__for_source(&opts.command, &opts.profile);
 	status = status ?: kwork__apply(&opts, &args);
 	status = status ?: kwork__run(&opts);
-	profile_opts__exit(&opts.profile);
+	profile_opts__exit(&opts.command);
 	return status < 0 ? EXIT_FAILURE : status;
 }
 

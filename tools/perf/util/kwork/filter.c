@@ -8,7 +8,7 @@
 #include "util/debug.h"
 #include "util/kwork/name.h"
 #include "util/kwork/options.h"
-#include "util/profile/cmd/parse.h"
+#include "util/profile/parse.h"
 #include "util/time-utils.h"
 
 #define LIST_LEN	4096

@@ -22,7 +22,8 @@ struct kwork_filter {
 };
 
 struct kwork_opts {
-	struct profile_opts	profile;
+	struct profile_opts	command;
+	struct profile_source_opts profile;
 	struct kwork_filter	filter;
 	bool			latency;
 	unsigned int		max_stack;

@@ -14,7 +14,7 @@
 /* Enough for rq_lock on any machine */
 #define MAX_DELAYED_LOCKS	16384
 
-static enum lock_task_filter task_filter(const struct lock_target *target)
+static enum lock_task_filter task_filter(const struct profile_target *target)
 {
 	if (target->tid_list)
 		return LOCK_BY_THREAD;
@@ -62,7 +62,7 @@ static void add_to_set(u64 *set, unsigned int nr)
 
 static int fill_tasks(struct lock_bpf *lock, pid_t workload)
 {
-	const struct lock_target *target = &lock->opts->target;
+	const struct profile_target *target = &lock->opts->target;
 
 	lock->task_set = profile_bpf__map(lock->bpf, lock->skel->maps.lock_task_set);
 	if (!lock->task_set)
@@ -80,7 +80,7 @@ static int fill_cpus(struct lock_bpf *lock)
 	u64 *set = profile_bpf__map(lock->bpf, lock->skel->maps.lock_cpu_set);
 
 	for (int cpu = 0; set && cpu < cpu__max_cpu().cpu; cpu++) {
-		if (lock_target__has_cpu(&lock->opts->target, cpu))
+		if (profile_target__has_cpu(&lock->opts->target, cpu))
 			add_to_set(set, cpu);
 	}
 	return set ? 0 : -ENOMEM;

@@ -150,7 +150,7 @@ static bool spinlocks_are_silent(struct lock_bpf *lock)
 static int start(struct profile_bpf_source *tracer, pid_t workload)
 {
 	struct lock_bpf *lock = lock_bpf(tracer);
-	int err = lock_target__watch(&lock->opts->target) ?:
+	int err = profile_target__watch(&lock->opts->target) ?:
 		  profile_bpf__check("perf lock record") ?:
 		  lock_bpf__init_rows(lock) ?:
 		  configure(lock) ?:
@@ -173,7 +173,7 @@ static int poll_target(struct profile_bpf_source *tracer)
 	struct lock_bpf *lock = lock_bpf(tracer);
 
 	ksyms__poll(lock->ksyms);
-	return lock_bpf__poll_rows(lock) ?: lock_target__gone(&lock->opts->target);
+	return lock_bpf__poll_rows(lock) ?: profile_target__gone(&lock->opts->target);
 }
 
 static u64 count(struct profile_bpf_source *tracer)

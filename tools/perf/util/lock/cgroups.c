@@ -13,8 +13,8 @@
 #include "util/bpf_skel/lock_data.h"
 #include "util/debug.h"
 #include "util/lock/cgroups.h"
-#include "util/profile/cmd/parse.h"
 #include "util/profile/escape.h"
+#include "util/profile/parse.h"
 
 /* On 64-bit kernels a cgroup's id is its directory's inode number. */
 static u64 directory_id(const char *path)

@@ -16,7 +16,7 @@ static int run(struct lock_opts *opts)
 	ready = ready && tracer;
 #endif
 	if (ready)
-		status = profile__run(&opts->profile, tracer, replayer);
+		status = profile__run(&opts->command, tracer, replayer);
 	else
 		lock_out_of_memory();
 

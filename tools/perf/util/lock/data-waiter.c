@@ -46,8 +46,8 @@ int lock_data__selects(struct lock_data *lock, const struct data_sample *sample)
 	const struct lock_opts *opts = lock->opts;
 
 	if (!lock_types__selects(&opts->types, sample->field[1]) ||
-	    !lock_target__has_cpu(&opts->target, sample->cpu) ||
-	    !lock_target__has_task(&opts->target, sample->pid, sample->tid) ||
+	    !profile_target__has_cpu(&opts->target, sample->cpu) ||
+	    !profile_target__has_task(&opts->target, sample->pid, sample->tid) ||
 	    (opts->cgroups && !in_cgroups(lock, sample)))
 		return 0;
 	return opts->locks ? lock_names__selects(lock->rows.names, sample->field[0]) : 1;

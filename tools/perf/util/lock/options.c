@@ -10,7 +10,7 @@
 #include "util/debug.h"
 #include "util/lock/names/names.h"
 #include "util/lock/options.h"
-#include "util/profile/cmd/parse.h"
+#include "util/profile/parse.h"
 #include "util/profile/profile.h"
 #include "util/profile/table.h"
 #include "util/strlist.h"
@@ -26,21 +26,6 @@ int lock_out_of_memory(void)
 {
 	pr_err("Out of memory.\n");
 	return -ENOMEM;
-}
-
-int lock_opts__split(const char *option, const char *list, int (*fn)(const char *word, void *arg),
-		     void *arg)
-{
-	char *commas = strdup(list);
-	int err;
-
-	if (!commas)
-		return lock_out_of_memory();
-
-	strreplace(commas, ' ', ',');
-	err = profile_parse__list(option, commas, fn, arg);
-	free(commas);
-	return err;
 }
 
 static int add_word(const char *word, void *arg)
@@ -111,11 +96,11 @@ static int parse_value(const struct option *option, const char *arg)
 	case 'Y':
 		return lock_types__parse(&opts->types, arg);
 	case 'L':
-		return lock_opts__split("-L", arg, add_lock, opts);
+		return profile_parse__words("-L", arg, add_lock, opts);
 	case 'S':
-		return lock_opts__split("-S", arg, add_word, &opts->functions);
+		return profile_parse__words("-S", arg, add_word, &opts->functions);
 	case 'G':
-		return lock_opts__split("-G", arg, add_word, &opts->cgroups);
+		return profile_parse__words("-G", arg, add_word, &opts->cgroups);
 	case 'J':
 		return profile_parse__list("-J", arg, add_delay, opts);
 	default:
@@ -154,7 +139,7 @@ static int parse_arguments(struct lock_opts *opts, int argc, const char **argv)
 	const struct option options[] = {
 		OPT_BOOLEAN('a', "all-cpus", &opts->target.system_wide,
 			    "trace all tasks, not only the command"),
-		OPT_STRING('C', "cpu", &opts->profile.cpus.list, "cpu",
+		OPT_STRING('C', "cpu", &opts->command.cpus.list, "cpu",
 			   "only waits that begin on these CPUs"),
 		OPT_STRING('p', "pid", &opts->target.pid_list, "pid",
 			   "only these processes and what they start"),
@@ -180,14 +165,14 @@ static int parse_arguments(struct lock_opts *opts, int argc, const char **argv)
 		LOCK_OPTION(0, "max-stack", "n", "frames to keep, from the caller outwards"),
 		LOCK_OPTION(0, "stack-skip", "n", "frames to skip before looking for the caller"),
 		LOCK_OPTION(0, "sample", "n", "time one wait in n, and scale the result"),
-		OPT_STRING('k', "key", &opts->profile.sort, "field",
+		OPT_STRING('k', "key", &opts->command.sort, "field",
 			   "sort by this field (default: wait_total)"),
 		OPT_STRING(0, "vmlinux", &symbol_conf.vmlinux_name, "file",
 			   "take kernel symbols from this image"),
 		OPT_STRING(0, "kallsyms", &symbol_conf.kallsyms_name, "file",
 			   "take kernel symbols from this list"),
 		OPT_BOOLEAN('D', "dump-raw-trace", &dump_trace, "print perf.data's records too"),
-		PROFILE_OPTIONS(&opts->profile),
+		PROFILE_OPTIONS(&opts->command),
 		OPT_GROUP("Examples:\n"
 			  "  perf lock con -ab --duration 5                   who waits?\n"
 			  "  perf lock con -ab --group-by lock,object         for which lock?\n"
@@ -214,12 +199,12 @@ static u32 keys_of_flags(struct lock_opts *opts)
 		keys |= opts->by_owner ? LOCK_KEY(OWNER) : LOCK_KEY(THREAD);
 	/* Scripts count the fields of CSV, so it gets no more than it has always had. */
 	if (opts->by_addr)
-		keys |= opts->profile.separator ? LOCK_KEY(ADDR) : LOCK_NAME_KEYS;
+		keys |= opts->command.separator ? LOCK_KEY(ADDR) : LOCK_NAME_KEYS;
 	if (opts->by_cgroup)
 		keys |= LOCK_KEY(CGROUP);
 
 	if (opts->by_owner && verbose > 0)
-		opts->profile.second_keys = LOCK_KEY(TYPE) | LOCK_KEY(OWNER_STACK);
+		opts->command.second_keys = LOCK_KEY(TYPE) | LOCK_KEY(OWNER_STACK);
 	else if (opts->by_owner)
 		keys |= LOCK_KEY(OWNER);
 	return keys;
@@ -249,9 +234,9 @@ static int check_source(const struct lock_opts *opts)
 
 	for (size_t i = 0; i < ARRAY_SIZE(needs) && !err; i++) {
 		if (needs[i].given && needs[i].live)
-			err = profile_opts__need_bpf(&opts->profile, needs[i].name);
+			err = profile_opts__need_bpf(&opts->command, needs[i].name);
 		else if (needs[i].given)
-			err = profile_opts__need_events(&opts->profile, needs[i].name);
+			err = profile_opts__need_events(&opts->command, needs[i].name);
 	}
 	return err;
 }
@@ -262,7 +247,7 @@ static int check_combinations(const struct lock_opts *opts)
 
 	if (opts->hidden_spin && opts->locks)
 		problem = "A sample does not show its lock: drop -L or --hidden-spin.";
-	else if (opts->hidden_spin && opts->profile.min_time_ns)
+	else if (opts->hidden_spin && opts->command.min_time_ns)
 		problem = "A sample has no length: drop --min-time or --hidden-spin.";
 	else if (opts->hidden_spin && opts->sample)
 		problem = "Waits that --sample skips would look like hidden spinning: drop either.";
@@ -278,8 +263,8 @@ static void derive(struct lock_opts *opts)
 {
 	const u32 tell_locks_apart = LOCK_KEY(TYPE) | LOCK_KEY(CALLER) | LOCK_KEY(STACK) |
 				     LOCK_NAME_KEYS;
-	struct profile_opts *profile = &opts->profile;
-	struct lock_target *target = &opts->target;
+	struct profile_opts *profile = &opts->command;
+	struct profile_target *target = &opts->target;
 	bool plain_text = profile_opts__is_text(profile) && !profile->group_by;
 
 	target->cpus = profile->cpus.list ? &profile->cpus : NULL;
@@ -313,23 +298,24 @@ int lock_opts__parse(struct lock_opts *opts, int argc, const char **argv, const 
 	int err;
 
 	*opts = (struct lock_opts) { .stack_skip = -1 };
-	profile_opts__init(&opts->profile, &lock_schema);
-	opts->profile.output = output;
-	opts->profile.force = force;
+	profile_opts__init(&opts->command, &lock_schema);
+	opts->command.output = output;
+	opts->command.force = force;
 
 	argc = parse_arguments(opts, argc, argv);
-	if (opts->profile.group_by && (opts->by_thread || opts->by_addr || opts->by_cgroup)) {
+	if (opts->command.group_by && (opts->by_thread || opts->by_addr || opts->by_cgroup)) {
 		pr_err("--group-by names all keys. Add thread, addr or cgroup to it in place of\n"
 		       "-t, -l or --lock-cgroup.\n");
 		return -EINVAL;
 	}
 
-	err = profile_opts__finish(&opts->profile, keys_of_flags(opts), argc, argv);
+	err = profile_opts__finish(&opts->command, keys_of_flags(opts), argc, argv);
 	if (err)
 		return err;
 
 	derive(opts);
-	return check_source(opts) ?: check_combinations(opts) ?: lock_target__parse(&opts->target);
+	profile_opts__for_source(&opts->command, &opts->profile);
+	return check_source(opts) ?: check_combinations(opts) ?: profile_target__parse(&opts->target);
 }
 
 void lock_opts__exit(struct lock_opts *opts)
@@ -340,8 +326,8 @@ void lock_opts__exit(struct lock_opts *opts)
 	free(opts->locks);
 	strlist__delete(opts->functions);
 	strlist__delete(opts->cgroups);
-	lock_target__exit(&opts->target);
-	profile_opts__exit(&opts->profile);
+	profile_target__exit(&opts->target);
+	profile_opts__exit(&opts->command);
 }
 
 int lock_opts__explain_empty(const struct lock_opts *opts, struct profile *profile)
@@ -349,14 +335,14 @@ int lock_opts__explain_empty(const struct lock_opts *opts, struct profile *profi
 	char filters[64];
 
 	/* An idle interval is no surprise, and --stuck may be all that was asked for. */
-	if (profile->nr_rows || opts->profile.interval_ms || opts->stuck)
+	if (profile->nr_rows || opts->command.interval_ms || opts->stuck)
 		return 0;
 
 	scnprintf(filters, sizeof(filters), "%s%s%s%s%s%s%s%s",
 		  opts->target.cpus ? " -C" : "", opts->target.pid_list ? " -p" : "",
 		  opts->target.tid_list ? " --tid" : "", opts->cgroups ? " -G" : "",
 		  opts->types.mask ? " -Y" : "", opts->locks ? " -L" : "",
-		  opts->functions ? " -S" : "", opts->profile.min_time_ns ? " --min-time" : "");
+		  opts->functions ? " -S" : "", opts->command.min_time_ns ? " --min-time" : "");
 
 	if (opts->target.only_command) {
 		return profile__note(profile, "No wait%s%s. %s",
@@ -370,7 +356,7 @@ void lock_opts__names(const struct lock_opts *opts, struct lock_names_opts *name
 {
 	*names = (struct lock_names_opts) {
 		.filter	= opts->locks,
-		.live	= opts->profile.source == PROFILE_FROM_BPF,
+		.live	= opts->command.source == PROFILE_FROM_BPF,
 		.symbol	= opts->keys & LOCK_KEY(ADDR),
 		.name	= (opts->keys & LOCK_KEY(LOCK)) || opts->stuck,
 		.object	= (opts->keys & LOCK_KEY(OBJECT)) || opts->stuck,

@@ -4,9 +4,9 @@
 #define PERF_UTIL_LOCK_OPTIONS_H
 
 #include "util/lock/schema.h"
-#include "util/lock/target.h"
 #include "util/lock/types.h"
 #include "util/profile/cmd/command.h"
+#include "util/profile/source/target.h"
 
 #define LOCK_MAX_STACK		127
 #define LOCK_KEY(name)		(1U << LOCK_KEY_##name)
@@ -22,8 +22,9 @@ struct lock_delay_spec {
 };
 
 struct lock_opts {
-	struct profile_opts	profile;
-	struct lock_target	target;
+	struct profile_opts	command;
+	struct profile_source_opts profile;
+	struct profile_target	target;
 	struct lock_types	types;
 	char			*locks;		/* all of -L, joined with commas */
 	struct strlist		*functions;	/* -S */
@@ -66,10 +67,6 @@ int lock_opts__explain_empty(const struct lock_opts *opts, struct profile *profi
 
 /* What the options ask of util/lock/names. */
 void lock_opts__names(const struct lock_opts *opts, struct lock_names_opts *names);
-
-/* profile_parse__list(), but blanks separate words too. */
-int lock_opts__split(const char *option, const char *list, int (*fn)(const char *word, void *arg),
-		     void *arg);
 
 /* Says so, and returns -ENOMEM. */
 int lock_out_of_memory(void);

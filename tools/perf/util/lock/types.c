@@ -4,9 +4,8 @@
 #include <linux/kernel.h>
 #include "util/bpf_skel/lock/flags.h"
 #include "util/debug.h"
-#include "util/lock/options.h"
 #include "util/lock/types.h"
-#include "util/profile/cmd/parse.h"
+#include "util/profile/parse.h"
 
 struct lock_type {
 	const char	*name;
@@ -81,7 +80,7 @@ static int add_type(const char *word, void *arg)
 
 int lock_types__parse(struct lock_types *types, const char *list)
 {
-	return lock_opts__split("-Y", list, add_type, types);
+	return profile_parse__words("-Y", list, add_type, types);
 }
 
 bool lock_types__selects(const struct lock_types *types, u32 flags)

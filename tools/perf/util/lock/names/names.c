@@ -9,8 +9,8 @@
 #include <linux/zalloc.h>
 #include "util/debug.h"
 #include "util/lock/names/internal.h"
-#include "util/profile/cmd/parse.h"
 #include "util/profile/idmap.h"
+#include "util/profile/parse.h"
 #include "util/profile/source/ksyms.h"
 
 const struct lock_globals *lock_names__globals(struct lock_names *names)

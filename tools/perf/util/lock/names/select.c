@@ -9,7 +9,7 @@
 #include "util/lock/names/kernel.h"
 #include "util/lock/names/kmem.h"
 #include "util/lock/names/members.h"
-#include "util/profile/cmd/parse.h"
+#include "util/profile/parse.h"
 
 #define MAX_NAMESAKES	8
 

@@ -47,7 +47,7 @@ static bool selects(void *data, const struct lock_stuck_query *query)
 	if (opts->functions &&
 	    !lock_frames__match(lock->ksyms, query->stack, query->nr_frames, opts->functions))
 		return false;
-	return lock_target__has_cpu(&opts->target, query->cpu) &&
+	return profile_target__has_cpu(&opts->target, query->cpu) &&
 	       lock_types__selects(&opts->types, query->flags) && examine(lock, query, &name);
 }
 

@@ -7,10 +7,9 @@
 #include <sys/types.h>
 #include <linux/types.h>
 #include "util/profile/profile.h"
-#include "util/profile/source/cpus.h"
+#include "util/profile/source/source.h"
 
 #define PROFILE_MAX_FIELDS	24
-#define PROFILE_DEFAULT_ROWS	16384
 #define PROFILE_HIST_ROWS	4096	/* the default where each has a histogram */
 #define PROFILE_MAX_ROWS	(1 << 22)
 
@@ -18,13 +17,6 @@ struct option;
 struct profile_field;
 struct profile_format;
 struct profile_input;
-struct profile_run;
-
-enum profile_source {
-	PROFILE_FROM_BPF,
-	PROFILE_FROM_PERF_DATA,
-	PROFILE_FROM_SAVED,
-};
 
 struct profile_fields {
 	const struct profile_field	*at[PROFILE_MAX_FIELDS];
@@ -132,51 +124,10 @@ void profile_opts__exit(struct profile_opts *opts);
 /* After finish: refuse @option ("-L") if the source is a saved profile, or is not BPF. */
 int profile_opts__need_events(const struct profile_opts *opts, const char *option);
 int profile_opts__need_bpf(const struct profile_opts *opts, const char *option);
+/* What the sources get to see of the options. */
+void profile_opts__for_source(const struct profile_opts *opts, struct profile_source_opts *source);
 /* Whether the format is text or CSV. */
 bool profile_opts__is_text(const struct profile_opts *opts);
-
-/* A live source.  The functions return 0 or a negative errno, having said why. */
-struct profile_bpf_source {
-	/* Load and attach.  @workload is the command's process, not yet let go, or -1. */
-	int (*start)(struct profile_bpf_source *tracer, pid_t workload);
-	/* Called ten times a second.  Returns 1 when there is nothing left to trace. */
-	int (*poll)(struct profile_bpf_source *tracer);
-	/* The number of events so far, for the progress line. */
-	u64 (*count)(struct profile_bpf_source *tracer);
-	/* Move what happened since the last call into @profile; if @last, stop first. */
-	int (*read)(struct profile_bpf_source *tracer, struct profile *profile, bool last);
-	/* When start() began tracing or read() drew the line, by profile_clock__now(). */
-	u64 boundary_ns;
-};
-
-/* A source that reads perf.data, with the same rule for errors. */
-struct profile_data_source {
-	/*
-	 * Read @path ("-" is a pipe) into profile_run__profile(), calling
-	 * profile_run__advance() before each sample.  Add what is still open
-	 * before returning.
-	 */
-	int (*replay)(struct profile_data_source *replayer, const char *path,
-		      struct profile_run *run);
-	/* Optional: an interval ends at @time_ns; add what is held back or pending. */
-	int (*boundary)(struct profile_data_source *replayer, struct profile *profile, u64 time_ns);
-};
-
-/* The same table from start to end; it is emptied after each interval. */
-struct profile *profile_run__profile(struct profile_run *run);
-/*
- * The recording has reached @time_ns: print the intervals that end by then.
- * The first and the last call give the profile its start and its duration.
- * Returns 1 once --duration is over: ignore this sample and all later ones.
- */
-int profile_run__advance(struct profile_run *run, u64 time_ns);
-/* Where the profile ends so far, on the source's clock. */
-u64 profile_run__now(const struct profile_run *run);
-/* @time_ns was @wall_ns.  Without this, the last sample is taken to be as old as the file. */
-void profile_run__set_clock(struct profile_run *run, u64 time_ns, u64 wall_ns);
-/* For -C: the recorded machine has @nr CPUs, or 0 if that is not known; a sample is from @cpu. */
-int profile_run__set_cpus(struct profile_run *run, int nr);
-void profile_run__saw_cpu(struct profile_run *run, int cpu);
 
 /*
  * Fill the table from the source that the options name, and print it.  @tracer

@@ -11,9 +11,9 @@
 #include <linux/zalloc.h>
 #include <subcmd/parse-options.h>
 #include "util/debug.h"
-#include "util/profile/cmd/descriptors.h"
-#include "util/profile/cmd/parse.h"
+#include "util/profile/descriptors.h"
 #include "util/profile/format/view.h"
+#include "util/profile/parse.h"
 #include "util/profile/source/saved/input.h"
 #include "util/util.h"
 
@@ -367,4 +367,25 @@ int profile_opts__finish(struct profile_opts *opts, u32 keys, int argc, const ch
 	if (!err && opts->has_duration)
 		err = profile_opts__need_events(opts, "--duration");
 	return err ?: choose_keys(opts, keys);
+}
+
+void profile_opts__for_source(const struct profile_opts *opts, struct profile_source_opts *source)
+{
+	*source = (struct profile_source_opts) {
+		.source = opts->source,
+		.cpus = opts->cpus,
+		.keys = opts->keys,
+		.second_keys = opts->second_keys,
+		.parts = opts->parts,
+		.max_rows = opts->max_rows,
+		.interval_ms = opts->interval_ms,
+		.min_time_ns = opts->min_time_ns,
+		.duration_ns = opts->duration_ns,
+		.has_duration = opts->has_duration,
+		.group_by = opts->group_by,
+		.needs_hist = opts->needs_hist,
+		.needs_stacks = opts->needs_stacks,
+		.force = opts->force,
+		.all_parts = !profile_opts__is_text(opts),
+	};
 }

@@ -13,9 +13,9 @@
 #include <linux/magic.h>
 #include <linux/zalloc.h>
 #include "util/debug.h"
-#include "util/profile/cmd/descriptors.h"
 #include "util/profile/cmd/output.h"
 #include "util/profile/cmd/stream.h"
+#include "util/profile/descriptors.h"
 
 /* The kernel's MAXSYMLINKS */
 #define MAX_LINKS	40

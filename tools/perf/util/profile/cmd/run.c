@@ -9,8 +9,8 @@
 #include <linux/kernel.h>
 #include <linux/time64.h>
 #include "util/debug.h"
-#include "util/profile/cmd/descriptors.h"
 #include "util/profile/cmd/report.h"
+#include "util/profile/descriptors.h"
 #include "util/profile/source/saved/input.h"
 
 /* A damaged time stamp must not turn into years of empty intervals. */

@@ -13,10 +13,10 @@
 #include <perf/cpumap.h>
 #include "util/cpumap.h"
 #include "util/debug.h"
-#include "util/profile/cmd/descriptors.h"
 #include "util/profile/cmd/report.h"
 #include "util/profile/cmd/stream.h"
 #include "util/profile/cmd/workload.h"
+#include "util/profile/descriptors.h"
 #include "util/profile/source/clock.h"
 
 #define POLL_NS		(100ULL * NSEC_PER_MSEC)

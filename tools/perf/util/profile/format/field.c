@@ -4,8 +4,8 @@
 #include <math.h>
 #include <string.h>
 #include <linux/kernel.h>
-#include "util/profile/cmd/parse.h"
 #include "util/profile/format/view.h"
+#include "util/profile/parse.h"
 
 static const struct profile_field common_fields[] = {
 	{ .name = "p50", .header = "p50", .metric = PROFILE_P50, .width = 13 },

@@ -5,8 +5,8 @@
 #include <linux/ctype.h>
 #include <linux/kernel.h>
 #include "util/debug.h"
-#include "util/profile/cmd/parse.h"
 #include "util/profile/escape.h"
+#include "util/profile/parse.h"
 #include "util/profile/profile.h"
 #include "util/profile/source/cpus.h"
 

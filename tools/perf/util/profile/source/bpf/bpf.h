@@ -21,7 +21,7 @@
 struct bpf_map;
 struct profile_bpf;
 struct ksyms;
-struct profile_opts;
+struct profile_source_opts;
 
 struct profile_bpf_setup {
 	struct bpf_object_skeleton	*skeleton;
@@ -35,7 +35,7 @@ struct profile_bpf_setup {
 };
 
 struct profile_bpf *profile_bpf__new(const struct profile_bpf_setup *setup,
-				     const struct profile_opts *opts);
+				     const struct profile_source_opts *opts);
 void profile_bpf__delete(struct profile_bpf *bpf);
 
 /* Make a slot table for @nr keys with its values in @values; with @nr 0, neither exists. */

@@ -10,9 +10,9 @@
 #include <asm/barrier.h>
 #include <linux/kernel.h>
 #include "util/debug.h"
-#include "util/profile/cmd/command.h"
 #include "util/profile/source/bpf/internal.h"
 #include "util/profile/source/frames.h"
+#include "util/profile/source/source.h"
 
 /* Intervals for which a moved blob that no row refers to is kept */
 #define GRACE_INTERVALS	2

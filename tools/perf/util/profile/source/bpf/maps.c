@@ -10,8 +10,8 @@
 #include <linux/string.h>
 #include <linux/zalloc.h>
 #include "util/debug.h"
-#include "util/profile/cmd/command.h"
 #include "util/profile/source/bpf/internal.h"
+#include "util/profile/source/source.h"
 
 /* Hot cells for each CPU, when each has a histogram of 1,280 bytes */
 #define HOT_WITH_HIST		256
@@ -34,7 +34,7 @@ static void size_map(struct bpf_map *map, u32 entries)
 }
 
 struct profile_bpf *profile_bpf__new(const struct profile_bpf_setup *setup,
-				     const struct profile_opts *opts)
+				     const struct profile_source_opts *opts)
 {
 	struct profile_config *config = setup->config;
 	int nr_cpus = libbpf_num_possible_cpus();

@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <linux/kernel.h>
 #include "util/debug.h"
-#include "util/profile/cmd/descriptors.h"
+#include "util/profile/descriptors.h"
 #include "util/profile/source/saved/input.h"
 
 #define MAX_FILE_SIZE	((size_t)PROFILE_MAX_FILE_MB << 20)

@@ -6,7 +6,7 @@
 #include <unistd.h>
 #include <sys/resource.h>
 #include "util/debug.h"
-#include "util/profile/cmd/descriptors.h"
+#include "util/profile/descriptors.h"
 #include "util/rlimit.h"
 
 /* An O_PATH descriptor can be neither read nor written, just as a closed one. */

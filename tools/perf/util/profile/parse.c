@@ -10,8 +10,9 @@
 #include <linux/time64.h>
 #include "util/debug.h"
 #include "util/levenshtein.h"
-#include "util/profile/cmd/parse.h"
 #include "util/profile/escape.h"
+#include "util/profile/parse.h"
+#include "util/profile/table.h"
 
 #define SHOWN_LEN	80
 
@@ -125,6 +126,20 @@ int profile_parse__list(const char *option, const char *text,
 		       option);
 		return -EINVAL;
 	}
+	return err;
+}
+
+int profile_parse__words(const char *option, const char *text,
+			 int (*fn)(const char *word, void *arg), void *arg)
+{
+	char *commas = strdup(text);
+	int err;
+
+	if (!commas)
+		return profile__no_memory();
+	strreplace(commas, ' ', ',');
+	err = profile_parse__list(option, commas, fn, arg);
+	free(commas);
 	return err;
 }
 

@@ -6,41 +6,42 @@
 #include <unistd.h>
 #include <linux/types.h>
 #include <linux/zalloc.h>
-#include "util/bpf_skel/lock_data.h"
 #include "util/cpumap.h"
 #include "util/debug.h"
-#include "util/lock/options.h"
-#include "util/lock/target.h"
-#include "util/profile/cmd/parse.h"
+#include "util/profile/parse.h"
 #include "util/profile/source/cpus.h"
+#include "util/profile/source/target.h"
+#include "util/profile/table.h"
 
 /* The same on all architectures but alpha and mips; perf's own unistd.h lacks it. */
 #define SYSCALL_PIDFD_OPEN	434
+/* The kernel's bound on kernel.pid_max */
+#define PID_MAX_LIMIT		(4 * 1024 * 1024)
 
-static const char *task_option(const struct lock_target *target)
+static const char *task_option(const struct profile_target *target)
 {
 	return target->tid_list ? "--tid" : "-p";
 }
 
 static int add_task(const char *word, void *arg)
 {
-	struct lock_target *target = arg;
-	struct lock_task *tasks;
+	struct profile_target *target = arg;
+	struct profile_task *tasks;
 	u64 id;
 
-	if (profile_parse__number(task_option(target), word, 1, LOCK_MAX_PIDS - 1, &id))
+	if (profile_parse__number(task_option(target), word, 1, PID_MAX_LIMIT - 1, &id))
 		return -EINVAL;
 
 	tasks = realloc(target->tasks, (target->nr_tasks + 1) * sizeof(*tasks));
 	if (!tasks)
-		return lock_out_of_memory();
+		return profile__no_memory();
 
-	tasks[target->nr_tasks++] = (struct lock_task) { .id = id, .pidfd = -1 };
+	tasks[target->nr_tasks++] = (struct profile_task) { .id = id, .pidfd = -1 };
 	target->tasks = tasks;
 	return 0;
 }
 
-int lock_target__parse(struct lock_target *target)
+int profile_target__parse(struct profile_target *target)
 {
 	const char *tasks = target->tid_list ?: target->pid_list;
 
@@ -49,10 +50,10 @@ int lock_target__parse(struct lock_target *target)
 		return -EINVAL;
 	}
 
-	return tasks ? lock_opts__split(task_option(target), tasks, add_task, target) : 0;
+	return tasks ? profile_parse__words(task_option(target), tasks, add_task, target) : 0;
 }
 
-void lock_target__exit(struct lock_target *target)
+void profile_target__exit(struct profile_target *target)
 {
 	for (unsigned int i = 0; i < target->nr_tasks; i++) {
 		if (target->tasks[i].pidfd >= 0)
@@ -61,12 +62,12 @@ void lock_target__exit(struct lock_target *target)
 	zfree(&target->tasks);
 }
 
-bool lock_target__has_cpu(const struct lock_target *target, int cpu)
+bool profile_target__has_cpu(const struct profile_target *target, int cpu)
 {
 	return !target->cpus || profile_cpus__has(target->cpus, cpu);
 }
 
-bool lock_target__has_task(const struct lock_target *target, pid_t pid, pid_t tid)
+bool profile_target__has_task(const struct profile_target *target, pid_t pid, pid_t tid)
 {
 	for (unsigned int i = 0; i < target->nr_tasks; i++) {
 		if (target->tasks[i].id == (target->tid_list ? tid : pid))
@@ -80,7 +81,7 @@ static bool exists(pid_t id)
 	return !kill(id, 0) || errno != ESRCH;
 }
 
-int lock_target__watch(struct lock_target *target)
+int profile_target__watch(struct profile_target *target)
 {
 	int nr_cpus = cpu__max_cpu().cpu;
 
@@ -91,7 +92,7 @@ int lock_target__watch(struct lock_target *target)
 	}
 
 	for (unsigned int i = 0; i < target->nr_tasks; i++) {
-		struct lock_task *task = &target->tasks[i];
+		struct profile_task *task = &target->tasks[i];
 		int err = 0;
 
 		/* Unlike kill(), a pidfd knows that a zombie has exited. */
@@ -114,7 +115,7 @@ int lock_target__watch(struct lock_target *target)
 	return 0;
 }
 
-bool lock_target__gone(const struct lock_target *target)
+bool profile_target__gone(const struct profile_target *target)
 {
 	for (unsigned int i = 0; i < target->nr_tasks; i++) {
 		struct pollfd exited = { .fd = target->tasks[i].pidfd, .events = POLLIN };

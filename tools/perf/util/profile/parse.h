@@ -3,8 +3,8 @@
  * Option values as people type them.  @option ("--min-time") is for the error,
  * which these functions print before they return -EINVAL.
  */
-#ifndef PERF_UTIL_PROFILE_CMD_PARSE_H
-#define PERF_UTIL_PROFILE_CMD_PARSE_H
+#ifndef PERF_UTIL_PROFILE_PARSE_H
+#define PERF_UTIL_PROFILE_PARSE_H
 
 #include <stddef.h>
 #include <linux/types.h>
@@ -20,6 +20,9 @@ int profile_parse__number(const char *option, const char *text, u64 min, u64 max
  */
 int profile_parse__list(const char *option, const char *text,
 			int (*fn)(const char *word, void *arg), void *arg);
+/* The same, but a blank separates words as a comma does. */
+int profile_parse__words(const char *option, const char *text,
+			 int (*fn)(const char *word, void *arg), void *arg);
 
 /*
  * The index of @word among @nr names, in any case and with '-' for '_'.  The
@@ -44,4 +47,4 @@ void profile_near__offer(struct profile_near *near, const char *name);
 /* " Did you mean 'a' or 'b'?", or "" if nothing was near. */
 const char *profile_near__hint(struct profile_near *near);
 
-#endif /* PERF_UTIL_PROFILE_CMD_PARSE_H */
+#endif /* PERF_UTIL_PROFILE_PARSE_H */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The process's file descriptors.  These functions say why they fail, and return -errno. */
-#ifndef PERF_UTIL_PROFILE_CMD_DESCRIPTORS_H
-#define PERF_UTIL_PROFILE_CMD_DESCRIPTORS_H
+#ifndef PERF_UTIL_PROFILE_DESCRIPTORS_H
+#define PERF_UTIL_PROFILE_DESCRIPTORS_H
 
 #include <stdbool.h>
 
@@ -15,4 +15,4 @@ bool profile_fds__is_closed(int fd);
 /* Make sure that @needed more files can be opened, and if the limit can be raised, @wanted. */
 int profile_fds__reserve(unsigned int needed, unsigned int wanted);
 
-#endif /* PERF_UTIL_PROFILE_CMD_DESCRIPTORS_H */
+#endif /* PERF_UTIL_PROFILE_DESCRIPTORS_H */
