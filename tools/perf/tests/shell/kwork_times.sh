@@ -4,8 +4,8 @@
 
 # shellcheck source=lib/kwait.sh
 . "$(dirname "$0")/lib/kwait.sh"
-# shellcheck source=lib/kwork.sh
-. "$(dirname "$0")/lib/kwork.sh"
+# shellcheck source=lib/kwait_kwork.sh
+. "$(dirname "$0")/lib/kwait_kwork.sh"
 need_tracefs
 
 check_ok "trace" perf kwork report -b --format json --output "$tmp/report" -- \

@@ -5,8 +5,8 @@
 # shellcheck disable=SC2016 # jq has variables too
 # shellcheck source=lib/kwait_guest.sh
 . "${0%/*}/lib/kwait_guest.sh"
-# shellcheck source=lib/kwork.sh
-. "${0%/*}/lib/kwork.sh"
+# shellcheck source=lib/kwait_kwork.sh
+. "${0%/*}/lib/kwait_kwork.sh"
 
 items='["late", "throttled", "requeued"]'
 if kernel_has WQ_BH; then
