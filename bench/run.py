@@ -9,9 +9,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from kwaitbench import costs, kernel, reports
-from kwaitbench.case import PEERS, Bench, Case, Failure
-from kwaitbench.result import HEADER
+from lib import costs, kernel, reports
+from lib.case import PEERS, Bench, Case, Failure
+from lib.result import HEADER
 
 CASES: list[Case] = costs.CASES + reports.CASES
 

@@ -5,7 +5,7 @@
 ## CASES=... RUNS=N      what "make bench" measures, and how often (bench/run.py --help)
 .PHONY: bench bench-peers
 
-build/floor.bpf.o: bench/floor.bpf.c | all
+build/floor.bpf.o: bench/peers/floor.bpf.c | all
 	@clang -g -O2 -Wall -Werror --target=bpf -I$(OBJ)/libbpf/include \
 		-idirafter /usr/include/$$(gcc -dumpmachine) -c $< -o $@
 

@@ -36,7 +36,7 @@ test-64-cpus: all guest-tools ## check names and memory in a guest with 64 CPUs 
 	@testing/run-plan $(TREE)/perf 64-cpus
 
 arm64: guest-tools ## cross-build perf, as build/BASE-arm64/perf
-	@testing/fetch-arm64-root >/dev/null
+	@testing/qemu/fetch-arm64-root >/dev/null
 	@$(MAKE) FLAVOR=arm64 all
 
 test-arm64: arm64 ## run tests in an arm64 guest

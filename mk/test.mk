@@ -12,7 +12,8 @@ TEST_PACKAGES := jq bpftool util-linux bsdutils mount procps zstd
 # perf mounts tracefs when it needs it; that must not outlast the tests.
 private = $(if $(filter 0,$(shell id -u)),unshare --mount --propagation private)
 
-.PHONY: test test-quick test-perf test-mainline test-upstream test-sanitized test-scripts
+.PHONY: test test-quick test-perf test-mainline test-upstream test-sanitized
+.PHONY: test-newer-data test-scripts
 
 test: all ## all tests: both bases, sanitizers, guests (needs root)
 	@scripts/run-steps.sh test-perf $(QUICK_STEPS) test-sanitized test-mainline test-upstream \
@@ -37,6 +38,12 @@ test-sanitized: ## the unit tests and the perf.data paths under ASan and UBSan
 	$(call need,$(TEST_PACKAGES))
 	@$(MAKE) FLAVOR=asan all
 	@$(private) scripts/sanitized-test.sh build/$(base_name)-asan/perf $(SANITIZED_TESTS)
+
+TEST_STEPS += test-newer-data
+test-newer-data: all ## read what the mainline base's perf records
+	@$(MAKE) BASE=mainline LINUX= all
+	@KWAIT_RECORDERS=$(CURDIR)/build/mainline/perf $(private) scripts/perf-test.sh $(TREE)/perf \
+		'in each form of perf.data'
 
 QUICK_STEPS += test-scripts
 test-scripts: base

@@ -6,7 +6,7 @@ import re
 import sys
 from pathlib import Path
 
-from kwait.layers import ROOT
+from patchlib.layers import ROOT
 
 COMMAND = re.compile(r"^cmd_\S+ := (.* -c -o \S+) (\S+\.c)$", re.M)
 

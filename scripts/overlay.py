@@ -10,8 +10,8 @@ import shutil
 import sys
 from pathlib import Path
 
-from kwait import Misfit, hooks
-from kwait.layers import ROOT, Change, Content, changes, read, write
+from patchlib import Misfit, hooks
+from patchlib.layers import ROOT, Change, Content, changes, read, write
 
 
 def digest(content: Content | None) -> str:

@@ -11,9 +11,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from kwait import Misfit
-from kwait.layers import ROOT, changes, read, write
-from kwait.manifest import Manifest
+from patchlib import Misfit
+from patchlib.layers import ROOT, changes, read, write
+from patchlib.manifest import Manifest
 
 
 def author() -> dict[str, str]:

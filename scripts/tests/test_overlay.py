@@ -5,7 +5,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from kwait import Misfit, drop, hooks
+from patchlib import Misfit, drop, hooks
 from overlay import Tree
 
 SOURCE = """\

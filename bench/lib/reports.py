@@ -20,8 +20,6 @@ ROWS = 100_000
 WAITS = 1_000_000
 RECORDING_TRIES = 8
 MANY_CPUS = 64
-GUEST_BOOTS = 5
-EMULATOR_FAULT = 123  # the status of testing/guest when QEMU is at fault
 # perf may close a descriptor meanwhile, which is no failure.
 SHOW_DESCRIPTORS = ["sh", "-c", "cat /proc/$PPID/fdinfo/* || true"]
 
@@ -70,14 +68,9 @@ def memory(bench: Bench) -> Iterator[Result]:
         yield Result("MiB", [bpf_mib(bench.ours(arguments))], f"({arguments})", at_most=16 + max(cpus - 2, 0))
 
 
-def guest_bpf_mib(bench: Bench, cpus: int, boots: int = GUEST_BOOTS) -> float:
-    try:
-        return bpf_mib([bench.top / "testing/guest", "--perf", bench.perf, "--cpus", str(cpus), "6.12",
-                        "perf", "lock", "con", "-ab"])
-    except Failure as failure:
-        if failure.status != EMULATOR_FAULT or boots == 1:
-            raise
-        return guest_bpf_mib(bench, cpus, boots - 1)
+def guest_bpf_mib(bench: Bench, cpus: int) -> float:
+    return bpf_mib([bench.top / "testing/qemu/retry", bench.top / "testing/guest",
+                    "--perf", bench.perf, "--cpus", str(cpus), "6.12", "perf", "lock", "con", "-ab"])
 
 
 def memory_per_cpu(bench: Bench) -> Iterator[Result]:

@@ -20,10 +20,6 @@ T = TypeVar("T")
 class Failure(Exception):
     """Something did not run, so there is no figure."""
 
-    def __init__(self, message: str, status: int | None = None):
-        super().__init__(message)
-        self.status = status
-
 
 def last_line(text: str) -> str:
     return (text.strip().splitlines() or ["no message"])[-1][:150]
@@ -36,8 +32,7 @@ def output_of(command: Command) -> str:
     except OSError as error:
         raise Failure(str(error)) from error
     if done.returncode != 0:
-        raise Failure(f"{' '.join(map(str, command))}: status {done.returncode}: {last_line(done.stderr)}",
-                      done.returncode)
+        raise Failure(f"{' '.join(map(str, command))}: status {done.returncode}: {last_line(done.stderr)}")
     return done.stdout
 
 

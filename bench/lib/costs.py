@@ -75,8 +75,8 @@ def shares(costs: list[Cost]) -> Iterator[Result]:
 
 def other_tracer(bench: Bench, name: str) -> Command:
     if name == "floor":
-        return [sys.executable, bench.top / "bench/attach.py", bench.top / "build/floor.bpf.o"]
-    return ["bpftrace", bench.top / "bench/contention.bt"] if name == "bpftrace" else [name]
+        return [sys.executable, bench.top / "bench/peers/attach.py", bench.top / "build/floor.bpf.o"]
+    return ["bpftrace", bench.top / "bench/peers/contention.bt"] if name == "bpftrace" else [name]
 
 
 def bpf_time(arguments: str, load: Load, bars: dict[str, float | None], others: tuple[str, ...] = (),

@@ -4,7 +4,7 @@
 # Shared by the scripts that prepare and start guests: the cache, and packages
 # of any Debian suite and architecture, unpacked but never installed.
 
-top=$(realpath "$(dirname "${BASH_SOURCE[0]}")/..")
+top=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")
 cache=$(realpath -m "${GUEST_CACHE:-$top/build/guests}")
 PATH=$PATH:/usr/sbin:/sbin
 
