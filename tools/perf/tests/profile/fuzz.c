@@ -68,6 +68,7 @@ static int drop(struct profile *profile, void *arg __maybe_unused)
 static void print(struct profile *profile, const char *format, const struct profile *base,
 		  bool csv)
 {
+	struct profile_print_opts print_opts;
 	struct profile_opts opts;
 	char *text = NULL;
 	size_t len = 0;
@@ -81,8 +82,10 @@ static void print(struct profile *profile, const char *format, const struct prof
 		opts.separator = csv ? "," : NULL;
 		opts.hist = true;
 	}
-	if (profile_opts__finish(&opts, profile->keys, 0, NULL) ||
-	    profile__render(&opts, profile, base, &text, &len))
+	if (profile_opts__finish(&opts, profile->keys, 0, NULL))
+		abort();
+	print_opts = profile_opts__print(&opts);
+	if (profile__render(&print_opts, profile, base, &text, &len))
 		abort();
 	/* Whatever we write, we must be able to read. */
 	if (!strcmp(format, "json") &&

@@ -86,12 +86,12 @@ int rig__add_wait(struct profile *profile, const struct rig_wait *wait)
 	};
 	struct profile_stat stat = {
 		.count = 1, .total_ns = wait->ns, .min_ns = wait->ns, .max_ns = wait->ns,
-		.part_ns[PROFILE_SPIN] = wait->ns / 4,
+		.part_ns[LOCK_TIME_SPIN] = wait->ns / 4,
 		.worst = { .start_ns = wait->start_ns, .tid = 100 + wait->thread },
 	};
 
 	scnprintf(stat.worst.comm, sizeof(stat.worst.comm), "worker%u", wait->thread);
-	profile__measure(profile, PROFILE_SPIN);
+	profile__measure(profile, LOCK_TIME_SPIN);
 	return profile__add_event(profile, key, &stat);
 }
 
@@ -124,8 +124,11 @@ char *rig__print(struct profile *profile, const char *args)
 	char *text = NULL;
 	size_t len;
 
-	if (!rig_command__init(&command, args, profile->keys))
-		profile__render(&command.opts, profile, NULL, &text, &len);
+	if (!rig_command__init(&command, args, profile->keys)) {
+		struct profile_print_opts print = profile_opts__print(&command.opts);
+
+		profile__render(&print, profile, NULL, &text, &len);
+	}
 	profile_opts__exit(&command.opts);
 	quiet = was_quiet;
 	return text;

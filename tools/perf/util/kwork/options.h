@@ -43,9 +43,9 @@ static inline bool kwork_opts__has_origin(const struct kwork_opts *opts)
 	       kwork_opts__has_key(opts, KWORK_KEY_QUEUE_STACK);
 }
 
-static inline enum profile_part kwork_opts__part(const struct kwork_opts *opts)
+static inline enum kwork_time kwork_opts__part(const struct kwork_opts *opts)
 {
-	return opts->latency ? PROFILE_THROTTLED : PROFILE_NET;
+	return opts->latency ? KWORK_TIME_THROTTLED : KWORK_TIME_NET;
 }
 
 /* Whether -F or the sort names that part. */

@@ -8,9 +8,7 @@
 #include "util/debug.h"
 #include "util/kwork/name.h"
 #include "util/kwork/schema.h"
-#include "util/profile/cmd/command.h"
 #include "util/profile/escape.h"
-#include "util/profile/schema.h"
 
 #define NAME_WIDTH		30
 #define TIME_WIDTH		13
@@ -46,6 +44,11 @@ static const struct profile_member kwork_members[KWORK_NR_MEMBERS] = {
 	[KWORK_M_QUEUER_PID]	= MEMBER("queuer_pid", PROFILE_NUMBER, KWORK_KEY_QUEUER),
 	[KWORK_M_QUEUE_STACK]	= MEMBER("queue_stack", PROFILE_STACK, KWORK_KEY_QUEUE_STACK),
 	[KWORK_M_ITEM]		= MEMBER("item", PROFILE_ADDRESS, KWORK_KEY_ITEM),
+};
+
+static const struct profile_part kwork_parts[KWORK_NR_TIMES] = {
+	[KWORK_TIME_THROTTLED]	= { .name = "throttled_ns" },
+	[KWORK_TIME_NET]	= { .name = "net_ns" },
 };
 
 static const struct profile_member kwork_pending_members[KWORK_NR_PENDING_MEMBERS] = {
@@ -120,7 +123,7 @@ static const struct profile_field kwork_report_fields[] = {
 	FIELD("max", "Max runtime", PROFILE_MAX, TIME_WIDTH),
 	FIELD("max_start", "Max runtime start", PROFILE_WORST_START, STAMP_WIDTH),
 	FIELD("max_end", "Max runtime end", PROFILE_WORST_END, STAMP_WIDTH),
-	PART("net", "Net runtime", PROFILE_NET),
+	PART("net", "Net runtime", KWORK_TIME_NET),
 	FIELD("id", NULL, PROFILE_KEY_ORDER, 0),
 	FIELD("tid", NULL, PROFILE_KEY_ORDER, 0),
 	FIELD("rate", NULL, PROFILE_TOTAL, 0),
@@ -134,7 +137,7 @@ static const struct profile_field kwork_latency_fields[] = {
 	FIELD("max", "Max delay", PROFILE_MAX, TIME_WIDTH),
 	FIELD("max_start", "Max delay start", PROFILE_WORST_START, STAMP_WIDTH),
 	FIELD("max_end", "Max delay end", PROFILE_WORST_END, STAMP_WIDTH),
-	PART("throttled", "Throttled", PROFILE_THROTTLED),
+	PART("throttled", "Throttled", KWORK_TIME_THROTTLED),
 	FIELD("runtime", NULL, PROFILE_TOTAL, 0),
 	FIELD("id", NULL, PROFILE_KEY_ORDER, 0),
 	FIELD("tid", NULL, PROFILE_KEY_ORDER, 0),
@@ -190,7 +193,7 @@ const struct profile_list_type kwork_pending_list = {
 
 static const struct profile_list_type *const kwork_lists[] = { &kwork_pending_list };
 
-static u32 kwork_schema__stack_keys(const struct profile_opts *opts __maybe_unused)
+static u32 kwork_schema__stack_keys(u32 keys __maybe_unused)
 {
 	return PROFILE_KEY(KWORK_KEY_QUEUE_STACK);
 }
@@ -213,17 +216,14 @@ static void kwork_schema__report_summary(FILE *out, const struct profile_stat *s
 
 #define KWORK_SCHEMA(_fields)								\
 	.style		= PROFILE_BOXED,						\
-	.keys		= kwork_keys,							\
-	.nr_keys	= KWORK_NR_KEYS,						\
-	.members	= kwork_members,						\
-	.nr_members	= KWORK_NR_MEMBERS,						\
-	.fields		= _fields,							\
-	.nr_fields	= ARRAY_SIZE(_fields),						\
-	.columns	= kwork_columns,						\
-	.nr_columns	= ARRAY_SIZE(kwork_columns),					\
-	.lists		= kwork_lists,							\
-	.nr_lists	= ARRAY_SIZE(kwork_lists),					\
+	PROFILE_SCHEMA_ARRAY(keys, kwork_keys, PROFILE_MAX_KEYS),			\
+	PROFILE_SCHEMA_ARRAY(members, kwork_members, PROFILE_MAX_MEMBERS),		\
+	PROFILE_SCHEMA_ARRAY(parts, kwork_parts, PROFILE_MAX_PARTS),			\
+	PROFILE_SCHEMA_ARRAY(fields, _fields, PROFILE_MAX_OWN_FIELDS),			\
+	PROFILE_SCHEMA_ARRAY(columns, kwork_columns, PROFILE_MAX_COLUMNS),		\
+	PROFILE_SCHEMA_ARRAY(lists, kwork_lists, PROFILE_MAX_LISTS),			\
 	.default_keys	= PROFILE_KEY(KWORK_KEY_NAME) | PROFILE_KEY(KWORK_KEY_CPU),	\
+	.sort_option	= "-s",								\
 	.stack_keys	= kwork_schema__stack_keys
 
 const struct profile_schema kwork_report_schema = {

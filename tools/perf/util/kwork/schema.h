@@ -3,6 +3,8 @@
 #ifndef PERF_UTIL_KWORK_SCHEMA_H
 #define PERF_UTIL_KWORK_SCHEMA_H
 
+#include "util/profile/schema.h"
+
 enum kwork_key_id {
 	KWORK_KEY_QUEUER,
 	KWORK_KEY_QUEUE_STACK,
@@ -23,6 +25,13 @@ enum kwork_member {
 	KWORK_M_QUEUE_STACK,
 	KWORK_M_ITEM,
 	KWORK_NR_MEMBERS,
+};
+
+/* Indexes of profile_stat.part_ns[]. */
+enum kwork_time {
+	KWORK_TIME_THROTTLED,	/* latency: held back by the workqueue's max_active */
+	KWORK_TIME_NET,		/* report: see "net" in perf-kwork(1) */
+	KWORK_NR_TIMES,
 };
 
 enum kwork_pending_member {

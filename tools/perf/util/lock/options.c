@@ -278,7 +278,7 @@ static void derive(struct lock_opts *opts)
 	opts->keys = profile->keys | profile->second_keys;
 	opts->share_rows = opts->keys & LOCK_OWNER_KEYS;
 	opts->whole_rows = !(profile->keys & LOCK_OWNER_KEYS);
-	opts->owners = opts->share_rows || (profile->parts & (1U << PROFILE_HOLD));
+	opts->owners = opts->share_rows || (profile->parts & (1U << LOCK_TIME_HOLD));
 	opts->exclusive = !(profile->keys & tell_locks_apart);
 	opts->shown_depth = opts->max_stack ?: plain_text ? SHORT_STACK : LONG_STACK;
 	opts->other_depth = opts->max_stack ?: LONG_STACK;

@@ -262,10 +262,10 @@ int lock_rows__name(struct lock_rows *rows, struct profile *table, u32 keys,
 
 void lock_stat__set_parts(struct profile_stat *stat, const u64 *part_ns)
 {
-	stat->part_ns[PROFILE_SPIN] = part_ns[LOCK_PART_SPIN];
-	stat->part_ns[PROFILE_SLEEP] = stat->total_ns - part_ns[LOCK_PART_SPIN];
-	stat->part_ns[PROFILE_HIDDEN_SPIN] = part_ns[LOCK_PART_HIDDEN];
-	stat->part_ns[PROFILE_HOLD] = part_ns[LOCK_PART_HOLD];
+	stat->part_ns[LOCK_TIME_SPIN] = part_ns[LOCK_PART_SPIN];
+	stat->part_ns[LOCK_TIME_SLEEP] = stat->total_ns - part_ns[LOCK_PART_SPIN];
+	stat->part_ns[LOCK_TIME_HIDDEN_SPIN] = part_ns[LOCK_PART_HIDDEN];
+	stat->part_ns[LOCK_TIME_HOLD] = part_ns[LOCK_PART_HOLD];
 }
 
 int lock_rows__lose(struct profile *profile, enum lock_lost reason, u64 count)
@@ -290,12 +290,12 @@ int lock_rows__annotate(struct lock_rows *rows, struct profile *profile)
 	const char *note;
 
 	for (size_t i = 0; i < ARRAY_SIZE(tables) && tables[i]; i++) {
-		profile__measure(tables[i], PROFILE_SPIN);
-		profile__measure(tables[i], PROFILE_SLEEP);
+		profile__measure(tables[i], LOCK_TIME_SPIN);
+		profile__measure(tables[i], LOCK_TIME_SLEEP);
 		if (rows->opts->hidden_spin)
-			profile__measure(tables[i], PROFILE_HIDDEN_SPIN);
+			profile__measure(tables[i], LOCK_TIME_HIDDEN_SPIN);
 		if (rows->opts->owners)
-			profile__measure(tables[i], PROFILE_HOLD);
+			profile__measure(tables[i], LOCK_TIME_HOLD);
 		if (rows->opts->sample)
 			profile__set_sampled(tables[i], rows->opts->sample);
 	}

@@ -4,7 +4,6 @@
 #include <linux/kernel.h>
 #include "util/lock/schema.h"
 #include "util/lock/stuck/list.h"
-#include "util/profile/cmd/command.h"
 
 #define KEY(name)	PROFILE_KEY(LOCK_KEY_##name)
 
@@ -50,6 +49,13 @@ static const struct profile_member members[LOCK_NR_MEMBERS] = {
 	[LOCK_M_WORK]		= MEMBER("work", TEXT, WORK),
 };
 
+static const struct profile_part parts[LOCK_NR_TIMES] = {
+	[LOCK_TIME_SPIN]	= { .name = "spin_ns", .detail = true },
+	[LOCK_TIME_SLEEP]	= { .name = "sleep_ns", .detail = true },
+	[LOCK_TIME_HIDDEN_SPIN]	= { .name = "hidden_spin_ns", .estimated = true },
+	[LOCK_TIME_HOLD]	= { .name = "hold_ns", .keeps_row = true },
+};
+
 #define TIME(option, title, what, ...) \
 	{ .name = (option), .header = (title), .metric = PROFILE_##what, .width = 12, __VA_ARGS__ }
 
@@ -59,10 +65,10 @@ static const struct profile_field fields[] = {
 	TIME("wait_max", "max wait", MAX),
 	TIME("wait_min", "min wait", MIN),
 	TIME("avg_wait", "avg wait", AVG),
-	TIME("spin", "spin", PART, .part = PROFILE_SPIN),
-	TIME("sleep", "sleep", PART, .part = PROFILE_SLEEP),
-	TIME("hold", "hold", PART, .part = PROFILE_HOLD),
-	TIME("hidden_spin", "est. spin", PART, .part = PROFILE_HIDDEN_SPIN, .automatic = true),
+	TIME("spin", "spin", PART, .part = LOCK_TIME_SPIN),
+	TIME("sleep", "sleep", PART, .part = LOCK_TIME_SLEEP),
+	TIME("hold", "hold", PART, .part = LOCK_TIME_HOLD),
+	TIME("hidden_spin", "est. spin", PART, .part = LOCK_TIME_HIDDEN_SPIN, .automatic = true),
 };
 
 static void format_symbol(char *buf, size_t size, const union profile_value *key,
@@ -109,13 +115,13 @@ static const struct profile_column columns[] = {
 static const struct profile_list_type *const lists[] = { &lock_stuck_list, &lock_deadlock_list };
 
 /* Whoever asks for owners and not for callers wants a picture of the owners alone. */
-static u32 stack_keys(const struct profile_opts *opts)
+static u32 stack_keys(u32 used)
 {
 	u32 owners = KEY(OWNER) | KEY(OWNER_STACK);
 
-	if (!(opts->keys & owners))
+	if (!(used & owners))
 		return KEY(STACK);
-	if (opts->keys & KEY(CALLER))
+	if (used & KEY(CALLER))
 		return KEY(STACK) | KEY(OWNER_STACK);
 	return KEY(OWNER_STACK);
 }
@@ -127,19 +133,22 @@ const struct profile_schema lock_schema = {
 	.events		= "waits",
 	.time		= "wait",
 	.style		= PROFILE_PLAIN,
-	.keys		= keys,
-	.nr_keys	= ARRAY_SIZE(keys),
-	.members	= members,
-	.nr_members	= ARRAY_SIZE(members),
-	.fields		= fields,
-	.nr_fields	= ARRAY_SIZE(fields),
-	.columns	= columns,
-	.nr_columns	= ARRAY_SIZE(columns),
-	.lists		= lists,
-	.nr_lists	= ARRAY_SIZE(lists),
+	PROFILE_SCHEMA_ARRAY(keys, keys, PROFILE_MAX_KEYS),
+	PROFILE_SCHEMA_ARRAY(members, members, PROFILE_MAX_MEMBERS),
+	PROFILE_SCHEMA_ARRAY(parts, parts, PROFILE_MAX_PARTS),
+	PROFILE_SCHEMA_ARRAY(fields, fields, PROFILE_MAX_OWN_FIELDS),
+	PROFILE_SCHEMA_ARRAY(columns, columns, PROFILE_MAX_COLUMNS),
+	PROFILE_SCHEMA_ARRAY(lists, lists, PROFILE_MAX_LISTS),
 	.default_keys	= KEY(TYPE) | KEY(CALLER),
 	.default_fields	= "contended,wait_total,wait_max,avg_wait",
 	.default_sort	= "wait_total",
+	/* At the end of an interval, a wait that is still open shows nowhere else. */
+	.interval_fields = "pending",
+	.sort_option	= "-k",
+	.shows_sort_fields = true,
+	.text_to_stderr	= true,
+	.shares_note	=
+	"The profile was split by owner: min, max and percentiles describe each owner's share of a wait, not whole waits.",
 	.second_title	= "owner stack trace",
 	.stack_keys	= stack_keys,
 };

@@ -46,6 +46,15 @@ enum lock_member {
 	LOCK_NR_MEMBERS,
 };
 
+/* Indexes of profile_stat.part_ns[]. */
+enum lock_time {
+	LOCK_TIME_SPIN,
+	LOCK_TIME_SLEEP,
+	LOCK_TIME_HIDDEN_SPIN,	/* spinning that no tracepoint reports, estimated from samples */
+	LOCK_TIME_HOLD,
+	LOCK_NR_TIMES,
+};
+
 extern const struct profile_schema lock_schema;
 
 #endif /* PERF_UTIL_LOCK_SCHEMA_H */

@@ -68,7 +68,7 @@ int profile__note(struct profile *profile, const char *fmt, ...)
 	return 0;
 }
 
-void profile__measure(struct profile *profile, enum profile_part part)
+void profile__measure(struct profile *profile, unsigned int part)
 {
 	profile->facts.parts |= 1U << part;
 }

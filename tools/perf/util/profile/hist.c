@@ -33,8 +33,9 @@ int profile_hist__add(struct profile_hist *hist, u32 index, u64 count)
 
 	if (hist->nr == hist->allocated) {
 		u32 allocated = hist->allocated * 2 + 1;
-		struct profile_bucket *grown = realloc(hist->buckets, allocated * sizeof(*grown));
+		struct profile_hist_bucket *grown;
 
+		grown = realloc(hist->buckets, allocated * sizeof(*grown));
 		if (!grown)
 			return -ENOMEM;
 		hist->buckets = grown;
@@ -42,7 +43,7 @@ int profile_hist__add(struct profile_hist *hist, u32 index, u64 count)
 	}
 	memmove(&hist->buckets[slot + 1], &hist->buckets[slot],
 		(hist->nr - slot) * sizeof(*hist->buckets));
-	hist->buckets[slot] = (struct profile_bucket){ .count = count, .index = index };
+	hist->buckets[slot] = (struct profile_hist_bucket){ .count = count, .index = index };
 	hist->nr++;
 	return 0;
 }

@@ -6,13 +6,13 @@
 #include <linux/types.h>
 #include "util/bpf_skel/profile/hist.h"
 
-struct profile_bucket {
+struct profile_hist_bucket {
 	u64	count;
 	u32	index;
 };
 
 struct profile_hist {
-	struct profile_bucket	*buckets;	/* by index */
+	struct profile_hist_bucket	*buckets;	/* by index */
 	u32			nr;
 	u32			allocated;
 };

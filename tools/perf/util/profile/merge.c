@@ -199,9 +199,7 @@ static int merge_facts(struct profile *to, const struct profile *from, unsigned 
 	for (unsigned int i = 0; !err && i < add->nr_notes; i++)
 		err = profile__note(to, "%s", add->notes[i]);
 	if (!err && (from->keys & shares) && !(to->keys & shares))
-		err = profile__note(to, "%s %s",
-				    "The profile was split by owner: min, max and percentiles",
-				    "describe each owner's share of a wait, not whole waits.");
+		err = profile__note(to, "%s", to->schema->shares_note);
 	return err;
 }
 

@@ -8,15 +8,6 @@
 #include "util/debug.h"
 #include "util/profile/table.h"
 
-const char *const profile_part_names[PROFILE_NR_PARTS] = {
-	[PROFILE_SPIN]		= "spin_ns",
-	[PROFILE_SLEEP]		= "sleep_ns",
-	[PROFILE_HIDDEN_SPIN]	= "hidden_spin_ns",
-	[PROFILE_HOLD]		= "hold_ns",
-	[PROFILE_THROTTLED]	= "throttled_ns",
-	[PROFILE_NET]		= "net_ns",
-};
-
 int profile__no_memory(void)
 {
 	pr_err("Out of memory for the report. Group by fewer keys.\n");
@@ -241,10 +232,31 @@ static bool add_stat(struct profile_stat *to, const struct profile_stat *from)
 	overflow |= to->count + to->shares < to->count;
 	overflow |= __builtin_add_overflow(to->total_ns, from->total_ns, &to->total_ns);
 	overflow |= __builtin_add_overflow(to->pending, from->pending, &to->pending);
-	for (int i = 0; i < PROFILE_NR_PARTS; i++)
+	for (int i = 0; i < PROFILE_MAX_PARTS; i++)
 		overflow |= __builtin_add_overflow(to->part_ns[i], from->part_ns[i],
 						   &to->part_ns[i]);
 	return !overflow;
+}
+
+bool profile_row__has_hist(const struct profile_row *row)
+{
+	return row->hist.nr && !row->hist_missing;
+}
+
+u64 profile_row__quantile(const struct profile_row *row, unsigned int permille)
+{
+	return profile_hist__quantile(&row->hist, permille, row->stat.min_ns, row->stat.max_ns);
+}
+
+u64 profile_stat__timed_ns(const struct profile_schema *schema, const struct profile_stat *stat)
+{
+	u64 ns = stat->total_ns;
+
+	for (unsigned int i = 0; i < schema->nr_parts; i++) {
+		if (schema->parts[i].estimated)
+			ns -= min(ns, stat->part_ns[i]);
+	}
+	return ns;
 }
 
 int profile_row__add(struct profile_row *row, const struct profile_row *from, u64 worst_wall_ns)
@@ -255,7 +267,7 @@ int profile_row__add(struct profile_row *row, const struct profile_row *from, u6
 	row->hist_missing |= from->hist_missing;
 
 	for (u32 i = 0; i < from->hist.nr; i++) {
-		const struct profile_bucket *bucket = &from->hist.buckets[i];
+		const struct profile_hist_bucket *bucket = &from->hist.buckets[i];
 
 		if (profile_hist__add(&row->hist, bucket->index, bucket->count))
 			return profile__no_memory();
@@ -288,7 +300,7 @@ int profile__add_to_row(struct profile *profile, struct profile_row *row,
 int profile__add(struct profile *profile, const union profile_value *key,
 		 const struct profile_stat *stat, const u64 *hist, unsigned int nr_buckets)
 {
-	struct profile_bucket buckets[PROFILE_HIST_BUCKETS];
+	struct profile_hist_bucket buckets[PROFILE_HIST_BUCKETS];
 	struct profile_row from = {
 		.stat		= *stat,
 		.hist.buckets	= buckets,
@@ -297,7 +309,7 @@ int profile__add(struct profile *profile, const union profile_value *key,
 
 	for (u32 i = 0; hist && i < nr_buckets && i < PROFILE_HIST_BUCKETS; i++) {
 		if (hist[i])
-			buckets[from.hist.nr++] = (struct profile_bucket){ hist[i], i };
+			buckets[from.hist.nr++] = (struct profile_hist_bucket){ hist[i], i };
 	}
 	profile->facts.overflowed |= !key;
 	return profile__add_to_row(profile, profile__findnew(profile, key), &from, 0);
@@ -306,7 +318,7 @@ int profile__add(struct profile *profile, const union profile_value *key,
 int profile__add_event(struct profile *profile, const union profile_value *key,
 		       const struct profile_stat *stat)
 {
-	struct profile_bucket bucket = { 1, profile_hist__bucket(stat->max_ns) };
+	struct profile_hist_bucket bucket = { 1, profile_hist__bucket(stat->max_ns) };
 	struct profile_row from = {
 		.stat = *stat,
 		.hist = { .buckets = &bucket, .nr = is_timed(stat) },

@@ -7,8 +7,14 @@
 #include <linux/compiler.h>
 #include <linux/types.h>
 
-#define PROFILE_MAX_MEMBERS	24
-#define PROFILE_MAX_LISTS	2
+/* What a schema may have at most.  PROFILE_SCHEMA_ARRAY() checks it at compile time. */
+#define PROFILE_MAX_KEYS	32	/* a set of keys is a u32 */
+#define PROFILE_MAX_MEMBERS	32
+#define PROFILE_MAX_PARTS	6
+#define PROFILE_MAX_COLUMNS	64
+#define PROFILE_MAX_OWN_FIELDS	24
+#define PROFILE_MAX_LISTS	8
+
 #define PROFILE_COMM_LEN	16
 
 #define PROFILE_OTHER		"(other)"
@@ -53,20 +59,9 @@ struct profile_item {
 	unsigned int			origin;		/* tells merged traces apart */
 };
 
-/* Times that only some sources measure. */
-enum profile_part {
-	PROFILE_SPIN,
-	PROFILE_SLEEP,
-	PROFILE_HIDDEN_SPIN,
-	PROFILE_HOLD,
-	PROFILE_THROTTLED,
-	PROFILE_NET,
-	PROFILE_NR_PARTS,
-};
-
 /* Keys in the order in which the user named them. */
 struct profile_key_order {
-	u8	at[PROFILE_MAX_MEMBERS];
+	u8	at[PROFILE_MAX_KEYS];
 	u8	nr;
 };
 
@@ -85,7 +80,7 @@ struct profile_stat {
 	u64			min_ns;		/* min and max are both 0 if nothing was timed */
 	u64			max_ns;
 	u64			pending;
-	u64			part_ns[PROFILE_NR_PARTS];
+	u64			part_ns[PROFILE_MAX_PARTS];	/* by the schema's parts */
 	struct profile_worst	worst;
 	bool			inferred;	/* for some event, a name in the key was */
 };
@@ -121,7 +116,7 @@ int profile__lose(struct profile *profile, const char *reason, u64 count, const 
 /* Something that the reader has to know; it is printed as a warning and saved. */
 int profile__note(struct profile *profile, const char *fmt, ...) __printf(2, 3);
 /* Declare that the source measures @part. */
-void profile__measure(struct profile *profile, enum profile_part part);
+void profile__measure(struct profile *profile, unsigned int part);
 /* One event in @period was timed, and the source has scaled the rows up. */
 void profile__set_sampled(struct profile *profile, unsigned int period);
 /* Where a recording was made; either may be NULL. */

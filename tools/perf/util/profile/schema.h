@@ -5,12 +5,17 @@
 
 #include <stdbool.h>
 #include <stdio.h>
+#include <linux/build_bug.h>
+#include <linux/kernel.h>
 #include <linux/types.h>
 #include "util/profile/profile.h"
 
 #define PROFILE_KEY(id)		(1U << (id))
 
-struct profile_opts;
+/* In a schema: set .@what and .nr_@what, and fail to compile if @array has over @max entries. */
+#define PROFILE_SCHEMA_ARRAY(what, array, max)					\
+	.what = (array),							\
+	.nr_##what = ARRAY_SIZE(array) + BUILD_BUG_ON_ZERO(ARRAY_SIZE(array) > (max))
 
 enum profile_type {
 	PROFILE_TEXT,
@@ -37,6 +42,14 @@ struct profile_member {
 	enum profile_type	type;
 	unsigned int		key;		/* the key that it is part of; unused in lists */
 	bool			optional;	/* a saved profile may lack it */
+};
+
+/* A time that each row has besides its total, and that only some sources measure. */
+struct profile_part {
+	const char	*name;		/* its JSON member, which ends in "_ns" */
+	bool		estimated;	/* it is in the total, but belongs to no counted event */
+	bool		keeps_row;	/* a row that has no other time is still shown */
+	bool		detail;		/* HTML shows it in a row's details, not in a column */
 };
 
 /* What a field shows. */
@@ -73,7 +86,7 @@ struct profile_field {
 	const char		*header;	/* NULL: only for sorting */
 	enum profile_metric	metric;
 	int			width;		/* with the unit */
-	enum profile_part	part;
+	unsigned int		part;		/* an index into the schema's parts */
 	bool			automatic;	/* shown without -F if .part was measured */
 };
 
@@ -109,9 +122,10 @@ struct profile_list_type {
 	void (*print)(FILE *out, const struct profile_item *items, size_t nr, const char *sep);
 };
 
+/* How the text table looks.  Only the text format reads it. */
 enum profile_style {
-	PROFILE_PLAIN,		/* perf lock: fields, then keys; scaled units; to stderr */
-	PROFILE_BOXED,		/* perf kwork: keys, then fields, between bars; ms; to stdout */
+	PROFILE_PLAIN,		/* fields, then keys; each time in the unit that suits it */
+	PROFILE_BOXED,		/* keys, then fields, between bars; times in ms */
 };
 
 struct profile_schema {
@@ -126,20 +140,29 @@ struct profile_schema {
 	unsigned int			nr_keys;
 	const struct profile_member	*members;
 	unsigned int			nr_members;
+	const struct profile_part	*parts;
+	unsigned int			nr_parts;
 	const struct profile_field	*fields;
 	unsigned int			nr_fields;
 	const struct profile_column	*columns;
 	unsigned int			nr_columns;
-	const struct profile_list_type	*const *lists;	/* at most PROFILE_MAX_LISTS */
+	const struct profile_list_type	*const *lists;
 	unsigned int			nr_lists;
 
 	u32				default_keys;
 	const char			*default_fields;	/* "runtime,count,max" */
 	const char			*default_sort;		/* "runtime,max,count" */
-	const char			*second_title;		/* of profile__second() */
+	const char			*interval_fields;	/* -I adds them to the default */
+	const char			*sort_option;		/* for errors: "-k" */
+	bool				shows_sort_fields;	/* each sort field gets a column */
+	bool				text_to_stderr;		/* and not to stdout */
 
-	/* The keys to add to @opts->keys for a format that draws stacks. */
-	u32 (*stack_keys)(const struct profile_opts *opts);
+	const char			*second_title;		/* of profile__second() */
+	/* The note for a profile that was regrouped without its keys that have .shares. */
+	const char			*shares_note;
+
+	/* The keys to add to @keys for a format that draws stacks. */
+	u32 (*stack_keys)(u32 keys);
 	/* Optional: the lines of a summary; the boxed style puts a rule under them. */
 	void (*print_summary)(FILE *out, const struct profile_stat *sum, u64 duration_ns);
 };

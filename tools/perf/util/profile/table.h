@@ -89,9 +89,6 @@ struct profile {
 	struct profile			*second;
 };
 
-/* In JSON: "spin_ns". */
-extern const char *const profile_part_names[PROFILE_NR_PARTS];
-
 static inline bool profile__uses(const struct profile *profile, unsigned int member)
 {
 	return profile->keys & PROFILE_KEY(profile->schema->members[member].key);
@@ -118,6 +115,11 @@ int profile__add_to_row(struct profile *profile, struct profile_row *row,
 int profile_row__add(struct profile_row *row, const struct profile_row *from, u64 worst_wall_ns);
 /* When the longest event of @row began, on the wall clock, or 0. */
 u64 profile__worst_time(const struct profile *profile, const struct profile_row *row);
+
+bool profile_row__has_hist(const struct profile_row *row);
+u64 profile_row__quantile(const struct profile_row *row, unsigned int permille);
+/* The time in @stat that its counted events took: the total less the estimated parts. */
+u64 profile_stat__timed_ns(const struct profile_schema *schema, const struct profile_stat *stat);
 
 /* facts.c */
 u64 profile__lost(const struct profile *profile);

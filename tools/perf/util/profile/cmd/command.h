@@ -6,22 +6,15 @@
 #include <stdbool.h>
 #include <sys/types.h>
 #include <linux/types.h>
+#include "util/profile/format/format.h"
 #include "util/profile/profile.h"
 #include "util/profile/source/source.h"
 
-#define PROFILE_MAX_FIELDS	24
 #define PROFILE_HIST_ROWS	4096	/* the default where each has a histogram */
 #define PROFILE_MAX_ROWS	(1 << 22)
 
 struct option;
-struct profile_field;
-struct profile_format;
 struct profile_input;
-
-struct profile_fields {
-	const struct profile_field	*at[PROFILE_MAX_FIELDS];
-	unsigned int			nr;
-};
 
 struct profile_opts {
 	const struct profile_schema	*schema;

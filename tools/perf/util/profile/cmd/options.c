@@ -11,10 +11,12 @@
 #include <linux/zalloc.h>
 #include <subcmd/parse-options.h>
 #include "util/debug.h"
+#include "util/profile/cmd/command.h"
 #include "util/profile/descriptors.h"
-#include "util/profile/format/view.h"
+#include "util/profile/format/formats.h"
 #include "util/profile/parse.h"
 #include "util/profile/source/saved/input.h"
+#include "util/profile/table.h"
 #include "util/util.h"
 
 #define DAY_NS			(86400ULL * NSEC_PER_SEC)
@@ -22,43 +24,11 @@
 #define MIN_SERIES		64
 #define MAX_SERIES		10000000
 
-#define PICTURE			(PROFILE_FORMAT_STACKS | PROFILE_FORMAT_NO_CUT)
-
-static const struct profile_format formats[] = {
-	{
-		.name	= "text",
-		.flags	= PROFILE_FORMAT_APPENDS | PROFILE_FORMAT_DIFF,
-		.print	= profile_text__print,
-	}, {
-		.name	= "json",
-		.flags	= PROFILE_FORMAT_APPENDS | PROFILE_FORMAT_DIFF | PROFILE_FORMAT_HIST,
-		.print	= profile_json__print,
-	}, {
-		.name	= "folded",
-		.flags	= PICTURE | PROFILE_FORMAT_DIFF,
-		.merge_flags = PROFILE_BY_FUNCTION,
-		.print	= profile_folded__print,
-	}, {
-		.name	= "html",
-		.flags	= PROFILE_FORMAT_STACKS | PROFILE_FORMAT_DIFF | PROFILE_FORMAT_HIST,
-		.print	= profile_html__print,
-	}, {
-		.name	= "pprof",
-		.flags	= PICTURE | PROFILE_FORMAT_BINARY,
-		.print	= profile_pprof__print,
-	}, {
-		.name	= "openmetrics",
-		.flags	= PROFILE_FORMAT_SERIES | PROFILE_FORMAT_HIST | PROFILE_FORMAT_NO_CUT,
-		.merge_flags = PROFILE_PRINTABLE,
-		.print	= profile_openmetrics__print,
-	},
-};
-
 #define refuse(...)	({ pr_err(__VA_ARGS__); -EINVAL; })
 
 void profile_opts__init(struct profile_opts *opts, const struct profile_schema *schema)
 {
-	*opts = (struct profile_opts){ .schema = schema, .format = &formats[0] };
+	*opts = (struct profile_opts){ .schema = schema, .format = &profile_formats[0] };
 }
 
 void profile_opts__exit(struct profile_opts *opts)
@@ -72,7 +42,7 @@ void profile_opts__exit(struct profile_opts *opts)
 
 bool profile_opts__is_text(const struct profile_opts *opts)
 {
-	return opts->format == &formats[0];
+	return opts->format == &profile_formats[0];
 }
 
 static int add_input(struct profile_opts *opts, const char *path)
@@ -89,12 +59,12 @@ static int add_input(struct profile_opts *opts, const char *path)
 
 static int parse_format(struct profile_opts *opts, const char *arg)
 {
-	int index = profile_parse__choice("--format", arg, &formats[0].name, ARRAY_SIZE(formats),
-					  sizeof(*formats));
+	int index = profile_parse__choice("--format", arg, &profile_formats[0].name,
+					  profile_nr_formats, sizeof(*profile_formats));
 
 	if (index < 0)
 		return index;
-	opts->format = &formats[index];
+	opts->format = &profile_formats[index];
 	return 0;
 }
 
@@ -302,15 +272,57 @@ static int choose_keys(struct profile_opts *opts, u32 keys)
 
 	opts->needs_stacks = opts->format->flags & PROFILE_FORMAT_STACKS;
 	if (!err && opts->needs_stacks && opts->source != PROFILE_FROM_SAVED && schema->stack_keys)
-		opts->keys |= schema->stack_keys(opts) & (opts->base ? opts->base->keys : ~0U);
+		opts->keys |= schema->stack_keys(opts->keys) &
+			      (opts->base ? opts->base->keys : ~0U);
 	return err;
+}
+
+struct field_parser {
+	struct profile_fields	*fields;
+	struct profile_fields	known;
+	const char		*names[PROFILE_MAX_FIELDS];
+	const char		*option;
+};
+
+static int parse_field(const char *word, void *arg)
+{
+	struct field_parser *parser = arg;
+	int index = profile_parse__choice(parser->option, word + (*word == '+'), parser->names,
+					  parser->known.nr, sizeof(*parser->names));
+
+	if (index < 0)
+		return index;
+	profile_fields__add(parser->fields, parser->known.at[index]);
+	return 0;
+}
+
+static int profile_fields__parse(struct profile_fields *fields, const struct profile_schema *schema,
+				 const char *option, const char *names, bool sorting)
+{
+	struct field_parser parser = { .fields = fields, .option = option };
+	char list[1024];
+
+	for (unsigned int i = 0; i < schema->nr_fields; i++) {
+		if (sorting || schema->fields[i].header)
+			profile_fields__add(&parser.known, &schema->fields[i]);
+	}
+	profile_fields__add_common(&parser.known);
+	for (unsigned int i = 0; i < parser.known.nr; i++)
+		parser.names[i] = parser.known.at[i]->name;
+
+	/* perf kwork has always taken blanks for commas. */
+	if (strlen(names) < sizeof(list)) {
+		for (size_t i = 0; i <= strlen(names); i++)
+			list[i] = names[i] == ' ' ? ',' : names[i];
+		names = list;
+	}
+	return profile_parse__list(option, names, parse_field, &parser);
 }
 
 static int choose_fields(struct profile_opts *opts)
 {
 	const struct profile_schema *schema = opts->schema;
 	const char *names = opts->field_names;
-	bool plain = schema->style == PROFILE_PLAIN;
 	int err = 0;
 
 	opts->usual_fields = !names || names[strspn(names, " ")] == '+';
@@ -319,11 +331,11 @@ static int choose_fields(struct profile_opts *opts)
 					    false);
 	if (!err && names)
 		err = profile_fields__parse(&opts->fields, schema, "-F", names, false);
-	/* At an interval's end, an open wait shows nowhere else. */
-	if (!err && opts->usual_fields && opts->interval_ms && plain)
-		err = profile_fields__parse(&opts->fields, schema, "-F", "pending", false);
+	if (!err && opts->usual_fields && opts->interval_ms && schema->interval_fields)
+		err = profile_fields__parse(&opts->fields, schema, "-F", schema->interval_fields,
+					    false);
 	if (!err)
-		err = profile_fields__parse(&opts->order, schema, plain ? "-k" : "-s",
+		err = profile_fields__parse(&opts->order, schema, schema->sort_option,
 					    opts->sort ?: schema->default_sort, true);
 	if (err)
 		return err;
@@ -333,7 +345,7 @@ static int choose_fields(struct profile_opts *opts)
 		const struct profile_field *field = opts->order.at[i];
 
 		/* perf lock shows what it sorts by; perf kwork's own keys add no column. */
-		if (field->header && (plain || profile_field__is_common(field) ||
+		if (field->header && (schema->shows_sort_fields || profile_field__is_common(field) ||
 				      field->metric == PROFILE_PART))
 			profile_fields__add(&opts->fields, field);
 	}

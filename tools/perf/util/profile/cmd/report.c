@@ -2,7 +2,6 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <stdarg.h>
-#include <stdio_ext.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -26,7 +25,7 @@ static bool is_same_file(const char *a, const char *b)
 
 int profile_report__open(struct profile_report *report, const struct profile_opts *opts)
 {
-	bool to_stderr = profile_opts__is_text(opts) && opts->schema->style == PROFILE_PLAIN;
+	bool to_stderr = profile_opts__is_text(opts) && opts->schema->text_to_stderr;
 	bool overwrites = is_same_file(opts->output, opts->diff);
 	int err;
 
@@ -139,36 +138,26 @@ static void check_fields(struct profile_report *report, const struct profile *pr
 	}
 }
 
-int profile__render(const struct profile_opts *opts, struct profile *profile,
-		    const struct profile *base, char **data, size_t *len)
+struct profile_print_opts profile_opts__print(const struct profile_opts *opts)
 {
-	struct profile_view view;
-	FILE *out;
-	int err;
-
-	*data = NULL;
-	err = profile_view__init(&view, opts, profile, base);
-	if (err)
-		return err;
-	out = open_memstream(data, len);
-	if (out) {
-		bool failed;
-
-		__fsetlocking(out, FSETLOCKING_BYCALLER);
-		err = opts->format->print(out, &view);
-		failed = ferror(out);
-		if ((fclose(out) || failed) && !err)
-			err = profile__no_memory();
-	} else {
-		err = profile__no_memory();
-	}
-	profile_view__exit(&view);
-	return err;
+	return (struct profile_print_opts){
+		.format		= opts->format,
+		.separator	= opts->separator,
+		.fields		= opts->fields,
+		.order		= opts->order,
+		.entries	= opts->entries,
+		.usual_fields	= opts->usual_fields,
+		.sort_chosen	= opts->sort,
+		.hist		= opts->hist,
+		.summary	= opts->summary,
+		.to_file	= opts->output,
+	};
 }
 
 static int write_profile(struct profile_report *report, struct profile *profile)
 {
 	const struct profile_opts *opts = report->opts;
+	struct profile_print_opts print = profile_opts__print(opts);
 	char *data;
 	size_t len;
 	int err;
@@ -178,7 +167,7 @@ static int write_profile(struct profile_report *report, struct profile *profile)
 		if (!report->base)
 			return -ENOMEM;
 	}
-	err = profile__render(opts, profile, report->base, &data, &len);
+	err = profile__render(&print, profile, report->base, &data, &len);
 	if (!err && profile_opts__is_text(opts) && !opts->output && !opts->interval_ms)
 		setup_pager();
 	if (!err)
@@ -208,7 +197,7 @@ static int add_to_total(struct profile_report *report, struct profile *profile)
 		total = profile__new(profile->schema, profile->keys);
 		if (!total)
 			return profile__no_memory();
-		total->max_rows = series ? profile_openmetrics__rows(opts->max_series) :
+		total->max_rows = series ? opts->format->max_rows(opts->max_series) :
 				  opts->max_rows;
 		report->total = total;
 	}

@@ -3,8 +3,10 @@
 #ifndef PERF_UTIL_PROFILE_CMD_REPORT_H
 #define PERF_UTIL_PROFILE_CMD_REPORT_H
 
+#include "util/profile/cmd/command.h"
 #include "util/profile/cmd/output.h"
-#include "util/profile/format/view.h"
+#include "util/profile/format/formats.h"
+#include "util/profile/table.h"
 
 struct profile_report {
 	const struct profile_opts	*opts;
@@ -23,9 +25,7 @@ int profile_report__open(struct profile_report *report, const struct profile_opt
 int profile_report__add(struct profile_report *report, struct profile *profile, bool last);
 void profile_report__close(struct profile_report *report);
 
-/* Print @profile in the format of @opts into *@data, which the caller frees. */
-int profile__render(const struct profile_opts *opts, struct profile *profile,
-		    const struct profile *base, char **data, size_t *len);
+struct profile_print_opts profile_opts__print(const struct profile_opts *opts);
 
 /* trace.c: returns a negative errno, or the workload's exit status. */
 int profile__trace(const struct profile_opts *opts, struct profile_bpf_source *tracer,

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <linux/kernel.h>
 #include "util/profile/escape.h"
-#include "util/profile/format/view.h"
+#include "util/profile/format/csv.h"
 #include "util/strbuf.h"
 
 enum cell_kind {

@@ -104,9 +104,9 @@ static void print_times(FILE *out, const struct profile *profile, const struct p
 		print_u64(out, "p999_ns", profile_row__quantile(row, 999));
 	}
 	print_u64(out, "pending", stat->pending);
-	for (int i = 0; i < PROFILE_NR_PARTS; i++) {
+	for (unsigned int i = 0; i < profile->schema->nr_parts; i++) {
 		if (profile->facts.parts & (1U << i))
-			print_u64(out, profile_part_names[i], stat->part_ns[i]);
+			print_u64(out, profile->schema->parts[i].name, stat->part_ns[i]);
 	}
 }
 

@@ -116,7 +116,6 @@ static void print_rows(const struct exposition *expo, const char *name, const ch
 static void print_hist(const struct exposition *expo, const struct profile_row *row,
 		       const char *labels)
 {
-	u64 estimate = min(row->stat.part_ns[PROFILE_HIDDEN_SPIN], row->stat.total_ns);
 	const struct profile_hist *hist = &row->hist;
 	FILE *out = expo->out;
 	u64 count = 0;
@@ -135,7 +134,7 @@ static void print_hist(const struct exposition *expo, const struct profile_row *
 		labels, count);
 	fprintf(out, "%s_duration_seconds_count{%s} %" PRIu64 "\n", expo->prefix, labels, count);
 	fprintf(out, "%s_duration_seconds_sum{%s} ", expo->prefix, labels);
-	print_seconds(out, row->stat.total_ns - estimate);
+	print_seconds(out, profile_stat__timed_ns(expo->view->schema, &row->stat));
 	fputc('\n', out);
 }
 

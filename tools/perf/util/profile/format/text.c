@@ -7,6 +7,7 @@
 #include <linux/time64.h>
 #include "util/debug.h"
 #include "util/profile/escape.h"
+#include "util/profile/format/csv.h"
 #include "util/profile/format/view.h"
 
 /* One very long name should not push all other rows off the screen. */
@@ -17,7 +18,7 @@ struct table {
 	FILE				*out;
 	const struct profile_view	*view;
 	struct profile_columns		columns;
-	int				widths[PROFILE_MAX_MEMBERS * 2];
+	int				widths[PROFILE_MAX_COLUMNS];
 	bool				boxed;
 };
 
@@ -307,7 +308,7 @@ int profile_text__print(FILE *out, const struct profile_view *view)
 		print_list(out, view->schema->lists[i], &view->profile->lists[i],
 			   view->opts->separator);
 	/* A file is read without the warning on standard error that says the same. */
-	if (view->opts->output && !quiet && profile_view__sampling(view, buf))
+	if (view->opts->to_file && !quiet && profile_view__sampling(view, buf))
 		fprintf(out, "# %s\n", buf);
 	return err;
 }

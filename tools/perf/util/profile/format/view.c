@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Chooses and orders the rows that a format prints. */
 #include <errno.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <linux/kernel.h>
@@ -21,6 +22,84 @@ struct ranked_row {
 	const struct profile_row	*row;
 	const struct sorter		*sorter;
 };
+
+static u64 to_u64(double value)
+{
+	value = round(value);
+	return value < 0x1p64 ? (u64)value : ~0ULL;
+}
+
+double profile_view__change(const struct profile_view *view, const struct profile_row *row)
+{
+	return row->stat.total_ns - (row->base ? row->base->stat.total_ns * view->base_scale : 0);
+}
+
+bool profile_view__value(const struct profile_view *view, const struct profile_row *row,
+			 const struct profile_field *field, u64 *value)
+{
+	static const unsigned int permille[] = { 500, 900, 990, 999 };
+	const struct profile_stat *stat = &row->stat;
+	u64 timed = stat->count + stat->shares;
+
+	*value = 0;
+	switch (field->metric) {
+	case PROFILE_COUNT:
+		*value = stat->count;
+		return true;
+	case PROFILE_TOTAL:
+	case PROFILE_PERCENT:
+		*value = stat->total_ns;
+		return true;
+	case PROFILE_MIN:
+		*value = stat->min_ns;
+		return true;
+	case PROFILE_MAX:
+		*value = stat->max_ns;
+		return true;
+	case PROFILE_AVG:
+		if (timed)
+			*value = profile_stat__timed_ns(view->schema, stat) / timed;
+		return true;
+	case PROFILE_P50:
+	case PROFILE_P90:
+	case PROFILE_P99:
+	case PROFILE_P999:
+		if (profile_row__has_hist(row))
+			*value = profile_row__quantile(row, permille[field->metric - PROFILE_P50]);
+		return profile_row__has_hist(row);
+	case PROFILE_PENDING:
+		*value = stat->pending;
+		return true;
+	case PROFILE_PART:
+		*value = stat->part_ns[field->part];
+		return view->profile->facts.parts & (1U << field->part);
+	case PROFILE_WORST_START:
+		*value = stat->worst.start_ns;
+		return stat->worst.start_ns || !stat->max_ns;
+	case PROFILE_WORST_END:
+		*value = stat->worst.start_ns ? stat->worst.start_ns + stat->max_ns : 0;
+		return stat->worst.start_ns || !stat->max_ns;
+	case PROFILE_WORST_TIME:
+		*value = profile__worst_time(view->profile, row);
+		return *value;
+	case PROFILE_WORST_THREAD:
+		*value = stat->worst.tid;
+		return stat->worst.tid || stat->worst.comm[0];
+	case PROFILE_BASE_COUNT:
+		*value = row->base ? to_u64(row->base->stat.count * view->base_scale) : 0;
+		return true;
+	case PROFILE_BASE_TOTAL:
+		*value = row->base ? to_u64(row->base->stat.total_ns * view->base_scale) : 0;
+		return true;
+	case PROFILE_CHANGE:
+	case PROFILE_CHANGE_PERCENT:
+		*value = to_u64(fabs(profile_view__change(view, row)));
+		return true;
+	case PROFILE_KEY_ORDER:
+	default:
+		return false;
+	}
+}
 
 static int compare_values(const struct profile_member *member, union profile_value a,
 			  union profile_value b)
@@ -78,9 +157,13 @@ static bool is_shown(const struct profile_view *view, const struct profile_row *
 {
 	const struct profile_stat *stat = &row->stat;
 
-	if (stat->count || stat->total_ns || row->base || stat->part_ns[PROFILE_HOLD])
+	if (stat->count || stat->total_ns || row->base)
 		return true;
-	return stat->pending && (!profile_opts__is_text(view->opts) ||
+	for (unsigned int i = 0; i < view->schema->nr_parts; i++) {
+		if (view->schema->parts[i].keeps_row && stat->part_ns[i])
+			return true;
+	}
+	return stat->pending && (!(view->opts->format->flags & PROFILE_FORMAT_TEXT) ||
 				 profile_fields__have(&view->fields, PROFILE_PENDING));
 }
 
@@ -92,7 +175,7 @@ static int sort_rows(struct profile_view *view)
 	struct ranked_row *ranked;
 	size_t nr = 0;
 
-	if (view->base && !view->opts->sort)
+	if (view->base && !view->opts->sort_chosen)
 		profile_fields__add(&sorter.order, &change);
 	for (unsigned int i = 0; i < view->opts->order.nr; i++)
 		profile_fields__add(&sorter.order, view->opts->order.at[i]);
@@ -184,7 +267,7 @@ static void choose_fields(struct profile_view *view)
 		profile_fields__add_diff(&view->fields);
 }
 
-int profile_view__init(struct profile_view *view, const struct profile_opts *opts,
+int profile_view__init(struct profile_view *view, const struct profile_print_opts *opts,
 		       struct profile *profile, const struct profile *base)
 {
 	unsigned int flags = opts->format->merge_flags | (base ? PROFILE_BY_FUNCTION : 0);
@@ -192,7 +275,7 @@ int profile_view__init(struct profile_view *view, const struct profile_opts *opt
 
 	*view = (struct profile_view){
 		.opts		= opts,
-		.schema		= opts->schema,
+		.schema		= profile->schema,
 		.profile	= flags ? profile__regroup(profile, profile->keys, flags) : profile,
 		.owns_profile	= flags,
 		.base		= base,

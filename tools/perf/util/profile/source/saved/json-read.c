@@ -253,8 +253,8 @@ static void read_figures(struct json_reader *reader, struct json_object *object,
 	stat->inferred = json_reader__member(reader, inferred, &mark).number;
 	if (stat->min_ns > stat->max_ns)
 		json_reader__fail(reader, "\"min_ns\" is above \"max_ns\".");
-	for (int i = 0; i < PROFILE_NR_PARTS; i++) {
-		const char *name = profile_part_names[i];
+	for (unsigned int i = 0; i < profile->schema->nr_parts; i++) {
+		const char *name = profile->schema->parts[i].name;
 		struct json_object *part = json_reader__get(reader, object, name, false);
 
 		stat->part_ns[i] = json_reader__u64(reader, part, name);

@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What an output format is, and what it is told of the command line. */
+#ifndef PERF_UTIL_PROFILE_FORMAT_FORMAT_H
+#define PERF_UTIL_PROFILE_FORMAT_FORMAT_H
+
+#include <stdio.h>
+#include "util/profile/format/field.h"
+
+struct profile_view;
+
+enum profile_format_flags {
+	PROFILE_FORMAT_APPENDS	= 1 << 0,	/* intervals follow each other, else they add up */
+	PROFILE_FORMAT_STACKS	= 1 << 1,	/* it asks for the schema's stack_keys() */
+	PROFILE_FORMAT_HIST	= 1 << 2,	/* it always has histograms */
+	PROFILE_FORMAT_DIFF	= 1 << 3,	/* it can show a --diff */
+	PROFILE_FORMAT_BINARY	= 1 << 4,	/* it must not go to a terminal */
+	PROFILE_FORMAT_SERIES	= 1 << 5,	/* --max-series bounds its rows */
+	PROFILE_FORMAT_NO_CUT	= 1 << 6,	/* the rows past -E go to "(other)" */
+	PROFILE_FORMAT_TEXT	= 1 << 7,	/* a table of the chosen fields: text or CSV */
+};
+
+struct profile_format {
+	const char	*name;
+	unsigned int	flags;
+	unsigned int	merge_flags;	/* merge the rows that the format cannot tell apart */
+	/* @out is in memory, and the caller finds out whether writing to it failed. */
+	int (*print)(FILE *out, const struct profile_view *view);
+	/* With PROFILE_FORMAT_SERIES: how many rows fit into @max_series, besides "(other)". */
+	size_t (*max_rows)(unsigned int max_series);
+};
+
+/* All that the formats know of the options. */
+struct profile_print_opts {
+	const struct profile_format	*format;
+	const char			*separator;	/* -x, or NULL */
+	struct profile_fields		fields;		/* the columns of the text table */
+	struct profile_fields		order;		/* what to sort by; not empty */
+	unsigned int			entries;	/* -E, or 0 */
+	bool				usual_fields;	/* also show the automatic fields */
+	bool				sort_chosen;	/* else --diff sorts by the change */
+	bool				hist;		/* --hist */
+	bool				summary;	/* print the schema's summary */
+	bool				to_file;	/* --output */
+};
+
+/* Each is in the file of its name, and has a row in formats.c. */
+int profile_text__print(FILE *out, const struct profile_view *view);
+int profile_json__print(FILE *out, const struct profile_view *view);
+int profile_folded__print(FILE *out, const struct profile_view *view);
+int profile_html__print(FILE *out, const struct profile_view *view);
+int profile_pprof__print(FILE *out, const struct profile_view *view);
+int profile_openmetrics__print(FILE *out, const struct profile_view *view);
+size_t profile_openmetrics__rows(unsigned int max_series);
+
+#endif /* PERF_UTIL_PROFILE_FORMAT_FORMAT_H */

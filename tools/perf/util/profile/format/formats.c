@@ -1,0 +1,68 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The table of output formats, and printing a profile in one of them. */
+#include <stdio_ext.h>
+#include <linux/kernel.h>
+#include "util/profile/format/formats.h"
+#include "util/profile/format/view.h"
+
+#define PICTURE	(PROFILE_FORMAT_STACKS | PROFILE_FORMAT_NO_CUT)
+
+const struct profile_format profile_formats[] = {
+	{
+		.name	= "text",
+		.flags	= PROFILE_FORMAT_TEXT | PROFILE_FORMAT_APPENDS | PROFILE_FORMAT_DIFF,
+		.print	= profile_text__print,
+	}, {
+		.name	= "json",
+		.flags	= PROFILE_FORMAT_APPENDS | PROFILE_FORMAT_DIFF | PROFILE_FORMAT_HIST,
+		.print	= profile_json__print,
+	}, {
+		.name	= "folded",
+		.flags	= PICTURE | PROFILE_FORMAT_DIFF,
+		.merge_flags = PROFILE_BY_FUNCTION,
+		.print	= profile_folded__print,
+	}, {
+		.name	= "html",
+		.flags	= PROFILE_FORMAT_STACKS | PROFILE_FORMAT_DIFF | PROFILE_FORMAT_HIST,
+		.print	= profile_html__print,
+	}, {
+		.name	= "pprof",
+		.flags	= PICTURE | PROFILE_FORMAT_BINARY,
+		.print	= profile_pprof__print,
+	}, {
+		.name	= "openmetrics",
+		.flags	= PROFILE_FORMAT_SERIES | PROFILE_FORMAT_HIST | PROFILE_FORMAT_NO_CUT,
+		.merge_flags = PROFILE_PRINTABLE,
+		.print	= profile_openmetrics__print,
+		.max_rows = profile_openmetrics__rows,
+	},
+};
+
+const size_t profile_nr_formats = ARRAY_SIZE(profile_formats);
+
+int profile__render(const struct profile_print_opts *opts, struct profile *profile,
+		    const struct profile *base, char **data, size_t *len)
+{
+	struct profile_view view;
+	FILE *out;
+	int err;
+
+	*data = NULL;
+	err = profile_view__init(&view, opts, profile, base);
+	if (err)
+		return err;
+	out = open_memstream(data, len);
+	if (out) {
+		bool failed;
+
+		__fsetlocking(out, FSETLOCKING_BYCALLER);
+		err = opts->format->print(out, &view);
+		failed = ferror(out);
+		if ((fclose(out) || failed) && !err)
+			err = profile__no_memory();
+	} else {
+		err = profile__no_memory();
+	}
+	profile_view__exit(&view);
+	return err;
+}
