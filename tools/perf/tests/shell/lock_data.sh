@@ -23,13 +23,13 @@ record()
 		perf lock record -o "$data" "${options[@]}" -- "${lockwait[@]}" "${@:2}"
 }
 
-replay()
+read_data()
 {
 	check_ok "$1" perf lock contention -i "$data" --format json --output "$profile" "${@:2}"
 }
 
 record -- pipe inode
-replay "user stacks" --group-by thread,type,caller,ustack
+read_data "user stacks" --group-by thread,type,caller,ustack
 check_answers "a whole file"
 check_profile "user stacks reach the workload" \
 	'rows(of(answer("pipe"))) | map(.key.ustack | through("^lockwait_actor$")) | unique' \
@@ -54,7 +54,7 @@ check_error "a recording without lock events" error 'perf lock record' \
 
 # Two pages cannot keep up with a storm.
 record -m 2 -- mutexstorm ms=300
-replay "lost events"
+read_data "lost events"
 check_range "are counted" "$(ask .lost.total)" 1 ""
 check_match "and stated" "$err" '[Ll]ost'
 

@@ -17,17 +17,17 @@ done
 load globals nested work tasklet cascade
 stop_traces
 
-# replay NAME DATA COMMAND...: read DATA into the profile NAME, in the background.
-replay()
+# read_data NAME DATA COMMAND...: read DATA into the profile NAME, in the background.
+read_data()
 {
 	spawn "${@:3}" -i "$tmp/$2.data" --format json --output "$tmp/$1.json" > "$tmp/$1.log" 2>&1
 	tracers[$1]=$pid
 }
 
 for name in "${names[@]}"; do
-	replay "$name-waits" "$name-waits" perf lock con --group-by caller,type,work
-	replay "$name-runtime" "$name-work" perf kwork report
-	replay "$name-delay" "$name-work" perf kwork latency
+	read_data "$name-waits" "$name-waits" perf lock con --group-by caller,type,work
+	read_data "$name-runtime" "$name-work" perf kwork report
+	read_data "$name-delay" "$name-work" perf kwork latency
 done
 reap_traces
 
