@@ -21,8 +21,8 @@ static const char * const clues[] = {
 	[LOCK_CLUE_NONE]	= "none",
 	[LOCK_CLUE_LISTED]	= "listed",
 	[LOCK_CLUE_ARGUMENT]	= "argument",
-	[LOCK_CLUE_WITNESS]	= "witness",
-	[LOCK_CLUE_NAMESAKE]	= "namesake",
+	[LOCK_CLUE_OUTER]	= "witness",
+	[LOCK_CLUE_PREFIX]	= "namesake",
 };
 
 int verbose;
@@ -41,22 +41,22 @@ static const struct {
 };
 
 /* Can a @type be what @site has asked @size bytes for? */
-static bool fills(struct lock_type type, const char *site, u32 size)
+static bool fills(struct kbtf_type type, const char *site, u32 size)
 {
 	bool has_tail = lock_members__is_flexible(type);
 
 	for (size_t i = 0; i < ARRAY_SIZE(tails); i++)
 		has_tail |= !strcmp(site, tails[i].site) &&
-			    !strcmp(lock_type__name(type), tails[i].type);
+			    !strcmp(kbtf_type__name(type), tails[i].type);
 	return type.t->size == size || roundup(type.t->size, CACHE_LINE) == size ||
 	       (has_tail && type.t->size < size);
 }
 
-static bool is_true(struct lock_types *types, const struct lock_evidence *evidence,
+static bool is_true(struct kbtf *types, const struct lock_evidence *evidence,
 		    const char *site, u32 size, const char *name)
 {
 	for (size_t i = 0; i < types->nr_structs; i++) {
-		struct lock_type type = types->structs[i];
+		struct kbtf_type type = types->structs[i];
 		struct lock_field field;
 
 		if (fills(type, site, size) &&
@@ -70,7 +70,7 @@ static bool is_true(struct lock_types *types, const struct lock_evidence *eviden
 
 int main(void)
 {
-	struct lock_types *types = lock_types__load(NULL, NULL);
+	struct kbtf *types = kbtf__load(NULL, NULL);
 	char site[256], f[LOCK_NAME_FRAMES][256];
 	struct lock_cache cache = { .users = 1 };
 	struct lock_evidence evidence = {

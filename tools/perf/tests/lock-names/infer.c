@@ -13,7 +13,7 @@ struct cache_case {
 	u32		size;
 };
 
-static struct lock_cache make_cache(struct lock_types *types, const struct cache_case *c)
+static struct lock_cache make_cache(struct kbtf *types, const struct cache_case *c)
 {
 	struct lock_cache cache = {
 		.object_size	= c->size,
@@ -52,7 +52,7 @@ int test__lock_cache_types(struct test_suite *test __maybe_unused, int subtest _
 		{ { { "filp", "decoy" }, 129, 192 },		"" },
 		{ { { "filp", "mystery" }, 129, 192 },		"" },
 	};
-	struct lock_types *types = sample_types__new(false);
+	struct kbtf *types = sample_types__new(false);
 	int failed = 0;
 
 	TEST_ASSERT_VAL("BTF", types);
@@ -61,11 +61,11 @@ int test__lock_cache_types(struct test_suite *test __maybe_unused, int subtest _
 		const char *type = "";
 
 		if (lock_cache__is_certain(&cache))
-			type = lock_type__name(cache.types[0]);
+			type = kbtf_type__name(cache.types[0]);
 		check_text(&failed, cases[i].cache.names[0], type, cases[i].type);
 		free_cache(&cache);
 	}
-	lock_types__delete(types);
+	kbtf__delete(types);
 	return failed ? TEST_FAIL : TEST_OK;
 }
 
@@ -117,7 +117,7 @@ int test__lock_infer(struct test_suite *test __maybe_unused, int subtest __maybe
 		/* The table of callers counts only where BTF agrees. */
 		{ &mixed, 0, LOCK_KIND_MUTEX, { "fdget_pos" },		"" },
 	};
-	struct lock_types *types = sample_types__new(false);
+	struct kbtf *types = sample_types__new(false);
 	int failed = 0;
 
 	TEST_ASSERT_VAL("BTF", types);
@@ -135,6 +135,6 @@ int test__lock_infer(struct test_suite *test __maybe_unused, int subtest __maybe
 		check_text(&failed, cases[i].functions[0] ?: "no stack", name, cases[i].name);
 		free_cache(&cache);
 	}
-	lock_types__delete(types);
+	kbtf__delete(types);
 	return failed ? TEST_FAIL : TEST_OK;
 }

@@ -6,7 +6,7 @@
 #include "util/debug.h"
 #include "../tests.h"
 
-struct lock_types;
+struct kbtf;
 
 /* These go on after a failure, so that one run shows them all.  They count it in *@failed. */
 #define CHECK(failed, condition)							\
@@ -26,7 +26,7 @@ static inline void check_text(int *failed, const char *what, const char *got, co
 }
 
 /* A small kernel and a module, as BTF; with @rt, its locks are those of PREEMPT_RT. */
-struct lock_types *sample_types__new(bool rt);
+struct kbtf *sample_types__new(bool rt);
 
 int test__lock_words(struct test_suite *test, int subtest);
 int test__lock_globals(struct test_suite *test, int subtest);

@@ -20,18 +20,18 @@ struct member_case {
 
 static int check_members(bool rt, const struct member_case *cases, size_t nr)
 {
-	struct lock_types *types = sample_types__new(rt);
+	struct kbtf *types = sample_types__new(rt);
 	int failed = 0;
 
 	TEST_ASSERT_VAL("BTF", types);
 	for (const struct member_case *c = cases; c < cases + nr; c++) {
 		struct lock_field field;
-		bool found = lock_members__at(types, lock_types__struct(types, c->type), c->offset,
+		bool found = lock_members__at(types, kbtf__struct(types, c->type), c->offset,
 					      lock_kinds(c->flags), NULL, &field);
 
 		check_text(&failed, c->type, found ? field.name : "", c->name);
 	}
-	lock_types__delete(types);
+	kbtf__delete(types);
 	return failed ? TEST_FAIL : TEST_OK;
 }
 

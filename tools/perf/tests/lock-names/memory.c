@@ -115,14 +115,14 @@ static void check_reach(int *failed, const struct lock_slab_layout *layout)
 	CHECK(failed, !lock_name__is_memory(&config, X86_LOCAL_APIC));
 }
 
-static void check_slab(int *failed, struct lock_types *types, const struct slab_case *c)
+static void check_slab(int *failed, struct kbtf *types, const struct slab_case *c)
 {
 	struct memory memory = { .kmem.read = memory__read };
 	u64 tasks = add_slab(&memory, c, 3000000, "task_struct", 3008);
 	u64 sighands = add_slab(&memory, c, 80000, "sighand_cache", 2112);
 	struct lock_slab_layout layout;
 	const char *problem;
-	u64 some, place;
+	u64 some, loc;
 	__u64 cache;
 
 	memory.kmem.task = tasks + 5 * 3008ULL;
@@ -136,21 +136,21 @@ static void check_slab(int *failed, struct lock_types *types, const struct slab_
 		return;
 	}
 
-	place = lock_slab__place(&layout, &memory.kmem, tasks, &cache);
-	CHECK(failed, place && !(place & LOCK_OFFSET_ANY));
+	loc = lock_slab__loc(&layout, &memory.kmem, tasks, &cache);
+	CHECK(failed, loc && !(loc & LOCK_OFFSET_ANY));
 	for (u64 i = 0; i < 10; i++)
-		CHECK(failed, lock_slab__place(&layout, &memory.kmem, tasks + i * 3008 + 2000,
-					       &cache) == place + 2000);
-	CHECK(failed, lock_slab__place(&layout, &memory.kmem, sighands, &cache) != place);
-	CHECK(failed, !lock_slab__place(&layout, &memory.kmem, tasks - 4096, &cache));
-	CHECK(failed, !lock_slab__place(&layout, &memory.kmem, IMAGE, &cache));
+		CHECK(failed, lock_slab__loc(&layout, &memory.kmem, tasks + i * 3008 + 2000,
+					     &cache) == loc + 2000);
+	CHECK(failed, lock_slab__loc(&layout, &memory.kmem, sighands, &cache) != loc);
+	CHECK(failed, !lock_slab__loc(&layout, &memory.kmem, tasks - 4096, &cache));
+	CHECK(failed, !lock_slab__loc(&layout, &memory.kmem, IMAGE, &cache));
 
 	check_reach(failed, &layout);
 
 	/* A page of KFENCE's gives the cache, but no offset. */
 	poke32(&memory, VMEMMAP + 3000000 * 64ULL + 40, 1 << 16);
-	CHECK(failed, lock_slab__place(&layout, &memory.kmem, tasks, &cache) ==
-		      lock_place__any(place));
+	CHECK(failed, lock_slab__loc(&layout, &memory.kmem, tasks, &cache) ==
+		      lock_loc__any(loc));
 }
 
 int test__lock_slab(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
@@ -158,20 +158,20 @@ int test__lock_slab(struct test_suite *test __maybe_unused, int subtest __maybe_
 	static const struct slab_case cases[] = {
 		{}, { .mask = true }, { .pad = 64 }, { .lie = 8 },
 	};
-	struct lock_types *types = sample_types__new(false);
+	struct kbtf *types = sample_types__new(false);
 	int failed = 0;
 
 	TEST_ASSERT_VAL("BTF", types);
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++)
 		check_slab(&failed, types, &cases[i]);
-	lock_types__delete(types);
+	kbtf__delete(types);
 	return failed ? TEST_FAIL : TEST_OK;
 }
 
 int test__lock_exports(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
 {
 	struct memory memory = { .kmem = { .read = memory__read, .symbol = memory__symbol } };
-	struct lock_types *types = sample_types__new(false);
+	struct kbtf *types = sample_types__new(false);
 	int failed = 0;
 
 	TEST_ASSERT_VAL("BTF", types);
@@ -186,18 +186,18 @@ int test__lock_exports(struct test_suite *test __maybe_unused, int subtest __may
 	CHECK(&failed, lock_exports__address(&memory.kmem, types, "rename_lock") == IMAGE + 0x5000);
 	CHECK(&failed, lock_exports__address(&memory.kmem, types, "node_data") == IMAGE - 0x3000);
 	CHECK(&failed, !lock_exports__address(&memory.kmem, types, "tasklist_lock"));
-	lock_types__delete(types);
+	kbtf__delete(types);
 	return failed ? TEST_FAIL : TEST_OK;
 }
 
 /* As BPF searches. */
-static const struct lock_name_rule *find_rule(const struct lock_name_rule *table, u32 nr, u64 place)
+static const struct lock_name_rule *find_rule(const struct lock_name_rule *table, u32 nr, u64 loc)
 {
 	for (u32 probe = 0; probe < LOCK_RULE_PROBES; probe++) {
-		const struct lock_name_rule *rule = &table[lock_rule__slot(place, probe, nr - 1)];
+		const struct lock_name_rule *rule = &table[lock_rule__slot(loc, probe, nr - 1)];
 
-		if (!rule->place || rule->place == place)
-			return rule->place ? rule : NULL;
+		if (!rule->loc || rule->loc == loc)
+			return rule->loc ? rule : NULL;
 	}
 	return NULL;
 }
@@ -212,9 +212,9 @@ int test__lock_rule_table(struct test_suite *test __maybe_unused, int subtest __
 	/* The last offset of each cache stands for all, and every other cache is selected. */
 	idmap__init(&rules);
 	for (u64 i = 0; i < caches * offsets; i++) {
-		u64 cache = lock_place__of_cache(DIRECT_MAP + i / offsets * 256, IMAGE, 64);
+		u64 cache = lock_loc__of_cache(DIRECT_MAP + i / offsets * 256, IMAGE, 64);
 		bool any = i % offsets == offsets - 1;
-		struct lock_known *known;
+		struct lock_rule_entry *known;
 
 		known = lock_rules__get(&rules, cache | (any ? LOCK_OFFSET_ANY : i % offsets * 8));
 		if (known && any)
@@ -224,7 +224,7 @@ int test__lock_rule_table(struct test_suite *test __maybe_unused, int subtest __
 	nr = lock_rules__table(&rules, &table);
 	CHECK(&failed, nr > 0);
 	for (u64 i = 0; nr > 0 && i < caches * offsets; i++) {
-		u64 cache = lock_place__of_cache(DIRECT_MAP + i / offsets * 256, IMAGE, 64);
+		u64 cache = lock_loc__of_cache(DIRECT_MAP + i / offsets * 256, IMAGE, 64);
 		const struct lock_name_rule *rule = find_rule(table, nr, cache + i % offsets * 8);
 
 		if (i % offsets == offsets - 1)

@@ -198,9 +198,9 @@ static int add_lines(struct builder *b, const char * const *lines)
 	return err;
 }
 
-struct lock_types *sample_types__new(bool rt)
+struct kbtf *sample_types__new(bool rt)
 {
-	struct lock_btf *btfs = calloc(2, sizeof(*btfs));
+	struct kbtf_object *btfs = calloc(2, sizeof(*btfs));
 	struct builder b = { .btf = btf__new_empty() };
 	struct btf *kernel = b.btf, *module = NULL;
 
@@ -221,5 +221,5 @@ struct lock_types *sample_types__new(bool rt)
 
 	btfs[0].btf = kernel;
 	btfs[1].btf = module;
-	return lock_types__new(btfs, 2);
+	return kbtf__new(btfs, 2);
 }

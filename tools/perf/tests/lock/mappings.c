@@ -85,7 +85,7 @@ int test__lock_user_mappings(struct test_suite *test __maybe_unused, int subtest
 	CHECK(umaps.nr, 2);
 
 	/* After lost records, only what is seen again counts. */
-	umaps__distrust(&umaps, 90);
+	umaps__records_lost(&umaps, 90);
 	map_file(&umaps, 2, 99, 0x2000, 0x1000, 12);
 	CHECK(file_at(&umaps, 2, 85, 0x1000), 11);
 	CHECK(file_at(&umaps, 2, 95, 0x1000), 0);

@@ -123,8 +123,8 @@ static __always_inline void lock_begin__select(void *ctx, struct lock_cpu *cpu,
 	wait->key.addr = lock_config.by_addr ? event->lock : 0;
 	wait->key.ident = ident;
 	if (lock_config.depth || (verdict & LOCK_IDENT_NEEDS_STACK))
-		lock_recall__waiter(ctx, task, event->lock, verdict & LOCK_IDENT_NEEDS_STACK,
-				    &wait->key);
+		lock_stack_cache__get(ctx, task, event->lock, verdict & LOCK_IDENT_NEEDS_STACK,
+				      &wait->key);
 
 	lock_begin__start(cpu, wait);
 }

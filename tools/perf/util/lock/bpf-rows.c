@@ -64,7 +64,7 @@ int lock_bpf__init_rows(struct lock_bpf *lock)
 		return lock_out_of_memory();
 
 	if (lock->opts->keys & LOCK_KEY(USTACK)) {
-		lock->usyms = usyms__new_live();
+		lock->usyms = usyms__new_host();
 		if (!lock->usyms)
 			return -EINVAL;
 	}

@@ -92,7 +92,7 @@ void lock_bpf__configure_stacks(struct lock_bpf *lock)
 
 	configure_orc(&config->orc, addrs);
 	bpf_map__set_autocreate(lock->skel->maps.lock_orc_cache, config->orc.nr);
-	bpf_map__set_autocreate(lock->skel->maps.lock_recalls, config->orc.nr);
+	bpf_map__set_autocreate(lock->skel->maps.lock_stack_cache, config->orc.nr);
 	if (getenv("PERF_LOCK_CHECK_UNWIND"))
 		config->check_unwind = LOCK_UNWIND_COUNT | LOCK_UNWIND_CHECK_ALL;
 	else if (verbose > 1)
@@ -103,7 +103,7 @@ void lock_bpf__configure_stacks(struct lock_bpf *lock)
 static const char *why_slow(struct lock_bpf *lock)
 {
 	const struct lock_unwind_check *check = &lock->skel->bss->lock_unwind_check;
-	const struct lock_trust *trusts = lock->skel->bss->lock_trusts;
+	const struct lock_orc_calib *calibs = lock->skel->bss->lock_orc_calibs;
 
 	if (!lock->opts->depth && !lock_opts__names_locks(lock->opts))
 		return NULL;
@@ -113,7 +113,7 @@ static const char *why_slow(struct lock_bpf *lock)
 		return "the kernel has no x86 ORC tables, or hides their addresses";
 	if (check->different)
 		return "a stack differed from that of the kernel's unwinder";
-	if (lock_trust__lost(&trusts[0]) || lock_trust__lost(&trusts[1]))
+	if (lock_orc_calib__failed(&calibs[0]) || lock_orc_calib__failed(&calibs[1]))
 		return "it never agreed with the kernel's; check kernel.perf_event_max_stack";
 	return NULL;
 }

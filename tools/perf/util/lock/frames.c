@@ -11,7 +11,7 @@
 #include "util/maps.h"
 #include "util/profile/compat.h"
 #include "util/profile/source/frames.h"
-#include "util/profile/source/hush.h"
+#include "util/profile/source/verbose.h"
 #include "util/strlist.h"
 #include "util/symbol.h"
 
@@ -140,12 +140,12 @@ static bool has_function(struct maps *maps, const char *word)
 		return true;
 
 	/* A recording's modules are read on demand.  That adds maps, so not during a walk. */
-	level = hush__begin();
+	level = verbose__lower();
 	while (maps__for_each_map(maps, get_unloaded, &module)) {
 		map__load(module);
 		map__put(module);
 	}
-	hush__end(level);
+	verbose__restore(level);
 	return maps__for_each_map(maps, map_has_function, (void *)word);
 }
 

@@ -48,7 +48,7 @@ static void skip_frames(const u64 **ips, unsigned int *nr, unsigned int count)
 }
 
 bool lock_rows__sighting(struct lock_rows *rows, const struct lock_key *key,
-			 struct lock_sighting *lock)
+			 struct lock_name_query *lock)
 {
 	const struct lock_opts *opts = rows->opts;
 	const u64 *ips = (const u64 *)&key->stack;
@@ -66,7 +66,7 @@ bool lock_rows__sighting(struct lock_rows *rows, const struct lock_key *key,
 	if (key->marks & LOCK_KEY_HAS_FRAMES)
 		skip_frames(&ips, &nr, lock_frames__of_locking(rows->ksyms, ips, nr));
 
-	*lock = (struct lock_sighting) {
+	*lock = (struct lock_name_query) {
 		.addr		= key->addr,
 		.flags		= key->type,
 		.ident		= key->ident,
@@ -77,7 +77,7 @@ bool lock_rows__sighting(struct lock_rows *rows, const struct lock_key *key,
 }
 
 /* After --stack-skip the first frame need not be the one that took the lock. */
-static struct lock_sighting as_evidence(struct lock_rows *rows, struct lock_sighting lock)
+static struct lock_name_query as_evidence(struct lock_rows *rows, struct lock_name_query lock)
 {
 	if (rows->opts->stack_skip >= 0)
 		lock.nr_frames = 0;
@@ -86,14 +86,14 @@ static struct lock_sighting as_evidence(struct lock_rows *rows, struct lock_sigh
 
 void lock_rows__learn(struct lock_rows *rows, const struct lock_key *key)
 {
-	struct lock_sighting lock;
+	struct lock_name_query lock;
 
 	lock_rows__sighting(rows, key, &lock);
 	lock = as_evidence(rows, lock);
 	lock_names__learn(rows->names, &lock);
 }
 
-bool lock_rows__resolve(struct lock_rows *rows, struct lock_sighting lock, struct lock_name *name)
+bool lock_rows__resolve(struct lock_rows *rows, struct lock_name_query lock, struct lock_name *name)
 {
 	lock = as_evidence(rows, lock);
 	return lock_names__resolve(rows->names, &lock, name);
@@ -140,7 +140,7 @@ static void set_task(struct naming *naming, enum lock_member name, const __u64 *
 	naming->values[id].number = number;
 }
 
-static const char *caller_name(struct naming *naming, const struct lock_sighting *lock, char *buf)
+static const char *caller_name(struct naming *naming, const struct lock_name_query *lock, char *buf)
 {
 	struct lock_rows *rows = naming->rows;
 
@@ -154,7 +154,7 @@ static const char *caller_name(struct naming *naming, const struct lock_sighting
 	return ksyms__name(rows->ksyms, lock->stack[0], buf, KSYMS_NAME_LEN);
 }
 
-static void name_stack(struct naming *naming, const struct lock_sighting *lock)
+static void name_stack(struct naming *naming, const struct lock_name_query *lock)
 {
 	struct lock_rows *rows = naming->rows;
 	char name[KSYMS_NAME_LEN];
@@ -244,7 +244,7 @@ int lock_rows__name(struct lock_rows *rows, struct profile *table, u32 keys,
 		    const struct lock_key *key, union profile_value *values)
 {
 	struct naming naming = { rows, table, keys, key, values, false };
-	struct lock_sighting lock;
+	struct lock_name_query lock;
 	struct lock_name name;
 
 	if (!lock_rows__sighting(rows, key, &lock) || !lock_rows__resolve(rows, lock, &name))

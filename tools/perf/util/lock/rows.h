@@ -14,7 +14,7 @@ struct ksyms;
 struct lock_name;
 struct lock_names;
 struct lock_opts;
-struct lock_sighting;
+struct lock_name_query;
 
 /* Each source has this, and says what the ids in its keys stand for. */
 struct lock_rows {
@@ -35,11 +35,12 @@ void lock_rows__exit(struct lock_rows *rows);
 
 /* Fill in @lock.  Returns whether -S selects the stack of @key. */
 bool lock_rows__sighting(struct lock_rows *rows, const struct lock_key *key,
-			 struct lock_sighting *lock);
+			 struct lock_name_query *lock);
 
 /* lock_names__learn() and lock_names__resolve(), with no more of the stack than they can trust */
 void lock_rows__learn(struct lock_rows *rows, const struct lock_key *key);
-bool lock_rows__resolve(struct lock_rows *rows, struct lock_sighting lock, struct lock_name *name);
+bool lock_rows__resolve(struct lock_rows *rows, struct lock_name_query lock,
+			struct lock_name *name);
 
 /* Store the tables that a row with @marks belongs in, and their keys; return how many. */
 unsigned int lock_rows__tables(struct lock_rows *rows, struct profile *profile, u8 marks,

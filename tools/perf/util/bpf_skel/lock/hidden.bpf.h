@@ -67,7 +67,7 @@ __noinline int lock_hidden__enter(struct lock_key *key)
 
 static __always_inline void lock_hidden__sample(void *ctx, struct task_struct *task)
 {
-	struct lock_trail walk = {
+	struct lock_unwind walk = {
 		.context	= LOCK_CONTEXT_SAMPLE,
 		.trim	= lock_config.lock_text[0].size != 0,
 		.want	= lock_config.depth,
@@ -82,9 +82,9 @@ static __always_inline void lock_hidden__sample(void *ctx, struct task_struct *t
 
 	lock_waiter__describe(ctx, task, type, false, LOCK_CONTEXT_SAMPLE, &key);
 	if (lock_config.depth) {
-		lock_trail__scan(&walk, 0, profile_stack__unwind(ctx, LOCK_CONTEXT_SAMPLE,
+		lock_unwind__scan(&walk, 0, profile_stack__unwind(ctx, LOCK_CONTEXT_SAMPLE,
 								profile_stack__room(), 0));
-		lock_trail__save(&walk, LOCK_CONTEXT_SAMPLE, &key);
+		lock_unwind__save(&walk, LOCK_CONTEXT_SAMPLE, &key);
 	}
 	lock_hidden__enter(&key);
 }

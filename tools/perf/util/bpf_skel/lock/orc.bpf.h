@@ -29,15 +29,15 @@ struct orc_raw {
  * A remembered rule: the low half of its address, the place of the saved frame
  * pointer (0 if the frame leaves it alone), the frame's size, and its kind.
  */
-enum orc_kind {
-	ORC_FOREIGN,
+enum orc_rule_type {
+	ORC_UNSUPPORTED,
 	ORC_FROM_SP,
 	ORC_FROM_BP,
 	ORC_REGISTERS,
 	ORC_LAST,
 };
 
-#define orc_rule__kind(rule)		((rule) & 7)
+#define orc_rule__type(rule)		((rule) & 7)
 #define orc_rule__size(rule)		((rule) & 0xfff8)
 #define orc_rule__bp_offset(rule)	((__s16)((rule) >> 16))
 
@@ -93,23 +93,23 @@ __noinline __u32 orc_decode(__u64 ip)
 	orc_read(lock_config.orc.function, &plain);
 	orc_read(ip - 1, &raw);
 	if (plain.sp_offset != sizeof(__u64) || !lock_range__has(&lock_config.orc.text, ip))
-		return ORC_FOREIGN;
+		return ORC_UNSUPPORTED;
 
 	sp_register = raw.registers & 15;
 	bp_register = raw.registers >> 4;
 	if (sp_register == ORC_NO_REGISTER)
 		return ORC_LAST;
 	if (raw.sp_offset < 0 || (raw.sp_offset & 7) || bp_register == ORC_BP_REGISTER)
-		return ORC_FOREIGN;
+		return ORC_UNSUPPORTED;
 
 	rule = (bp_register ? (__u16)raw.bp_offset << 16 : 0) | raw.sp_offset;
 	if (sp_register == ORC_BP_REGISTER)
-		return raw.type == plain.type ? rule | ORC_FROM_BP : ORC_FOREIGN;
+		return raw.type == plain.type ? rule | ORC_FROM_BP : ORC_UNSUPPORTED;
 	if (sp_register != (plain.registers & 15))
-		return ORC_FOREIGN;
+		return ORC_UNSUPPORTED;
 	if (raw.type == plain.type)
 		return rule | ORC_FROM_SP;
-	return (raw.type & 7) == plain.type + 1 ? rule | ORC_REGISTERS : ORC_FOREIGN;
+	return (raw.type & 7) == plain.type + 1 ? rule | ORC_REGISTERS : ORC_UNSUPPORTED;
 }
 
 static __always_inline struct orc_cache *orc_cache(void)
@@ -157,7 +157,7 @@ static __always_inline enum orc_step orc_step(struct orc_cache *cache,
 	rule = orc_rule(cache, frame->ip);
 	base = frame->sp;
 
-	switch (orc_rule__kind(rule)) {
+	switch (orc_rule__type(rule)) {
 	case ORC_FROM_SP:
 		break;
 	case ORC_FROM_BP:

@@ -14,17 +14,17 @@
 #include "orc.bpf.h"
 #include "../profile/task.bpf.h"
 
-#define LOCK_TRAIL_PAGE_SIZE	4096
+#define LOCK_UNWIND_PAGE_SIZE	4096
 /* The kernel's unwinder begins with at most this many frames of the program's own. */
-#define LOCK_TRAIL_MAX_SKIP	4
+#define LOCK_UNWIND_MAX_SKIP	4
 /* Where a second trace goes, for comparison */
-#define LOCK_TRAIL_ASIDE		PROFILE_TRACE_MAX
+#define LOCK_UNWIND_ASIDE		PROFILE_TRACE_MAX
 
-struct lock_trust lock_trusts[2];	/* of the begin, and of the release */
+struct lock_orc_calib lock_orc_calibs[2];	/* of the begin, and of the release */
 struct lock_unwind_check lock_unwind_check;
 
 /* A trace that is being cut down to the locking code and @want frames after it */
-struct lock_trail {
+struct lock_unwind {
 	/* What a fast walk may read; it starts with the frame pointer that the program saved. */
 	struct lock_range	stack;
 	__u32			context;
@@ -43,7 +43,7 @@ static __always_inline bool lock_text__has(__u64 ip)
 	       lock_range__has(&lock_config.lock_text[1], ip);
 }
 
-static __always_inline void lock_trail__reset(struct lock_trail *walk, __u64 first)
+static __always_inline void lock_unwind__reset(struct lock_unwind *walk, __u64 first)
 {
 	walk->first = first;
 	walk->end = first;
@@ -51,13 +51,13 @@ static __always_inline void lock_trail__reset(struct lock_trail *walk, __u64 fir
 	walk->locking = false;
 }
 
-static __always_inline struct lock_trust *lock_trust__of(__u32 context)
+static __always_inline struct lock_orc_calib *lock_orc_calib__of(__u32 context)
 {
-	return &lock_trusts[context == LOCK_CONTEXT_RELEASE];
+	return &lock_orc_calibs[context == LOCK_CONTEXT_RELEASE];
 }
 
 /* The program's frame pointer, if @gap is right. */
-static __always_inline __u64 lock_trail__frame(__u64 ctx_addr, __u32 gap)
+static __always_inline __u64 lock_unwind__frame(__u64 ctx_addr, __u32 gap)
 {
 	return ctx_addr - gap - 2 * sizeof(__u64);
 }
@@ -67,28 +67,29 @@ static __always_inline __u64 lock_trail__frame(__u64 ctx_addr, __u32 gap)
  * the page that holds its saved user registers.  The size of an interrupt's stack
  * is not known here, so a walk on one stays in the page that holds @ctx_addr.
  */
-static __always_inline void lock_trail__bound(struct lock_trail *walk, __u32 context, __u64 ctx_addr,
-					      struct task_struct *task)
+static __always_inline void lock_unwind__bound(struct lock_unwind *walk, __u32 context,
+					       __u64 ctx_addr,
+					       struct task_struct *task)
 {
 	__u64 last = profile_address(((struct task_struct___profile *)task)->stack);
 
 	last = profile_task__interrupted(task, ctx_addr) ? ctx_addr : last + profile_stack_size;
-	walk->stack.start = lock_trail__frame(ctx_addr, PEEK(lock_trust__of(context)->gap));
-	walk->stack.size = (last | (LOCK_TRAIL_PAGE_SIZE - 1)) + 1 - walk->stack.start;
+	walk->stack.start = lock_unwind__frame(ctx_addr, PEEK(lock_orc_calib__of(context)->gap));
+	walk->stack.size = (last | (LOCK_UNWIND_PAGE_SIZE - 1)) + 1 - walk->stack.start;
 }
 
 /* Put @frame at the program's return address, where a walk of our own begins. */
-static __always_inline void lock_trail__start(struct lock_trail *walk, struct orc_frame *frame)
+static __always_inline void lock_unwind__start(struct lock_unwind *walk, struct orc_frame *frame)
 {
 	frame->bp = walk->stack.start;
 	frame->bp_at = walk->stack.start;
 	frame->sp = walk->stack.start + 2 * sizeof(__u64);
 	frame->ip = profile_read_word(frame->sp - sizeof(__u64));
-	lock_trail__reset(walk, 0);
+	lock_unwind__reset(walk, 0);
 }
 
 /* Take in the next frame, and tell whether more are wanted. */
-static __always_inline bool lock_trail__feed(struct lock_trail *walk, __u64 ip)
+static __always_inline bool lock_unwind__feed(struct lock_unwind *walk, __u64 ip)
 {
 	__u64 at = walk->end++;
 
@@ -104,8 +105,8 @@ static __always_inline bool lock_trail__feed(struct lock_trail *walk, __u64 ip)
 	return !walk->caller || walk->end - walk->caller < walk->want;
 }
 
-/* Walk from the program's frame into the lane's trace, starting at its entry @first. */
-__noinline int lock_trail__fast(struct lock_trail *walk, __u32 first)
+/* Walk from the program's frame into the context's trace, starting at its entry @first. */
+__noinline int lock_unwind__orc(struct lock_unwind *walk, __u32 first)
 {
 	struct profile_trace *trace = walk ? profile_trace(walk->context) : NULL;
 	struct orc_cache *cache = orc_cache();
@@ -115,15 +116,15 @@ __noinline int lock_trail__fast(struct lock_trail *walk, __u32 first)
 	if (!trace || !cache)
 		return false;
 
-	ip = trace->ip + (first & LOCK_TRAIL_ASIDE);
-	lock_trail__start(walk, &frame);
+	ip = trace->ip + (first & LOCK_UNWIND_ASIDE);
+	lock_unwind__start(walk, &frame);
 
-	for (int i = 0; i < profile_stack__room() - LOCK_TRAIL_MAX_SKIP; i++) {
+	for (int i = 0; i < profile_stack__room() - LOCK_UNWIND_MAX_SKIP; i++) {
 		enum orc_step step;
 
 		/* A real load, or clang 14 lays the loop out in a way that Linux 6.1 refuses. */
 		ip[i] = PEEK(frame.ip);
-		if (!lock_trail__feed(walk, frame.ip))
+		if (!lock_unwind__feed(walk, frame.ip))
 			break;
 
 		step = orc_step(cache, &walk->stack, &frame);
@@ -133,30 +134,30 @@ __noinline int lock_trail__fast(struct lock_trail *walk, __u32 first)
 	return true;
 }
 
-/* Cut down the @nr frames that the kernel's unwinder has put into the lane's trace. */
-__noinline int lock_trail__scan(struct lock_trail *walk, __u32 skip, __u32 nr)
+/* Cut down the @nr frames that the kernel's unwinder has put into the context's trace. */
+__noinline int lock_unwind__scan(struct lock_unwind *walk, __u32 skip, __u32 nr)
 {
 	struct profile_trace *trace = walk ? profile_trace(walk->context) : NULL;
-	__u32 room = profile_stack__room() - (lock_config.orc.nr ? LOCK_TRAIL_MAX_SKIP : 0);
+	__u32 room = profile_stack__room() - (lock_config.orc.nr ? LOCK_UNWIND_MAX_SKIP : 0);
 
 	if (!trace)
 		return 0;
 
-	lock_trail__reset(walk, skip);
+	lock_unwind__reset(walk, skip);
 	for (int i = 0; i < room && walk->end < nr; i++) {
-		if (!lock_trail__feed(walk, trace->ip[walk->end % PROFILE_TRACE_MAX]))
+		if (!lock_unwind__feed(walk, trace->ip[walk->end % PROFILE_TRACE_MAX]))
 			break;
 	}
 	return 0;
 }
 
 /* Where the kernel's trace has the program's return address, or 0. */
-static __always_inline __u32 lock_trail__find_start(const struct lock_trail *walk, __u32 nr)
+static __always_inline __u32 lock_unwind__find_start(const struct lock_unwind *walk, __u32 nr)
 {
 	struct profile_trace *trace = profile_trace(walk->context);
 	__u64 ip = profile_read_word(walk->stack.start + sizeof(__u64));
 
-	for (int skip = 1; trace && skip <= LOCK_TRAIL_MAX_SKIP && skip < nr; skip++) {
+	for (int skip = 1; trace && skip <= LOCK_UNWIND_MAX_SKIP && skip < nr; skip++) {
 		if (trace->ip[skip] == ip)
 			return skip;
 	}
@@ -164,10 +165,10 @@ static __always_inline __u32 lock_trail__find_start(const struct lock_trail *wal
 }
 
 /* Does a fast walk give what @kernel holds?  Negative if it does until it gives up. */
-__noinline int lock_trail__agrees(const struct lock_trail *kernel, __u32 skip)
+__noinline int lock_unwind__agrees(const struct lock_unwind *kernel, __u32 skip)
 {
 	struct profile_trace *trace = kernel ? profile_trace(kernel->context) : NULL;
-	struct lock_trail fast;
+	struct lock_unwind fast;
 	__u64 difference = 0;
 	int whole;
 
@@ -175,20 +176,20 @@ __noinline int lock_trail__agrees(const struct lock_trail *kernel, __u32 skip)
 		return -1;
 
 	fast = *kernel;
-	whole = lock_trail__fast(&fast, LOCK_TRAIL_ASIDE);
+	whole = lock_unwind__orc(&fast, LOCK_UNWIND_ASIDE);
 	if (whole ? fast.end + skip != kernel->end : fast.end + skip > kernel->end)
 		return false;
 
 	for (int i = 0; i < profile_stack__room() && i < PEEK(fast.end); i++)
-		difference |= trace->ip[LOCK_TRAIL_ASIDE + i] ^ trace->ip[(__u8)(i + skip)];
+		difference |= trace->ip[LOCK_UNWIND_ASIDE + i] ^ trace->ip[(__u8)(i + skip)];
 	return difference ? false : whole ? true : -1;
 }
 
 /* A trusted walk has gone wrong, and others may have: leave all stacks to the kernel. */
-static __always_inline void lock_trust__withdraw(struct lock_trust *trust)
+static __always_inline void lock_orc_calib__fail(struct lock_orc_calib *calib)
 {
-	POKE(trust->agreed, 0);
-	POKE(trust->gap, LOCK_TRUST_MAX_GAP + 1);
+	POKE(calib->agreed, 0);
+	POKE(calib->gap, LOCK_ORC_CALIB_MAX_GAP + 1);
 	__sync_fetch_and_add(&lock_unwind_check.different, 1);
 }
 
@@ -196,9 +197,9 @@ static __always_inline void lock_trust__withdraw(struct lock_trust *trust)
  * Cut down the @nr frames from the kernel's unwinder.  Unless @ctx_addr is 0, also
  * put a fast walk to the test.
  */
-__noinline int lock_trail__learn(struct lock_trail *walk, __u32 nr, __u64 ctx_addr)
+__noinline int lock_unwind__learn(struct lock_unwind *walk, __u32 nr, __u64 ctx_addr)
 {
-	struct lock_trust *trust;
+	struct lock_orc_calib *calib;
 	__u32 skip, gap;
 	int agrees;
 
@@ -208,68 +209,68 @@ __noinline int lock_trail__learn(struct lock_trail *walk, __u32 nr, __u64 ctx_ad
 	if (lock_config.check_unwind)
 		__sync_fetch_and_add(&lock_unwind_check.kernel, 1);
 
-	skip = lock_config.orc.nr ? lock_trail__find_start(walk, nr) : 0;
-	lock_trail__scan(walk, skip, nr);
+	skip = lock_config.orc.nr ? lock_unwind__find_start(walk, nr) : 0;
+	lock_unwind__scan(walk, skip, nr);
 	if (!lock_config.orc.nr || !nr || !ctx_addr)
 		return 0;
 
-	agrees = skip ? lock_trail__agrees(walk, skip) : false;
+	agrees = skip ? lock_unwind__agrees(walk, skip) : false;
 
 	/* Another CPU may have moved on to the next gap. */
-	trust = lock_trust__of(walk->context);
-	gap = PEEK(trust->gap);
-	if (lock_trail__frame(ctx_addr, gap) != walk->stack.start)
+	calib = lock_orc_calib__of(walk->context);
+	gap = PEEK(calib->gap);
+	if (lock_unwind__frame(ctx_addr, gap) != walk->stack.start)
 		return 0;
 
-	if (!lock_trust__earned(trust)) {
+	if (!lock_orc_calib__done(calib)) {
 		if (agrees)
-			__sync_fetch_and_add(&trust->agreed, 1);
-		else if (__sync_val_compare_and_swap(&trust->gap, gap, gap + sizeof(__u64)) == gap)
-			POKE(trust->agreed, 0);
+			__sync_fetch_and_add(&calib->agreed, 1);
+		else if (__sync_val_compare_and_swap(&calib->gap, gap, gap + sizeof(__u64)) == gap)
+			POKE(calib->agreed, 0);
 	} else if (agrees) {
 		__sync_fetch_and_add(agrees < 0 ? &lock_unwind_check.fallback :
 						  &lock_unwind_check.fast, 1);
 	} else {
-		lock_trust__withdraw(trust);
+		lock_orc_calib__fail(calib);
 	}
 	return 0;
 }
 
 /* Must a stack be compared with the kernel's?  @number is a count, or a random one. */
-static __always_inline bool lock_trail__check_due(__u32 number)
+static __always_inline bool lock_unwind__check_due(__u32 number)
 {
 	return (lock_config.check_unwind & LOCK_UNWIND_CHECK_ALL) || !(number % LOCK_CHECK_PERIOD);
 }
 
 /*
- * Unwind into the lane's trace, after lock_trail__bound().  @depth bounds what
+ * Unwind into the context's trace, after lock_unwind__bound().  @depth bounds what
  * @walk wants, and is a constant.  Only the program's main function may call this.
  */
-static __always_inline void lock_trail__run(void *ctx, struct lock_trail *walk, __u32 context,
-					    __u32 depth, bool check)
+static __always_inline void lock_unwind__run(void *ctx, struct lock_unwind *walk, __u32 context,
+					     __u32 depth, bool check)
 {
 	__u32 skip = context == LOCK_CONTEXT_BEGIN ? lock_config.skip & BPF_F_SKIP_FIELD_MASK : 0;
-	struct lock_trust *trust = lock_trust__of(context);
+	struct lock_orc_calib *calib = lock_orc_calib__of(context);
 	bool compare = false;
 
 	walk->context = context;
 
 	if (lock_config.orc.nr) {
-		if (check || !lock_trust__earned(trust))
-			compare = !lock_trust__lost(trust);
-		else if (lock_trail__fast(walk, 0))
+		if (check || !lock_orc_calib__done(calib))
+			compare = !lock_orc_calib__failed(calib);
+		else if (lock_unwind__orc(walk, 0))
 			return;
 	}
 
 	/* For a comparison, the kernel must go as far as a fast walk can. */
 	depth = compare ? profile_stack__room() : depth + PROFILE_TRACE_LEAD;
-	lock_trail__learn(walk, profile_stack__unwind(ctx, context, depth, skip),
-			  compare ? profile_address(ctx) : 0);
+	lock_unwind__learn(walk, profile_stack__unwind(ctx, context, depth, skip),
+			   compare ? profile_address(ctx) : 0);
 }
 
 /* Put the result of @walk into @key. */
-static __always_inline void lock_trail__save(const struct lock_trail *walk, __u32 context,
-					     struct lock_key *key)
+static __always_inline void lock_unwind__save(const struct lock_unwind *walk, __u32 context,
+					      struct lock_key *key)
 {
 	struct profile_trace *trace = profile_trace(context);
 
@@ -282,32 +283,33 @@ static __always_inline void lock_trail__save(const struct lock_trail *walk, __u3
 }
 
 /* The waiter's caller, or its stack, into @key.  @walk needs only its bounds. */
-static __always_inline void lock_stack__of_waiter(void *ctx, struct lock_trail *walk, bool for_name,
+static __always_inline void lock_stack__of_waiter(void *ctx, struct lock_unwind *walk,
+						  bool for_name,
 						  bool check, struct lock_key *key)
 {
 	walk->trim = lock_config.lock_text[0].size != 0;
-	lock_trail__reset(walk, 0);
+	lock_unwind__reset(walk, 0);
 
 	if (for_name && lock_config.depth < LOCK_NAME_FRAMES) {
 		walk->want = LOCK_NAME_FRAMES;
-		lock_trail__run(ctx, walk, LOCK_CONTEXT_BEGIN, LOCK_NAME_FRAMES, check);
+		lock_unwind__run(ctx, walk, LOCK_CONTEXT_BEGIN, LOCK_NAME_FRAMES, check);
 	} else {
 		walk->want = lock_config.depth;
-		lock_trail__run(ctx, walk, LOCK_CONTEXT_BEGIN, lock_config.depth, check);
+		lock_unwind__run(ctx, walk, LOCK_CONTEXT_BEGIN, lock_config.depth, check);
 	}
-	lock_trail__save(walk, LOCK_CONTEXT_BEGIN, key);
+	lock_unwind__save(walk, LOCK_CONTEXT_BEGIN, key);
 }
 
 static __always_inline __u64 lock_stack__of_release(void *ctx)
 {
-	struct lock_trail walk = {};
+	struct lock_unwind walk = {};
 
 	if (lock_config.orc.nr) {
-		lock_trail__bound(&walk, LOCK_CONTEXT_RELEASE, profile_address(ctx),
-				  bpf_get_current_task_btf());
+		lock_unwind__bound(&walk, LOCK_CONTEXT_RELEASE, profile_address(ctx),
+				   bpf_get_current_task_btf());
 	}
-	lock_trail__run(ctx, &walk, LOCK_CONTEXT_RELEASE, profile_config.max_stack,
-			lock_config.orc.nr && lock_trail__check_due(bpf_get_prandom_u32()));
+	lock_unwind__run(ctx, &walk, LOCK_CONTEXT_RELEASE, profile_config.max_stack,
+			 lock_config.orc.nr && lock_unwind__check_due(bpf_get_prandom_u32()));
 	return profile_stack__save(LOCK_CONTEXT_RELEASE, walk.first, walk.end - walk.first);
 }
 

@@ -4,8 +4,8 @@
 #define UTIL_BPF_SKEL_LOCK_STACK_H
 
 /* The fast unwinder is used once this many stacks in a row have agreed with the kernel's. */
-#define LOCK_TRUST_AGREED	16
-#define LOCK_TRUST_MAX_GAP	256
+#define LOCK_ORC_CALIB_AGREED	16
+#define LOCK_ORC_CALIB_MAX_GAP	256
 /* After that, one stack in this many is compared. */
 #define LOCK_CHECK_PERIOD	8192
 
@@ -25,7 +25,7 @@ struct lock_orc {
 };
 
 /* Where a program's fast walks begin, and how often that has given the kernel's result */
-struct lock_trust {
+struct lock_orc_calib {
 	__u32	gap;		/* bytes from its return address up to its context */
 	__u32	agreed;
 };
@@ -43,15 +43,15 @@ struct lock_unwind_check {
 #define LOCK_UNWIND_COUNT	1	/* count the runs of the kernel's unwinder */
 #define LOCK_UNWIND_CHECK_ALL	2
 
-static inline bool lock_trust__earned(const struct lock_trust *trust)
+static inline bool lock_orc_calib__done(const struct lock_orc_calib *calib)
 {
-	return trust->agreed >= LOCK_TRUST_AGREED;
+	return calib->agreed >= LOCK_ORC_CALIB_AGREED;
 }
 
 /* Is the fast unwinder off for the rest of the trace? */
-static inline bool lock_trust__lost(const struct lock_trust *trust)
+static inline bool lock_orc_calib__failed(const struct lock_orc_calib *calib)
 {
-	return trust->gap > LOCK_TRUST_MAX_GAP;
+	return calib->gap > LOCK_ORC_CALIB_MAX_GAP;
 }
 
 #endif /* UTIL_BPF_SKEL_LOCK_STACK_H */

@@ -12,12 +12,12 @@
 
 #include "stack.bpf.h"
 
-#define LOCK_RECALL_BITS	4
-#define LOCK_RECALL_WORDS	16
+#define LOCK_STACK_CACHE_BITS	4
+#define LOCK_STACK_CACHE_WORDS	16
 /* Remembering takes a second walk, so only one miss in this many pays for it. */
-#define LOCK_RECALL_PERIOD	16
+#define LOCK_STACK_CACHE_PERIOD	16
 
-struct lock_recall {
+struct lock_stack_entry {
 	__u64	stamp;		/* the blobs' generation, and the purpose; 0 if empty */
 	__u64	stack;
 	__u8	marks;
@@ -25,121 +25,126 @@ struct lock_recall {
 	__u16	nr;
 	__u32	uses;
 	/* from the last frame pointer, which at first is the program's */
-	__u16	distance[LOCK_RECALL_WORDS];
+	__u16	distance[LOCK_STACK_CACHE_WORDS];
 	/* a return address, or 0 where the word is the next frame pointer */
-	__u64	ip[LOCK_RECALL_WORDS];
+	__u64	ip[LOCK_STACK_CACHE_WORDS];
 };
 
 /* The lock's address only picks the entry; the words on the stack decide. */
-PROFILE_PERCPU_ARRAY(lock_recalls, struct lock_recall, 1 << LOCK_RECALL_BITS);
+PROFILE_PERCPU_ARRAY(lock_stack_cache, struct lock_stack_entry, 1 << LOCK_STACK_CACHE_BITS);
 
-static __always_inline struct lock_recall *lock_recall__of(__u64 lock)
+static __always_inline struct lock_stack_entry *lock_stack_entry__of(__u64 lock)
 {
 	return lock_config.orc.nr ?
-	       profile_at(&lock_recalls, profile_mix(0, lock) >> (64 - LOCK_RECALL_BITS)) : NULL;
+	       profile_at(&lock_stack_cache,
+			  profile_mix(0, lock) >> (64 - LOCK_STACK_CACHE_BITS)) : NULL;
 }
 
-static __always_inline bool lock_recall__holds(const struct lock_recall *recall, __u64 stamp,
-					       const struct lock_range *stack)
+static __always_inline bool lock_stack_entry__valid(const struct lock_stack_entry *entry,
+						    __u64 stamp,
+						    const struct lock_range *stack)
 {
 	__u64 start = stack->start, size = stack->size, bp = start;
 
-	if (recall->stamp != stamp)
+	if (entry->stamp != stamp)
 		return false;
 
 #pragma unroll
-	for (__u32 i = 0; i < LOCK_RECALL_WORDS; i++) {
+	for (__u32 i = 0; i < LOCK_STACK_CACHE_WORDS; i++) {
 		__u64 at, word;
 
-		if (i >= PEEK(recall->nr))
+		if (i >= PEEK(entry->nr))
 			break;
 
-		at = bp + recall->distance[i];
+		at = bp + entry->distance[i];
 		if (at - start >= size)
 			return false;
 
 		word = profile_read_word(at);
-		if (!recall->ip[i])
+		if (!entry->ip[i])
 			bp = word;
-		else if (word != recall->ip[i])
+		else if (word != entry->ip[i])
 			return false;
 	}
 	return true;
 }
 
-static __always_inline bool lock_recall__add(struct lock_recall *recall, __u64 distance, __u64 ip)
+static __always_inline bool lock_stack_entry__add(struct lock_stack_entry *entry, __u64 distance,
+						  __u64 ip)
 {
-	__u64 nr = PEEK(recall->nr);
+	__u64 nr = PEEK(entry->nr);
 
-	recall->distance[nr % LOCK_RECALL_WORDS] = distance;
-	recall->ip[nr % LOCK_RECALL_WORDS] = ip;
-	recall->nr = nr + 1;
-	return nr < LOCK_RECALL_WORDS && distance == (__u16)distance;
+	entry->distance[nr % LOCK_STACK_CACHE_WORDS] = distance;
+	entry->ip[nr % LOCK_STACK_CACHE_WORDS] = ip;
+	entry->nr = nr + 1;
+	return nr < LOCK_STACK_CACHE_WORDS && distance == (__u16)distance;
 }
 
-/* Go over @walk again, noting its words in @recall.  Returns whether they alone decide it. */
-__noinline int lock_recall__note(struct lock_recall *recall, struct lock_trail *walk)
+/* Go over @walk again, noting its words in @entry.  Returns whether they alone decide it. */
+__noinline int lock_stack_entry__fill(struct lock_stack_entry *entry, struct lock_unwind *walk)
 {
 	struct orc_cache *cache = orc_cache();
 	struct orc_frame frame;
 
-	if (!recall || !walk || !cache)
+	if (!entry || !walk || !cache)
 		return false;
 
-	recall->nr = 0;
-	lock_trail__start(walk, &frame);
-	for (int i = 0; i < LOCK_RECALL_WORDS; i++) {
+	entry->nr = 0;
+	lock_unwind__start(walk, &frame);
+	for (int i = 0; i < LOCK_STACK_CACHE_WORDS; i++) {
 		__u64 bp = PEEK(frame.bp), bp_at = frame.bp_at;
 
-		if (!frame.ip || !lock_recall__add(recall, frame.sp - sizeof(__u64) - bp, frame.ip))
+		if (!frame.ip || !lock_stack_entry__add(entry, frame.sp - sizeof(__u64) - bp,
+							frame.ip))
 			break;
-		if (!lock_trail__feed(walk, frame.ip))
+		if (!lock_unwind__feed(walk, frame.ip))
 			return true;
 		if (orc_step(cache, &walk->stack, &frame) != ORC_STEP_MORE)
 			break;
-		if (frame.bp != bp && !lock_recall__add(recall, bp_at - bp, 0))
+		if (frame.bp != bp && !lock_stack_entry__add(entry, bp_at - bp, 0))
 			break;
 	}
 	return false;
 }
 
 /* The caller, or the stack, of the task that begins to wait for @lock, into @key. */
-static __always_inline void lock_recall__waiter(void *ctx, struct task_struct *task, __u64 lock,
-						bool for_name, struct lock_key *key)
+static __always_inline void lock_stack_cache__get(void *ctx, struct task_struct *task, __u64 lock,
+						  bool for_name, struct lock_key *key)
 {
-	struct lock_recall *recall = lock_recall__of(lock);
+	struct lock_stack_entry *entry = lock_stack_entry__of(lock);
 	__u64 stamp = (__u64)PEEK(profile_control.generation) << 32 | (for_name ? 2 : 1);
-	struct lock_trust *trust = lock_trust__of(LOCK_CONTEXT_BEGIN);
-	bool holds = false, check = false;
-	struct lock_trail walk;
+	struct lock_orc_calib *calib = lock_orc_calib__of(LOCK_CONTEXT_BEGIN);
+	bool valid = false, check = false;
+	struct lock_unwind walk;
 
-	if (!recall) {
+	if (!entry) {
 		walk.stack = (struct lock_range) {};
 	} else {
-		lock_trail__bound(&walk, LOCK_CONTEXT_BEGIN, profile_address(ctx), task);
-		holds = lock_trust__earned(trust) && lock_recall__holds(recall, stamp, &walk.stack);
-		check = lock_trail__check_due(++recall->uses);
-		if (holds && !check) {
-			key->stack = recall->stack;
-			key->marks = recall->marks;
+		lock_unwind__bound(&walk, LOCK_CONTEXT_BEGIN, profile_address(ctx), task);
+		valid = lock_orc_calib__done(calib) && lock_stack_entry__valid(entry, stamp,
+									       &walk.stack);
+		check = lock_unwind__check_due(++entry->uses);
+		if (valid && !check) {
+			key->stack = entry->stack;
+			key->marks = entry->marks;
 			return;
 		}
 	}
 
 	lock_stack__of_waiter(ctx, &walk, for_name, check, key);
 	/* Without a stack, as when their store is full, there is nothing to compare or remember. */
-	if (!recall || !key->stack || !lock_trust__earned(trust))
+	if (!entry || !key->stack || !lock_orc_calib__done(calib))
 		return;
 
-	if (holds) {
-		if (key->stack == recall->stack && key->marks == recall->marks)
+	if (valid) {
+		if (key->stack == entry->stack && key->marks == entry->marks)
 			__sync_fetch_and_add(&lock_unwind_check.recalled, 1);
 		else
-			lock_trust__withdraw(trust);
-	} else if (!(recall->misses++ % LOCK_RECALL_PERIOD)) {
-		recall->stack = key->stack;
-		recall->marks = key->marks;
-		recall->stamp = lock_recall__note(recall, &walk) ? stamp : 0;
+			lock_orc_calib__fail(calib);
+	} else if (!(entry->misses++ % LOCK_STACK_CACHE_PERIOD)) {
+		entry->stack = key->stack;
+		entry->marks = key->marks;
+		entry->stamp = lock_stack_entry__fill(entry, &walk) ? stamp : 0;
 	}
 }
 

@@ -64,10 +64,10 @@ static const struct {
  * A struct that is smaller than the object may lie anywhere in it, inside another
  * one.  So it must fill the object, unless the cache is merged with a larger one.
  */
-static bool fits(const struct lock_cache *cache, struct lock_type type, bool listed)
+static bool fits(const struct lock_cache *cache, struct kbtf_type type, bool listed)
 {
 	u32 min_size = cache->users > 1 ? cache->min_size : cache->object_size;
-	const char *name = lock_type__name(type);
+	const char *name = kbtf_type__name(type);
 
 	/* It ends in the FPU's state, which may be larger or smaller than declared. */
 	if (listed && !strcmp(name, "task_struct"))
@@ -77,15 +77,15 @@ static bool fits(const struct lock_cache *cache, struct lock_type type, bool lis
 	return type.t->size >= min_size && type.t->size <= cache->object_size;
 }
 
-static int add_types(struct lock_cache *cache, struct lock_types *types, const char *name,
+static int add_types(struct lock_cache *cache, struct kbtf *types, const char *name,
 		     bool listed)
 {
-	struct lock_type found[MAX_NAMESAKES];
-	size_t nr = lock_types__structs(types, name, found, ARRAY_SIZE(found));
+	struct kbtf_type found[MAX_NAMESAKES];
+	size_t nr = kbtf__structs(types, name, found, ARRAY_SIZE(found));
 	int added = 0;
 
 	for (size_t i = 0; i < nr; i++) {
-		struct lock_type type = lock_types__canonical(types, found[i]), *slot;
+		struct kbtf_type type = kbtf__canonical(types, found[i]), *slot;
 
 		if (!fits(cache, type, listed))
 			continue;
@@ -101,7 +101,7 @@ static int add_types(struct lock_cache *cache, struct lock_types *types, const c
 }
 
 /* "ext4_inode_cache" holds ext4_inode_info, and "signal_cache" signal_struct. */
-static int guess_types(struct lock_cache *cache, struct lock_types *types, const char *name)
+static int guess_types(struct lock_cache *cache, struct kbtf *types, const char *name)
 {
 	static const char * const endings[] = { "_cache", "_cachep", "_jar" };
 	static const char * const suffixes[] = { "", "_struct", "_info" };
@@ -127,7 +127,7 @@ static int guess_types(struct lock_cache *cache, struct lock_types *types, const
 	return added;
 }
 
-static int type_name(struct lock_cache *cache, struct lock_types *types, const char *name)
+static int type_name(struct lock_cache *cache, struct kbtf *types, const char *name)
 {
 	int added = guess_types(cache, types, name);
 
@@ -136,7 +136,7 @@ static int type_name(struct lock_cache *cache, struct lock_types *types, const c
 	return min(added, 0);
 }
 
-int lock_cache__add_name(struct lock_cache *cache, struct lock_types *types, const char *name)
+int lock_cache__add_name(struct lock_cache *cache, struct kbtf *types, const char *name)
 {
 	if (!profile_array__add(cache->names, cache->nr_names))
 		return -ENOMEM;
@@ -144,7 +144,7 @@ int lock_cache__add_name(struct lock_cache *cache, struct lock_types *types, con
 	return type_name(cache, types, name);
 }
 
-int lock_cache__retype(struct lock_cache *cache, struct lock_types *types)
+int lock_cache__retype(struct lock_cache *cache, struct kbtf *types)
 {
 	int err = 0;
 
@@ -161,7 +161,7 @@ bool lock_cache__is_certain(const struct lock_cache *cache)
 	return cache->typed == cache->users && cache->nr_types == 1;
 }
 
-bool lock_cache__declares(const struct lock_cache *cache, struct lock_type type)
+bool lock_cache__declares(const struct lock_cache *cache, struct kbtf_type type)
 {
 	for (size_t i = 0; i < cache->nr_types; i++) {
 		if (cache->types[i].t == type.t)
@@ -170,7 +170,7 @@ bool lock_cache__declares(const struct lock_cache *cache, struct lock_type type)
 	return false;
 }
 
-bool lock_cache__may_hold(const struct lock_cache *cache, struct lock_type type)
+bool lock_cache__may_hold(const struct lock_cache *cache, struct kbtf_type type)
 {
 	if (lock_cache__declares(cache, type))
 		return true;

@@ -27,7 +27,7 @@ struct alias {
 struct scan {
 	struct lock_caches	*caches;
 	struct lock_kmem	*kmem;
-	struct lock_types	*types;
+	struct kbtf		*types;
 	struct alias		*aliases;
 	size_t			nr_aliases;
 	long			list, name, size, object_size, refcount;
@@ -36,7 +36,7 @@ struct scan {
 void lock_caches__init(struct lock_caches *caches)
 {
 	*caches = (struct lock_caches){};
-	idmap__init(&caches->by_place);
+	idmap__init(&caches->by_loc);
 }
 
 void lock_caches__exit(struct lock_caches *caches)
@@ -47,15 +47,15 @@ void lock_caches__exit(struct lock_caches *caches)
 		free(caches->all[i]);
 	}
 	zfree(&caches->all);
-	hashmap__clear(&caches->by_place);
+	hashmap__clear(&caches->by_loc);
 }
 
-struct lock_cache *lock_caches__find(struct lock_caches *caches, u64 place)
+struct lock_cache *lock_caches__find(struct lock_caches *caches, u64 loc)
 {
 	struct lock_cache *cache;
 
-	place = lock_place(LOCK_AREA_SLAB, place & ~LOCK_OFFSET_ANY);
-	return hashmap__find(&caches->by_place, place, &cache) ? cache : NULL;
+	loc = lock_loc(LOCK_AREA_SLAB, loc & ~LOCK_OFFSET_ANY);
+	return hashmap__find(&caches->by_loc, loc, &cache) ? cache : NULL;
 }
 
 bool lock_cache__is_called(const struct lock_cache *cache, const char *name)
@@ -115,12 +115,12 @@ static int add_cache(struct scan *scan, u64 addr)
 {
 	u64 name_addr = lock_kmem__u64(scan->kmem, addr + scan->name);
 	u32 size = lock_kmem__u32(scan->kmem, addr + scan->size);
-	u64 place = lock_place__of_cache(addr, name_addr, size);
+	u64 loc = lock_loc__of_cache(addr, name_addr, size);
 	struct lock_cache *cache, **slot;
 	char name[LOCK_CACHE_NAME_LEN];
 	int users;
 
-	if (lock_caches__find(scan->caches, place) || !size ||
+	if (lock_caches__find(scan->caches, loc) || !size ||
 	    !lock_kmem__string(scan->kmem, name_addr, name, sizeof(name)))
 		return 0;
 
@@ -133,7 +133,7 @@ static int add_cache(struct scan *scan, u64 addr)
 	*slot = cache;
 
 	users = lock_kmem__u32(scan->kmem, addr + scan->refcount);
-	cache->place = place;
+	cache->loc = loc;
 	cache->users = max(users, 1);
 	cache->object_size = lock_kmem__u32(scan->kmem, addr + scan->object_size);
 	cache->min_size = cache->object_size - min(cache->object_size, MAX_ALIGNMENT - 1U);
@@ -141,7 +141,7 @@ static int add_cache(struct scan *scan, u64 addr)
 	if (lock_cache__add_name(cache, scan->types, name) || add_aliases(scan, cache))
 		return -ENOMEM;
 	cache->users = max_t(size_t, cache->users, cache->nr_names);
-	return hashmap__add(&scan->caches->by_place, place, cache);
+	return hashmap__add(&scan->caches->by_loc, loc, cache);
 }
 
 /* kmalloc() takes the smallest class that fits. */
@@ -164,17 +164,17 @@ static void set_size_classes(struct lock_caches *caches)
 }
 
 int lock_caches__scan(struct lock_caches *caches, struct lock_kmem *kmem,
-		      struct lock_types *types, u64 some)
+		      struct kbtf *types, u64 some)
 {
 	struct scan scan = {
 		.caches		= caches,
 		.kmem		= kmem,
 		.types		= types,
-		.list		= lock_types__offset(types, "kmem_cache", "list"),
-		.name		= lock_types__offset(types, "kmem_cache", "name"),
-		.size		= lock_types__offset(types, "kmem_cache", "size"),
-		.object_size	= lock_types__offset(types, "kmem_cache", "object_size"),
-		.refcount	= lock_types__offset(types, "kmem_cache", "refcount"),
+		.list		= kbtf__offset(types, "kmem_cache", "list"),
+		.name		= kbtf__offset(types, "kmem_cache", "name"),
+		.size		= kbtf__offset(types, "kmem_cache", "size"),
+		.object_size	= kbtf__offset(types, "kmem_cache", "object_size"),
+		.refcount	= kbtf__offset(types, "kmem_cache", "refcount"),
 	};
 	u64 node = some + scan.list;
 	bool forward = true;

@@ -12,17 +12,17 @@ static u64 entry_address(struct lock_kmem *kmem, u64 member, bool relative)
 	return relative ? member + (s32)lock_kmem__u32(kmem, member) : lock_kmem__u64(kmem, member);
 }
 
-int lock_exports__for_each(struct lock_kmem *kmem, struct lock_types *types,
+int lock_exports__for_each(struct lock_kmem *kmem, struct kbtf *types,
 			   int (*fn)(const char *name, u64 addr, void *arg), void *arg)
 {
 	static const char * const tables[][2] = {
 		{ "__start___ksymtab",		"__stop___ksymtab" },
 		{ "__start___ksymtab_gpl",	"__stop___ksymtab_gpl" },
 	};
-	bool relative = lock_types__offset(types, "kernel_symbol", "value_offset") >= 0;
-	long value = lock_types__offset(types, "kernel_symbol", "value_offset|value");
-	long name = lock_types__offset(types, "kernel_symbol", "name_offset|name");
-	u32 size = lock_types__size(types, "kernel_symbol");
+	bool relative = kbtf__offset(types, "kernel_symbol", "value_offset") >= 0;
+	long value = kbtf__offset(types, "kernel_symbol", "value_offset|value");
+	long name = kbtf__offset(types, "kernel_symbol", "name_offset|name");
+	u32 size = kbtf__size(types, "kernel_symbol");
 	int ret = 0;
 
 	for (size_t i = 0; value >= 0 && name >= 0 && !ret && i < ARRAY_SIZE(tables); i++) {
@@ -55,7 +55,7 @@ static int match(const char *name, u64 addr, void *arg)
 	return 1;
 }
 
-u64 lock_exports__address(struct lock_kmem *kmem, struct lock_types *types, const char *name)
+u64 lock_exports__address(struct lock_kmem *kmem, struct kbtf *types, const char *name)
 {
 	struct search search = { .name = name };
 

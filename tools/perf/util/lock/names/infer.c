@@ -19,88 +19,88 @@
 #include "util/lock/names/reach.h"
 #include "util/profile/array.h"
 
-struct suspect {
+struct candidate {
 	struct lock_field	field;
 	bool			declared;	/* a name of the cache gives its type */
 	/* What the frame at hand says: */
 	unsigned int		distance;
-	bool			namesake;	/* pipe_write() and pipe_inode_info */
+	bool			same_prefix;	/* pipe_write() and pipe_inode_info */
 	bool			listed;		/* in callers.c */
 };
 
-struct inquiry {
-	struct lock_types		*types;
+struct inference {
+	struct kbtf			*types;
 	const struct lock_evidence	*evidence;
-	struct suspect			*suspects;
+	struct candidate		*candidates;
 	size_t				nr;
 	bool				declared;
 	enum lock_clue			clue;		/* the last that was tried */
 };
 
 /* The names of the suspects that pass a test: how many (0, 1 or more), and the first. */
-struct verdict {
+struct matches {
 	unsigned int		nr;
-	const struct suspect	*first;
+	const struct candidate	*first;
 };
 
-#define judge(inquiry, s, test) ({						\
-	struct verdict __verdict = {};						\
+#define find_matches(inference, s, test) ({					\
+	struct matches __matches = {};						\
 										\
-	for (size_t __i = 0; __i < (inquiry)->nr; __i++) {			\
-		const struct suspect *s = &(inquiry)->suspects[__i];		\
+	for (size_t __i = 0; __i < (inference)->nr; __i++) {			\
+		const struct candidate *s = &(inference)->candidates[__i];	\
 										\
 		if (test)							\
-			verdict__add(&__verdict, s);				\
+			matches__add(&__matches, s);				\
 	}									\
-	__verdict;								\
+	__matches;								\
 })
 
-static void verdict__add(struct verdict *verdict, const struct suspect *suspect)
+static void matches__add(struct matches *matches, const struct candidate *candidate)
 {
-	if (!verdict->first)
-		*verdict = (struct verdict){ 1, suspect };
-	else if (strcmp(verdict->first->field.name, suspect->field.name))
-		verdict->nr++;
+	if (!matches->first)
+		*matches = (struct matches){ 1, candidate };
+	else if (strcmp(matches->first->field.name, candidate->field.name))
+		matches->nr++;
 }
 
-static int add_suspect(const struct lock_field *field, void *arg)
+static int add_candidate(const struct lock_field *field, void *arg)
 {
-	struct inquiry *inquiry = arg;
-	struct suspect *suspect = profile_array__add(inquiry->suspects, inquiry->nr);
+	struct inference *inference = arg;
+	struct candidate *candidate = profile_array__add(inference->candidates, inference->nr);
 
-	if (!suspect)
+	if (!candidate)
 		return -ENOMEM;
-	suspect->field = *field;
-	suspect->declared = inquiry->declared;
+	candidate->field = *field;
+	candidate->declared = inference->declared;
 	return 0;
 }
 
-static int find_suspects(struct inquiry *inquiry)
+static int find_candidates(struct inference *inference)
 {
-	const struct lock_evidence *evidence = inquiry->evidence;
-	struct lock_types *types = inquiry->types;
+	const struct lock_evidence *evidence = inference->evidence;
+	struct kbtf *types = inference->types;
 	struct lock_search search = {
 		.start	= evidence->offset,
 		.end	= evidence->offset + 1,
 		.kinds	= evidence->kinds,
-		.fn	= add_suspect,
-		.arg	= inquiry,
+		.fn	= add_candidate,
+		.arg	= inference,
 	};
 	int err = 0;
 
 	for (size_t i = 0; !err && i < types->nr_structs; i++) {
-		struct lock_type type = types->structs[i];
+		struct kbtf_type type = types->structs[i];
 
 		if (!lock_cache__may_hold(evidence->cache, type) || lock_members__is_part(type))
 			continue;
-		inquiry->declared = lock_cache__declares(evidence->cache, type);
+		inference->declared = lock_cache__declares(evidence->cache, type);
 		err = lock_members__search(types, type, &search);
 	}
 	return err;
 }
 
 /* Is the first word of @type's name one of the first @words of @function's? */
-static bool is_namesake(const char *function, int words, const char *type)
+static bool shares_prefix(const char *function, int words, const char *type)
 {
 	size_t len;
 
@@ -119,94 +119,94 @@ static bool is_namesake(const char *function, int words, const char *type)
 	return false;
 }
 
-static void examine(struct suspect *suspect, struct lock_reach *reach, const char *function,
+static void examine(struct candidate *candidate, struct lock_reach *reach, const char *function,
 		    u32 kinds)
 {
-	suspect->distance = LOCK_REACH_NEVER;
-	suspect->namesake = false;
-	suspect->listed = false;
+	candidate->distance = LOCK_REACH_NEVER;
+	candidate->same_prefix = false;
+	candidate->listed = false;
 
-	for (unsigned int i = 0; i < suspect->field.depth; i++) {
-		struct lock_type type = suspect->field.path[i].type;
+	for (unsigned int i = 0; i < candidate->field.depth; i++) {
+		struct kbtf_type type = candidate->field.path[i].type;
 		unsigned int distance = lock_reach__distance(reach, type);
 		/* One that is out of reach needs a void * to hide behind, and a closer likeness. */
 		int words = distance <= LOCK_REACH_MAX ? 2 : reach->opaque <= 1;
 
-		suspect->distance = min(suspect->distance, distance);
-		suspect->namesake |= is_namesake(function, words, lock_type__name(type));
+		candidate->distance = min(candidate->distance, distance);
+		candidate->same_prefix |= shares_prefix(function, words, kbtf_type__name(type));
 	}
 
 	lock_callers__for_each(caller) {
-		if (!strcmp(caller->lock, suspect->field.name) &&
+		if (!strcmp(caller->lock, candidate->field.name) &&
 		    lock_caller__matches(caller, function, kinds, LOCK_CALLER_SLAB))
-			suspect->listed = true;
+			candidate->listed = true;
 	}
 }
 
 /* What the function that took the lock says.  No name at all lets its caller speak. */
-static struct verdict ask_taker(struct inquiry *q)
+static struct matches match_taker(struct inference *inf)
 {
-	struct verdict verdict = judge(q, s, s->listed);
+	struct matches matches = find_matches(inf, s, s->listed);
 	unsigned int nearest = LOCK_REACH_NEVER;
 
-	q->clue = LOCK_CLUE_LISTED;
-	if (verdict.nr)
-		return verdict;
+	inf->clue = LOCK_CLUE_LISTED;
+	if (matches.nr)
+		return matches;
 
-	for (size_t i = 0; i < q->nr; i++)
-		nearest = min(nearest, q->suspects[i].distance);
+	for (size_t i = 0; i < inf->nr; i++)
+		nearest = min(nearest, inf->candidates[i].distance);
 
 	/* An argument, unless that or another argument points straight at a look-alike. */
-	q->clue = LOCK_CLUE_ARGUMENT;
+	inf->clue = LOCK_CLUE_ARGUMENT;
 	if (!nearest)
-		return judge(q, s, s->distance <= 1);
+		return find_matches(inf, s, s->distance <= 1);
 
 	/* A type that the cache is named after, with no look-alike any nearer. */
-	q->clue = LOCK_CLUE_DECLARED;
-	verdict = judge(q, s, s->declared && s->distance <= LOCK_REACH_MAX);
-	if (verdict.nr == 1 && judge(q, s, s->distance < verdict.first->distance).nr == 0)
-		return verdict;
+	inf->clue = LOCK_CLUE_DECLARED;
+	matches = find_matches(inf, s, s->declared && s->distance <= LOCK_REACH_MAX);
+	if (matches.nr == 1 && find_matches(inf, s, s->distance < matches.first->distance).nr == 0)
+		return matches;
 
 	/* The subsystem's own type, unless a look-alike is near and it is not. */
-	q->clue = LOCK_CLUE_NAMESAKE;
-	verdict = judge(q, s, s->namesake);
-	if (verdict.nr > 1 && nearest <= LOCK_REACH_MAX)
-		verdict = judge(q, s, s->namesake && s->distance <= LOCK_REACH_MAX);
-	if (verdict.nr == 1 && (nearest > 1 || verdict.first->distance == nearest))
-		return verdict;
+	inf->clue = LOCK_CLUE_PREFIX;
+	matches = find_matches(inf, s, s->same_prefix);
+	if (matches.nr > 1 && nearest <= LOCK_REACH_MAX)
+		matches = find_matches(inf, s, s->same_prefix && s->distance <= LOCK_REACH_MAX);
+	if (matches.nr == 1 && (nearest > 1 || matches.first->distance == nearest))
+		return matches;
 
-	return verdict.nr > 1 ? verdict : (struct verdict){};
+	return matches.nr > 1 ? matches : (struct matches){};
 }
 
 /* A function further out counts only if it holds the object itself. */
-static struct verdict ask_witness(struct inquiry *q)
+static struct matches match_outer(struct inference *inf)
 {
-	struct verdict verdict = judge(q, s, s->distance <= 1);
+	struct matches matches = find_matches(inf, s, s->distance <= 1);
 
-	q->clue = LOCK_CLUE_WITNESS;
-	return judge(q, s, !s->distance).nr ? verdict : (struct verdict){};
+	inf->clue = LOCK_CLUE_OUTER;
+	return find_matches(inf, s, !s->distance).nr ? matches : (struct matches){};
 }
 
-static struct verdict ask_frames(struct inquiry *q)
+static struct matches match_frames(struct inference *inf)
 {
-	const char * const *function = q->evidence->functions;
-	struct verdict verdict = {};
+	const char * const *function = inf->evidence->functions;
+	struct matches matches = {};
 	bool taker = true;
 
-	for (; *function && !verdict.nr; function++) {
+	for (; *function && !matches.nr; function++) {
 		struct lock_reach reach;
 		bool go_on;
 
-		lock_reach__init(&reach, q->types, *function);
-		for (size_t i = 0; i < q->nr; i++)
-			examine(&q->suspects[i], &reach, *function, q->evidence->kinds);
+		lock_reach__init(&reach, inf->types, *function);
+		for (size_t i = 0; i < inf->nr; i++)
+			examine(&inf->candidates[i], &reach, *function, inf->evidence->kinds);
 
 		if (reach.failed)
-			verdict.nr = 2;
+			matches.nr = 2;
 		else if (taker && !reach.helper)
-			verdict = ask_taker(q);
+			matches = match_taker(inf);
 		else
-			verdict = ask_witness(q);
+			matches = match_outer(inf);
 
 		/* A function like __wake_up() takes the lock for its caller. */
 		go_on = taker && reach.known && (reach.helper || reach.opaque > 0);
@@ -215,25 +215,25 @@ static struct verdict ask_frames(struct inquiry *q)
 		if (!go_on)
 			break;
 	}
-	return verdict;
+	return matches;
 }
 
-enum lock_clue lock_infer__name(struct lock_types *types, const struct lock_evidence *evidence,
+enum lock_clue lock_infer__name(struct kbtf *types, const struct lock_evidence *evidence,
 				char *name)
 {
 	const struct lock_cache *cache = evidence->cache;
-	struct inquiry inquiry = { .types = types, .evidence = evidence, .clue = LOCK_CLUE_CACHE };
-	struct verdict verdict = {};
+	struct inference inference = { .types = types, .evidence = evidence, .clue = LOCK_CLUE_CACHE };
+	struct matches matches = {};
 
-	if (!find_suspects(&inquiry) && inquiry.nr) {
+	if (!find_candidates(&inference) && inference.nr) {
 		if (cache->typed == cache->users)
-			verdict = judge(&inquiry, s, true);
-		if (verdict.nr != 1)
-			verdict = ask_frames(&inquiry);
+			matches = find_matches(&inference, s, true);
+		if (matches.nr != 1)
+			matches = match_frames(&inference);
 	}
 
-	if (verdict.nr == 1)
-		scnprintf(name, LOCK_FIELD_LEN, "%s", verdict.first->field.name);
-	free(inquiry.suspects);
-	return verdict.nr == 1 ? inquiry.clue : LOCK_CLUE_NONE;
+	if (matches.nr == 1)
+		scnprintf(name, LOCK_FIELD_LEN, "%s", matches.first->field.name);
+	free(inference.candidates);
+	return matches.nr == 1 ? inference.clue : LOCK_CLUE_NONE;
 }

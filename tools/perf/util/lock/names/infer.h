@@ -21,13 +21,13 @@ enum lock_clue {
 	LOCK_CLUE_CACHE,	/* the cache's names, without the stack */
 	LOCK_CLUE_LISTED,	/* the table of callers */
 	LOCK_CLUE_ARGUMENT,
-	LOCK_CLUE_WITNESS,	/* an argument of a function further out */
+	LOCK_CLUE_OUTER,	/* an argument of a function further out */
 	LOCK_CLUE_DECLARED,	/* it is in reach, and the cache is named after it */
-	LOCK_CLUE_NAMESAKE,
+	LOCK_CLUE_PREFIX,
 };
 
 /* Write the lock's name to @name, of LOCK_FIELD_LEN bytes, if the evidence agrees on one. */
-enum lock_clue lock_infer__name(struct lock_types *types, const struct lock_evidence *evidence,
+enum lock_clue lock_infer__name(struct kbtf *types, const struct lock_evidence *evidence,
 				char *name);
 
 #endif /* PERF_UTIL_LOCK_NAMES_INFER_H */

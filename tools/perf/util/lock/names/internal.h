@@ -24,7 +24,7 @@ struct lock_names {
 	unsigned int		generation;	/* of @ksyms, when names were last used */
 	struct lock_kernel	*kernel;
 
-	struct hashmap		rules;		/* place to struct lock_known */
+	struct hashmap		rules;		/* location to struct lock_rule_entry */
 	struct lock_name_rule	*table;		/* the same, until it is in @rule_map */
 	struct bpf_map		*rule_map;
 	struct bpf_map		*area_map;
@@ -56,8 +56,8 @@ int lock_select__addresses(struct lock_names *names, const struct lock_word *wor
 void lock_select__offer(struct lock_names *names, const struct lock_word *word,
 			struct profile_near *near);
 
-void lock_resolve__learn(struct lock_names *names, const struct lock_sighting *lock);
-bool lock_resolve__row(struct lock_names *names, const struct lock_sighting *lock,
+void lock_resolve__learn(struct lock_names *names, const struct lock_name_query *lock);
+bool lock_resolve__row(struct lock_names *names, const struct lock_name_query *lock,
 		       struct lock_name *name);
 
 #endif /* PERF_UTIL_LOCK_NAMES_INTERNAL_H */

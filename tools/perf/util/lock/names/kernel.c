@@ -31,22 +31,22 @@ const struct lock_typed_global lock_typed_globals[] = {
 	{}
 };
 
-struct lock_type lock_kernel__global_type(struct lock_kernel *kernel, const char *name)
+struct kbtf_type lock_kernel__global_type(struct lock_kernel *kernel, const char *name)
 {
-	struct lock_types *types = kernel->types;
+	struct kbtf *types = kernel->types;
 
 	for (const struct lock_typed_global *known = lock_typed_globals; known->name; known++) {
 		if (!strcmp(name, known->name))
-			return lock_types__struct(types, known->type);
+			return kbtf__struct(types, known->type);
 	}
-	return (struct lock_type){};
+	return (struct kbtf_type){};
 }
 
-struct lock_type lock_kernel__page_type(struct lock_kernel *kernel)
+struct kbtf_type lock_kernel__page_type(struct lock_kernel *kernel)
 {
-	struct lock_type ptdesc = lock_types__struct(kernel->types, "ptdesc");
+	struct kbtf_type ptdesc = kbtf__struct(kernel->types, "ptdesc");
 
-	return ptdesc.t ? ptdesc : lock_types__struct(kernel->types, "page");
+	return ptdesc.t ? ptdesc : kbtf__struct(kernel->types, "page");
 }
 
 static int lock_kernel__explore(struct lock_kernel *kernel)
@@ -80,7 +80,7 @@ struct lock_kernel *lock_kernel__new(void)
 	idmap__init(&kernel->answers);
 	idmap__init(&kernel->learnt);
 
-	kernel->types = lock_types__load(NULL, NULL);
+	kernel->types = kbtf__load(NULL, NULL);
 	kernel->first_types = kernel->types;
 	if (kernel->types)
 		kernel->kmem = lock_kmem__open();
@@ -102,12 +102,12 @@ static bool is_in_doubt(const char *module, void *ksyms)
 static void lock_kernel__drop_types(struct lock_kernel *kernel)
 {
 	if (kernel->types != kernel->first_types)
-		lock_types__delete(kernel->types);
+		kbtf__delete(kernel->types);
 }
 
 int lock_kernel__refresh(struct lock_kernel *kernel, struct ksyms *ksyms)
 {
-	struct lock_types *types = lock_types__load(is_in_doubt, ksyms);
+	struct kbtf *types = kbtf__load(is_in_doubt, ksyms);
 	int err;
 
 	idmap__purge(&kernel->answers);
@@ -128,7 +128,7 @@ int lock_kernel__refresh(struct lock_kernel *kernel, struct ksyms *ksyms)
 
 bool lock_kernel__is_rt(struct lock_kernel *kernel)
 {
-	return lock_types__offset(kernel->types, "rw_semaphore", "rwbase.rtmutex") ==
+	return kbtf__offset(kernel->types, "rw_semaphore", "rwbase.rtmutex") ==
 	       LOCK_RT_MUTEX_OFFSET;
 }
 
@@ -142,7 +142,7 @@ void lock_kernel__delete(struct lock_kernel *kernel)
 	lock_regions__exit(&kernel->regions);
 	lock_kmem__close(kernel->kmem);
 	lock_kernel__drop_types(kernel);
-	lock_types__delete(kernel->first_types);
+	kbtf__delete(kernel->first_types);
 	free(kernel);
 }
 

@@ -13,8 +13,8 @@
 #define LOCK_PTL_CACHE	"page->ptl"
 
 struct lock_kernel {
-	struct lock_types	*types;
-	struct lock_types	*first_types;	/* the rules refer to these, whatever modules do */
+	struct kbtf		*types;
+	struct kbtf		*first_types;	/* the rules refer to these, whatever modules do */
 	struct lock_kmem	*kmem;
 	struct lock_regions	regions;
 	struct lock_image	image;
@@ -25,7 +25,7 @@ struct lock_kernel {
 	struct lock_caches	caches;
 
 	struct profile_bpf	*bpf;
-	struct hashmap		answers;	/* resolve.c's, by place and stack */
+	struct hashmap		answers;	/* resolve.c's, by location and stack */
 	struct hashmap		learnt;		/* address to struct lock_caller */
 	bool			unnamed_global;
 	char			left_out[128];	/* a lock that -L may have meant */
@@ -41,7 +41,7 @@ struct lock_own {
 extern const struct lock_own lock_own[LOCK_NAME_OWN];
 
 /* The type whose "ptl" is the lock of a page table. */
-struct lock_type lock_kernel__page_type(struct lock_kernel *kernel);
+struct kbtf_type lock_kernel__page_type(struct lock_kernel *kernel);
 
 /* Variables that hold locks, and whose type BTF does not give. */
 struct lock_typed_global {
@@ -52,6 +52,6 @@ struct lock_typed_global {
 extern const struct lock_typed_global lock_typed_globals[];
 
 /* The type of the global variable @name, if that is known. */
-struct lock_type lock_kernel__global_type(struct lock_kernel *kernel, const char *name);
+struct kbtf_type lock_kernel__global_type(struct lock_kernel *kernel, const char *name);
 
 #endif /* PERF_UTIL_LOCK_NAMES_KERNEL_H */

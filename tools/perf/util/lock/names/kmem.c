@@ -117,12 +117,12 @@ bool lock_kmem__string(struct lock_kmem *kmem, u64 addr, char *buf, size_t size)
 	return kmem->read(kmem, addr + first, buf + first, size - first) && memchr(buf, '\0', size);
 }
 
-u64 lock_kmem__member(struct lock_kmem *kmem, struct lock_types *types, u64 addr,
+u64 lock_kmem__member(struct lock_kmem *kmem, struct kbtf *types, u64 addr,
 		      const char *type, const char *path)
 {
 	struct lock_walk walk;
 
-	if (!addr || !lock_types__walk(types, type, path, &walk))
+	if (!addr || !kbtf__walk(types, type, path, &walk))
 		return 0;
 
 	addr += walk.step[0];
@@ -135,7 +135,7 @@ u64 lock_kmem__member(struct lock_kmem *kmem, struct lock_types *types, u64 addr
 	return addr;
 }
 
-u64 lock_kmem__get(struct lock_kmem *kmem, struct lock_types *types, u64 addr,
+u64 lock_kmem__get(struct lock_kmem *kmem, struct kbtf *types, u64 addr,
 		   const char *type, const char *path)
 {
 	return lock_kmem__u64(kmem, lock_kmem__member(kmem, types, addr, type, path));

@@ -7,7 +7,7 @@
 #include <stddef.h>
 #include <linux/types.h>
 
-struct lock_types;
+struct kbtf;
 
 /* Those that return an address return 0 if they cannot. */
 struct lock_kmem {
@@ -29,9 +29,9 @@ u32 lock_kmem__u32(struct lock_kmem *kmem, u64 addr);
 bool lock_kmem__string(struct lock_kmem *kmem, u64 addr, char *buf, size_t size);
 
 /* The address of the member at @path of the @type at @addr, and the word that it holds. */
-u64 lock_kmem__member(struct lock_kmem *kmem, struct lock_types *types, u64 addr,
+u64 lock_kmem__member(struct lock_kmem *kmem, struct kbtf *types, u64 addr,
 		      const char *type, const char *path);
-u64 lock_kmem__get(struct lock_kmem *kmem, struct lock_types *types, u64 addr,
+u64 lock_kmem__get(struct lock_kmem *kmem, struct kbtf *types, u64 addr,
 		   const char *type, const char *path);
 
 #endif /* PERF_UTIL_LOCK_NAMES_KMEM_H */

@@ -53,7 +53,7 @@ struct position {
 };
 
 struct walker {
-	struct lock_types		*types;
+	struct kbtf			*types;
 	const struct lock_search	*search;
 	struct lock_field		field;
 	char				name[LOCK_FIELD_DEPTH * LOCK_FIELD_LEN];
@@ -77,35 +77,35 @@ static const struct lock_struct *find_lock_struct(const char *name)
 	return NULL;
 }
 
-bool lock_members__is_part(struct lock_type type)
+bool lock_members__is_part(struct kbtf_type type)
 {
-	const char *name = lock_type__name(type);
+	const char *name = kbtf_type__name(type);
 
 	return find_lock_struct(name) || is_among(name, part_structs, ARRAY_SIZE(part_structs));
 }
 
-bool lock_members__is_flexible(struct lock_type type)
+bool lock_members__is_flexible(struct kbtf_type type)
 {
 	while (type.t && btf_is_struct(type.t) && btf_vlen(type.t))
-		type = lock_type__of(type.btf, btf_members(type.t)[btf_vlen(type.t) - 1].type);
+		type = kbtf_type__of(type.btf, btf_members(type.t)[btf_vlen(type.t) - 1].type);
 	return type.t && btf_is_array(type.t) && !btf_array(type.t)->nelems;
 }
 
-bool lock_members__any(struct lock_types *types, struct lock_type type)
+bool lock_members__any(struct kbtf *types, struct kbtf_type type)
 {
 	long holds;
 
 	while (type.t && btf_is_array(type.t))
-		type = lock_type__of(type.btf, btf_array(type.t)->type);
+		type = kbtf_type__of(type.btf, btf_array(type.t)->type);
 	if (!type.t || !btf_is_composite(type.t))
 		return false;
 	if (hashmap__find(&types->holds_lock, type.t, &holds))
 		return holds;
 
-	holds = !!find_lock_struct(lock_type__name(type));
+	holds = !!find_lock_struct(kbtf_type__name(type));
 	for (u32 i = 0; !holds && i < btf_vlen(type.t); i++)
 		holds = lock_members__any(types,
-					  lock_type__of(type.btf, btf_members(type.t)[i].type));
+					  kbtf_type__of(type.btf, btf_members(type.t)[i].type));
 	hashmap__add(&types->holds_lock, type.t, holds);
 	return holds;
 }
@@ -132,12 +132,12 @@ static int report(struct walker *w, const struct position *pos, u32 kinds)
 	return w->search->fn(&w->field, w->search->arg);
 }
 
-static int visit(struct walker *w, struct lock_type type, struct position pos);
+static int visit(struct walker *w, struct kbtf_type type, struct position pos);
 
-static int visit_array(struct walker *w, struct lock_type type, struct position pos)
+static int visit_array(struct walker *w, struct kbtf_type type, struct position pos)
 {
 	const struct btf_array *array = btf_array(type.t);
-	struct lock_type element = lock_type__of(type.btf, array->type);
+	struct kbtf_type element = kbtf_type__of(type.btf, array->type);
 	s64 size = btf__resolve_size(type.btf, array->type);
 	u32 i = 0;
 	int err = 0;
@@ -155,11 +155,11 @@ static int visit_array(struct walker *w, struct lock_type type, struct position 
 	return err;
 }
 
-static int visit_member(struct walker *w, struct lock_type type, int i, struct position pos)
+static int visit_member(struct walker *w, struct kbtf_type type, int i, struct position pos)
 {
 	const struct btf_member *m = &btf_members(type.t)[i];
 	const char *name = btf__name_by_offset(type.btf, m->name_off);
-	struct lock_type member = lock_type__of(type.btf, m->type);
+	struct kbtf_type member = kbtf_type__of(type.btf, m->type);
 	bool wrapper;
 
 	if (!lock_members__any(w->types, member))
@@ -169,7 +169,7 @@ static int visit_member(struct walker *w, struct lock_type type, int i, struct p
 	wrapper = (pos.in_lock || !type.t->name_off) && lock_members__is_part(member) &&
 		  is_among(name, wrapper_members, ARRAY_SIZE(wrapper_members));
 	/* PREEMPT_RT's spinlock_t */
-	wrapper |= pos.in_lock && !strcmp(lock_type__name(member), "rt_mutex_base");
+	wrapper |= pos.in_lock && !strcmp(kbtf_type__name(member), "rt_mutex_base");
 
 	if (*name && !wrapper) {
 		append(w, &pos, ".", name);
@@ -179,7 +179,7 @@ static int visit_member(struct walker *w, struct lock_type type, int i, struct p
 	return visit(w, member, pos);
 }
 
-static int visit(struct walker *w, struct lock_type type, struct position pos)
+static int visit(struct walker *w, struct kbtf_type type, struct position pos)
 {
 	const struct lock_struct *lock;
 	const char *name;
@@ -192,7 +192,7 @@ static int visit(struct walker *w, struct lock_type type, struct position pos)
 	if (pos.offset + type.t->size <= w->search->start && !lock_members__is_flexible(type))
 		return 0;
 
-	name = lock_type__name(type);
+	name = kbtf_type__name(type);
 	lock = find_lock_struct(name);
 	if (lock) {
 		pos.in_lock = true;
@@ -213,7 +213,7 @@ static int visit(struct walker *w, struct lock_type type, struct position pos)
 	return err;
 }
 
-int lock_members__search(struct lock_types *types, struct lock_type type,
+int lock_members__search(struct kbtf *types, struct kbtf_type type,
 			 const struct lock_search *search)
 {
 	struct position pos = {};
@@ -224,7 +224,7 @@ int lock_members__search(struct lock_types *types, struct lock_type type,
 
 	w.types = types;
 	w.search = search;
-	append(&w, &pos, "", search->variable ?: lock_type__name(type));
+	append(&w, &pos, "", search->variable ?: kbtf_type__name(type));
 	return visit(&w, type, pos);
 }
 
@@ -238,7 +238,7 @@ static int keep_only(const struct lock_field *field, void *arg)
 	return 0;
 }
 
-bool lock_members__at(struct lock_types *types, struct lock_type type, u32 offset, u32 kinds,
+bool lock_members__at(struct kbtf *types, struct kbtf_type type, u32 offset, u32 kinds,
 		      const char *variable, struct lock_field *field)
 {
 	struct lock_search search = {

@@ -17,7 +17,7 @@ struct lock_field {
 	/* The structs around it from the outside in.  The name starts at the last. */
 	unsigned int	depth;
 	struct {
-		struct lock_type	type;
+		struct kbtf_type	type;
 		u32			offset;
 	} path[LOCK_FIELD_DEPTH];
 };
@@ -35,17 +35,17 @@ struct lock_search {
 	void		*arg;
 };
 
-int lock_members__search(struct lock_types *types, struct lock_type type,
+int lock_members__search(struct kbtf *types, struct kbtf_type type,
 			 const struct lock_search *search);
 
 /* The lock of @kinds at @offset.  False if there is none, or a union leaves it open. */
-bool lock_members__at(struct lock_types *types, struct lock_type type, u32 offset, u32 kinds,
+bool lock_members__at(struct kbtf *types, struct kbtf_type type, u32 offset, u32 kinds,
 		      const char *variable, struct lock_field *field);
 
-bool lock_members__any(struct lock_types *types, struct lock_type type);
+bool lock_members__any(struct kbtf *types, struct kbtf_type type);
 /* Is @type a lock, or something like a wait queue that is named after what holds it? */
-bool lock_members__is_part(struct lock_type type);
-bool lock_members__is_flexible(struct lock_type type);
+bool lock_members__is_part(struct kbtf_type type);
+bool lock_members__is_flexible(struct kbtf_type type);
 
 /* Does @word ("sock.sk_receive_queue", or with ".lock") stand for the lock called @name? */
 bool lock_members__matches(const char *name, const char *word);

@@ -239,14 +239,14 @@ static void follow_modules(struct lock_names *names)
 		pr_warning("Cannot read the modules' types again: their locks' names may be stale.\n");
 }
 
-void lock_names__learn(struct lock_names *names, const struct lock_sighting *lock)
+void lock_names__learn(struct lock_names *names, const struct lock_name_query *lock)
 {
 	follow_modules(names);
 	if (names->kernel)
 		lock_resolve__learn(names, lock);
 }
 
-bool lock_names__resolve(struct lock_names *names, const struct lock_sighting *lock,
+bool lock_names__resolve(struct lock_names *names, const struct lock_name_query *lock,
 			 struct lock_name *name)
 {
 	name->symbol[0] = '\0';

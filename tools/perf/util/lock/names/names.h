@@ -23,7 +23,7 @@ struct lock_names_opts {
 };
 
 /* One wait, or one row of them. */
-struct lock_sighting {
+struct lock_name_query {
 	u64			addr;		/* 0 unless rows are by address */
 	u32			flags;		/* of lock:contention_begin */
 	struct lock_ident	ident;		/* zero in perf.data */
@@ -45,9 +45,9 @@ void lock_names__delete(struct lock_names *names);
 /* Live: set the skeleton up before it is loaded, and fill its maps before it is attached. */
 #define lock_names__configure(names, skel)						\
 	lock_names__set_up(names, &(skel)->rodata->lock_name_cfg, (skel)->maps.lock_name_rules,	\
-			   (skel)->maps.lock_name_areas, (skel)->maps.lock_name_memos)
+			   (skel)->maps.lock_name_areas, (skel)->maps.lock_name_cache)
 int lock_names__set_up(struct lock_names *names, struct lock_name_config *config,
-		       struct bpf_map *rules, struct bpf_map *areas, struct bpf_map *memos);
+		       struct bpf_map *rules, struct bpf_map *areas, struct bpf_map *cache);
 int lock_names__start(struct lock_names *names, struct profile_bpf *bpf);
 
 /* perf.data: 1 if -L selects the lock at @addr, 0 if not. */
@@ -60,9 +60,9 @@ int lock_names__addresses(struct lock_names *names, const char *word, u64 **addr
  * One caller may tell which global lock an address is, for all rows.  So show each
  * row to lock_names__learn() before resolving any.
  */
-void lock_names__learn(struct lock_names *names, const struct lock_sighting *lock);
+void lock_names__learn(struct lock_names *names, const struct lock_name_query *lock);
 /* False if -L does not select the lock after all, which only its stack could tell. */
-bool lock_names__resolve(struct lock_names *names, const struct lock_sighting *lock,
+bool lock_names__resolve(struct lock_names *names, const struct lock_name_query *lock,
 			 struct lock_name *name);
 
 /* After resolving: which names could not be had and why, for profile__note(); or NULL. */

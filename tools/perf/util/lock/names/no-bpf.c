@@ -57,12 +57,12 @@ void lock_select__offer(struct lock_names *names __maybe_unused,
 }
 
 void lock_resolve__learn(struct lock_names *names __maybe_unused,
-			 const struct lock_sighting *lock __maybe_unused)
+			 const struct lock_name_query *lock __maybe_unused)
 {
 }
 
 bool lock_resolve__row(struct lock_names *names __maybe_unused,
-		       const struct lock_sighting *lock __maybe_unused,
+		       const struct lock_name_query *lock __maybe_unused,
 		       struct lock_name *name __maybe_unused)
 {
 	return true;

@@ -43,7 +43,7 @@ static const struct way ways[] = {
 };
 
 /* A pointer that leads back to the object shows that it is of @type. */
-struct proof {
+struct type_check {
 	const char	*type;
 	const char	*path;
 	bool		from_task;	/* the waiter's, whose process is then the object */
@@ -51,7 +51,7 @@ struct proof {
 	const char	*rest;
 };
 
-static const struct proof proofs[] = {
+static const struct type_check type_checks[] = {
 	{ .type = "mm_struct",		.path = "mm",		.from_task = true },
 	{ .type = "sighand_struct",	.path = "sighand",	.from_task = true },
 	{ .type = "signal_struct",	.path = "signal",	.from_task = true },
@@ -68,14 +68,14 @@ static const struct proof proofs[] = {
 };
 
 /* @offset is that of the lock in @way's type. */
-static bool walk_way(struct lock_types *types, const struct way *way, long offset,
+static bool walk_way(struct kbtf *types, const struct way *way, long offset,
 		     struct lock_walk *walk)
 {
 	const char *end = way->kind == LOCK_OBJECT_TASK ? "task_struct" : "dentry";
-	long link = way->link ? lock_types__offset(types, end, way->link) : 0;
+	long link = way->link ? kbtf__offset(types, end, way->link) : 0;
 
 	*walk = (struct lock_walk){ .nr = 1 };
-	if (link < 0 || (way->path && !lock_types__walk(types, way->type, way->path, walk)))
+	if (link < 0 || (way->path && !kbtf__walk(types, way->type, way->path, walk)))
 		return false;
 
 	walk->step[0] -= offset;
@@ -84,32 +84,33 @@ static bool walk_way(struct lock_types *types, const struct way *way, long offse
 	return lock_walk__load(walk, -link);
 }
 
-static bool walk_proof(struct lock_types *types, const struct proof *proof, long offset,
-		       struct lock_walk *walk)
+static bool walk_type_check(struct kbtf *types, const struct type_check *type_check, long offset,
+			    struct lock_walk *walk)
 {
-	if (!lock_types__walk(types, proof->from_task ? "task_struct" : proof->type, proof->path,
-			      walk))
+	if (!kbtf__walk(types, type_check->from_task ? "task_struct" : type_check->type,
+			type_check->path,
+			walk))
 		return false;
 
-	if (proof->through) {
-		long rest = lock_types__offset(types, proof->through, proof->rest);
+	if (type_check->through) {
+		long rest = kbtf__offset(types, type_check->through, type_check->rest);
 
 		if (rest < 0 || !lock_walk__load(walk, 0) || !lock_walk__load(walk, rest))
 			return false;
 	}
 
-	walk->from_task = proof->from_task;
-	if (!proof->from_task)
+	walk->from_task = type_check->from_task;
+	if (!type_check->from_task)
 		walk->step[0] -= offset;
 	return lock_walk__load(walk, offset);
 }
 
 /* Of the structs around the lock, the innermost that has a way. */
-static void find_object(struct lock_types *types, const struct lock_field *field,
+static void find_object(struct kbtf *types, const struct lock_field *field,
 			struct lock_name_rule *rule)
 {
 	for (unsigned int depth = field->depth; depth--; ) {
-		const char *type = lock_type__name(field->path[depth].type);
+		const char *type = kbtf_type__name(field->path[depth].type);
 
 		for (const struct way *way = ways; way < ways + ARRAY_SIZE(ways); way++) {
 			if (!strcmp(type, way->type) &&
@@ -122,65 +123,65 @@ static void find_object(struct lock_types *types, const struct lock_field *field
 	}
 }
 
-static const struct proof *find_proof(struct lock_type type)
+static const struct type_check *find_type_check(struct kbtf_type type)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(proofs); i++) {
-		if (!strcmp(lock_type__name(type), proofs[i].type))
-			return &proofs[i];
+	for (size_t i = 0; i < ARRAY_SIZE(type_checks); i++) {
+		if (!strcmp(kbtf_type__name(type), type_checks[i].type))
+			return &type_checks[i];
 	}
 	return NULL;
 }
 
-void lock_objects__describe(struct lock_types *types, const struct lock_field *field, bool certain,
+void lock_objects__describe(struct kbtf *types, const struct lock_field *field, bool certain,
 			    struct lock_name_rule *rule)
 {
-	const struct proof *proof = field->depth ? find_proof(field->path[0].type) : NULL;
+	const struct type_check *type_check = field->depth ? find_type_check(field->path[0].type) : NULL;
 
 	find_object(types, field, rule);
-	if (!proof || (certain && (rule->object_kind || !proof->from_task)))
+	if (!type_check || (certain && (rule->object_kind || !type_check->from_task)))
 		return;
 
-	if (!walk_proof(types, proof, field->offset, &rule->proof)) {
-		rule->proof.nr = 0;
-	} else if (proof->from_task) {
+	if (!walk_type_check(types, type_check, field->offset, &rule->type_check)) {
+		rule->type_check.nr = 0;
+	} else if (type_check->from_task) {
 		rule->object_kind = LOCK_OBJECT_TASK;
 		rule->object = (struct lock_walk){ .nr = 1, .from_task = true };
 	}
 }
 
 struct adder {
-	struct lock_types	*types;
+	struct kbtf		*types;
 	struct hashmap		*rules;
 	struct lock_cache	*cache;
-	struct lock_type	type;
+	struct kbtf_type	type;
 };
 
 static int add_rule(const struct lock_field *field, void *arg)
 {
 	struct adder *adder = arg;
 	struct lock_name_rule rule = {};
-	struct lock_known *known;
+	struct lock_rule_entry *known;
 
 	lock_objects__describe(adder->types, field, lock_cache__is_certain(adder->cache), &rule);
-	if (!rule.proof.nr &&
+	if (!rule.type_check.nr &&
 	    (!rule.object_kind || !lock_cache__declares(adder->cache, adder->type)))
 		return 0;
 
-	known = lock_rules__get(adder->rules, adder->cache->place | field->offset);
+	known = lock_rules__get(adder->rules, adder->cache->loc | field->offset);
 	if (!known)
 		return -ENOMEM;
 
 	/* Where two types meet, the second is left to the stack and has no object. */
 	if (!known->type.t) {
 		known->type = adder->type;
-		known->rule.proof = rule.proof;
+		known->rule.type_check = rule.type_check;
 		known->rule.object = rule.object;
 		known->rule.object_kind = rule.object_kind;
 	}
 	return 0;
 }
 
-static int add_type(struct adder *adder, struct lock_type type)
+static int add_type(struct adder *adder, struct kbtf_type type)
 {
 	struct lock_search search = { .kinds = LOCK_KIND_ALL, .fn = add_rule, .arg = adder };
 
@@ -191,7 +192,7 @@ static int add_type(struct adder *adder, struct lock_type type)
 	return lock_members__search(adder->types, type, &search);
 }
 
-int lock_objects__add_rules(struct lock_types *types, struct lock_caches *caches,
+int lock_objects__add_rules(struct kbtf *types, struct lock_caches *caches,
 			    struct hashmap *rules)
 {
 	struct adder adder = { .types = types, .rules = rules };
@@ -204,9 +205,9 @@ int lock_objects__add_rules(struct lock_types *types, struct lock_caches *caches
 		for (size_t j = 0; !err && j < adder.cache->nr_types; j++)
 			err = add_type(&adder, adder.cache->types[j]);
 
-		for (size_t j = 0; !err && general && j < ARRAY_SIZE(proofs); j++) {
-			if (!proofs[j].from_task)
-				err = add_type(&adder, lock_types__struct(types, proofs[j].type));
+		for (size_t j = 0; !err && general && j < ARRAY_SIZE(type_checks); j++) {
+			if (!type_checks[j].from_task)
+				err = add_type(&adder, kbtf__struct(types, type_checks[j].type));
 		}
 	}
 	return err;

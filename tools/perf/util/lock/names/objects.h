@@ -7,12 +7,12 @@
 
 struct lock_caches;
 
-/* Fill in @rule's proof and object for @field; without @certain, the type is a guess. */
-void lock_objects__describe(struct lock_types *types, const struct lock_field *field, bool certain,
+/* Fill in @rule's type check and object for @field; without @certain, the type is a guess. */
+void lock_objects__describe(struct kbtf *types, const struct lock_field *field, bool certain,
 			    struct lock_name_rule *rule);
 
-/* Add a rule for each place in @caches that has an object or a proof. */
-int lock_objects__add_rules(struct lock_types *types, struct lock_caches *caches,
+/* Add a rule for each location in @caches that has an object or a type check. */
+int lock_objects__add_rules(struct kbtf *types, struct lock_caches *caches,
 			    struct hashmap *rules);
 
 #endif /* PERF_UTIL_LOCK_NAMES_OBJECTS_H */

@@ -10,13 +10,13 @@
 #include "util/profile/idmap.h"
 
 /* @type is what a pointer at @distance points to. */
-static void add_target(struct lock_reach *reach, struct lock_type type, unsigned int distance)
+static void add_target(struct lock_reach *reach, struct kbtf_type type, unsigned int distance)
 {
-	struct lock_type *slot;
+	struct kbtf_type *slot;
 
 	/* Arrays of pointers, and results by reference */
 	while (type.t && btf_is_ptr(type.t))
-		type = lock_type__of(type.btf, type.t->type);
+		type = kbtf_type__of(type.btf, type.t->type);
 	if (!type.t)
 		return;
 	if (btf_is_void(type.t))
@@ -24,7 +24,7 @@ static void add_target(struct lock_reach *reach, struct lock_type type, unsigned
 	if (!btf_is_composite(type.t) && !btf_is_fwd(type.t))
 		return;
 
-	type = lock_types__canonical(reach->types, type);
+	type = kbtf__canonical(reach->types, type);
 	if (btf_is_fwd(type.t))
 		reach->opaque = min(reach->opaque, distance);
 	if (btf_is_fwd(type.t) || hashmap__find(&reach->distances, type.t, NULL))
@@ -38,22 +38,22 @@ static void add_target(struct lock_reach *reach, struct lock_type type, unsigned
 }
 
 /* Follow the pointers in a value of @type. */
-static void add_pointers(struct lock_reach *reach, struct lock_type type, unsigned int distance)
+static void add_pointers(struct lock_reach *reach, struct kbtf_type type, unsigned int distance)
 {
 	while (type.t && btf_is_array(type.t))
-		type = lock_type__of(type.btf, btf_array(type.t)->type);
+		type = kbtf_type__of(type.btf, btf_array(type.t)->type);
 	if (!type.t)
 		return;
 
 	if (btf_is_ptr(type.t))
 		add_target(reach, type, distance);
 	for (u32 i = 0; btf_is_composite(type.t) && i < btf_vlen(type.t); i++)
-		add_pointers(reach, lock_type__of(type.btf, btf_members(type.t)[i].type), distance);
+		add_pointers(reach, kbtf_type__of(type.btf, btf_members(type.t)[i].type), distance);
 }
 
-void lock_reach__init(struct lock_reach *reach, struct lock_types *types, const char *function)
+void lock_reach__init(struct lock_reach *reach, struct kbtf *types, const char *function)
 {
-	struct lock_type proto;
+	struct kbtf_type proto;
 	char name[256];
 	size_t next = 0;
 
@@ -62,16 +62,16 @@ void lock_reach__init(struct lock_reach *reach, struct lock_types *types, const 
 
 	/* A copy such as "f.isra.0" works on the same objects as f. */
 	scnprintf(name, sizeof(name), "%.*s", (int)strcspn(function, "."), function);
-	proto = lock_types__function(types, name);
+	proto = kbtf__function(types, name);
 	if (!proto.t || !btf_is_func_proto(proto.t))
 		return;
 	reach->known = true;
 
 	for (u32 i = 0; i < btf_vlen(proto.t); i++)
-		add_pointers(reach, lock_type__of(proto.btf, btf_params(proto.t)[i].type), 0);
+		add_pointers(reach, kbtf_type__of(proto.btf, btf_params(proto.t)[i].type), 0);
 	for (size_t i = 0; i < reach->nr_queued; i++)
 		reach->helper |= lock_members__is_part(reach->queue[i]);
-	add_pointers(reach, lock_type__of(proto.btf, proto.t->type), 0);
+	add_pointers(reach, kbtf_type__of(proto.btf, proto.t->type), 0);
 
 	for (unsigned int distance = 1; distance <= LOCK_REACH_MAX; distance++) {
 		for (size_t end = reach->nr_queued; next < end; next++)
@@ -85,10 +85,10 @@ void lock_reach__exit(struct lock_reach *reach)
 	free(reach->queue);
 }
 
-unsigned int lock_reach__distance(struct lock_reach *reach, struct lock_type type)
+unsigned int lock_reach__distance(struct lock_reach *reach, struct kbtf_type type)
 {
 	long distance;
 
-	type = lock_types__canonical(reach->types, type);
+	type = kbtf__canonical(reach->types, type);
 	return hashmap__find(&reach->distances, type.t, &distance) ? distance : LOCK_REACH_NEVER;
 }

@@ -10,9 +10,9 @@
 #define LOCK_REACH_NEVER	(LOCK_REACH_MAX + 1)
 
 struct lock_reach {
-	struct lock_types	*types;
+	struct kbtf		*types;
 	struct hashmap		distances;
-	struct lock_type	*queue;
+	struct kbtf_type	*queue;
 	size_t			nr_queued;
 	unsigned int		opaque;		/* the distance of the nearest void * */
 	bool			known;		/* the function is in BTF */
@@ -20,8 +20,8 @@ struct lock_reach {
 	bool			failed;		/* out of memory */
 };
 
-void lock_reach__init(struct lock_reach *reach, struct lock_types *types, const char *function);
+void lock_reach__init(struct lock_reach *reach, struct kbtf *types, const char *function);
 void lock_reach__exit(struct lock_reach *reach);
-unsigned int lock_reach__distance(struct lock_reach *reach, struct lock_type type);
+unsigned int lock_reach__distance(struct lock_reach *reach, struct kbtf_type type);
 
 #endif /* PERF_UTIL_LOCK_NAMES_REACH_H */

@@ -20,7 +20,7 @@
 struct finder {
 	struct lock_regions	*regions;
 	struct lock_kmem	*kmem;
-	struct lock_types	*types;
+	struct kbtf		*types;
 };
 
 static u64 get(struct finder *f, u64 addr, const char *type, const char *path)
@@ -63,9 +63,9 @@ static const struct btf_type *percpu_section(const struct btf *btf)
 	const struct btf *base = btf__base_btf(btf);
 
 	for (u32 id = btf__type_cnt(btf) - 1; id >= (base ? btf__type_cnt(base) : 1); id--) {
-		struct lock_type type = { btf, btf__type_by_id(btf, id) };
+		struct kbtf_type type = { btf, btf__type_by_id(btf, id) };
 
-		if (btf_is_datasec(type.t) && !strcmp(lock_type__name(type), ".data..percpu"))
+		if (btf_is_datasec(type.t) && !strcmp(kbtf_type__name(type), ".data..percpu"))
 			return type.t;
 	}
 	return NULL;
@@ -75,14 +75,14 @@ static struct lock_variable section_variable(const struct btf *btf, const struct
 					     int i)
 {
 	const struct btf_var_secinfo *info = &btf_var_secinfos(section)[i];
-	struct lock_type var = { btf, btf__type_by_id(btf, info->type) };
+	struct kbtf_type var = { btf, btf__type_by_id(btf, info->type) };
 
 	return (struct lock_variable){
-		.name	= lock_type__name(var),
+		.name	= kbtf_type__name(var),
 		.area	= LOCK_AREA_PERCPU,
 		.offset	= info->offset,
 		.size	= info->size,
-		.type	= lock_type__of(btf, var.t->type),
+		.type	= kbtf_type__of(btf, var.t->type),
 	};
 }
 
@@ -93,7 +93,7 @@ static int add_module_variables(struct finder *f, u32 rq_offset, u32 *size)
 	u64 rq = 0;
 
 	for (size_t i = 1; i < f->types->nr_btfs; i++) {
-		const struct lock_btf *module = &f->types->btfs[i];
+		const struct kbtf_object *module = &f->types->btfs[i];
 		const struct btf_type *section = percpu_section(module->btf);
 
 		for (u32 j = 0; section && j < btf_vlen(section); j++) {
@@ -126,8 +126,8 @@ static int add_percpu_variables(struct finder *f, u32 *rq_offset, u32 *size)
 	struct lock_variable rq = {
 		.name	= "runqueues",
 		.area	= LOCK_AREA_PERCPU,
-		.size	= lock_types__size(f->types, "rq"),
-		.type	= lock_types__struct(f->types, "rq"),
+		.size	= kbtf__size(f->types, "rq"),
+		.type	= kbtf__struct(f->types, "rq"),
 	};
 
 	for (u32 i = 0; section && i < btf_vlen(section); i++) {
@@ -208,7 +208,7 @@ static u64 some_node(struct finder *f)
 				    "cgroups.subsys");
 	u64 memory, node = 0;
 
-	if (css && lock_types__enum(f->types, "cgroup_subsys_id", "memory_cgrp_id", &memory)) {
+	if (css && kbtf__enum(f->types, "cgroup_subsys_id", "memory_cgrp_id", &memory)) {
 		u64 memcg = lock_kmem__u64(f->kmem, css + memory * sizeof(u64));
 
 		node = first_node(f, lock_kmem__member(f->kmem, f->types, memcg, "mem_cgroup",
@@ -237,10 +237,10 @@ static int find_nodes(struct finder *f)
 	struct lock_variable variable = {
 		.name	= "pglist_data",
 		.area	= LOCK_AREA_NODE,
-		.size	= lock_types__size(f->types, "pglist_data"),
-		.type	= lock_types__struct(f->types, "pglist_data"),
+		.size	= kbtf__size(f->types, "pglist_data"),
+		.type	= kbtf__struct(f->types, "pglist_data"),
 	};
-	u32 stride = lock_types__size(f->types, "zoneref");
+	u32 stride = kbtf__size(f->types, "zoneref");
 	u64 first = -1ULL, last = 0;
 
 	for (int i = 0; refs && i < MAX_NODES * MAX_ZONES; i++, refs += stride) {
@@ -274,7 +274,7 @@ static int by_address(const void *a, const void *b)
 }
 
 int lock_regions__find(struct lock_regions *regions, struct lock_kmem *kmem,
-		       struct lock_types *types)
+		       struct kbtf *types)
 {
 	struct finder f = { regions, kmem, types };
 	int err = find_cpus(&f) ?: find_nodes(&f);

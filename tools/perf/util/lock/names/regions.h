@@ -13,7 +13,7 @@ struct lock_variable {
 	enum lock_area		area;
 	u32			offset;
 	u32			size;
-	struct lock_type	type;
+	struct kbtf_type	type;
 };
 
 struct lock_regions {
@@ -26,7 +26,7 @@ struct lock_regions {
 
 /* What cannot be found is left out.  Fails only for want of memory. */
 int lock_regions__find(struct lock_regions *regions, struct lock_kmem *kmem,
-		       struct lock_types *types);
+		       struct kbtf *types);
 void lock_regions__exit(struct lock_regions *regions);
 
 bool lock_regions__have(const struct lock_regions *regions, enum lock_area area);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* From the place and object that BPF found to names. */
+/* From the location and object that BPF found to names. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -15,7 +15,7 @@
 #include "util/profile/source/bpf/bpf.h"
 #include "util/profile/source/ksyms.h"
 
-/* What a place and a stack come to; worked out once. */
+/* What a location and a stack come to; worked out once. */
 struct answer {
 	char			symbol[LOCK_FIELD_LEN];
 	char			name[LOCK_FIELD_LEN];
@@ -25,13 +25,14 @@ struct answer {
 	const struct lock_cache	*cache;
 };
 
-static const char *frame(struct lock_names *names, const struct lock_sighting *lock, unsigned int i)
+static const char *frame(struct lock_names *names, const struct lock_name_query *lock,
+			 unsigned int i)
 {
 	/* A return address may lie just behind its function. */
 	return i < lock->nr_frames ? ksyms__function(names->ksyms, lock->stack[i] - 1) : NULL;
 }
 
-static bool name_member(struct lock_kernel *kernel, struct lock_type type, u32 offset, u32 kinds,
+static bool name_member(struct lock_kernel *kernel, struct kbtf_type type, u32 offset, u32 kinds,
 			char *name)
 {
 	struct lock_field field;
@@ -43,12 +44,12 @@ static bool name_member(struct lock_kernel *kernel, struct lock_type type, u32 o
 }
 
 /* Returns whether the stack has given the name. */
-static bool infer(struct lock_names *names, const struct lock_sighting *lock,
+static bool infer(struct lock_names *names, const struct lock_name_query *lock,
 		  const struct lock_cache *cache, char *name)
 {
 	struct lock_evidence evidence = {
 		.cache	= cache,
-		.offset	= lock->ident.place & LOCK_OFFSET_ANY,
+		.offset	= lock->ident.loc & LOCK_OFFSET_ANY,
 		.kinds	= lock_kinds(lock->flags),
 	};
 
@@ -57,24 +58,24 @@ static bool infer(struct lock_names *names, const struct lock_sighting *lock,
 
 	if (lock_cache__is_called(cache, LOCK_PTL_CACHE) && cache->users == 1 && !evidence.offset) {
 		scnprintf(name, LOCK_FIELD_LEN, "%s.ptl",
-			 lock_type__name(lock_kernel__page_type(names->kernel)));
+			 kbtf_type__name(lock_kernel__page_type(names->kernel)));
 		return false;
 	}
 	return lock_infer__name(names->kernel->types, &evidence, name) > LOCK_CLUE_CACHE;
 }
 
-static void answer_slab(struct lock_names *names, const struct lock_sighting *lock, u64 place,
+static void answer_slab(struct lock_names *names, const struct lock_name_query *lock, u64 loc,
 			struct answer *answer)
 {
 	struct lock_kernel *kernel = names->kernel;
-	const struct lock_cache *cache = lock_caches__find(&kernel->caches, place);
-	const struct lock_known *known = lock_rules__find(&names->rules, place);
-	u32 offset = place & LOCK_OFFSET_ANY, kinds = lock_kinds(lock->flags);
+	const struct lock_cache *cache = lock_caches__find(&kernel->caches, loc);
+	const struct lock_rule_entry *known = lock_rules__find(&names->rules, loc);
+	u32 offset = loc & LOCK_OFFSET_ANY, kinds = lock_kinds(lock->flags);
 	char expected[LOCK_FIELD_LEN] = "";
 
 	if (!cache) {
 		lock_caches__scan(&kernel->caches, kernel->kmem, kernel->types, kernel->some_cache);
-		cache = lock_caches__find(&kernel->caches, place);
+		cache = lock_caches__find(&kernel->caches, loc);
 		if (!cache)
 			return;
 	}
@@ -87,7 +88,7 @@ static void answer_slab(struct lock_names *names, const struct lock_sighting *lo
 
 	if (known && known->type.t)
 		name_member(kernel, known->type, offset, kinds, expected);
-	if ((lock->ident.place & LOCK_PLACE_PROVEN) && *expected)
+	if ((lock->ident.loc & LOCK_LOC_CONFIRMED) && *expected)
 		scnprintf(answer->name, sizeof(answer->name), "%s", expected);
 	else if (lock_cache__is_certain(cache))
 		name_member(kernel, cache->types[0], offset, kinds, answer->name);
@@ -99,18 +100,18 @@ static void answer_slab(struct lock_names *names, const struct lock_sighting *lo
 		answer->object_kind = known->rule.object_kind;
 }
 
-static void answer_region(struct lock_kernel *kernel, u64 place, u32 kinds, struct answer *answer)
+static void answer_region(struct lock_kernel *kernel, u64 loc, u32 kinds, struct answer *answer)
 {
-	enum lock_area area = lock_place__area(place);
+	enum lock_area area = lock_loc__area(loc);
 	const struct lock_variable *variable;
 	struct lock_field field;
 	u32 offset;
 
-	variable = lock_regions__variable(&kernel->regions, area, place);
+	variable = lock_regions__variable(&kernel->regions, area, loc);
 	if (!variable)
 		return;
 
-	offset = (u32)place - variable->offset;
+	offset = (u32)loc - variable->offset;
 	if (area == LOCK_AREA_PERCPU)
 		scnprintf(answer->symbol, sizeof(answer->symbol), "%s", variable->name);
 	if (!lock_members__at(kernel->types, variable->type, offset, kinds, variable->name,
@@ -120,11 +121,11 @@ static void answer_region(struct lock_kernel *kernel, u64 place, u32 kinds, stru
 	}
 
 	scnprintf(answer->name, sizeof(answer->name), "%s", field.name);
-	if (field.depth > 1 && !strcmp(lock_type__name(field.path[1].type), "zone"))
+	if (field.depth > 1 && !strcmp(kbtf_type__name(field.path[1].type), "zone"))
 		answer->zone = field.path[1].offset;
 }
 
-static void answer_heap(struct lock_names *names, const struct lock_sighting *lock,
+static void answer_heap(struct lock_names *names, const struct lock_name_query *lock,
 			struct answer *answer)
 {
 	const char *function = frame(names, lock, 0);
@@ -138,30 +139,30 @@ static void answer_heap(struct lock_names *names, const struct lock_sighting *lo
 	answer->inferred = caller;
 }
 
-static void work_out(struct lock_names *names, const struct lock_sighting *lock,
+static void work_out(struct lock_names *names, const struct lock_name_query *lock,
 		     struct answer *answer)
 {
-	u64 place = lock->ident.place & ~LOCK_PLACE_MARKS;
+	u64 loc = lock->ident.loc & ~LOCK_LOC_FLAGS;
 	struct lock_kernel *kernel = names->kernel;
 	u32 kinds = lock_kinds(lock->flags);
 	const char *alias;
 
 	*answer = (struct answer){ .name = LOCK_UNNAMED, .zone = -1 };
 
-	switch (lock_place__area(place)) {
+	switch (lock_loc__area(loc)) {
 	case LOCK_AREA_SLAB:
-		answer_slab(names, lock, place, answer);
+		answer_slab(names, lock, loc, answer);
 		break;
 	case LOCK_AREA_PERCPU:
 	case LOCK_AREA_NODE:
-		answer_region(kernel, place, kinds, answer);
+		answer_region(kernel, loc, kinds, answer);
 		break;
 	case LOCK_AREA_PAGE:
-		name_member(kernel, lock_kernel__page_type(kernel), place, kinds, answer->name);
+		name_member(kernel, lock_kernel__page_type(kernel), loc, kinds, answer->name);
 		break;
 	case LOCK_AREA_OWN:
 		scnprintf(answer->name, sizeof(answer->name), "%s",
-			  lock_own[(u32)place % LOCK_NAME_OWN].name);
+			  lock_own[(u32)loc % LOCK_NAME_OWN].name);
 		answer->object_kind = LOCK_OBJECT_TASK;
 		break;
 	case LOCK_AREA_HEAP:
@@ -179,10 +180,11 @@ static void work_out(struct lock_names *names, const struct lock_sighting *lock,
 }
 
 /* @spare is used if there is no memory to keep the answer. */
-static const struct answer *find_answer(struct lock_names *names, const struct lock_sighting *lock,
+static const struct answer *find_answer(struct lock_names *names,
+					const struct lock_name_query *lock,
 					struct answer *spare)
 {
-	u64 key = lock_name__mix(lock_name__mix(0, lock->ident.place), lock_kinds(lock->flags));
+	u64 key = lock_name__mix(lock_name__mix(0, lock->ident.loc), lock_kinds(lock->flags));
 	struct hashmap *answers = &names->kernel->answers;
 	struct answer *answer;
 
@@ -218,7 +220,7 @@ static void name_node(struct lock_kernel *kernel, u32 node, long zone, char *buf
 static void name_object(struct lock_kernel *kernel, const struct lock_ident *ident,
 			const struct answer *answer, char *buf, size_t size)
 {
-	enum lock_area area = lock_place__area(ident->place);
+	enum lock_area area = lock_loc__area(ident->loc);
 	const char *text;
 	size_t len;
 
@@ -244,7 +246,7 @@ static void name_object(struct lock_kernel *kernel, const struct lock_ident *ide
 }
 
 static bool is_selected(const struct lock_filter *filter, const struct lock_cache *cache,
-			u64 place, const char *name)
+			u64 loc, const char *name)
 {
 	for (size_t i = 0; i < filter->nr_words; i++) {
 		const struct lock_word *word = &filter->words[i];
@@ -253,41 +255,41 @@ static bool is_selected(const struct lock_filter *filter, const struct lock_cach
 			return true;
 		if (word->kind == LOCK_WORD_CACHE && cache &&
 		    lock_cache__is_called(cache, word->name) &&
-		    (!word->has_offset || word->value == (place & LOCK_OFFSET_ANY)))
+		    (!word->has_offset || word->value == (loc & LOCK_OFFSET_ANY)))
 			return true;
 	}
 	return false;
 }
 
 /* Say so if a lock that -L does not select is not known to be another one. */
-static void note_left_out(struct lock_names *names, u64 place, const char *name)
+static void note_left_out(struct lock_names *names, u64 loc, const char *name)
 {
 	struct lock_kernel *kernel = names->kernel;
 
-	if (*name == '&' && lock_rules__find(&names->rules, place & ~LOCK_PLACE_MARKS))
+	if (*name == '&' && lock_rules__find(&names->rules, loc & ~LOCK_LOC_FLAGS))
 		scnprintf(kernel->left_out, sizeof(kernel->left_out), "%s", name);
-	else if (lock_place__area(place) == LOCK_AREA_STATIC && !strcmp(name, LOCK_UNNAMED) &&
+	else if (lock_loc__area(loc) == LOCK_AREA_STATIC && !strcmp(name, LOCK_UNNAMED) &&
 		 lock_statics__still_sought(names))
 		scnprintf(kernel->left_out, sizeof(kernel->left_out), "%#" PRIx64,
-			  lock_statics__address(kernel, place));
+			  lock_statics__address(kernel, loc));
 }
 
-void lock_resolve__learn(struct lock_names *names, const struct lock_sighting *lock)
+void lock_resolve__learn(struct lock_names *names, const struct lock_name_query *lock)
 {
-	if (lock_place__area(lock->ident.place) == LOCK_AREA_STATIC)
+	if (lock_loc__area(lock->ident.loc) == LOCK_AREA_STATIC)
 		lock_statics__learn(names, lock, frame(names, lock, 0));
 }
 
-bool lock_resolve__row(struct lock_names *names, const struct lock_sighting *lock,
+bool lock_resolve__row(struct lock_names *names, const struct lock_name_query *lock,
 		       struct lock_name *name)
 {
 	struct lock_kernel *kernel = names->kernel;
 	const struct lock_cache *cache = NULL;
-	u64 place = lock->ident.place;
+	u64 loc = lock->ident.loc;
 
-	if (lock_place__area(place) == LOCK_AREA_STATIC) {
+	if (lock_loc__area(loc) == LOCK_AREA_STATIC) {
 		lock_statics__name(names, lock, frame(names, lock, 0), name);
-	} else if (place) {
+	} else if (loc) {
 		struct answer spare;
 		const struct answer *answer = find_answer(names, lock, &spare);
 
@@ -299,12 +301,12 @@ bool lock_resolve__row(struct lock_names *names, const struct lock_sighting *loc
 			name_object(kernel, &lock->ident, answer, name->object, LOCK_NAME_LEN);
 	}
 
-	if ((place & LOCK_PLACE_UNSURE) && !is_selected(&names->filter, cache, place, name->name)) {
-		note_left_out(names, place, name->name);
+	if ((loc & LOCK_LOC_UNSURE) && !is_selected(&names->filter, cache, loc, name->name)) {
+		note_left_out(names, loc, name->name);
 		return false;
 	}
 
-	if (lock_place__area(place) == LOCK_AREA_STATIC && !names->globals.complete &&
+	if (lock_loc__area(loc) == LOCK_AREA_STATIC && !names->globals.complete &&
 	    !strcmp(name->name, LOCK_UNNAMED))
 		kernel->unnamed_global = true;
 	return true;

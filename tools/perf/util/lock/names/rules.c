@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What BPF is told about places beforehand: an open hash table that never changes. */
+/* What BPF is told about locations beforehand: an open hash table that never changes. */
 #include <errno.h>
 #include <linux/zalloc.h>
 #include "util/profile/array.h"
@@ -7,33 +7,33 @@
 
 #define MAX_TABLE_BYTES	(2U << 20)
 
-struct lock_known *lock_rules__find(struct hashmap *rules, u64 place)
+struct lock_rule_entry *lock_rules__find(struct hashmap *rules, u64 loc)
 {
-	struct lock_known *known;
+	struct lock_rule_entry *known;
 
-	return hashmap__find(rules, place, &known) ? known : NULL;
+	return hashmap__find(rules, loc, &known) ? known : NULL;
 }
 
-struct lock_known *lock_rules__get(struct hashmap *rules, u64 place)
+struct lock_rule_entry *lock_rules__get(struct hashmap *rules, u64 loc)
 {
-	struct lock_known *known = lock_rules__find(rules, place);
+	struct lock_rule_entry *known = lock_rules__find(rules, loc);
 
 	if (known)
 		return known;
 
 	known = zalloc(sizeof(*known));
-	if (!known || hashmap__add(rules, place, known)) {
+	if (!known || hashmap__add(rules, loc, known)) {
 		free(known);
 		return NULL;
 	}
-	known->rule.place = place;
+	known->rule.loc = loc;
 	return known;
 }
 
 /* BPF uses one rule, so it must include what holds for the whole cache or area. */
 static struct lock_name_rule complete(struct hashmap *rules, struct lock_name_rule rule)
 {
-	const struct lock_known *any = lock_rules__find(rules, lock_place__any(rule.place));
+	const struct lock_rule_entry *any = lock_rules__find(rules, lock_loc__any(rule.loc));
 
 	if (any) {
 		rule.selected |= any->rule.selected;
@@ -49,14 +49,14 @@ static bool fill(struct hashmap *rules, struct lock_name_rule *table, u32 nr)
 	size_t bucket;
 
 	hashmap__for_each_entry(rules, entry, bucket) {
-		const struct lock_known *known = entry->pvalue;
+		const struct lock_rule_entry *known = entry->pvalue;
 		u32 probe = 0;
 
-		while (table[lock_rule__slot(known->rule.place, probe, nr - 1)].place) {
+		while (table[lock_rule__slot(known->rule.loc, probe, nr - 1)].loc) {
 			if (++probe == LOCK_RULE_PROBES)
 				return false;
 		}
-		table[lock_rule__slot(known->rule.place, probe, nr - 1)] =
+		table[lock_rule__slot(known->rule.loc, probe, nr - 1)] =
 			complete(rules, known->rule);
 	}
 	return true;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* From a cache or a struct's member in -L to the places that BPF lets through. */
+/* From a cache or a struct's member in -L to the locations that BPF lets through. */
 #include <stdio.h>
 #include <string.h>
 #include <bpf/btf.h>
@@ -19,7 +19,7 @@ struct selection {
 	const struct lock_word		*word;
 	int				found;
 	/* What is being searched, and what to do with each lock of that name. */
-	struct lock_type		type;
+	struct kbtf_type		type;
 	const struct lock_variable	*variable;
 	const char			*global;
 	struct lock_filter		*filter;
@@ -27,9 +27,9 @@ struct selection {
 };
 
 /* If not @sure, the lock's name decides afterwards. */
-static int select_place(struct selection *s, u64 place, u32 kinds, bool sure)
+static int select_loc(struct selection *s, u64 loc, u32 kinds, bool sure)
 {
-	struct lock_known *known = lock_rules__get(s->rules, place);
+	struct lock_rule_entry *known = lock_rules__get(s->rules, loc);
 
 	if (!known)
 		return -ENOMEM;
@@ -53,7 +53,7 @@ static int on_field(const struct lock_field *field, void *arg)
 	return 0;
 }
 
-static int search_type(struct selection *s, struct lock_type type, u32 size, const char *variable)
+static int search_type(struct selection *s, struct kbtf_type type, u32 size, const char *variable)
 {
 	struct lock_search search = {
 		.end		= size,
@@ -76,8 +76,8 @@ static int select_in_caches(struct selection *s, const struct lock_field *field)
 		const struct lock_cache *cache = caches->all[i];
 
 		if (field->offset < cache->object_size && lock_cache__may_hold(cache, s->type))
-			err = select_place(s, cache->place | field->offset, field->kinds,
-					   lock_cache__is_certain(cache));
+			err = select_loc(s, cache->loc | field->offset, field->kinds,
+					 lock_cache__is_certain(cache));
 	}
 	return err;
 }
@@ -94,7 +94,7 @@ static int search_caches(struct selection *s)
 
 	s->action = select_in_caches;
 	for (size_t i = 0; !err && i < kernel->types->nr_structs; i++) {
-		struct lock_type type = kernel->types->structs[i];
+		struct kbtf_type type = kernel->types->structs[i];
 
 		if (!lock_members__is_part(type))
 			err = search_type(s, type, largest, NULL);
@@ -104,8 +104,8 @@ static int search_caches(struct selection *s)
 
 static int select_in_region(struct selection *s, const struct lock_field *field)
 {
-	return select_place(s, lock_place(s->variable->area, s->variable->offset + field->offset),
-			    field->kinds, true);
+	return select_loc(s, lock_loc(s->variable->area, s->variable->offset + field->offset),
+			  field->kinds, true);
 }
 
 static int add_region_addresses(struct selection *s, const struct lock_field *field)
@@ -138,23 +138,23 @@ static int search_regions(struct selection *s)
 
 static int select_in_page(struct selection *s, const struct lock_field *field)
 {
-	return select_place(s, lock_place(LOCK_AREA_PAGE, field->offset), field->kinds, true);
+	return select_loc(s, lock_loc(LOCK_AREA_PAGE, field->offset), field->kinds, true);
 }
 
 static int search_pages(struct selection *s)
 {
 	struct lock_kernel *kernel = s->kernel;
-	struct lock_type type = lock_kernel__page_type(kernel);
+	struct kbtf_type type = lock_kernel__page_type(kernel);
 	char name[LOCK_FIELD_LEN];
 	int err;
 
 	s->action = select_in_page;
 	err = search_type(s, type, type.t->size, NULL);
 
-	scnprintf(name, sizeof(name), "%s.ptl", lock_type__name(type));
+	scnprintf(name, sizeof(name), "%s.ptl", kbtf_type__name(type));
 	for (size_t i = 0; !err && !strcmp(name, s->word->name) && i < kernel->caches.nr; i++) {
 		if (lock_cache__is_called(kernel->caches.all[i], LOCK_PTL_CACHE))
-			err = select_place(s, kernel->caches.all[i]->place, LOCK_KIND_ALL, false);
+			err = select_loc(s, kernel->caches.all[i]->loc, LOCK_KIND_ALL, false);
 	}
 	return err;
 }
@@ -175,7 +175,7 @@ static int search_globals(struct selection *s, bool only_whole)
 
 	s->action = add_global_address;
 	for (const struct lock_typed_global *known = lock_typed_globals; known->name; known++) {
-		struct lock_type type = lock_types__struct(s->kernel->types, known->type);
+		struct kbtf_type type = kbtf__struct(s->kernel->types, known->type);
 
 		s->global = known->name;
 		search.variable = known->name;
@@ -197,11 +197,11 @@ static int search_callers(struct selection *s, enum lock_caller_where where)
 		if (err || !(caller->where & where) || strcmp(caller->lock, s->word->name))
 			continue;
 		if (where == LOCK_CALLER_GLOBAL || !s->kernel->image.exact)
-			err = select_place(s, lock_place(LOCK_AREA_STATIC, LOCK_PLACE_ANY),
-					   caller->kinds, false);
+			err = select_loc(s, lock_loc(LOCK_AREA_STATIC, LOCK_LOC_ANY),
+					 caller->kinds, false);
 		if (!err && where == LOCK_CALLER_HEAP)
-			err = select_place(s, lock_place(LOCK_AREA_HEAP, LOCK_PLACE_ANY),
-					   caller->kinds, false);
+			err = select_loc(s, lock_loc(LOCK_AREA_HEAP, LOCK_LOC_ANY),
+					 caller->kinds, false);
 	}
 	return err;
 }
@@ -213,17 +213,17 @@ static int stop_at_field(struct selection *s __maybe_unused,
 }
 
 /* The structs that @word may start with. */
-static size_t first_structs(struct lock_kernel *kernel, const char *word, struct lock_type *found)
+static size_t first_structs(struct lock_kernel *kernel, const char *word, struct kbtf_type *found)
 {
 	char name[LOCK_FIELD_LEN];
 
 	scnprintf(name, sizeof(name), "%.*s", (int)strcspn(word, "."), word);
-	return lock_types__structs(kernel->types, name, found, MAX_NAMESAKES);
+	return kbtf__structs(kernel->types, name, found, MAX_NAMESAKES);
 }
 
 static bool is_member(struct selection *s)
 {
-	struct lock_type found[MAX_NAMESAKES];
+	struct kbtf_type found[MAX_NAMESAKES];
 
 	s->action = stop_at_field;
 	for (size_t i = first_structs(s->kernel, s->word->name, found); i--; ) {
@@ -254,7 +254,7 @@ static int select_member(struct selection *s)
 
 	for (int i = 0; !err && i < LOCK_NAME_OWN; i++) {
 		if (!strcmp(s->word->name, lock_own[i].name))
-			err = select_place(s, lock_place(LOCK_AREA_OWN, i), LOCK_KIND_ALL, true);
+			err = select_loc(s, lock_loc(LOCK_AREA_OWN, i), LOCK_KIND_ALL, true);
 	}
 	return err || s->found ? err : no_slab(s);
 }
@@ -276,7 +276,7 @@ static int select_cache(struct selection *s)
 			       s->word->text, cache->object_size);
 			return -EINVAL;
 		}
-		err = select_place(s, cache->place | offset, LOCK_KIND_ALL, true);
+		err = select_loc(s, cache->loc | offset, LOCK_KIND_ALL, true);
 	}
 	return err;
 }
@@ -353,7 +353,7 @@ void lock_select__offer(struct lock_names *names, const struct lock_word *word,
 		profile_near__offer(near, caller->lock);
 
 	for (size_t i = 0; i < kernel->types->nr_structs; i++) {
-		struct lock_type type = kernel->types->structs[i];
+		struct kbtf_type type = kernel->types->structs[i];
 
 		search.end = min(type.t->size, 16384U);
 		if (!lock_members__is_part(type))

@@ -13,9 +13,9 @@
 #include "util/lock/names/objects.h"
 #include "util/profile/array.h"
 
-static int add_rule(struct hashmap *rules, u64 place, bool certain, u32 maybe)
+static int add_rule(struct hashmap *rules, u64 loc, bool certain, u32 maybe)
 {
-	struct lock_known *known = lock_rules__get(rules, place);
+	struct lock_rule_entry *known = lock_rules__get(rules, loc);
 
 	if (!known)
 		return -ENOMEM;
@@ -24,7 +24,7 @@ static int add_rule(struct hashmap *rules, u64 place, bool certain, u32 maybe)
 	return 0;
 }
 
-/* Each area and each cache has a rule for all its places. */
+/* Each area and each cache has a rule for all its locations. */
 static int add_general_rules(struct lock_names *names)
 {
 	struct lock_kernel *kernel = names->kernel;
@@ -36,14 +36,14 @@ static int add_general_rules(struct lock_names *names)
 		bool certain = area == LOCK_AREA_STATIC ? has_symbols : area >= LOCK_AREA_PERCPU;
 
 		/* The rule for all slabs is for caches made later, in which -L may find a lock. */
-		err = add_rule(&names->rules, lock_place(area, LOCK_PLACE_ANY), certain,
+		err = add_rule(&names->rules, lock_loc(area, LOCK_LOC_ANY), certain,
 			       area == LOCK_AREA_SLAB ? LOCK_KIND_ALL : 0);
 	}
 
 	for (size_t i = 0; !err && i < kernel->caches.nr; i++) {
 		const struct lock_cache *cache = kernel->caches.all[i];
 
-		err = add_rule(&names->rules, lock_place__any(cache->place),
+		err = add_rule(&names->rules, lock_loc__any(cache->loc),
 			       lock_cache__is_certain(cache), 0);
 	}
 	return err;
@@ -52,15 +52,15 @@ static int add_general_rules(struct lock_names *names)
 static int add_own_rules(struct lock_names *names, struct lock_name_config *config)
 {
 	for (int i = 0; i < LOCK_NAME_OWN; i++) {
-		struct lock_known *known = lock_rules__get(&names->rules,
-							   lock_place(LOCK_AREA_OWN, i));
+		struct lock_rule_entry *known = lock_rules__get(&names->rules,
+								lock_loc(LOCK_AREA_OWN, i));
 
 		if (!known)
 			return -ENOMEM;
 		known->rule.object_kind = LOCK_OBJECT_TASK;
 		known->rule.object = (struct lock_walk){ .nr = 1, .from_task = true };
-		lock_types__walk(names->kernel->types, "task_struct", lock_own[i].path,
-				 &config->own[i]);
+		kbtf__walk(names->kernel->types, "task_struct", lock_own[i].path,
+			   &config->own[i]);
 		config->own[i].from_task = true;
 	}
 	return 0;
@@ -74,7 +74,7 @@ static int add_addresses(struct lock_names *names, struct lock_name_config *conf
 		config->filter_address = true;
 		if (span->size == 1) {
 			if (!lock_rules__get(&names->rules,
-					     lock_place(LOCK_AREA_ADDRESS, span->start)))
+					     lock_loc(LOCK_AREA_ADDRESS, span->start)))
 				return -ENOMEM;
 			continue;
 		}
@@ -100,16 +100,16 @@ static void describe_image(struct lock_kernel *kernel, struct lock_name_config *
 static int describe_kernel(struct lock_names *names, struct lock_name_config *config)
 {
 	struct lock_kernel *kernel = names->kernel;
-	struct lock_types *types = kernel->types;
+	struct kbtf *types = kernel->types;
 	int err = add_general_rules(names);
 
 	config->slab = kernel->slab;
 	describe_image(kernel, config);
-	config->dentry_name = lock_types__offset(types, "dentry", "d_name.name");
-	config->dentry_len = lock_types__offset(types, "dentry", "d_name.len");
-	config->task_leader = lock_types__offset(types, "task_struct", "group_leader");
-	config->task_comm = lock_types__offset(types, "task_struct", "comm");
-	config->task_pid = lock_types__offset(types, "task_struct", "pid");
+	config->dentry_name = kbtf__offset(types, "dentry", "d_name.name");
+	config->dentry_len = kbtf__offset(types, "dentry", "d_name.len");
+	config->task_leader = kbtf__offset(types, "task_struct", "group_leader");
+	config->task_comm = kbtf__offset(types, "task_struct", "comm");
+	config->task_pid = kbtf__offset(types, "task_struct", "pid");
 	while (config->nr_regions < kernel->regions.nr)
 		config->nr_regions *= 2;
 
@@ -119,24 +119,24 @@ static int describe_kernel(struct lock_names *names, struct lock_name_config *co
 }
 
 int lock_names__set_up(struct lock_names *names, struct lock_name_config *config,
-		       struct bpf_map *rules, struct bpf_map *areas, struct bpf_map *memos)
+		       struct bpf_map *rules, struct bpf_map *areas, struct bpf_map *cache)
 {
 	const struct lock_names_opts *opts = &names->opts;
 	int err;
 
-	config->place = opts->symbol || opts->name || opts->object;
+	config->loc = opts->symbol || opts->name || opts->object;
 	config->object = opts->object;
 	config->filter = !!opts->filter;
-	config->filter_place = names->filter.nr_words > 0;
-	config->enabled = config->place || config->filter;
+	config->filter_loc = names->filter.nr_words > 0;
+	config->enabled = config->loc || config->filter;
 	config->nr_regions = 1;
 	if (!config->enabled)
 		return bpf_map__set_autocreate(rules, false) ?:
 		       bpf_map__set_autocreate(areas, false) ?:
-		       bpf_map__set_autocreate(memos, false);
+		       bpf_map__set_autocreate(cache, false);
 
 	err = add_addresses(names, config);
-	if (!err && (config->place || config->filter_place))
+	if (!err && (config->loc || config->filter_loc))
 		err = describe_kernel(names, config);
 	if (!err)
 		err = lock_rules__table(&names->rules, &names->table);

@@ -24,41 +24,41 @@
 #define PGTY_SLAB		0xf5
 #define PAGE_TYPE_IN_USE	0x80000000
 
-static bool find_offset(struct lock_types *types, const char *type, const char *path, u32 *offset)
+static bool find_offset(struct kbtf *types, const char *type, const char *path, u32 *offset)
 {
-	long found = lock_types__offset(types, type, path);
+	long found = kbtf__offset(types, type, path);
 
 	*offset = found;
 	return found >= 0;
 }
 
 /* The mark of a slab has been a page flag, a cleared bit of page_type, and a number in it. */
-static bool find_mark(struct lock_slab_layout *layout, struct lock_types *types)
+static bool find_mark(struct lock_slab_layout *layout, struct kbtf *types)
 {
 	const int shift = LOCK_SLAB_U32(1ULL) ? 0 : 32;
 	u64 value = PGTY_SLAB;
 
-	if (lock_types__enum(types, "pageflags", "PG_slab", &value)) {
+	if (kbtf__enum(types, "pageflags", "PG_slab", &value)) {
 		layout->slab_mask = 1ULL << (value & 63);
 		layout->slab_value = layout->slab_mask;
 		return find_offset(types, "page", "flags", &layout->page_type);
 	}
 
-	if (lock_types__enum(types, "pagetype", "PG_slab", &value)) {
+	if (kbtf__enum(types, "pagetype", "PG_slab", &value)) {
 		layout->slab_mask = (value | PAGE_TYPE_IN_USE) << shift;
 		layout->slab_value = (u64)PAGE_TYPE_IN_USE << shift;
 	} else {
-		lock_types__enum(types, "pagetype", "PGTY_slab", &value);
+		kbtf__enum(types, "pagetype", "PGTY_slab", &value);
 		layout->slab_mask = 0xffULL << (24 + shift);
 		layout->slab_value = value << (24 + shift);
 	}
 	return find_offset(types, "page", "page_type", &layout->page_type);
 }
 
-static bool find_offsets(struct lock_slab_layout *layout, struct lock_types *types)
+static bool find_offsets(struct lock_slab_layout *layout, struct kbtf *types)
 {
 	layout->page_shift = __ffs(sysconf(_SC_PAGESIZE));
-	layout->page_size = lock_types__size(types, "page");
+	layout->page_size = kbtf__size(types, "page");
 
 	return layout->page_size && find_mark(layout, types) &&
 	       find_offset(types, "page", "compound_info|compound_head", &layout->page_head) &&
@@ -75,11 +75,11 @@ static u64 check_object(const struct lock_slab_layout *layout, struct lock_kmem 
 {
 	const u64 inside = 72;
 	__u64 cache = 0;
-	u64 place = lock_slab__place(layout, kmem, object, &cache);
+	u64 loc = lock_slab__loc(layout, kmem, object, &cache);
 	char found[64];
 
-	if (!place || (place & LOCK_OFFSET_ANY) ||
-	    lock_slab__place(layout, kmem, object + inside, &cache) != place + inside ||
+	if (!loc || (loc & LOCK_OFFSET_ANY) ||
+	    lock_slab__loc(layout, kmem, object + inside, &cache) != loc + inside ||
 	    !lock_kmem__string(kmem, lock_kmem__u64(kmem, cache + layout->cache_name), found,
 			       sizeof(found)))
 		return 0;
@@ -95,7 +95,7 @@ static u64 check(const struct lock_slab_layout *layout, struct lock_kmem *kmem, 
 }
 
 const char *lock_slab__calibrate_at(struct lock_slab_layout *layout, struct lock_kmem *kmem,
-				    struct lock_types *types, u64 pages, u64 page, u64 *cache)
+				    struct kbtf *types, u64 pages, u64 page, u64 *cache)
 {
 	u64 sighand = lock_kmem__get(kmem, types, kmem->task, "task_struct", "sighand");
 	struct lock_slab_layout try = { .span = pages };
@@ -127,7 +127,7 @@ const char *lock_slab__calibrate_at(struct lock_slab_layout *layout, struct lock
 }
 
 /* A struct page that we can find: the one behind a byte in a pipe. */
-static u64 page_of_pipe(struct lock_kmem *kmem, struct lock_types *types, int fd)
+static u64 page_of_pipe(struct lock_kmem *kmem, struct kbtf *types, int fd)
 {
 	u64 addr = lock_kmem__get(kmem, types, kmem->task, "task_struct", "files.fdt.fd");
 
@@ -139,7 +139,7 @@ static u64 page_of_pipe(struct lock_kmem *kmem, struct lock_types *types, int fd
 }
 
 const char *lock_slab__calibrate(struct lock_slab_layout *layout, struct lock_kmem *kmem,
-				 struct lock_types *types, u64 pages, u64 *cache)
+				 struct kbtf *types, u64 pages, u64 *cache)
 {
 	u64 page = 0;
 	int fds[2];

@@ -7,17 +7,17 @@
 
 struct lock_kmem;
 struct lock_slab_layout;
-struct lock_types;
+struct kbtf;
 
 /*
  * Fill @layout, for a machine whose memory spans @pages pages, and set @cache to
  * some struct kmem_cache.  Returns NULL, or else why not and leaves @layout zero.
  */
 const char *lock_slab__calibrate(struct lock_slab_layout *layout, struct lock_kmem *kmem,
-				 struct lock_types *types, u64 pages, u64 *cache);
+				 struct kbtf *types, u64 pages, u64 *cache);
 
 /* The same, given @page, the address of any struct page. */
 const char *lock_slab__calibrate_at(struct lock_slab_layout *layout, struct lock_kmem *kmem,
-				    struct lock_types *types, u64 pages, u64 page, u64 *cache);
+				    struct kbtf *types, u64 pages, u64 page, u64 *cache);
 
 #endif /* PERF_UTIL_LOCK_NAMES_SLAB_H */

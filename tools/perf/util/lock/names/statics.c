@@ -9,10 +9,10 @@
 #include "util/lock/names/members.h"
 #include "util/lock/names/statics.h"
 
-/* A place has only the low bits of an address. */
-u64 lock_statics__address(const struct lock_kernel *kernel, u64 place)
+/* A location has only the low bits of an address. */
+u64 lock_statics__address(const struct lock_kernel *kernel, u64 loc)
 {
-	return kernel->image.start + ((place - kernel->image.start) & LOCK_PLACE_ANY);
+	return kernel->image.start + ((loc - kernel->image.start) & LOCK_LOC_ANY);
 }
 
 /* Does this kernel have the struct and the member that @caller names? */
@@ -24,7 +24,7 @@ static bool is_in_btf(struct lock_kernel *kernel, const struct lock_caller *call
 	if (!dot)
 		return true;
 	scnprintf(type, sizeof(type), "%.*s", (int)(dot - caller->lock), caller->lock);
-	return lock_types__offset(kernel->types, type, dot + 1) >= 0;
+	return kbtf__offset(kernel->types, type, dot + 1) >= 0;
 }
 
 static const struct lock_caller *find_caller(struct lock_kernel *kernel, const char *function,
@@ -44,11 +44,11 @@ const struct lock_caller *lock_statics__heap_caller(struct lock_kernel *kernel,
 	return find_caller(kernel, function, kinds, LOCK_CALLER_HEAP);
 }
 
-void lock_statics__learn(struct lock_names *names, const struct lock_sighting *lock,
+void lock_statics__learn(struct lock_names *names, const struct lock_name_query *lock,
 			 const char *function)
 {
 	struct lock_kernel *kernel = names->kernel;
-	u64 addr = lock_statics__address(kernel, lock->ident.place);
+	u64 addr = lock_statics__address(kernel, lock->ident.loc);
 	const struct lock_caller *caller;
 	struct hashmap_entry *entry;
 	size_t bucket;
@@ -100,14 +100,14 @@ bool lock_statics__still_sought(struct lock_names *names)
 }
 
 /* The type of lock that a variable of @kinds is, for the locks inside it. */
-static struct lock_type type_of_lock(struct lock_kernel *kernel, u32 kinds)
+static struct kbtf_type type_of_lock(struct lock_kernel *kernel, u32 kinds)
 {
 	const char *name = kinds & LOCK_KIND_PERCPU ? "percpu_rw_semaphore" :
 			   kinds & LOCK_KIND_MUTEX ? "mutex" :
 			   kinds & LOCK_KIND_RWLOCK ? "rwbase_rt" : "spinlock";
-	struct lock_type type = lock_types__struct(kernel->types, name);
+	struct kbtf_type type = kbtf__struct(kernel->types, name);
 
-	return type.t ? type : lock_types__struct(kernel->types, "qrwlock");
+	return type.t ? type : kbtf__struct(kernel->types, "qrwlock");
 }
 
 static bool name_learnt(struct lock_kernel *kernel, u64 addr, u32 kinds, struct lock_name *name)
@@ -141,11 +141,11 @@ static int copy_name(const struct lock_field *field, void *name)
 	return 1;
 }
 
-void lock_statics__name(struct lock_names *names, const struct lock_sighting *lock,
+void lock_statics__name(struct lock_names *names, const struct lock_name_query *lock,
 			const char *function, struct lock_name *name)
 {
 	struct lock_kernel *kernel = names->kernel;
-	u64 addr = lock_statics__address(kernel, lock->ident.place);
+	u64 addr = lock_statics__address(kernel, lock->ident.loc);
 	u32 kinds = lock_kinds(lock->flags);
 	const struct lock_global *global = lock_names__name_global(names, addr, kinds, name);
 	const struct lock_caller *caller = NULL;

@@ -7,14 +7,14 @@
 
 struct lock_caller;
 
-u64 lock_statics__address(const struct lock_kernel *kernel, u64 place);
+u64 lock_statics__address(const struct lock_kernel *kernel, u64 loc);
 /* Does -L have a global lock that no caller has given away yet? */
 bool lock_statics__still_sought(struct lock_names *names);
 
 /* @function took the lock; it may be NULL. */
-void lock_statics__learn(struct lock_names *names, const struct lock_sighting *lock,
+void lock_statics__learn(struct lock_names *names, const struct lock_name_query *lock,
 			 const char *function);
-void lock_statics__name(struct lock_names *names, const struct lock_sighting *lock,
+void lock_statics__name(struct lock_names *names, const struct lock_name_query *lock,
 			const char *function, struct lock_name *name);
 
 /* The lock outside all slabs that @function is known to take, or NULL. */

@@ -33,11 +33,11 @@ static u32 first_id(const struct btf *btf)
 	return base ? btf__type_cnt(base) : 1;
 }
 
-static int lock_types__index(struct lock_types *types, const struct btf *btf)
+static int kbtf__index(struct kbtf *types, const struct btf *btf)
 {
 	for (u32 id = first_id(btf), end = btf__type_cnt(btf); id < end; id++) {
-		struct lock_type type = { btf, btf__type_by_id(btf, id) };
-		struct lock_type *slot;
+		struct kbtf_type type = { btf, btf__type_by_id(btf, id) };
+		struct kbtf_type *slot;
 		const char *name;
 
 		if (!btf_is_struct(type.t) || !type.t->name_off)
@@ -46,16 +46,16 @@ static int lock_types__index(struct lock_types *types, const struct btf *btf)
 		if (!slot)
 			return -1;
 		*slot = type;
-		name = lock_type__name(type);
+		name = kbtf_type__name(type);
 		if (hashmap__append(&types->struct_index, name, types->nr_structs - 1))
 			return -1;
 	}
 	return 0;
 }
 
-struct lock_types *lock_types__new(struct lock_btf *btfs, size_t nr)
+struct kbtf *kbtf__new(struct kbtf_object *btfs, size_t nr)
 {
-	struct lock_types *types = zalloc(sizeof(*types));
+	struct kbtf *types = zalloc(sizeof(*types));
 
 	if (!types) {
 		while (nr--)
@@ -71,18 +71,18 @@ struct lock_types *lock_types__new(struct lock_btf *btfs, size_t nr)
 	idmap__init(&types->holds_lock);
 
 	for (size_t i = 0; i < nr; i++) {
-		if (lock_types__index(types, btfs[i].btf)) {
-			lock_types__delete(types);
+		if (kbtf__index(types, btfs[i].btf)) {
+			kbtf__delete(types);
 			return NULL;
 		}
 	}
 	return types;
 }
 
-struct lock_types *lock_types__load(bool (*skip)(const char *module, void *arg), void *arg)
+struct kbtf *kbtf__load(bool (*skip)(const char *module, void *arg), void *arg)
 {
 	struct btf *kernel = btf__load_vmlinux_btf();
-	struct lock_btf *btfs = NULL, *slot;
+	struct kbtf_object *btfs = NULL, *slot;
 	struct dirent *entry;
 	size_t nr = 0;
 	DIR *dir;
@@ -115,10 +115,10 @@ struct lock_types *lock_types__load(bool (*skip)(const char *module, void *arg),
 	}
 	if (dir)
 		closedir(dir);
-	return lock_types__new(btfs, nr);
+	return kbtf__new(btfs, nr);
 }
 
-void lock_types__delete(struct lock_types *types)
+void kbtf__delete(struct kbtf *types)
 {
 	if (!types)
 		return;
@@ -132,22 +132,22 @@ void lock_types__delete(struct lock_types *types)
 	free(types);
 }
 
-struct lock_type lock_type__of(const struct btf *btf, u32 id)
+struct kbtf_type kbtf_type__of(const struct btf *btf, u32 id)
 {
 	const struct btf_type *t = btf__type_by_id(btf, id);
 
 	while (t && (btf_is_mod(t) || btf_is_typedef(t)))
 		t = btf__type_by_id(btf, t->type);
-	return (struct lock_type){ btf, t };
+	return (struct kbtf_type){ btf, t };
 }
 
-const char *lock_type__name(struct lock_type type)
+const char *kbtf_type__name(struct kbtf_type type)
 {
 	return btf__name_by_offset(type.btf, type.t->name_off) ?: "";
 }
 
-size_t lock_types__structs(struct lock_types *types, const char *name, struct lock_type *found,
-			   size_t max)
+size_t kbtf__structs(struct kbtf *types, const char *name, struct kbtf_type *found,
+		     size_t max)
 {
 	struct hashmap *index = &types->struct_index;
 	struct hashmap_entry *entry;
@@ -161,7 +161,7 @@ size_t lock_types__structs(struct lock_types *types, const char *name, struct lo
 }
 
 /* The first struct called @name that has @size bytes, or any size if that is 0. */
-static struct lock_type lock_types__first(struct lock_types *types, const char *name, u32 size)
+static struct kbtf_type kbtf__first(struct kbtf *types, const char *name, u32 size)
 {
 	struct hashmap *index = &types->struct_index;
 	size_t first = types->nr_structs;
@@ -171,40 +171,40 @@ static struct lock_type lock_types__first(struct lock_types *types, const char *
 		if (!size || types->structs[entry->value].t->size == size)
 			first = min(first, (size_t)entry->value);
 	}
-	return first < types->nr_structs ? types->structs[first] : (struct lock_type){};
+	return first < types->nr_structs ? types->structs[first] : (struct kbtf_type){};
 }
 
-struct lock_type lock_types__struct(struct lock_types *types, const char *name)
+struct kbtf_type kbtf__struct(struct kbtf *types, const char *name)
 {
-	return lock_types__first(types, name, 0);
+	return kbtf__first(types, name, 0);
 }
 
-struct lock_type lock_types__canonical(struct lock_types *types, struct lock_type type)
+struct kbtf_type kbtf__canonical(struct kbtf *types, struct kbtf_type type)
 {
-	struct lock_type first;
+	struct kbtf_type first;
 
 	if (!type.t || !type.t->name_off || !(btf_is_struct(type.t) || btf_is_fwd(type.t)))
 		return type;
-	first = lock_types__first(types, lock_type__name(type),
-				  btf_is_fwd(type.t) ? 0 : type.t->size);
+	first = kbtf__first(types, kbtf_type__name(type),
+			    btf_is_fwd(type.t) ? 0 : type.t->size);
 	return first.t ? first : type;
 }
 
-u32 lock_types__size(struct lock_types *types, const char *type)
+u32 kbtf__size(struct kbtf *types, const char *type)
 {
-	struct lock_type found = lock_types__struct(types, type);
+	struct kbtf_type found = kbtf__struct(types, type);
 
 	return found.t ? found.t->size : 0;
 }
 
-static void lock_types__index_functions(struct lock_types *types)
+static void kbtf__index_functions(struct kbtf *types)
 {
 	for (size_t i = 0; i < types->nr_btfs; i++) {
 		const struct btf *btf = types->btfs[i].btf;
 
 		for (u32 id = first_id(btf), end = btf__type_cnt(btf); id < end; id++) {
-			struct lock_type func = { btf, btf__type_by_id(btf, id) };
-			const char *name = btf_is_func(func.t) ? lock_type__name(func) : NULL;
+			struct kbtf_type func = { btf, btf__type_by_id(btf, id) };
+			const char *name = btf_is_func(func.t) ? kbtf_type__name(func) : NULL;
 
 			if (name && hashmap__append(&types->func_index, name,
 						    (u64)i << 32 | func.t->type))
@@ -213,27 +213,27 @@ static void lock_types__index_functions(struct lock_types *types)
 	}
 }
 
-struct lock_type lock_types__function(struct lock_types *types, const char *name)
+struct kbtf_type kbtf__function(struct kbtf *types, const char *name)
 {
 	struct hashmap *index = &types->func_index;
-	struct lock_type found = {};
+	struct kbtf_type found = {};
 	struct hashmap_entry *entry;
 
 	if (!hashmap__size(index))
-		lock_types__index_functions(types);
+		kbtf__index_functions(types);
 
 	hashmap__for_each_key_entry(index, entry, (long)name) {
-		struct lock_type proto = lock_type__of(types->btfs[(u64)entry->value >> 32].btf,
+		struct kbtf_type proto = kbtf_type__of(types->btfs[(u64)entry->value >> 32].btf,
 						       (u32)entry->value);
 
 		if (found.t && found.t != proto.t)
-			return (struct lock_type){};
+			return (struct kbtf_type){};
 		found = proto;
 	}
 	return found;
 }
 
-bool lock_types__enum(struct lock_types *types, const char *type, const char *name, u64 *value)
+bool kbtf__enum(struct kbtf *types, const char *type, const char *name, u64 *value)
 {
 	const struct btf *btf = types->btfs[0].btf;
 	int id = btf__find_by_name_kind(btf, type, BTF_KIND_ENUM);
@@ -249,7 +249,7 @@ bool lock_types__enum(struct lock_types *types, const char *type, const char *na
 }
 
 /* Move @type to its member of the first @len bytes of @name; returns the offset, or -1. */
-static long enter_member(struct lock_type *type, const char *name, size_t len)
+static long enter_member(struct kbtf_type *type, const char *name, size_t len)
 {
 	if (!type->t || !btf_is_composite(type->t))
 		return -1;
@@ -257,7 +257,7 @@ static long enter_member(struct lock_type *type, const char *name, size_t len)
 	for (u32 i = 0; i < btf_vlen(type->t); i++) {
 		const struct btf_member *m = &btf_members(type->t)[i];
 		const char *found = btf__name_by_offset(type->btf, m->name_off);
-		struct lock_type inner = lock_type__of(type->btf, m->type);
+		struct kbtf_type inner = kbtf_type__of(type->btf, m->type);
 		long offset = -1;
 
 		if (!*found)
@@ -281,7 +281,7 @@ bool lock_walk__load(struct lock_walk *walk, long offset)
 	return true;
 }
 
-static bool walk_path(struct lock_types *types, struct lock_type type, const char *path,
+static bool walk_path(struct kbtf *types, struct kbtf_type type, const char *path,
 		      struct lock_walk *walk)
 {
 	*walk = (struct lock_walk){ .nr = 1 };
@@ -298,17 +298,17 @@ static bool walk_path(struct lock_types *types, struct lock_type type, const cha
 
 		path += len + 1;
 		if (type.t && btf_is_ptr(type.t)) {
-			type = lock_types__canonical(types, lock_type__of(type.btf, type.t->type));
+			type = kbtf__canonical(types, kbtf_type__of(type.btf, type.t->type));
 			if (!lock_walk__load(walk, 0))
 				return false;
 		}
 	}
 }
 
-bool lock_types__walk(struct lock_types *types, const char *type, const char *path,
-		      struct lock_walk *walk)
+bool kbtf__walk(struct kbtf *types, const char *type, const char *path,
+		struct lock_walk *walk)
 {
-	struct lock_type root = lock_types__struct(types, type);
+	struct kbtf_type root = kbtf__struct(types, type);
 
 	while (!walk_path(types, root, path, walk)) {
 		path = strchr(path, '|');
@@ -320,9 +320,9 @@ bool lock_types__walk(struct lock_types *types, const char *type, const char *pa
 	return true;
 }
 
-long lock_types__offset(struct lock_types *types, const char *type, const char *path)
+long kbtf__offset(struct kbtf *types, const char *type, const char *path)
 {
 	struct lock_walk walk;
 
-	return lock_types__walk(types, type, path, &walk) && walk.nr == 1 ? walk.step[0] : -1;
+	return kbtf__walk(types, type, path, &walk) && walk.nr == 1 ? walk.step[0] : -1;
 }

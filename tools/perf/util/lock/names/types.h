@@ -13,20 +13,20 @@ struct btf;
 struct btf_type;
 
 /* A type, and the BTF that its members' ids refer to.  @t is NULL if there is none. */
-struct lock_type {
+struct kbtf_type {
 	const struct btf	*btf;
 	const struct btf_type	*t;
 };
 
-struct lock_btf {
+struct kbtf_object {
 	struct btf	*btf;
 	char		module[64];
 };
 
-struct lock_types {
-	struct lock_btf		*btfs;		/* the kernel's first */
+struct kbtf {
+	struct kbtf_object	*btfs;		/* the kernel's first */
 	size_t			nr_btfs;
-	struct lock_type	*structs;	/* all that have a name */
+	struct kbtf_type	*structs;	/* all that have a name */
 	size_t			nr_structs;
 	struct hashmap		struct_index;	/* name to indices into @structs */
 	struct hashmap		func_index;	/* name to BTF number << 32 | id; lazy */
@@ -34,36 +34,36 @@ struct lock_types {
 };
 
 /* Takes @btfs, an allocated array, even if it fails. */
-struct lock_types *lock_types__new(struct lock_btf *btfs, size_t nr);
+struct kbtf *kbtf__new(struct kbtf_object *btfs, size_t nr);
 /* Those of the running kernel, and of the modules that @skip, if given, does not turn down. */
-struct lock_types *lock_types__load(bool (*skip)(const char *module, void *arg), void *arg);
-void lock_types__delete(struct lock_types *types);
+struct kbtf *kbtf__load(bool (*skip)(const char *module, void *arg), void *arg);
+void kbtf__delete(struct kbtf *types);
 
 /* Type @id without typedefs and qualifiers. */
-struct lock_type lock_type__of(const struct btf *btf, u32 id);
-const char *lock_type__name(struct lock_type type);
+struct kbtf_type kbtf_type__of(const struct btf *btf, u32 id);
+const char *kbtf_type__name(struct kbtf_type type);
 
 /* The first struct of that name. */
-struct lock_type lock_types__struct(struct lock_types *types, const char *name);
+struct kbtf_type kbtf__struct(struct kbtf *types, const char *name);
 /* All structs of that name, up to @max; returns how many. */
-size_t lock_types__structs(struct lock_types *types, const char *name, struct lock_type *found,
-			   size_t max);
+size_t kbtf__structs(struct kbtf *types, const char *name, struct kbtf_type *found,
+		     size_t max);
 /* One and the same answer for a struct, its copies in modules and its forward declarations. */
-struct lock_type lock_types__canonical(struct lock_types *types, struct lock_type type);
+struct kbtf_type kbtf__canonical(struct kbtf *types, struct kbtf_type type);
 /* The prototype of a function, unless several functions of that name differ in it. */
-struct lock_type lock_types__function(struct lock_types *types, const char *name);
-bool lock_types__enum(struct lock_types *types, const char *type, const char *name, u64 *value);
+struct kbtf_type kbtf__function(struct kbtf *types, const char *name);
+bool kbtf__enum(struct kbtf *types, const char *type, const char *name, u64 *value);
 
 /*
  * The way from a struct to a member such as "se.cfs_rq.rq", through pointers where
  * there are some.  "a|b" takes the first of the paths that exists.
  */
-bool lock_types__walk(struct lock_types *types, const char *type, const char *path,
-		      struct lock_walk *walk);
+bool kbtf__walk(struct kbtf *types, const char *type, const char *path,
+		struct lock_walk *walk);
 /* The offset of a member, or -1. */
-long lock_types__offset(struct lock_types *types, const char *type, const char *path);
+long kbtf__offset(struct kbtf *types, const char *type, const char *path);
 /* The size of a struct, or 0. */
-u32 lock_types__size(struct lock_types *types, const char *type);
+u32 kbtf__size(struct kbtf *types, const char *type);
 
 /* Go on through the pointer that @walk ends at, and add @offset. */
 bool lock_walk__load(struct lock_walk *walk, long offset);

@@ -22,7 +22,7 @@ static bool examine(struct lock_bpf *lock, const struct lock_stuck_query *query,
 {
 	u64 args[] = { query->addr, query->flags, query->task };
 	bool selected = profile_bpf__run(lock->skel->progs.lock_query, args, ARRAY_SIZE(args)) > 0;
-	struct lock_sighting sighting = {
+	struct lock_name_query sighting = {
 		.addr		= query->addr,
 		.flags		= query->flags,
 		.ident		= lock->skel->bss->lock_query_ident,
@@ -77,7 +77,7 @@ static s32 owner_of(struct lock_bpf *lock, const struct lock_wait *open)
 static bool describe(struct lock_bpf *lock, const struct lock_wait *open,
 		     struct lock_stuck_wait *wait, struct wait_texts *texts)
 {
-	struct lock_sighting sighting;
+	struct lock_name_query sighting;
 
 	if (!lock_rows__sighting(&lock->rows, &open->key, &sighting))
 		return false;

@@ -20,9 +20,9 @@
 #include "util/maps.h"
 #include "util/profile/compat.h"
 #include "util/profile/profile.h"
-#include "util/profile/source/hush.h"
 #include "util/profile/source/kmodules.h"
 #include "util/profile/source/ksyms.h"
+#include "util/profile/source/verbose.h"
 #include "util/sample.h"
 #include "util/symbol.h"
 
@@ -292,11 +292,11 @@ static const char *ksyms__load(struct ksyms *ksyms)
 struct machine *ksyms__machine(struct ksyms *ksyms)
 {
 	if (!ksyms->tried) {
-		int level = hush__begin();
+		int level = verbose__lower();
 
 		ksyms->tried = true;
 		ksyms->problem = ksyms__load(ksyms);
-		hush__end(level);
+		verbose__restore(level);
 	}
 	return ksyms->problem ? NULL : ksyms->machine;
 }
@@ -359,10 +359,10 @@ const char *ksyms__symbol(struct ksyms *ksyms, u64 ip, u64 *offset)
 		return NULL;
 
 	map = maps__find(machine__kernel_maps(machine), ip);
-	level = hush__begin();
+	level = verbose__lower();
 	if (map && map__load(map) >= 0)
 		ksyms__search_addr(map, &search);
-	hush__end(level);
+	verbose__restore(level);
 	map__put(map);
 	/* A module's data lies apart from its text, which is all that its map covers. */
 	if (!search.name && ksyms->live && !symbol_conf.vmlinux_name)

@@ -138,7 +138,7 @@ int umaps_live__recover(struct umaps_live *live)
 	if (!live->lost_after)
 		return 0;
 
-	umaps__distrust(live->umaps, live->lost_after);
+	umaps__records_lost(live->umaps, live->lost_after);
 	live->lost_after = 0;
 	return umaps_live__scan(live) ?: 1;
 }

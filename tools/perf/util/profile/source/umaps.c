@@ -303,7 +303,7 @@ int umaps__process(struct umaps *umaps, const union perf_event *event, u64 time,
 	}
 }
 
-void umaps__distrust(struct umaps *umaps, u64 time)
+void umaps__records_lost(struct umaps *umaps, u64 time)
 {
 	struct hashmap_entry *entry;
 	size_t bucket;

@@ -57,7 +57,7 @@ void umaps__exit(struct umaps *umaps);
 int umaps__process(struct umaps *umaps, const union perf_event *event, u64 time, u64 wall_ns);
 
 /* Records were lost after @time: every mapping ends there, unless a later record repeats it. */
-void umaps__distrust(struct umaps *umaps, u64 time);
+void umaps__records_lost(struct umaps *umaps, u64 time);
 
 /* The mapping that held @addr in the process @pid at @time, or NULL. */
 struct umap *umaps__find(struct umaps *umaps, s32 pid, u64 time, u64 addr);

@@ -12,12 +12,12 @@
 #include "util/debug.h"
 #include "util/map.h"
 #include "util/profile/profile.h"
-#include "util/profile/source/hush.h"
 #include "util/profile/source/ksyms.h"
 #include "util/profile/source/umaps-host.h"
 #include "util/profile/source/umaps.h"
 #include "util/profile/source/usyms.h"
 #include "util/profile/source/usymtabs.h"
+#include "util/profile/source/verbose.h"
 #include "util/symbol.h"
 
 #define USYMS_NAME_LEN		1024
@@ -52,12 +52,12 @@ static struct usyms *usyms__new(struct machine *machine, u64 recorded_ns)
 	return usyms;
 }
 
-struct usyms *usyms__new_recorded(struct machine *machine, u64 recorded_ns)
+struct usyms *usyms__new_data(struct machine *machine, u64 recorded_ns)
 {
 	return usyms__new(machine, recorded_ns);
 }
 
-struct usyms *usyms__new_live(void)
+struct usyms *usyms__new_host(void)
 {
 	struct usyms *usyms = usyms__new(NULL, 0);
 	int level;
@@ -65,12 +65,12 @@ struct usyms *usyms__new_live(void)
 	if (!usyms)
 		return NULL;
 
-	level = hush__begin();
+	level = verbose__lower();
 	if (symbol__init(NULL))
 		pr_err("Cannot set up perf's symbol tables\n");
 	else
 		usyms->live = umaps_live__new(&usyms->umaps);
-	hush__end(level);
+	verbose__restore(level);
 
 	if (usyms->live)
 		return usyms;
@@ -101,12 +101,12 @@ static int usyms__result(int err)
 
 static int usyms__update(struct usyms *usyms, bool recover)
 {
-	int level = hush__begin();
+	int level = verbose__lower();
 	int ret = umaps_live__poll(usyms->live);
 
 	if (!ret && recover)
 		ret = umaps_live__recover(usyms->live);
-	hush__end(level);
+	verbose__restore(level);
 	usyms->lost |= ret > 0;
 	return usyms__result(ret);
 }
@@ -165,7 +165,7 @@ static struct dso *usyms__file(struct usyms *usyms, struct umap *map, s32 pid)
 
 void usyms__expect(struct usyms *usyms, s32 pid, const u64 *words, unsigned int nr)
 {
-	int level = hush__begin();
+	int level = verbose__lower();
 
 	umaps__keep(&usyms->umaps, pid);
 	for (unsigned int i = 0; i + 1 < nr; i++) {
@@ -175,7 +175,7 @@ void usyms__expect(struct usyms *usyms, s32 pid, const u64 *words, unsigned int 
 		if (map && umap__has_file(map))
 			usyms__file(usyms, map, pid);
 	}
-	hush__end(level);
+	verbose__restore(level);
 }
 
 /*
@@ -230,7 +230,7 @@ const struct profile_stack *usyms__stack(struct usyms *usyms, struct profile *pr
 	if (!frames)
 		return NULL;
 
-	level = hush__begin();
+	level = verbose__lower();
 	for (unsigned int i = 0; i < depth && !err; i++) {
 		const char *note = usyms__name(usyms, pid, words[nr - 1], words[i], i > 0, name);
 
@@ -238,7 +238,7 @@ const struct profile_stack *usyms__stack(struct usyms *usyms, struct profile *pr
 		if (note)
 			err = profile__note(profile, "%s", note);
 	}
-	hush__end(level);
+	verbose__restore(level);
 
 	if (!err)
 		stack = profile__stack(profile, frames, depth);

@@ -19,9 +19,9 @@ union perf_event;
  */
 
 /* Follow the mappings of this host's processes from now on. */
-struct usyms *usyms__new_live(void);
+struct usyms *usyms__new_host(void);
 /* @machine is a session's, and @recorded_ns the wall-clock time of its end, or 0. */
-struct usyms *usyms__new_recorded(struct machine *machine, u64 recorded_ns);
+struct usyms *usyms__new_data(struct machine *machine, u64 recorded_ns);
 void usyms__delete(struct usyms *usyms);
 
 /* Live: take in the mappings made since the last call.  Call it ten times a second. */

@@ -13,46 +13,46 @@ static __always_inline bool lock_name__address_selected(__u64 lock)
 		if (lock - lock_name_cfg.ranges[i].start < lock_name_cfg.ranges[i].size)
 			return true;
 	}
-	return lock_name__rule_slot(lock_place(LOCK_AREA_ADDRESS, lock)) >= 0;
+	return lock_name__rule_slot(lock_loc(LOCK_AREA_ADDRESS, lock)) >= 0;
 }
 
-/* Does the proof of the rule in @slot hold? */
-__noinline int lock_name__prove(int slot, struct lock_memo *memo)
+/* Does the type check of the rule in @slot hold? */
+__noinline int lock_name__check_type(int slot, struct lock_name_entry *entry)
 {
 	struct lock_name_rule *rule = lock_name__rule(slot);
 
-	return rule && memo && lock_name__follow(memo, &rule->proof) == memo->lock;
+	return rule && entry && lock_name__follow(entry, &rule->type_check) == entry->lock;
 }
 
-/* The slot of the most specific rule for @place. */
-static __always_inline int lock_name__best_rule(__u64 place)
+/* The slot of the most specific rule for @loc. */
+static __always_inline int lock_name__best_rule(__u64 loc)
 {
-	int slot = lock_name__rule_slot(place);
+	int slot = lock_name__rule_slot(loc);
 
 	if (slot < 0)
-		slot = lock_name__rule_slot(lock_place__any(place));
+		slot = lock_name__rule_slot(lock_loc__any(loc));
 	/* A cache that is younger than the rules. */
 	if (slot < 0)
-		slot = lock_name__rule_slot(lock_place(LOCK_AREA_SLAB, LOCK_PLACE_ANY));
+		slot = lock_name__rule_slot(lock_loc(LOCK_AREA_SLAB, LOCK_LOC_ANY));
 	return slot;
 }
 
-/* Fill in @memo's ident.  Returns LOCK_IDENT_* flags. */
-static __always_inline __u32 lock_name__work_out(struct lock_memo *memo, __u32 kinds)
+/* Fill in @entry's ident.  Returns LOCK_IDENT_* flags. */
+static __always_inline __u32 lock_name__identify(struct lock_name_entry *entry, __u32 kinds)
 {
-	bool selected = !lock_name_cfg.filter, proven = false;
+	bool selected = !lock_name_cfg.filter, confirmed = false;
 	struct lock_name_rule *rule;
 	int slot;
 
 	if (lock_name_cfg.filter_address)
-		selected = lock_name__address_selected(memo->lock);
-	if (!selected && !lock_name_cfg.filter_place)
+		selected = lock_name__address_selected(entry->lock);
+	if (!selected && !lock_name_cfg.filter_loc)
 		return LOCK_IDENT_UNWANTED;
-	if (!lock_name_cfg.place && selected)
+	if (!lock_name_cfg.loc && selected)
 		return 0;
 
-	lock_name__locate(memo);
-	slot = lock_name__best_rule(memo->ident.place);
+	lock_name__locate(entry);
+	slot = lock_name__best_rule(entry->ident.loc);
 	rule = lock_name__rule(slot);
 	if (!rule)
 		return 0;
@@ -60,38 +60,38 @@ static __always_inline __u32 lock_name__work_out(struct lock_memo *memo, __u32 k
 	if (!selected && !(rule->selected & kinds)) {
 		if (!(rule->maybe & kinds))
 			return LOCK_IDENT_UNWANTED;
-		memo->ident.place |= LOCK_PLACE_UNSURE;
-	} else if (!lock_name_cfg.place) {
-		memo->ident.place = 0;
-		memo->ident.object = 0;
+		entry->ident.loc |= LOCK_LOC_UNSURE;
+	} else if (!lock_name_cfg.loc) {
+		entry->ident.loc = 0;
+		entry->ident.object = 0;
 		return 0;
 	}
 
-	if (rule->proof.nr)
-		proven = lock_name__prove(slot, memo);
-	if (proven)
-		memo->ident.place |= LOCK_PLACE_PROVEN;
+	if (rule->type_check.nr)
+		confirmed = lock_name__check_type(slot, entry);
+	if (confirmed)
+		entry->ident.loc |= LOCK_LOC_CONFIRMED;
 
 	if (!lock_name_cfg.object)
-		memo->ident.object = 0;
-	else if (rule->object_kind && (proven || !rule->proof.nr))
-		lock_name__object(slot, memo);
+		entry->ident.object = 0;
+	else if (rule->object_kind && (confirmed || !rule->type_check.nr))
+		lock_name__object(slot, entry);
 
-	return rule->certain || proven ? 0 : LOCK_IDENT_NEEDS_STACK;
+	return rule->certain || confirmed ? 0 : LOCK_IDENT_NEEDS_STACK;
 }
 
-__noinline int lock_name__renew(struct lock_memo *memo, __u64 lock, __u64 stamp)
+__noinline int lock_name__renew(struct lock_name_entry *entry, __u64 lock, __u64 stamp)
 {
-	if (!lock_name_cfg.enabled || !memo)
+	if (!lock_name_cfg.enabled || !entry)
 		return 0;
 
-	memo->lock = lock;
-	memo->task = 0;
-	memo->nr = 0;
-	memo->ident.place = 0;
-	memo->ident.object = 0;
-	memo->verdict = lock_name__work_out(memo, stamp & LOCK_KIND_ALL);
-	memo->stamp = memo->nr <= LOCK_MEMO_WORDS ? stamp : 0;
+	entry->lock = lock;
+	entry->task = 0;
+	entry->nr = 0;
+	entry->ident.loc = 0;
+	entry->ident.object = 0;
+	entry->flags = lock_name__identify(entry, stamp & LOCK_KIND_ALL);
+	entry->stamp = entry->nr <= LOCK_NAME_CACHE_WORDS ? stamp : 0;
 	return 0;
 }
 
@@ -102,32 +102,32 @@ __noinline int lock_name__renew(struct lock_memo *memo, __u64 lock, __u64 stamp)
 static __always_inline __u32 lock_identify(__u64 lock, __u32 flags, struct task_struct *task,
 					   struct lock_ident *ident)
 {
-	struct lock_memo *memo = lock_name_cfg.enabled ? lock_memo__of(lock) : NULL;
+	struct lock_name_entry *entry = lock_name_cfg.enabled ? lock_name_entry__of(lock) : NULL;
 	__u64 stamp;
 
-	if (!memo)
+	if (!entry)
 		return 0;
 
 	stamp = (__u64)PEEK(profile_control.generation) << 32 | lock_kinds(flags);
-	if (!lock_memo__holds(memo, lock, stamp, task))
-		lock_name__renew(memo, lock, stamp);
+	if (!lock_name_entry__valid(entry, lock, stamp, task))
+		lock_name__renew(entry, lock, stamp);
 
-	*ident = memo->ident;
-	return memo->verdict;
+	*ident = entry->ident;
+	return entry->flags;
 }
 
 /* The same, for one program that may be interrupted by lock_identify(). */
 static __always_inline __u32 lock_identify_afresh(__u64 lock, __u32 flags, struct lock_ident *ident)
 {
-	struct lock_memo *memo;
+	struct lock_name_entry *entry;
 
-	memo = lock_name_cfg.enabled ? profile_at(&lock_name_memos, LOCK_MEMOS) : NULL;
-	if (!memo)
+	entry = lock_name_cfg.enabled ? profile_at(&lock_name_cache, LOCK_NAME_CACHE_SIZE) : NULL;
+	if (!entry)
 		return 0;
 
-	lock_name__renew(memo, lock, lock_kinds(flags));
-	*ident = memo->ident;
-	return memo->verdict;
+	lock_name__renew(entry, lock, lock_kinds(flags));
+	*ident = entry->ident;
+	return entry->flags;
 }
 
 #endif /* UTIL_BPF_SKEL_LOCK_NAMES_IDENTIFY_BPF_H */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: (GPL-2.0-only OR BSD-2-Clause) */
-/* Where a lock lies, and what user space has said about that place. */
+/* Where a lock lies, and what user space has said about that location. */
 #ifndef UTIL_BPF_SKEL_LOCK_NAMES_LOCATION_BPF_H
 #define UTIL_BPF_SKEL_LOCK_NAMES_LOCATION_BPF_H
 
@@ -20,18 +20,18 @@ struct {
 	__type(value, struct lock_name_region);
 } lock_name_areas SEC(".maps");
 
-#define LOCK_SLAB_LOAD(memo, addr)	lock_memo__load(memo, addr)
-#define LOCK_SLAB_PEEK(memo, addr)	((void)(memo), profile_read_word(addr))
+#define LOCK_SLAB_LOAD(entry, addr)	lock_name_entry__load(entry, addr)
+#define LOCK_SLAB_PEEK(entry, addr)	((void)(entry), profile_read_word(addr))
 #include "slab.h"
 
 /* Where @walk leads, or 0 if it meets a pointer that it must not follow. */
-static __always_inline __u64 lock_name__follow(struct lock_memo *memo,
+static __always_inline __u64 lock_name__follow(struct lock_name_entry *entry,
 					       const __volatile__ struct lock_walk *walk)
 {
-	__u64 addr = (walk->from_task ? lock_memo__task(memo) : memo->lock) + walk->step[0];
+	__u64 addr = (walk->from_task ? lock_name_entry__task(entry) : entry->lock) + walk->step[0];
 
 	for (int i = 1; i < LOCK_WALK_STEPS && i < walk->nr; i++) {
-		addr = lock_memo__pointer(memo, addr);
+		addr = lock_name_entry__pointer(entry, addr);
 		if (!addr)
 			return 0;
 		addr += walk->step[i];
@@ -39,19 +39,19 @@ static __always_inline __u64 lock_name__follow(struct lock_memo *memo,
 	return addr;
 }
 
-/* The slot of the rule for @place, or -1.  Global, so that it is verified once. */
-__noinline int lock_name__rule_slot(__u64 place)
+/* The slot of the rule for @loc, or -1.  Global, so that it is verified once. */
+__noinline int lock_name__rule_slot(__u64 loc)
 {
 	if (!lock_name_cfg.enabled)
 		return -1;
 
 	for (__u32 probe = 0; probe < LOCK_RULE_PROBES; probe++) {
-		__u32 slot = lock_rule__slot(place, probe, lock_name_cfg.rule_mask);
+		__u32 slot = lock_rule__slot(loc, probe, lock_name_cfg.rule_mask);
 		struct lock_name_rule *rule = profile_at(&lock_name_rules, slot);
 
-		if (!rule || !rule->place)
+		if (!rule || !rule->loc)
 			break;
-		if (rule->place == place)
+		if (rule->loc == loc)
 			return slot;
 	}
 	return -1;
@@ -85,7 +85,7 @@ static __always_inline struct lock_name_region *lock_name__region(__u64 lock)
 	return region && lock - region->start < region->size ? region : NULL;
 }
 
-/* The place of a lock inside a struct page, or 0. */
+/* The location of a lock inside a struct page, or 0. */
 static __always_inline __u64 lock_name__in_page(__u64 lock)
 {
 	const __volatile__ struct lock_slab_layout *slab = &lock_name_cfg.slab;
@@ -100,45 +100,45 @@ static __always_inline __u64 lock_name__in_page(__u64 lock)
 	virt = slab->virt + ((offset / slab->page_size - slab->span) << slab->page_shift);
 	if (bpf_probe_read_kernel(&byte, 1, (void *)virt))
 		return 0;
-	return lock_place(LOCK_AREA_PAGE, offset % slab->page_size);
+	return lock_loc(LOCK_AREA_PAGE, offset % slab->page_size);
 }
 
-/* Set @memo's place, and its object to one more than the CPU or node that it belongs to. */
-__noinline int lock_name__locate(struct lock_memo *memo)
+/* Set @entry's location, and its object to one more than the CPU or node that it belongs to. */
+__noinline int lock_name__locate(struct lock_name_entry *entry)
 {
 	struct lock_name_region *region;
 	struct lock_ident *ident;
 	__u64 lock, cache;
 
-	if (!lock_name_cfg.enabled || !memo)
+	if (!lock_name_cfg.enabled || !entry)
 		return 0;
-	ident = &memo->ident;
-	lock = memo->lock;
+	ident = &entry->ident;
+	lock = entry->lock;
 
 	if (lock_name_cfg.slab.span) {
-		ident->place = lock_slab__place(&lock_name_cfg.slab, memo, lock, &cache);
-		if (!ident->place)
-			ident->place = lock_name__in_page(lock);
-		if (ident->place)
+		ident->loc = lock_slab__loc(&lock_name_cfg.slab, entry, lock, &cache);
+		if (!ident->loc)
+			ident->loc = lock_name__in_page(lock);
+		if (ident->loc)
 			return 0;
 	}
 
 	for (int i = 0; i < LOCK_NAME_OWN; i++) {
 		if (lock_name_cfg.own[i].nr &&
-		    lock_name__follow(memo, &lock_name_cfg.own[i]) == lock) {
-			ident->place = lock_place(LOCK_AREA_OWN, i);
+		    lock_name__follow(entry, &lock_name_cfg.own[i]) == lock) {
+			ident->loc = lock_loc(LOCK_AREA_OWN, i);
 			return 0;
 		}
 	}
 
 	region = lock_name__region(lock);
 	if (region) {
-		ident->place = lock_place(region->area, lock - region->start);
+		ident->loc = lock_loc(region->area, lock - region->start);
 		ident->object = region->index + 1;
 	} else if (lock - lock_name_cfg.static_start < lock_name_cfg.static_size) {
-		ident->place = lock_place(LOCK_AREA_STATIC, lock);
+		ident->loc = lock_loc(LOCK_AREA_STATIC, lock);
 	} else {
-		ident->place = lock_place(LOCK_AREA_HEAP, 0);
+		ident->loc = lock_loc(LOCK_AREA_HEAP, 0);
 	}
 	return 0;
 }

@@ -5,9 +5,9 @@
 
 #include "../flags.h"
 
-/* Part of a row's key.  All instances of one lock have the same @place. */
+/* Part of a row's key.  All instances of one lock have the same @loc. */
 struct lock_ident {
-	__u64	place;
+	__u64	loc;
 	__u64	object;
 };
 
@@ -18,7 +18,7 @@ struct lock_ident {
 /* How many frames naming looks at, from the caller outwards. */
 #define LOCK_NAME_FRAMES	4
 
-/* A place is the kind of memory that a lock lies in, two marks, and a position. */
+/* A location is the kind of memory that a lock lies in, two marks, and a position. */
 enum lock_area {
 	LOCK_AREA_ADDRESS,	/* only in rules: an address given to -L */
 	LOCK_AREA_HEAP,		/* none of those below; no position */
@@ -30,29 +30,29 @@ enum lock_area {
 	LOCK_AREA_OWN,		/* an index into lock_name_config.own */
 };
 
-#define LOCK_PLACE_AREA_SHIFT	61
-#define LOCK_PLACE_PROVEN	(1ULL << 60)	/* the proof of its rule held */
-#define LOCK_PLACE_UNSURE	(1ULL << 59)	/* -L selects it only if its name does */
-#define LOCK_PLACE_MARKS	(LOCK_PLACE_PROVEN | LOCK_PLACE_UNSURE)
-#define LOCK_PLACE_ANY		(LOCK_PLACE_UNSURE - 1)
+#define LOCK_LOC_AREA_SHIFT	61
+#define LOCK_LOC_CONFIRMED	(1ULL << 60)	/* the type check of its rule held */
+#define LOCK_LOC_UNSURE		(1ULL << 59)	/* -L selects it only if its name does */
+#define LOCK_LOC_FLAGS		(LOCK_LOC_CONFIRMED | LOCK_LOC_UNSURE)
+#define LOCK_LOC_ANY		(LOCK_LOC_UNSURE - 1)
 #define LOCK_OFFSET_BITS	18
 #define LOCK_OFFSET_ANY		((1ULL << LOCK_OFFSET_BITS) - 1)
 
-static inline __u64 lock_place(enum lock_area area, __u64 position)
+static inline __u64 lock_loc(enum lock_area area, __u64 position)
 {
-	return (__u64)area << LOCK_PLACE_AREA_SHIFT | (position & LOCK_PLACE_ANY);
+	return (__u64)area << LOCK_LOC_AREA_SHIFT | (position & LOCK_LOC_ANY);
 }
 
-static inline enum lock_area lock_place__area(__u64 place)
+static inline enum lock_area lock_loc__area(__u64 loc)
 {
-	return (enum lock_area)(place >> LOCK_PLACE_AREA_SHIFT);
+	return (enum lock_area)(loc >> LOCK_LOC_AREA_SHIFT);
 }
 
-/* The place that stands for all of @place's cache or area. */
-static inline __u64 lock_place__any(__u64 place)
+/* The location that stands for all of @loc's cache or area. */
+static inline __u64 lock_loc__any(__u64 loc)
 {
-	return place | (lock_place__area(place) == LOCK_AREA_SLAB ? LOCK_OFFSET_ANY :
-								    LOCK_PLACE_ANY);
+	return loc | (lock_loc__area(loc) == LOCK_AREA_SLAB ? LOCK_OFFSET_ANY :
+								    LOCK_LOC_ANY);
 }
 
 static inline __u64 lock_name__mix(__u64 hash, __u64 word)
@@ -62,10 +62,10 @@ static inline __u64 lock_name__mix(__u64 hash, __u64 word)
 }
 
 /* Offset 0 of a cache.  Another cache that later gets the same address differs in the rest. */
-static inline __u64 lock_place__of_cache(__u64 cache, __u64 name, __u32 size)
+static inline __u64 lock_loc__of_cache(__u64 cache, __u64 name, __u32 size)
 {
-	return lock_place(LOCK_AREA_SLAB,
-			  lock_name__mix(lock_name__mix(size, cache), name) << LOCK_OFFSET_BITS);
+	return lock_loc(LOCK_AREA_SLAB,
+			lock_name__mix(lock_name__mix(size, cache), name) << LOCK_OFFSET_BITS);
 }
 
 /* The types of lock, as a mask. */
@@ -117,23 +117,23 @@ enum lock_object_kind {
 /* The object whose name found no room. */
 #define LOCK_OBJECT_NO_ROOM	(1ULL << 62)
 
-/* What user space knows about a place beforehand. */
+/* What user space knows about a location beforehand. */
 struct lock_name_rule {
-	__u64			place;
+	__u64			loc;
 	__u8			selected;	/* the kinds of lock here that -L selects */
 	__u8			maybe;		/* and those that it selects under some name */
 	__u8			certain;	/* the name needs no stack */
 	__u8			object_kind;
-	struct lock_walk	proof;		/* leads to the lock only if the type is right */
+	struct lock_walk	type_check;	/* leads to the lock only if the type is right */
 	struct lock_walk	object;
 };
 
 /* A rule lies at most this far behind its first slot. */
 #define LOCK_RULE_PROBES	16
 
-static inline __u32 lock_rule__slot(__u64 place, __u32 probe, __u32 mask)
+static inline __u32 lock_rule__slot(__u64 loc, __u32 probe, __u32 mask)
 {
-	return ((__u32)lock_name__mix(0, place) + probe) & mask;
+	return ((__u32)lock_name__mix(0, loc) + probe) & mask;
 }
 
 /* Memory that belongs to one CPU or node. */
@@ -169,11 +169,11 @@ struct lock_slab_layout {
 
 struct lock_name_config {
 	__u8			enabled;	/* the maps exist */
-	__u8			place;		/* what is asked for */
+	__u8			loc;		/* what is asked for */
 	__u8			object;
 	__u8			filter;
 	__u8			filter_address;	/* -L has addresses */
-	__u8			filter_place;	/* -L has caches or members */
+	__u8			filter_loc;	/* -L has caches or members */
 	__u32			rule_mask;
 	__u32			nr_regions;	/* a power of two */
 	__u32			dentry_name;	/* the offsets of d_name's members */

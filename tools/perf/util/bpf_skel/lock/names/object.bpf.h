@@ -25,15 +25,15 @@ static __always_inline bool lock_name__cut_word(__u64 *word)
 }
 
 /* Store the string of at most @size bytes at @text; the id's low half is @number, if any. */
-__noinline int lock_name__save(__u64 text, __u32 size, __u32 number, struct lock_memo *memo)
+__noinline int lock_name__save(__u64 text, __u32 size, __u32 number, struct lock_name_entry *entry)
 {
 	__u64 id = 0x6f626a656374;
 
-	if (!lock_name_cfg.object || !memo)
+	if (!lock_name_cfg.object || !entry)
 		return 0;
 
 	for (__u32 i = 0; i < LOCK_OBJECT_LEN && i < size; i += sizeof(__u64)) {
-		__u64 word = lock_memo__load(memo, text + i);
+		__u64 word = lock_name_entry__load(entry, text + i);
 		bool last = lock_name__cut_word(&word);
 
 		id = lock_name__mix(id, word);
@@ -46,35 +46,35 @@ __noinline int lock_name__save(__u64 text, __u32 size, __u32 number, struct lock
 
 	if (size > profile_config.interned_size)
 		size = profile_config.interned_size;
-	memo->ident.object = profile_interned__save(id, (void *)text, size) ?: LOCK_OBJECT_NO_ROOM;
+	entry->ident.object = profile_interned__save(id, (void *)text, size) ?: LOCK_OBJECT_NO_ROOM;
 	return 0;
 }
 
-/* Set @memo's object as the rule in @slot says. */
-__noinline int lock_name__object(int slot, struct lock_memo *memo)
+/* Set @entry's object as the rule in @slot says. */
+__noinline int lock_name__object(int slot, struct lock_name_entry *entry)
 {
 	struct lock_name_rule *rule = lock_name__rule(slot);
 	__u32 size = LOCK_OBJECT_TEXT_LEN, number = 0;
 	__u64 addr;
 
-	if (!lock_name_cfg.object || !rule || !memo)
+	if (!lock_name_cfg.object || !rule || !entry)
 		return 0;
 
-	addr = lock_name__follow(memo, &rule->object);
+	addr = lock_name__follow(entry, &rule->object);
 	if (!addr)
 		return 0;
 
 	switch (rule->object_kind) {
 	case LOCK_OBJECT_DENTRY:
-		size = LOCK_SLAB_U32(lock_memo__load(memo, addr + lock_name_cfg.dentry_len));
-		addr = lock_memo__pointer(memo, addr + lock_name_cfg.dentry_name);
+		size = LOCK_SLAB_U32(lock_name_entry__load(entry, addr + lock_name_cfg.dentry_len));
+		addr = lock_name_entry__pointer(entry, addr + lock_name_cfg.dentry_name);
 		break;
 	case LOCK_OBJECT_TASK:
-		addr = lock_memo__pointer(memo, addr + lock_name_cfg.task_leader);
+		addr = lock_name_entry__pointer(entry, addr + lock_name_cfg.task_leader);
 		/* Only a task that leads itself is sure to have the pointers to its pid. */
 		if (!addr || profile_read_word(addr + lock_name_cfg.task_leader) != addr)
 			return 0;
-		number = LOCK_SLAB_U32(lock_memo__load(memo, addr + lock_name_cfg.task_pid));
+		number = LOCK_SLAB_U32(lock_name_entry__load(entry, addr + lock_name_cfg.task_pid));
 		if (profile_config.pid_ns)
 			number = profile_task__tid_at(addr);
 		/* The idle task, like one outside the namespace, goes by its name alone. */
@@ -83,12 +83,12 @@ __noinline int lock_name__object(int slot, struct lock_memo *memo)
 		size = sizeof(((struct task_struct *)0)->comm);
 		break;
 	case LOCK_OBJECT_NODE_ID:
-		memo->ident.object = LOCK_SLAB_U32(lock_memo__load(memo, addr)) + 1ULL;
+		entry->ident.object = LOCK_SLAB_U32(lock_name_entry__load(entry, addr)) + 1ULL;
 		return 0;
 	}
 
 	if (addr && size)
-		lock_name__save(addr, size, number, memo);
+		lock_name__save(addr, size, number, entry);
 	return 0;
 }
 

@@ -24,12 +24,12 @@
 #define LOCK_SLAB_U32(word)	((__u32)((word) >> 32))
 #endif
 
-/* The place of @addr, or 0 if it is not in a slab.  @cachep gets the struct kmem_cache. */
-static __always_inline __u64 lock_slab__place(const __volatile__ struct lock_slab_layout *layout,
-					      void *ctx, __u64 addr, __u64 *cachep)
+/* The location of @addr, or 0 if it is not in a slab.  @cachep gets the struct kmem_cache. */
+static __always_inline __u64 lock_slab__loc(const __volatile__ struct lock_slab_layout *layout,
+					    void *ctx, __u64 addr, __u64 *cachep)
 {
 	__s64 index = (__s64)(addr - layout->virt) >> layout->page_shift;
-	__u64 page, head, cache, place;
+	__u64 page, head, cache, loc;
 	__u32 size, offset, pad;
 
 	if ((__u64)index + layout->span >= 2 * layout->span)
@@ -54,18 +54,18 @@ static __always_inline __u64 lock_slab__place(const __volatile__ struct lock_sla
 	if (!size)
 		return 0;
 	*cachep = cache;
-	place = lock_place__of_cache(cache, LOCK_SLAB_LOAD(ctx, cache + layout->cache_name), size);
+	loc = lock_loc__of_cache(cache, LOCK_SLAB_LOAD(ctx, cache + layout->cache_name), size);
 
 	/* KFENCE's pages pass for slabs of one object, but that may lie anywhere. */
 	if (size <= 1U << layout->page_shift &&
 	    (LOCK_SLAB_U32(LOCK_SLAB_PEEK(ctx, head + layout->slab_counters)) >> 16 & 0x7fff) == 1)
-		return place | LOCK_OFFSET_ANY;
+		return loc | LOCK_OFFSET_ANY;
 
 	offset = (__u32)(page - head) / layout->page_size << layout->page_shift;
 	offset += addr & ((1U << layout->page_shift) - 1);
 	pad = LOCK_SLAB_U32(LOCK_SLAB_PEEK(ctx, cache + layout->cache_pad));
 	offset = offset % size - pad;
-	return place | (offset < LOCK_OFFSET_ANY ? offset : LOCK_OFFSET_ANY);
+	return loc | (offset < LOCK_OFFSET_ANY ? offset : LOCK_OFFSET_ANY);
 }
 
 #endif /* UTIL_BPF_SKEL_LOCK_NAMES_SLAB_H */

@@ -70,7 +70,8 @@ bool data_reader__has(const struct data_reader *replay, unsigned int event)
 
 bool data_reader__has_stacks(const struct data_reader *replay, unsigned int event)
 {
-	return data_reader__has(replay, event) && evsel__has_callchain(replay->bindings[event].evsel);
+	return data_reader__has(replay,
+				event) && evsel__has_callchain(replay->bindings[event].evsel);
 }
 
 bool data_reader__has_cgroups(const struct data_reader *replay, unsigned int event)
@@ -208,7 +209,8 @@ static int data_reader__advance(struct data_reader *replay, u64 time)
 	return err;
 }
 
-static int data_reader__lose(struct data_reader *replay, const char *reason, u64 count, const char *advice)
+static int data_reader__lose(struct data_reader *replay, const char *reason, u64 count,
+			     const char *advice)
 {
 	int err = profile__lose(profile_run__profile(replay->run), reason, count, advice);
 
@@ -239,7 +241,8 @@ static int data_reader__handle(struct data_reader *replay, struct data_sample *s
 		replay->host_tids = sample->tid == sample->host_tid;
 	} else if (sample->tid == -1 && sample->host_tid > 0 && replay->host_tids) {
 		sample->tid = sample->host_tid;
-		thread = machine__find_thread(data_reader__machine(replay), sample->pid, sample->tid);
+		thread = machine__find_thread(data_reader__machine(replay), sample->pid,
+					      sample->tid);
 		if (thread)
 			sample->pid = thread__pid(thread);
 		thread__put(thread);
@@ -247,7 +250,8 @@ static int data_reader__handle(struct data_reader *replay, struct data_sample *s
 	return sample->binding->event->handle(replay->client->data, sample);
 }
 
-static int data_reader__sample(struct compat_tool *tool, struct evsel *evsel, struct perf_sample *raw)
+static int data_reader__sample(struct compat_tool *tool, struct evsel *evsel,
+			       struct perf_sample *raw)
 {
 	struct data_reader *replay = data_reader__of(&tool->tool);
 	const struct data_binding *binding;
@@ -405,7 +409,7 @@ int data_reader__run(const struct data_client *client, const char *path, struct 
 	}
 
 	replay.ksyms = ksyms__new(data_reader__machine(&replay));
-	replay.usyms = usyms__new_recorded(data_reader__machine(&replay), written_ns(path));
+	replay.usyms = usyms__new_data(data_reader__machine(&replay), written_ns(path));
 	replay.bindings = calloc(client->nr_events, sizeof(*replay.bindings));
 	if (!replay.ksyms || !replay.usyms || !replay.bindings ||
 	    zstd_init(&replay.session->zstd_data, 0) < 0 ||

@@ -3,12 +3,12 @@
  * One -v asks for stacks in the report, which shares stderr with perf's debug
  * messages.  Between these two calls, those messages need a second -v.
  */
-#ifndef PERF_UTIL_PROFILE_SOURCE_HUSH_H
-#define PERF_UTIL_PROFILE_SOURCE_HUSH_H
+#ifndef PERF_UTIL_PROFILE_SOURCE_VERBOSE_H
+#define PERF_UTIL_PROFILE_SOURCE_VERBOSE_H
 
 #include "util/debug.h"
 
-static inline int hush__begin(void)
+static inline int verbose__lower(void)
 {
 	int level = verbose;
 
@@ -17,9 +17,9 @@ static inline int hush__begin(void)
 	return level;
 }
 
-static inline void hush__end(int level)
+static inline void verbose__restore(int level)
 {
 	verbose = level;
 }
 
-#endif /* PERF_UTIL_PROFILE_SOURCE_HUSH_H */
+#endif /* PERF_UTIL_PROFILE_SOURCE_VERBOSE_H */
