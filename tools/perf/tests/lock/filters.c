@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* -Y and -G */
+/* The filters -Y and -G: the words for types, and the paths of cgroups. */
 #include <errno.h>
 #include <string.h>
 #include "cases.h"
@@ -11,19 +11,19 @@
 
 static bool parses(const char *list, u64 mask, bool spin_only)
 {
-	struct lock_types types = {};
+	struct lock_type_filter types = {};
 	bool ok = true;
 
-	CHECK(lock_types__parse(&types, list), 0);
+	CHECK(lock_type_filter__parse(&types, list), 0);
 	CHECK(types.mask, mask);
-	CHECK(lock_types__mutex_spin_only(&types) && lock_types__selects(&types, LOCK_F_MUTEX),
-	      spin_only);
+	CHECK(lock_type_filter__mutex_spin_only(&types) &&
+	      lock_type_filter__selects(&types, LOCK_F_MUTEX), spin_only);
 	return ok;
 }
 
 int test__lock_type_filter(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
 {
-	struct lock_types types = {};
+	struct lock_type_filter types = {};
 	bool ok = true;
 
 	CHECK(parses("Mutex", TYPE(LOCK_F_MUTEX), false), true);
@@ -33,17 +33,17 @@ int test__lock_type_filter(struct test_suite *test __maybe_unused, int subtest _
 	CHECK(parses("rwsem:w semaphore", TYPE(LOCK_F_WRITE) | TYPE(0), false), true);
 	CHECK(parses("pcpu-sem", TYPE(LOCK_F_PERCPU | LOCK_F_READ) |
 		     TYPE(LOCK_F_PERCPU | LOCK_F_WRITE), false), true);
-	CHECK(-lock_types__parse(&types, "mutx"), EINVAL);
-	CHECK(-lock_types__parse(&types, " , "), EINVAL);
+	CHECK(-lock_type_filter__parse(&types, "mutx"), EINVAL);
+	CHECK(-lock_type_filter__parse(&types, " , "), EINVAL);
 
-	CHECK(lock_types__parse(&types, "spinlock"), 0);
-	CHECK(lock_types__selects(&types, LOCK_F_SPIN), true);
-	CHECK(lock_types__selects(&types, LOCK_F_SPIN | LOCK_F_MUTEX), false);
-	CHECK(lock_types__selects(&types, LOCK_F_SPIN | LOCK_F_READ), false);
+	CHECK(lock_type_filter__parse(&types, "spinlock"), 0);
+	CHECK(lock_type_filter__selects(&types, LOCK_F_SPIN), true);
+	CHECK(lock_type_filter__selects(&types, LOCK_F_SPIN | LOCK_F_MUTEX), false);
+	CHECK(lock_type_filter__selects(&types, LOCK_F_SPIN | LOCK_F_READ), false);
 
 	CHECK(strcmp(lock_flags__name(LOCK_F_SPIN | LOCK_F_MUTEX), "mutex"), 0);
 	CHECK(strcmp(lock_flags__name(LOCK_F_PERCPU | LOCK_F_WRITE), "pcpu-sem:W"), 0);
-	CHECK(strcmp(lock_flags__kind(LOCK_F_PERCPU | LOCK_F_WRITE), "percpu-rwsem"), 0);
+	CHECK(strcmp(lock_wait_type__kind(LOCK_TYPE_PCPU_SEM_W), "percpu-rwsem"), 0);
 	return ok ? TEST_OK : TEST_FAIL;
 }
 

@@ -14,13 +14,13 @@
 #define LOCK_NR_GUARDS		1024
 #define LOCK_NR_HINTS		4096
 
-/* lock_key.marks */
+/* lock_key.flags */
 #define LOCK_KEY_HAS_FRAMES	1	/* stack is a blob's id, not the caller's address */
 #define LOCK_KEY_IS_SHARE	2	/* the row holds an owner's shares, not whole waits */
 
 struct lock_key {
-	__u8			type;
-	__u8			marks;
+	__u8			type;		/* enum lock_wait_type */
+	__u8			flags;
 	__u16			cpu;
 	__s32			owner_tid;
 	__u64			stack;

@@ -30,7 +30,7 @@ int lock_bpf__configure_filters(struct lock_bpf *lock)
 	const struct lock_opts *opts = lock->opts;
 
 	config->types = opts->types.mask;
-	config->mutex_spin_only = lock_types__mutex_spin_only(&opts->types);
+	config->mutex_spin_only = lock_type_filter__mutex_spin_only(&opts->types);
 	config->min_ns = opts->profile.min_time_ns;
 	config->sample = opts->sample;
 

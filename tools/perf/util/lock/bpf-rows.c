@@ -124,7 +124,7 @@ static int add_row(struct profile_bpf_row *row, void *arg)
 	struct lock_rows *rows = &reading->lock->rows;
 	const struct lock_opts *opts = rows->opts;
 	const struct lock_key *key = row->key;
-	u8 marks = key ? key->marks : row->second ? LOCK_KEY_IS_SHARE : 0;
+	u8 marks = key ? key->flags : row->second ? LOCK_KEY_IS_SHARE : 0;
 	union profile_value values[LOCK_NR_MEMBERS];
 	struct profile *tables[2];
 	unsigned int nr;

@@ -139,7 +139,8 @@ static bool spinlocks_are_silent(struct lock_bpf *lock)
 	struct bpf_program *peek = lock->skel->progs.lock_peek;
 	u64 addrs[ARRAY_SIZE(names)];
 
-	if (lock->opts->hidden_spin || !lock_types__selects(&lock->opts->types, LOCK_F_SPIN))
+	if (lock->opts->hidden_spin ||
+	    !lock_type_filter__selects(&lock->opts->types, LOCK_F_SPIN))
 		return false;
 
 	profile_bpf__kallsyms(names, addrs, ARRAY_SIZE(names));

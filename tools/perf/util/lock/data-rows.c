@@ -141,7 +141,7 @@ int lock_data__add(struct lock_data *lock, const struct lock_key *key,
 	}
 	hash = hash_words(0, (const u64 *)&row, PROFILE_KEY_WORDS);
 
-	nr = lock_rows__tables(&lock->rows, profile_run__profile(lock->run), key->marks, tables,
+	nr = lock_rows__tables(&lock->rows, profile_run__profile(lock->run), key->flags, tables,
 			       keys);
 	for (unsigned int i = 0; i < nr && !err; i++) {
 		struct lock_memo *memo = &lock->memos[(hash + i) % NR_MEMOS];

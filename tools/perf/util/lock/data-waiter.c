@@ -45,7 +45,7 @@ int lock_data__selects(struct lock_data *lock, const struct data_sample *sample)
 {
 	const struct lock_opts *opts = lock->opts;
 
-	if (!lock_types__selects(&opts->types, sample->field[1]) ||
+	if (!lock_type_filter__selects(&opts->types, sample->field[1]) ||
 	    !profile_target__has_cpu(&opts->target, sample->cpu) ||
 	    !profile_target__has_task(&opts->target, sample->pid, sample->tid) ||
 	    (opts->cgroups && !in_cgroups(lock, sample)))
@@ -69,7 +69,7 @@ static int describe_stacks(struct lock_data *lock, const struct data_sample *sam
 		nr = data_sample__kernel_stack(sample, ips, skip + depth + PROFILE_TRACE_LEAD);
 		skip = min(skip, nr);
 		err = lock_data__save_stack(lock, ips + skip, nr - skip, &key->stack);
-		key->marks |= LOCK_KEY_HAS_FRAMES;
+		key->flags |= LOCK_KEY_HAS_FRAMES;
 	}
 	if (!err && (opts->keys & LOCK_KEY(USTACK))) {
 		nr = data_sample__user_stack(sample, ips, opts->other_depth);

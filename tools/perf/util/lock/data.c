@@ -151,7 +151,7 @@ static int count_wait(struct lock_data *lock, struct lock_outcome *outcome)
 
 	outcome->end_ns = max_t(u64, outcome->end_ns, wait->start_ns);
 	outcome->ns = lock_wait__time(wait, outcome->end_ns, opts->exclusive,
-				      lock_types__mutex_spin_only(&opts->types), &spin_ns);
+				      lock_type_filter__mutex_spin_only(&opts->types), &spin_ns);
 	outcome->part_ns[LOCK_PART_SPIN] = spin_ns;
 
 	if (wait->has_history)

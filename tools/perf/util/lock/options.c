@@ -94,7 +94,7 @@ static int parse_value(const struct option *option, const char *arg)
 
 	switch (option->short_name) {
 	case 'Y':
-		return lock_types__parse(&opts->types, arg);
+		return lock_type_filter__parse(&opts->types, arg);
 	case 'L':
 		return profile_parse__words("-L", arg, add_lock, opts);
 	case 'S':

@@ -25,7 +25,7 @@ struct lock_opts {
 	struct profile_opts	command;
 	struct profile_source_opts profile;
 	struct profile_target	target;
-	struct lock_types	types;
+	struct lock_type_filter	types;
 	char			*locks;		/* all of -L, joined with commas */
 	struct strlist		*functions;	/* -S */
 	struct strlist		*cgroups;	/* -G */

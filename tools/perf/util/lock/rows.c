@@ -55,7 +55,7 @@ bool lock_rows__sighting(struct lock_rows *rows, const struct lock_key *key,
 	unsigned int nr = !!key->stack;
 	bool selected;
 
-	if (key->marks & LOCK_KEY_HAS_FRAMES) {
+	if (key->flags & LOCK_KEY_HAS_FRAMES) {
 		nr = rows->stack(rows, key->stack, &ips);
 		if (opts->stack_skip < 0)
 			skip_frames(&ips, &nr, lock_frames__before_locking(rows->ksyms, ips, nr));
@@ -63,7 +63,7 @@ bool lock_rows__sighting(struct lock_rows *rows, const struct lock_key *key,
 
 	/* -S looks at the locking code too, as in "-S rwsem_down". */
 	selected = !opts->functions || lock_frames__match(rows->ksyms, ips, nr, opts->functions);
-	if (key->marks & LOCK_KEY_HAS_FRAMES)
+	if (key->flags & LOCK_KEY_HAS_FRAMES)
 		skip_frames(&ips, &nr, lock_frames__of_locking(rows->ksyms, ips, nr));
 
 	*lock = (struct lock_name_query) {
@@ -148,7 +148,7 @@ static const char *caller_name(struct naming *naming, const struct lock_name_que
 		return PROFILE_NO_STACK;
 
 	/* Without symbols, nothing tells the caller from the tracer and the locking code. */
-	if ((naming->key->marks & LOCK_KEY_HAS_FRAMES) && rows->opts->stack_skip < 0 &&
+	if ((naming->key->flags & LOCK_KEY_HAS_FRAMES) && rows->opts->stack_skip < 0 &&
 	    !ksyms__knows_locking(rows->ksyms))
 		return PROFILE_UNKNOWN;
 	return ksyms__name(rows->ksyms, lock->stack[0], buf, KSYMS_NAME_LEN);
@@ -175,11 +175,11 @@ static void name_stack(struct naming *naming, const struct lock_name_query *lock
 static void name_lock(struct naming *naming, const struct lock_name *name)
 {
 	if (naming->keys & LOCK_KEY(TYPE))
-		set_text(naming, LOCK_M_TYPE, lock_flags__name(naming->key->type));
+		set_text(naming, LOCK_M_TYPE, lock_wait_type__name(naming->key->type));
 	if (naming->keys & LOCK_KEY(ADDR)) {
 		naming->values[LOCK_M_ADDR].address = naming->key->addr;
 		set_text(naming, LOCK_M_SYMBOL, name->symbol);
-		set_text(naming, LOCK_M_KIND, lock_flags__kind(naming->key->type));
+		set_text(naming, LOCK_M_KIND, lock_wait_type__kind(naming->key->type));
 	}
 	if (naming->keys & LOCK_KEY(LOCK))
 		set_text(naming, LOCK_M_LOCK, name->name);

@@ -1,72 +1,74 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The table of the types of waits, and the filter -Y. */
 #include <errno.h>
 #include <strings.h>
 #include <linux/kernel.h>
-#include "util/bpf_skel/lock/flags.h"
 #include "util/debug.h"
 #include "util/lock/types.h"
 #include "util/profile/parse.h"
 
-struct lock_type {
-	const char	*name;
-	const char	*kind;
-	const char	*alias;		/* for -Y alone */
-	u32		flags;
+struct type_row {
+	enum lock_wait_type	type;
+	const char		*name;
+	const char		*kind;		/* in -Y, it selects all rows that have it */
+	const char		*alias;		/* another word for -Y */
+	bool			spin_only;	/* in -Y, it selects only the time spent spinning */
 };
 
-static const struct lock_type lock_types[] = {
-	{ "spinlock",	 "spinlock",	 NULL,		LOCK_F_SPIN },
-	{ "mutex",	 "mutex",	 NULL,		LOCK_F_MUTEX },
-	{ "mutex:spin",	 "mutex-spin",	 NULL,		LOCK_F_MUTEX | LOCK_F_SPIN },
-	{ "rwsem:R",	 "rwsem",	 NULL,		LOCK_F_READ },
-	{ "rwsem:W",	 "rwsem",	 NULL,		LOCK_F_WRITE },
-	{ "rwlock:R",	 "rwlock",	 NULL,		LOCK_F_READ | LOCK_F_SPIN },
-	{ "rwlock:W",	 "rwlock",	 NULL,		LOCK_F_WRITE | LOCK_F_SPIN },
-	{ "pcpu-sem:R",	 "percpu-rwsem", "pcpu-sem",	LOCK_F_READ | LOCK_F_PERCPU },
-	{ "pcpu-sem:W",	 "percpu-rwsem", "pcpu-sem",	LOCK_F_WRITE | LOCK_F_PERCPU },
-	{ "rt-mutex",	 "rt-mutex",	 "rtmutex",	LOCK_F_RT },
-	{ "rwlock-rt:R", "rwlock-rt",	 NULL,		LOCK_F_READ | LOCK_F_RT },
-	{ "rwlock-rt:W", "rwlock-rt",	 NULL,		LOCK_F_WRITE | LOCK_F_RT },
-	{ "semaphore",	 "semaphore",	 NULL,		0 },
+/* The first row of a type names it in the output. */
+static const struct type_row type_rows[] = {
+	{ LOCK_TYPE_SPINLOCK,    "spinlock",    "spinlock",     NULL,       false },
+	{ LOCK_TYPE_MUTEX,       "mutex",       "mutex",        NULL,       false },
+	{ LOCK_TYPE_MUTEX,       "mutex:spin",  "mutex-spin",   NULL,       true },
+	{ LOCK_TYPE_RWSEM_R,     "rwsem:R",     "rwsem",        NULL,       false },
+	{ LOCK_TYPE_RWSEM_W,     "rwsem:W",     "rwsem",        NULL,       false },
+	{ LOCK_TYPE_RWLOCK_R,    "rwlock:R",    "rwlock",       NULL,       false },
+	{ LOCK_TYPE_RWLOCK_W,    "rwlock:W",    "rwlock",       NULL,       false },
+	{ LOCK_TYPE_PCPU_SEM_R,  "pcpu-sem:R",  "percpu-rwsem", "pcpu-sem", false },
+	{ LOCK_TYPE_PCPU_SEM_W,  "pcpu-sem:W",  "percpu-rwsem", "pcpu-sem", false },
+	{ LOCK_TYPE_RT_MUTEX,    "rt-mutex",    "rt-mutex",     "rtmutex",  false },
+	{ LOCK_TYPE_RWLOCK_RT_R, "rwlock-rt:R", "rwlock-rt",    NULL,       false },
+	{ LOCK_TYPE_RWLOCK_RT_W, "rwlock-rt:W", "rwlock-rt",    NULL,       false },
+	{ LOCK_TYPE_SEMAPHORE,   "semaphore",   "semaphore",    NULL,       false },
 };
 
-static const struct lock_type *find_type(u32 flags)
+static const struct type_row *find_type(enum lock_wait_type type)
 {
-	static const struct lock_type unknown = { .name = "unknown", .kind = "unknown" };
+	static const struct type_row unknown = { .name = "unknown", .kind = "unknown" };
 
-	for (size_t i = 0; i < ARRAY_SIZE(lock_types); i++) {
-		if (lock_types[i].flags == lock_flags__type(flags))
-			return &lock_types[i];
+	for (size_t i = 0; i < ARRAY_SIZE(type_rows); i++) {
+		if (type_rows[i].type == type)
+			return &type_rows[i];
 	}
 	return &unknown;
 }
 
-const char *lock_flags__name(u32 flags)
+const char *lock_wait_type__name(enum lock_wait_type type)
 {
-	return find_type(flags)->name;
+	return find_type(type)->name;
 }
 
-const char *lock_flags__kind(u32 flags)
+const char *lock_wait_type__kind(enum lock_wait_type type)
 {
-	return find_type(flags)->kind;
+	return find_type(type)->kind;
 }
 
 static int add_type(const char *word, void *arg)
 {
 	struct profile_near near = { .word = word };
-	struct lock_types *types = arg;
+	struct lock_type_filter *filter = arg;
 	bool found = false;
 
-	for (size_t i = 0; i < ARRAY_SIZE(lock_types); i++) {
-		const struct lock_type *type = &lock_types[i];
+	for (size_t i = 0; i < ARRAY_SIZE(type_rows); i++) {
+		const struct type_row *row = &type_rows[i];
 
-		profile_near__offer(&near, type->name);
-		if (strcasecmp(word, type->name) && strcasecmp(word, type->kind) &&
-		    strcasecmp(word, type->alias ?: type->kind))
+		profile_near__offer(&near, row->name);
+		if (strcasecmp(word, row->name) && strcasecmp(word, row->kind) &&
+		    strcasecmp(word, row->alias ?: row->kind))
 			continue;
 
-		types->mask |= 1ULL << lock_flags__type(type->flags);
-		types->mutex_sleep |= type->flags == LOCK_F_MUTEX;
+		filter->mask |= 1ULL << row->type;
+		filter->mutex_sleep |= row->type == LOCK_TYPE_MUTEX && !row->spin_only;
 		found = true;
 	}
 	if (found)
@@ -78,12 +80,12 @@ static int add_type(const char *word, void *arg)
 	return -EINVAL;
 }
 
-int lock_types__parse(struct lock_types *types, const char *list)
+int lock_type_filter__parse(struct lock_type_filter *filter, const char *list)
 {
-	return profile_parse__words("-Y", list, add_type, types);
+	return profile_parse__words("-Y", list, add_type, filter);
 }
 
-bool lock_types__selects(const struct lock_types *types, u32 flags)
+bool lock_type_filter__selects(const struct lock_type_filter *filter, u32 flags)
 {
-	return !types->mask || (types->mask >> lock_flags__type(flags) & 1);
+	return !filter->mask || (filter->mask >> lock_flags__type(flags) & 1);
 }

@@ -34,7 +34,7 @@ static __always_inline const struct profile_words *lock_key__words(const struct 
 static __always_inline void lock_key__record(const struct lock_key *key, __u32 generation,
 					     __u32 context, const struct profile_event *event)
 {
-	if (key->marks & LOCK_KEY_IS_SHARE)
+	if (key->flags & LOCK_KEY_IS_SHARE)
 		context |= PROFILE_SECOND;
 	profile_table__record(lock_key__words(key), generation, context, event);
 }

@@ -127,7 +127,7 @@ __noinline int lock_wait__note_pending(int slot, __u32 generation, __u64 now)
 	if (__sync_fetch_and_add(&wait->start_ns, 0) != start)
 		return 0;
 
-	if (lock_config.whole_rows && !(key.marks & LOCK_KEY_IS_SHARE))
+	if (lock_config.whole_rows && !(key.flags & LOCK_KEY_IS_SHARE))
 		lock_key__record(&key, generation, PROFILE_NO_CONTEXT, &event);
 	if (lock_config.share_rows) {
 		struct lock_hold *hold = history ? lock_history__current(history) : NULL;

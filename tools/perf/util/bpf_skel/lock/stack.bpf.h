@@ -278,7 +278,7 @@ static __always_inline void lock_unwind__save(const struct lock_unwind *walk, __
 		key->stack = trace->ip[walk->caller % PROFILE_TRACE_MAX];
 	} else {
 		key->stack = profile_stack__save(context, walk->first, walk->end - walk->first);
-		key->marks |= LOCK_KEY_HAS_FRAMES;
+		key->flags |= LOCK_KEY_HAS_FRAMES;
 	}
 }
 

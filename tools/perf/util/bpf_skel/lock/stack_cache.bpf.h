@@ -126,7 +126,7 @@ static __always_inline void lock_stack_cache__get(void *ctx, struct task_struct 
 		check = lock_unwind__check_due(++entry->uses);
 		if (valid && !check) {
 			key->stack = entry->stack;
-			key->marks = entry->marks;
+			key->flags = entry->marks;
 			return;
 		}
 	}
@@ -137,13 +137,13 @@ static __always_inline void lock_stack_cache__get(void *ctx, struct task_struct 
 		return;
 
 	if (valid) {
-		if (key->stack == entry->stack && key->marks == entry->marks)
+		if (key->stack == entry->stack && key->flags == entry->marks)
 			__sync_fetch_and_add(&lock_unwind_check.recalled, 1);
 		else
 			lock_orc_calib__fail(calib);
 	} else if (!(entry->misses++ % LOCK_STACK_CACHE_PERIOD)) {
 		entry->stack = key->stack;
-		entry->marks = key->marks;
+		entry->marks = key->flags;
 		entry->stamp = lock_stack_entry__fill(entry, &walk) ? stamp : 0;
 	}
 }

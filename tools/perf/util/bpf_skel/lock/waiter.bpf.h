@@ -60,7 +60,7 @@ static __always_inline void lock_waiter__describe(void *ctx, struct task_struct 
 						  bool interrupt, __u32 context, struct lock_key *key)
 {
 	key->type = lock_config.by_type ? lock_flags__type(flags) : 0;
-	key->marks = 0;
+	key->flags = 0;
 	key->cpu = lock_config.by_cpu ? bpf_get_smp_processor_id() : 0;
 	key->owner_tid = 0;
 	key->stack = 0;

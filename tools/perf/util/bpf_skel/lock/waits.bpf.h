@@ -135,7 +135,7 @@ __noinline int lock_wait__enter(struct lock_wait *wait, struct lock_entry *entry
 	if (lock_config.history_slots) {
 		bool guarded = wait->has_history && lock_guard__take(wait->lock);
 		int slot = wait->has_history ? lock_history__find(wait->lock, wait->flags) : -1;
-		__u8 marks = wait->key.marks;
+		__u8 marks = wait->key.flags;
 
 		entry->slot = guarded ? slot : -1;
 		entry->split.from_ns = wait->start_ns;
@@ -151,7 +151,7 @@ __noinline int lock_wait__enter(struct lock_wait *wait, struct lock_entry *entry
 
 		lock_owner__blame(&wait->key, NULL, 0);
 		wait->key.owner_tid = 0;
-		wait->key.marks = marks;
+		wait->key.flags = marks;
 	}
 
 	if (ns < lock_config.min_ns)

@@ -48,7 +48,7 @@ static bool selects(void *data, const struct lock_stuck_query *query)
 	    !lock_frames__match(lock->ksyms, query->stack, query->nr_frames, opts->functions))
 		return false;
 	return profile_target__has_cpu(&opts->target, query->cpu) &&
-	       lock_types__selects(&opts->types, query->flags) && examine(lock, query, &name);
+	       lock_type_filter__selects(&opts->types, query->flags) && examine(lock, query, &name);
 }
 
 static void name_lock(void *data, const struct lock_stuck_query *query, struct lock_name *name)

@@ -113,7 +113,7 @@ static __always_inline void lock_split__begin(struct lock_split *split,
 					      const struct lock_holder *winner)
 {
 	/* Where the waiter took the lock is the first that we know of its hold. */
-	__u64 stack = wait->key.marks & LOCK_KEY_HAS_FRAMES ? wait->key.stack : 0;
+	__u64 stack = wait->key.flags & LOCK_KEY_HAS_FRAMES ? wait->key.stack : 0;
 
 	split->seq = history->seq - (__u32)(history->seq - wait->first_hold);
 	split->last = history->seq;
@@ -226,7 +226,7 @@ static __always_inline void lock_key__set_owner(struct lock_key *key,
 {
 	bool known = holder && holder->id;
 
-	key->marks |= LOCK_KEY_IS_SHARE;
+	key->flags |= LOCK_KEY_IS_SHARE;
 	key->owner_tid = !known ? -1 : by_owner ? holder->tid : 0;
 	if (by_owner) {
 		key->owner[0] = known ? holder->comm[0] : 0;
