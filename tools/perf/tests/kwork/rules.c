@@ -5,9 +5,9 @@
 #include <linux/kernel.h>
 #include "tests/tests.h"
 #include "util/debug.h"
-#include "util/kwork/name.h"
 #include "util/kwork/options.h"
 #include "util/kwork/queue.h"
+#include "util/profile/source/work-name.h"
 #include "util/bpf_skel/kwork/rules.h"
 
 #define NR_SEEDS	50
@@ -20,7 +20,7 @@ struct model_item {
 	u64	queued_ns;	/* while it is on a queue */
 	u64	taken_ns;	/* of the queueing that a worker has taken, and not yet started */
 	bool	overtook;	/* it was queued in that time */
-	u64	tickets[2];	/* as BPF keeps them, by enum kwork_pick */
+	u64	queueings[2];	/* as BPF keeps them, by enum kwork_pick */
 };
 
 struct model {
@@ -34,45 +34,45 @@ struct model {
 	int			nr_wrong_live;
 };
 
-static int model__paired(void *data, const struct kwork_queueing *queueing,
+static int model__paired(void *data, const struct kwork_queue_event *event,
 			 const struct kwork_start *start)
 {
 	struct model *model = data;
 
 	model->nr_paired++;
-	model->nr_wrong += model->answer[start->time_ns] != queueing->ticket.queued_ns;
+	model->nr_wrong += model->answer[start->time_ns] != event->queueing.queued_ns;
 	return 0;
 }
 
 static int model__queue(struct model *model, int nr, u64 now)
 {
-	struct kwork_queueing queueing = { .ticket = { .queued_ns = now, .func = WORK_FUNC } };
+	struct kwork_queue_event event = { .queueing = { .queued_ns = now, .func = WORK_FUNC } };
 	struct model_item *item = &model->items[nr];
 
 	item->queued_ns = now;
 	item->overtook = item->taken_ns;
-	item->tickets[KWORK_OLDER] = item->tickets[KWORK_NEWER];
-	item->tickets[KWORK_NEWER] = now;
-	return kwork_queue__add(&model->queue, nr, &queueing);
+	item->queueings[KWORK_OLDER] = item->queueings[KWORK_NEWER];
+	item->queueings[KWORK_NEWER] = now;
+	return kwork_queue__add(&model->queue, nr, &event);
 }
 
 static int model__start(struct model *model, int nr, u64 now, u64 func)
 {
 	struct kwork_start start = { .time_ns = now, .item = nr, .func = func };
 	struct model_item *item = &model->items[nr];
-	enum kwork_pick pick = kwork_rules__pick(item->tickets[KWORK_NEWER],
-						 item->tickets[KWORK_OLDER], now, item->queued_ns);
+	enum kwork_pick pick = kwork_rules__pick(item->queueings[KWORK_NEWER],
+						 item->queueings[KWORK_OLDER], now, item->queued_ns);
 
 	if (func == WORK_FUNC) {
-		if (pick == KWORK_NEITHER || item->tickets[pick] != item->taken_ns)
+		if (pick == KWORK_NEITHER || item->queueings[pick] != item->taken_ns)
 			model->nr_wrong_live++;
 		model->answer[now] = item->taken_ns;
 		model->nr_starts++;
 		model->nr_overtaken += pick == KWORK_OLDER;
 	}
-	item->tickets[KWORK_OLDER] = 0;
+	item->queueings[KWORK_OLDER] = 0;
 	if (pick == KWORK_NEWER)
-		item->tickets[KWORK_NEWER] = 0;
+		item->queueings[KWORK_NEWER] = 0;
 	item->taken_ns = 0;
 	return kwork_queue__start(&model->queue, &start);
 }
@@ -128,8 +128,8 @@ static int test__items(struct test_suite *test __maybe_unused, int subtest __may
 	for (unsigned int seed = 1; seed <= NR_SEEDS; seed++) {
 		TEST_ASSERT_VAL("run", !model__run(&model, seed, NR_STEPS, false));
 		TEST_ASSERT_VAL("some starts are overtaken", model.nr_overtaken > 100);
-		TEST_ASSERT_EQUAL("wrong tickets, live", model.nr_wrong_live, 0);
-		TEST_ASSERT_EQUAL("wrong tickets, recorded", model.nr_wrong, 0);
+		TEST_ASSERT_EQUAL("wrong queueings, live", model.nr_wrong_live, 0);
+		TEST_ASSERT_EQUAL("wrong queueings, recorded", model.nr_wrong, 0);
 		TEST_ASSERT_EQUAL("count", model.nr_paired, model.nr_starts);
 	}
 	return TEST_OK;
@@ -146,21 +146,21 @@ static int test__cut_short(struct test_suite *test __maybe_unused, int subtest _
 	return TEST_OK;
 }
 
-static int test__tickets(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
+static int test__queueings(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
 {
-	struct kwork_ticket ticket = { .queued_ns = 100, .func = WORK_FUNC };
+	struct kwork_queueing queueing = { .queued_ns = 100, .func = WORK_FUNC };
 
 	TEST_ASSERT_VAL("queued before the trace, and again",
 			kwork_rules__pick(100, 0, 200, true) == KWORK_NEITHER);
 	TEST_ASSERT_VAL("queued again after the start",
 			kwork_rules__pick(300, 100, 200, false) == KWORK_OLDER);
-	TEST_ASSERT_VAL("no ticket", kwork_rules__pick(0, 0, 200, false) == KWORK_NEITHER);
-	TEST_ASSERT_VAL("a reused address", !kwork_rules__fits(&ticket, BARRIER_FUNC));
+	TEST_ASSERT_VAL("no queueing", kwork_rules__pick(0, 0, 200, false) == KWORK_NEITHER);
+	TEST_ASSERT_VAL("a reused address", !kwork_rules__fits(&queueing, BARRIER_FUNC));
 
-	TEST_ASSERT_VAL("not throttled", kwork_rules__throttled(&ticket, 500) == 0);
-	ticket.active_ns = 400;
-	TEST_ASSERT_VAL("throttled", kwork_rules__throttled(&ticket, 500) == 300);
-	TEST_ASSERT_VAL("never more than the delay", kwork_rules__throttled(&ticket, 399) == 299);
+	TEST_ASSERT_VAL("not throttled", kwork_rules__throttled(&queueing, 500) == 0);
+	queueing.active_ns = 400;
+	TEST_ASSERT_VAL("throttled", kwork_rules__throttled(&queueing, 500) == 300);
+	TEST_ASSERT_VAL("never more than the delay", kwork_rules__throttled(&queueing, 399) == 299);
 	return TEST_OK;
 }
 
@@ -234,22 +234,22 @@ static int test__nesting(struct test_suite *test __maybe_unused, int subtest __m
 /* Each tick belongs to the innermost handler that found room.  Its id is its true depth. */
 static int test__handlers(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
 {
-	u64 ticks[KWORK_MAX_NESTING] = {}, depth = 0, nr_too_deep = 0;
-	struct kwork_handler *handler;
-	struct kwork_nest nest = {};
+	u64 ticks[PROFILE_MAX_NESTING] = {}, depth = 0, nr_too_deep = 0;
+	struct profile_handler *handler;
+	struct profile_nest nest = {};
 	unsigned int seed = 1;
 
 	for (u64 now = 1; now <= NR_STEPS; now++) {
 		int dice = rand_r(&seed) % 4;
 
-		if (dice == 0 && depth < KWORK_MAX_NESTING + 2) {
-			bool fits = depth < KWORK_MAX_NESTING;
+		if (dice == 0 && depth < PROFILE_MAX_NESTING + 2) {
+			bool fits = depth < PROFILE_MAX_NESTING;
 
-			TEST_ASSERT_VAL("entry", kwork_nest__enter(&nest, depth++, now) == fits);
+			TEST_ASSERT_VAL("entry", profile_nest__enter(&nest, depth++, now) == fits);
 			nr_too_deep += !fits;
 		} else if (dice == 1 && depth) {
-			handler = kwork_nest__exit(&nest, --depth, now);
-			TEST_ASSERT_VAL("exit", !handler == (depth >= KWORK_MAX_NESTING));
+			handler = profile_nest__exit(&nest, --depth, now);
+			TEST_ASSERT_VAL("exit", !handler == (depth >= PROFILE_MAX_NESTING));
 			if (handler) {
 				TEST_ASSERT_VAL("net", now - handler->start_ns ==
 						       handler->nested_ns + ticks[depth]);
@@ -257,25 +257,25 @@ static int test__handlers(struct test_suite *test __maybe_unused, int subtest __
 			}
 		}
 		if (depth)
-			ticks[min_t(u64, depth, KWORK_MAX_NESTING) - 1]++;
+			ticks[min_t(u64, depth, PROFILE_MAX_NESTING) - 1]++;
 	}
 	TEST_ASSERT_VAL("some find no room", nr_too_deep);
 
 	nest.depth = 0;
-	TEST_ASSERT_VAL("entered before the trace", !kwork_nest__exit(&nest, 1, 5));
-	kwork_nest__enter(&nest, 1, 10);
-	kwork_nest__enter(&nest, 2, 20);
-	kwork_nest__enter(&nest, 1, 30);
+	TEST_ASSERT_VAL("entered before the trace", !profile_nest__exit(&nest, 1, 5));
+	profile_nest__enter(&nest, 1, 10);
+	profile_nest__enter(&nest, 2, 20);
+	profile_nest__enter(&nest, 1, 30);
 	TEST_ASSERT_VAL("two missed exits", nest.depth == 1);
-	kwork_nest__enter(&nest, 2, 40);
-	handler = kwork_nest__exit(&nest, 1, 50);
+	profile_nest__enter(&nest, 2, 40);
+	handler = profile_nest__exit(&nest, 1, 50);
 	TEST_ASSERT_VAL("a missed inner exit", handler && handler->start_ns == 30 && !nest.depth);
 	return TEST_OK;
 }
 
 static bool selects(const char *option, const struct kwork_key *key, const char *name)
 {
-	struct kwork_filter filter = { .kinds = KWORK_ALL_CLASSES };
+	struct kwork_filter filter = { .classes = KWORK_ALL_CLASSES };
 
 	return !kwork_filter__set_name(&filter, option) &&
 	       kwork_filter__has_name(&filter, key, name);
@@ -283,19 +283,19 @@ static bool selects(const char *option, const struct kwork_key *key, const char 
 
 static int test__names(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
 {
-	struct kwork_key irq = { .id = 36, .kind = KWORK_IRQ, .unhandled = 1, .handler = "eth0" };
-	struct kwork_key soft = { .id = 3, .kind = KWORK_SOFTIRQ };
-	struct kwork_key work = { .kind = KWORK_WORKQUEUE };
-	char name[KWORK_NAME_LEN];
+	struct kwork_key irq = { .id = 36, .class = KWORK_IRQ, .unhandled = 1, .handler = "eth0" };
+	struct kwork_key soft = { .id = 3, .class = KWORK_SOFTIRQ };
+	struct kwork_key work = { .class = KWORK_WORKQUEUE };
+	char name[WORK_NAME_LEN];
 
-	kwork_name__irq(irq.handler, irq.id, irq.unhandled, name, sizeof(name));
+	work_name__irq(irq.handler, irq.id, irq.unhandled, name, sizeof(name));
 	TEST_ASSERT_VAL("IRQ_NONE shows", !strcmp(name, "eth0:36 (IRQ_NONE)"));
 	TEST_ASSERT_VAL("handler", selects("eth0", &irq, name) && selects("eth0:36", &irq, name) &&
 			selects(name, &irq, name));
 	TEST_ASSERT_VAL("other handler", !selects("eth", &irq, name) &&
 			!selects("eth0:3", &irq, name) && !selects("(w)eth0", &irq, name));
 
-	kwork_name__softirq(soft.id, name, sizeof(name));
+	work_name__softirq(soft.id, name, sizeof(name));
 	TEST_ASSERT_VAL("softirq", selects("NET_RX", &soft, name) &&
 			selects("(s)NET_RX", &soft, name) && selects("(s)NET_RX:3", &soft, name));
 	TEST_ASSERT_VAL("other softirq", !selects("NET_TX", &soft, name));
@@ -308,7 +308,7 @@ static int test__names(struct test_suite *test __maybe_unused, int subtest __may
 static struct test_case kwork_rules_tests[] = {
 	TEST_CASE("kwait: kwork rules: cancelled and overtaken items, and barriers", items),
 	TEST_CASE("kwait: kwork rules: counts across intervals and memory limits", cut_short),
-	TEST_CASE("kwait: kwork rules: tickets and throttling", tickets),
+	TEST_CASE("kwait: kwork rules: queueings and throttling", queueings),
 	TEST_CASE("kwait: kwork rules: softirq raises", softirqs),
 	TEST_CASE("kwait: kwork rules: net time of nested runs", nesting),
 	TEST_CASE("kwait: kwork rules: nested interrupt handlers", handlers),

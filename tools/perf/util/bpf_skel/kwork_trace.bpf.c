@@ -8,15 +8,15 @@
 
 #define KWORK_IRQ_NONE	0
 
-PROFILE_PERCPU_ARRAY(kwork_irqs, struct kwork_nest, 1);
+PROFILE_PERCPU_ARRAY(kwork_irqs, struct profile_nest, 1);
 PROFILE_ARRAY(kwork_raises, struct kwork_raise);
 
 SEC("tp_btf/irq_handler_entry")
 int BPF_PROG(kwork_irq_entry, int irq)
 {
-	struct kwork_nest *nest = profile_at(&kwork_irqs, 0);
+	struct profile_nest *nest = profile_at(&kwork_irqs, 0);
 
-	if (nest && kwork__tracing() && !kwork_nest__enter(nest, irq, bpf_ktime_get_ns()))
+	if (nest && kwork__tracing() && !profile_nest__enter(nest, irq, bpf_ktime_get_ns()))
 		profile_lose(KWORK_LOST_NESTED);
 	return 0;
 }
@@ -24,12 +24,12 @@ int BPF_PROG(kwork_irq_entry, int irq)
 SEC("tp_btf/irq_handler_exit")
 int BPF_PROG(kwork_irq_exit, int irq, struct irqaction___kwork *action, int result)
 {
-	struct kwork_nest *nest = profile_at(&kwork_irqs, 0);
+	struct profile_nest *nest = profile_at(&kwork_irqs, 0);
 	__u64 start_ns, net_ns = 0, end_ns = bpf_ktime_get_ns();
-	struct kwork_handler *handler;
+	struct profile_handler *handler;
 	struct kwork_key key = {};
 
-	handler = nest ? kwork_nest__exit(nest, irq, end_ns) : NULL;
+	handler = nest ? profile_nest__exit(nest, irq, end_ns) : NULL;
 	if (!handler || !kwork__tracing())
 		return 0;
 	start_ns = handler->start_ns;
@@ -39,12 +39,12 @@ int BPF_PROG(kwork_irq_exit, int irq, struct irqaction___kwork *action, int resu
 		net_ns = kwork_rules__net(end_ns - start_ns, handler->nested_ns);
 		kwork_run__charge(start_ns, net_ns);
 	}
-	if (!(kwork_config.kinds & KWORK_CLASS(KWORK_IRQ)))
+	if (!(kwork_config.classes & KWORK_CLASS(KWORK_IRQ)))
 		return 0;
 
 	key.id = irq;
 	key.cpu = bpf_get_smp_processor_id();
-	key.kind = KWORK_IRQ;
+	key.class = KWORK_IRQ;
 	key.unhandled = result == KWORK_IRQ_NONE;
 	bpf_probe_read_kernel_str(key.handler, sizeof(key.handler), action->name);
 	if ((*(__u64 *)key.handler & kwork_config.handler_prefix[0]) ==
@@ -55,7 +55,7 @@ int BPF_PROG(kwork_irq_exit, int irq, struct irqaction___kwork *action, int resu
 
 static __always_inline struct kwork_raise *kwork_raise__of(__u32 vector)
 {
-	if (vector >= KWORK_MAX_VECTORS || !(kwork_config.kinds & KWORK_CLASS(KWORK_SOFTIRQ)) ||
+	if (vector >= KWORK_MAX_VECTORS || !(kwork_config.classes & KWORK_CLASS(KWORK_SOFTIRQ)) ||
 	    !(kwork_config.vectors & (1 << vector)))
 		return NULL;
 	return profile_at(&kwork_raises, bpf_get_smp_processor_id() * KWORK_MAX_VECTORS + vector);
@@ -85,7 +85,7 @@ int BPF_PROG(kwork_softirq_entry, unsigned int vector)
 		return 0;
 
 	key.id = vector;
-	key.kind = KWORK_SOFTIRQ;
+	key.class = KWORK_SOFTIRQ;
 	if (kwork_config.latency || kwork_config.by_origin)
 		raise = kwork_raise__of(vector);
 	if (raise) {
@@ -118,7 +118,7 @@ int BPF_PROG(kwork_item_queue, int cpu, struct pool_workqueue___kwork *pwq,
 	__u64 item = profile_address(work);
 
 	if (!kwork__tracing())
-		kwork_queue__judge(item, 0);
+		kwork_queue__after_trace(item, 0);
 	else if (kwork__wants_func(func))
 		kwork_queue__add(ctx, pwq, item, func);
 	return 0;
@@ -127,15 +127,15 @@ int BPF_PROG(kwork_item_queue, int cpu, struct pool_workqueue___kwork *pwq,
 SEC("tp_btf/workqueue_activate_work")
 int BPF_PROG(kwork_item_activate, struct work_struct___kwork *work)
 {
-	struct kwork_ticket *ticket;
+	struct kwork_queueing *queueing;
 
 	/* An item that is not held back gets here before it is put on any list. */
 	if (!(work->data.counter & KWORK_DATA_PWQ))
 		return 0;
 
-	ticket = kwork_queue__newest(profile_address(work));
-	if (ticket)
-		ticket->active_ns = bpf_ktime_get_ns();
+	queueing = kwork_queue__newest(profile_address(work));
+	if (queueing)
+		queueing->active_ns = bpf_ktime_get_ns();
 	return 0;
 }
 
@@ -143,34 +143,34 @@ int BPF_PROG(kwork_item_activate, struct work_struct___kwork *work)
 static __always_inline void kwork_item__start(__u64 item, __u64 func,
 					      struct work_struct___kwork *typed)
 {
-	struct kwork_ticket ticket = {};
+	struct kwork_queueing queueing = {};
 	struct kwork_key key = {};
 	bool queued = false;
 	__u64 now_ns = 0;
 
 	key.id = func;
-	key.kind = KWORK_WORKQUEUE;
+	key.class = KWORK_WORKQUEUE;
 	key.item = item;
 	if (!kwork__tracing()) {
-		if (kwork_config.tickets)
-			kwork_queue__judge(item, func);
+		if (kwork_config.queueings)
+			kwork_queue__after_trace(item, func);
 		return;
 	}
 
-	if (kwork_config.tickets && kwork__wants_func(key.id)) {
+	if (kwork_config.queueings && kwork__wants_func(key.id)) {
 		__u64 data;
 
 		now_ns = bpf_ktime_get_ns();
 		data = typed ? PEEK(typed->data.counter) : kwork_queue__data(item);
-		queued = kwork_queue__take(&key, data, now_ns, &ticket);
+		queued = kwork_queue__take(&key, data, now_ns, &queueing);
 	}
 
 	if (!kwork_config.latency) {
 		kwork_run__open(&key);
 	} else if (queued) {
 		key.cpu = bpf_get_smp_processor_id();
-		kwork__record(&key, ticket.queued_ns, now_ns,
-			      kwork_rules__throttled(&ticket, now_ns));
+		kwork__record(&key, queueing.queued_ns, now_ns,
+			      kwork_rules__throttled(&queueing, now_ns));
 	}
 }
 
@@ -211,9 +211,9 @@ int kwork_item_end_atomic(struct trace_event_raw_workqueue_execute_end *event)
 
 /* User space runs these to learn whether what is in a slot is really pending. */
 SEC("raw_tp")
-int BPF_PROG(kwork_check_ticket, __u32 slot, __u64 queued_ns, __u64 tidy)
+int BPF_PROG(kwork_check_queueing, __u32 slot, __u64 queued_ns, __u64 reap)
 {
-	return kwork_queue__check(slot, queued_ns, tidy);
+	return kwork_queue__check(slot, queued_ns, reap);
 }
 
 SEC("raw_tp")

@@ -8,47 +8,47 @@
 #include "util/profile/source/clock.h"
 #include "bpf_skel/kwork_trace.skel.h"
 
-/* Younger tickets are not worth a system call each. */
-#define TIDY_AGE_NS	NSEC_PER_SEC
+/* Younger queueings are not worth a system call each. */
+#define REAP_AGE_NS	NSEC_PER_SEC
 
-/* Check the tickets from before @until_ns: either to free the dead ones, or to list the others. */
-static int kwork_bpf__check_tickets(struct kwork_bpf *live, u64 until_ns, bool tidy)
+/* Check the queueings from before @until_ns: either to free the dead ones, or to list the others. */
+static int kwork_bpf__check_queueings(struct kwork_bpf *live, u64 until_ns, bool reap)
 {
-	u64 table = live->skel->rodata->kwork_config.tickets;
+	u64 table = live->skel->rodata->kwork_config.queueings;
 	int err = 0;
 
 	for (u32 slot = 0; slot < profile_slots__size(table) && !err; slot++) {
 		u64 item = profile_bpf__slot_key(live->bpf, table, slot) & ~1ULL;
 		struct kwork_origin origin = {};
-		struct kwork_ticket ticket;
+		struct kwork_queueing queueing;
 		int state;
 
 		if (!item)
 			continue;
 		/* The check fails if the slot has changed hands since its time was read. */
-		ticket.queued_ns = __atomic_load_n(&live->tickets[slot].queued_ns,
+		queueing.queued_ns = __atomic_load_n(&live->queueings[slot].queued_ns,
 						   __ATOMIC_ACQUIRE);
-		if (!ticket.queued_ns || ticket.queued_ns > until_ns)
+		if (!queueing.queued_ns || queueing.queued_ns > until_ns)
 			continue;
-		ticket.func = live->tickets[slot].func;
-		ticket.cpu = live->tickets[slot].cpu;
+		queueing.func = live->queueings[slot].func;
+		queueing.cpu = live->queueings[slot].cpu;
 		if (live->origins)
 			origin = live->origins[slot];
 
-		state = profile_bpf__run(live->skel->progs.kwork_check_ticket,
-					 (u64[]){ slot, ticket.queued_ns, tidy }, 3);
+		state = profile_bpf__run(live->skel->progs.kwork_check_queueing,
+					 (u64[]){ slot, queueing.queued_ns, reap }, 3);
 		if (state < 0)
 			return state;
-		if (state != KWORK_GONE && !tidy)
-			err = kwork_rows__add_ticket(&live->rows, live->profile, item, &ticket,
+		if (state != KWORK_GONE && !reap)
+			err = kwork_rows__add_queueing(&live->rows, live->profile, item, &queueing,
 						     &origin, state, until_ns);
 	}
 	return err;
 }
 
-int kwork_bpf__tidy(struct kwork_bpf *live)
+int kwork_bpf__reap(struct kwork_bpf *live)
 {
-	return kwork_bpf__check_tickets(live, profile_clock__now() - TIDY_AGE_NS, /*tidy=*/true);
+	return kwork_bpf__check_queueings(live, profile_clock__now() - REAP_AGE_NS, /*reap=*/true);
 }
 
 static int kwork_bpf__add_runs(struct kwork_bpf *live, u64 now_ns)
@@ -80,7 +80,7 @@ int kwork_bpf__add_pending(struct kwork_bpf *live, u64 now_ns)
 	if (!live->rows.opts->latency)
 		return kwork_bpf__add_runs(live, now_ns);
 
-	err = kwork_bpf__check_tickets(live, now_ns, /*tidy=*/false);
+	err = kwork_bpf__check_queueings(live, now_ns, /*reap=*/false);
 	for (u32 i = 0; i < nr_raises && !err; i++) {
 		struct kwork_raise raise = live->raises[i];
 

@@ -6,17 +6,18 @@
 #include <linux/kernel.h>
 #include <linux/string.h>
 #include "util/debug.h"
+#include "util/kwork/bpf-programs.h"
 #include "util/kwork/bpf.h"
 #include "util/kwork/host.h"
-#include "util/kwork/name.h"
 #include "util/profile/source/bpf/bpf.h"
 #include "util/profile/source/ksyms.h"
+#include "util/profile/source/work-name.h"
 #include "bpf_skel/kwork_trace.skel.h"
 
 /* Queued items for each row of -M; never fewer than at the default. */
-#define TICKETS_PER_ROW		8
-#define MAX_TICKETS		(1U << 23)
-#define POLLS_PER_TIDY		10
+#define QUEUEINGS_PER_ROW		8
+#define MAX_QUEUEINGS		(1U << 23)
+#define POLLS_PER_REAP		10
 
 #define PREEMPTED_ADVICE \
 	"the kernel skipped a BPF program that it had preempted: mount tracefs to avoid that"
@@ -34,11 +35,11 @@ static struct kwork_bpf *kwork_bpf__of(struct profile_bpf_source *tracer)
 
 static u32 kwork_bpf__key_words(const struct kwork_opts *opts)
 {
-	u32 words = KEY_BITS(kind);
+	u32 words = KEY_BITS(class);
 
 	if (kwork_opts__has_key(opts, KWORK_KEY_NAME) || opts->filter.name) {
 		words |= KEY_BITS(id);
-		if (opts->filter.kinds & KWORK_CLASS(KWORK_IRQ))
+		if (opts->filter.classes & KWORK_CLASS(KWORK_IRQ))
 			words |= KEY_BITS(handler);
 	}
 	if (kwork_opts__has_key(opts, KWORK_KEY_ITEM))
@@ -57,7 +58,7 @@ static void kwork_bpf__narrow(struct kwork_bpf *live, struct kwork_config *confi
 			      const char *name)
 {
 	size_t len = strcspn(name, ": ");
-	char word[KWORK_NAME_LEN], *end;
+	char word[WORK_NAME_LEN], *end;
 	u64 range[2];
 	int vector;
 
@@ -65,16 +66,16 @@ static void kwork_bpf__narrow(struct kwork_bpf *live, struct kwork_config *confi
 	memcpy(&config->handler_prefix[1], name, min(len, sizeof(u64)));
 
 	scnprintf(word, sizeof(word), "%.*s", (int)len, name);
-	vector = kwork_name__vector(word);
+	vector = work_name__vector(word);
 	config->vectors = vector < 0 ? 0 : 1U << vector;
 	if (vector < 0)
-		config->kinds &= ~KWORK_CLASS(KWORK_SOFTIRQ);
+		config->classes &= ~KWORK_CLASS(KWORK_SOFTIRQ);
 
 	range[0] = strtoull(name, &end, 16);
 	range[1] = range[0];
-	if ((config->kinds & KWORK_CLASS(KWORK_WORKQUEUE)) && (*end || !strstarts(name, "0x")) &&
+	if ((config->classes & KWORK_CLASS(KWORK_WORKQUEUE)) && (*end || !strstarts(name, "0x")) &&
 	    !ksyms__range(live->rows.ksyms, name, range))
-		config->kinds &= ~KWORK_CLASS(KWORK_WORKQUEUE);
+		config->classes &= ~KWORK_CLASS(KWORK_WORKQUEUE);
 	memcpy(config->func_range, range, sizeof(range));
 }
 
@@ -83,7 +84,7 @@ static void kwork_bpf__configure(struct kwork_bpf *live, struct kwork_config *co
 	const struct kwork_opts *opts = live->rows.opts;
 	const struct kwork_filter *filter = &opts->filter;
 
-	config->kinds = filter->kinds;
+	config->classes = filter->classes;
 	config->vectors = ~0U;
 	config->min_ns = opts->profile.min_time_ns;
 	config->from_ns = filter->from_ns;
@@ -106,47 +107,32 @@ static void kwork_bpf__configure(struct kwork_bpf *live, struct kwork_config *co
 	/* A saved profile gets the part unasked, unless that means tracing another class. */
 	live->rows.has_part = kwork_opts__needs_part(opts) ||
 			      (opts->profile.all_parts &&
-			       (opts->latency || config->kinds == KWORK_ALL_CLASSES));
+			       (opts->latency || config->classes == KWORK_ALL_CLASSES));
 	config->net = live->rows.has_part && !opts->latency;
 }
 
 static void kwork_bpf__select(struct kwork_bpf *live, struct kwork_config *config)
 {
 	u32 rows = max_t(u32, live->rows.opts->profile.max_rows, PROFILE_DEFAULT_ROWS);
-	u32 nr_tickets = min(rows * TICKETS_PER_ROW, MAX_TICKETS);
-	bool work = config->kinds & KWORK_CLASS(KWORK_WORKQUEUE);
-	bool softirq = config->kinds & KWORK_CLASS(KWORK_SOFTIRQ);
-	bool irq = config->kinds & KWORK_CLASS(KWORK_IRQ);
+	u32 nr_queueings = min(rows * QUEUEINGS_PER_ROW, MAX_QUEUEINGS);
+	bool work = config->classes & KWORK_CLASS(KWORK_WORKQUEUE);
+	bool softirq = config->classes & KWORK_CLASS(KWORK_SOFTIRQ);
+	bool irq = config->classes & KWORK_CLASS(KWORK_IRQ);
 	bool queueing = config->latency || config->by_origin;
 	struct kwork_trace_bpf *skel = live->skel;
 	bool runs = !config->latency && (work || softirq || config->net);
-	bool tickets = work && queueing, raises = softirq && queueing;
-	bool atomic;
+	bool queueings = work && queueing, raises = softirq && queueing;
 
-	bpf_program__set_autoload(skel->progs.kwork_irq_entry, irq || config->net);
-	bpf_program__set_autoload(skel->progs.kwork_irq_exit, irq || config->net);
-	bpf_program__set_autoload(skel->progs.kwork_softirq_raise, raises);
-	bpf_program__set_autoload(skel->progs.kwork_softirq_entry, softirq || config->net);
-	bpf_program__set_autoload(skel->progs.kwork_softirq_exit, runs && (softirq || config->net));
-	bpf_program__set_autoload(skel->progs.kwork_item_queue, tickets);
-	bpf_program__set_autoload(skel->progs.kwork_item_activate,
-				  work && config->latency && live->rows.has_part);
-	/* BH items run inside softirqs. */
-	work |= softirq && config->net;
-	atomic = work && kwork_host__preempts_programs() && kwork_host__has_tracefs();
-	bpf_program__set_autoload(skel->progs.kwork_item_start, work && !atomic);
-	bpf_program__set_autoload(skel->progs.kwork_item_end, runs && work && !atomic);
-	bpf_program__set_autoload(skel->progs.kwork_item_start_atomic, atomic);
-	bpf_program__set_autoload(skel->progs.kwork_item_end_atomic, runs && atomic);
-	bpf_program__set_autoload(skel->progs.kwork_check_ticket, tickets);
+	kwork_programs__select(skel->obj, config, config->latency && live->rows.has_part);
+	bpf_program__set_autoload(skel->progs.kwork_check_queueing, queueings);
 	bpf_program__set_autoload(skel->progs.kwork_check_run, runs);
 
 	config->runs = profile_bpf__slots(live->bpf, skel->maps.kwork_runs,
 					  runs ? PROFILE_DEFAULT_ROWS : 0);
-	config->tickets = profile_bpf__slots(live->bpf, skel->maps.kwork_tickets,
-					     tickets ? nr_tickets : 0);
-	bpf_map__set_max_entries(skel->maps.kwork_origins, profile_slots__size(config->tickets));
-	bpf_map__set_autocreate(skel->maps.kwork_origins, tickets && config->by_origin);
+	config->queueings = profile_bpf__slots(live->bpf, skel->maps.kwork_queueings,
+					     queueings ? nr_queueings : 0);
+	bpf_map__set_max_entries(skel->maps.kwork_origins, profile_slots__size(config->queueings));
+	bpf_map__set_autocreate(skel->maps.kwork_origins, queueings && config->by_origin);
 	bpf_map__set_max_entries(skel->maps.kwork_raises,
 				 libbpf_num_possible_cpus() * KWORK_MAX_VECTORS);
 	bpf_map__set_autocreate(skel->maps.kwork_raises, raises);
@@ -202,11 +188,11 @@ static int kwork_bpf__start(struct profile_bpf_source *tracer, pid_t workload __
 	kwork_bpf__select(live, &skel->rodata->kwork_config);
 	err = profile_bpf__load(live->bpf);
 
-	live->tickets = kwork_bpf__map(live, skel->maps.kwork_tickets, &err);
+	live->queueings = kwork_bpf__map(live, skel->maps.kwork_queueings, &err);
 	live->origins = kwork_bpf__map(live, skel->maps.kwork_origins, &err);
 	live->runs = kwork_bpf__map(live, skel->maps.kwork_runs, &err);
 	live->raises = kwork_bpf__map(live, skel->maps.kwork_raises, &err);
-	if (!err && (skel->rodata->kwork_config.kinds & KWORK_CLASS(KWORK_WORKQUEUE)))
+	if (!err && (skel->rodata->kwork_config.classes & KWORK_CLASS(KWORK_WORKQUEUE)))
 		kwork_host__settle();
 	return err ?: profile_bpf__attach(live->bpf, &tracer->boundary_ns);
 }
@@ -216,7 +202,7 @@ static int kwork_bpf__poll(struct profile_bpf_source *tracer)
 	struct kwork_bpf *live = kwork_bpf__of(tracer);
 
 	ksyms__poll(live->rows.ksyms);
-	return ++live->nr_polls % POLLS_PER_TIDY ? 0 : kwork_bpf__tidy(live);
+	return ++live->nr_polls % POLLS_PER_REAP ? 0 : kwork_bpf__reap(live);
 }
 
 static u64 kwork_bpf__count(struct profile_bpf_source *tracer)

@@ -18,7 +18,7 @@ struct kwork_bpf {
 	u64			nr_skipped;	/* as of the last interval */
 
 	/* Mapped arrays; NULL if they are not needed. */
-	struct kwork_ticket	*tickets;
+	struct kwork_queueing	*queueings;
 	struct kwork_origin	*origins;
 	struct kwork_run	*runs;
 	struct kwork_raise	*raises;
@@ -31,8 +31,8 @@ void kwork_bpf__exit(struct kwork_bpf *live);
 
 /* In kwork/bpf-pending.c */
 int kwork_bpf__add_pending(struct kwork_bpf *live, u64 now_ns);
-/* Free the tickets of cancelled items. */
-int kwork_bpf__tidy(struct kwork_bpf *live);
+/* Free the queueings of cancelled items. */
+int kwork_bpf__reap(struct kwork_bpf *live);
 #else
 static inline struct profile_bpf_source *kwork_bpf__init(struct kwork_bpf *live __maybe_unused,
 							 const struct kwork_opts *opts __maybe_unused)

@@ -123,7 +123,7 @@ static int open_run(struct kwork_data *source, const struct data_sample *sample,
 		return no_memory();
 	*run = (struct kwork_run) {
 		.start_ns = sample->time, .id = key->id, .item = key->item, .cpu = sample->cpu,
-		.tid = sample->tid, .origin = key->origin,
+		.tid = sample->tid, .class = key->class, .origin = key->origin,
 	};
 	return 0;
 }
@@ -132,16 +132,16 @@ static int open_run(struct kwork_data *source, const struct data_sample *sample,
 static int close_run(struct kwork_data *source, const struct data_sample *sample,
 		     enum kwork_level level, u64 what)
 {
-	enum kwork_class kind = level == KWORK_LEVEL_SOFTIRQ ? KWORK_SOFTIRQ : KWORK_WORKQUEUE;
+	enum kwork_class class = level == KWORK_LEVEL_SOFTIRQ ? KWORK_SOFTIRQ : KWORK_WORKQUEUE;
 	struct kwork_run *run;
 	int err = 0;
 
 	if (!hashmap__delete(&source->runs, run_id(sample, level), NULL, &run))
 		return 0;
 
-	if (what == (kind == KWORK_SOFTIRQ ? run->id : run->item)) {
+	if (what == (class == KWORK_SOFTIRQ ? run->id : run->item)) {
 		struct kwork_key key = {
-			.id = run->id, .cpu = run->cpu, .kind = kind, .item = run->item,
+			.id = run->id, .cpu = run->cpu, .class = class, .item = run->item,
 			.origin = run->origin,
 		};
 
@@ -163,12 +163,12 @@ static int on_irq_entry(void *data, const struct data_sample *sample)
 		return no_memory();
 	if (source->opts->latency)
 		return 0;
-	if (!kwork_nest__enter(&cpu->irqs, sample->field[0], sample->time))
+	if (!profile_nest__enter(&cpu->irqs, sample->field[0], sample->time))
 		return profile__lose(profile_run__profile(source->run), "too_deep", 1,
 				     KWORK_NESTED_ADVICE);
 
 	key = &cpu->irq_keys[cpu->irqs.depth - 1];
-	*key = (struct kwork_key){ .id = sample->field[0], .cpu = sample->cpu, .kind = KWORK_IRQ };
+	*key = (struct kwork_key){ .id = sample->field[0], .cpu = sample->cpu, .class = KWORK_IRQ };
 	data_sample__text(sample, 1, key->handler, sizeof(key->handler));
 	return 0;
 }
@@ -176,13 +176,13 @@ static int on_irq_entry(void *data, const struct data_sample *sample)
 static int on_irq_exit(void *data, const struct data_sample *sample)
 {
 	struct kwork_data_cpu *cpu = cpu_of(data, sample);
-	struct kwork_handler *handler;
+	struct profile_handler *handler;
 	struct kwork_key *key;
 	u64 net_ns;
 
 	if (!cpu)
 		return no_memory();
-	handler = kwork_nest__exit(&cpu->irqs, sample->field[0], sample->time);
+	handler = profile_nest__exit(&cpu->irqs, sample->field[0], sample->time);
 	if (!handler)
 		return 0;
 
@@ -209,7 +209,7 @@ static int on_softirq_raise(void *data, const struct data_sample *sample)
 static int on_softirq_entry(void *data, const struct data_sample *sample)
 {
 	struct kwork_key key = {
-		.id = sample->field[0], .cpu = sample->cpu, .kind = KWORK_SOFTIRQ,
+		.id = sample->field[0], .cpu = sample->cpu, .class = KWORK_SOFTIRQ,
 	};
 	struct kwork_data_cpu *cpu = cpu_of(data, sample);
 	struct kwork_data *source = data;
@@ -251,40 +251,40 @@ static int note_queued(struct kwork_data *source, const struct data_sample *samp
 	return same;
 }
 
-static int add_ticket(struct kwork_data *source, const struct data_sample *sample,
-		      struct kwork_queueing *queueing, s32 cpu)
+static int add_queueing(struct kwork_data *source, const struct data_sample *sample,
+		      struct kwork_queue_event *event, s32 cpu)
 {
-	queueing->ticket = (struct kwork_ticket) {
+	event->queueing = (struct kwork_queueing) {
 		.queued_ns = sample->time, .func = sample->field[1], .cpu = cpu,
 	};
-	return kwork_queue__add(&source->queue, sample->field[0], queueing) ? no_memory() : 0;
+	return kwork_queue__add(&source->queue, sample->field[0], event) ? no_memory() : 0;
 }
 
 static int on_item_queue(void *data, const struct data_sample *sample)
 {
 	struct kwork_data *source = data;
-	struct kwork_queueing queueing;
+	struct kwork_queue_event event;
 	int err;
 
-	if (!source->has_tickets)
+	if (!source->has_queueings)
 		return 0;
-	err = take_origin(source, sample, &queueing.origin);
-	data_sample__text(sample, 3, queueing.origin.workqueue,
-			  sizeof(queueing.origin.workqueue));
+	err = take_origin(source, sample, &event.origin);
+	data_sample__text(sample, 3, event.origin.workqueue,
+			  sizeof(event.origin.workqueue));
 	err = err ?: note_queued(source, sample, sample->field[0], 0);
-	return err ?: add_ticket(source, sample, &queueing, sample->field[2]);
+	return err ?: add_queueing(source, sample, &event, sample->field[2]);
 }
 
 static int on_item_activate(void *data, const struct data_sample *sample)
 {
 	struct kwork_data *source = data;
-	struct kwork_queueing queueing = {};
+	struct kwork_queue_event event = {};
 	int at_once;
 
-	if (!source->has_tickets)
+	if (!source->has_queueings)
 		return 0;
 	if (source->old_format)
-		return add_ticket(source, sample, &queueing, -1);
+		return add_queueing(source, sample, &event, -1);
 
 	/* An item that is not held back is activated in the call that queues it. */
 	at_once = note_queued(source, sample, 0, sample->field[0]);
@@ -293,37 +293,39 @@ static int on_item_activate(void *data, const struct data_sample *sample)
 	return min(at_once, 0);
 }
 
-int kwork_data__paired(void *data, const struct kwork_queueing *queueing,
+int kwork_data__paired(void *data, const struct kwork_queue_event *event,
 		       const struct kwork_start *start)
 {
-	const struct kwork_ticket *ticket = &queueing->ticket;
-	struct profile_worst where = { .start_ns = ticket->queued_ns, .tid = start->tid };
+	const struct kwork_queueing *queueing = &event->queueing;
+	struct profile_worst where = { .start_ns = queueing->queued_ns, .tid = start->tid };
 	struct kwork_data *source = data;
 	struct kwork_key key = {
-		.id = start->func, .cpu = start->cpu, .kind = KWORK_WORKQUEUE, .item = start->item,
-		.origin = queueing->origin,
+		.id = start->func, .cpu = start->cpu, .class = KWORK_WORKQUEUE, .item = start->item,
+		.origin = event->origin,
 	};
 
 	if (!source->opts->latency) {
-		source->started = queueing->origin;
+		source->started = event->origin;
 		return 0;
 	}
-	if (start->time_ns < ticket->queued_ns)
+	if (start->time_ns < queueing->queued_ns)
 		return out_of_order(source);
 	/* On older kernels, activation does not name the function, so any seems to fit. */
-	if (!ticket->func &&
+	if (!queueing->func &&
 	    !strcmp(ksyms__function(source->rows.ksyms, start->func) ?: "", "wq_barrier_func"))
 		return 0;
 
 	memcpy(where.comm, start->comm, sizeof(where.comm));
 	return kwork_rows__add_event(&source->rows, profile_run__profile(source->run), &key,
-				     start->time_ns - ticket->queued_ns,
-				     kwork_rules__throttled(ticket, start->time_ns), &where);
+				     start->time_ns - queueing->queued_ns,
+				     kwork_rules__throttled(queueing, start->time_ns), &where);
 }
 
 static int on_item_start(void *data, const struct data_sample *sample)
 {
-	struct kwork_key key = { .id = sample->field[1], .item = sample->field[0] };
+	struct kwork_key key = {
+		.id = sample->field[1], .class = KWORK_WORKQUEUE, .item = sample->field[0],
+	};
 	struct kwork_start start = {
 		.time_ns = sample->time, .item = key.item, .func = key.id, .cpu = sample->cpu,
 		.tid = sample->tid,
@@ -332,7 +334,7 @@ static int on_item_start(void *data, const struct data_sample *sample)
 	int err = 0;
 
 	memset(&source->started, 0, sizeof(source->started));
-	if (source->has_tickets) {
+	if (source->has_queueings) {
 		scnprintf(start.comm, sizeof(start.comm), "%s",
 			  data_reader__comm(source->replay, sample->pid, sample->tid));
 		err = note_queued(source, sample, 0, 0) ?:

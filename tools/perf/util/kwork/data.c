@@ -24,22 +24,19 @@ static unsigned int kwork_data__stack(struct kwork_rows *rows, u64 id, const u64
 	return stack->nr;
 }
 
-/* The first event that is missing to time @kind, or -1. */
-static int kwork_data__missing(struct kwork_data *source, enum kwork_class kind,
+/* The first event that is missing to time @class, or -1. */
+static int kwork_data__missing(struct kwork_data *source, enum kwork_class class,
 			       bool latency)
 {
-	const enum kwork_event needed[KWORK_NR_CLASSES][2] = {
-		[KWORK_IRQ]	  = { KWORK_IRQ_ENTRY, KWORK_IRQ_EXIT },
-		[KWORK_SOFTIRQ]	  = { KWORK_SOFTIRQ_ENTRY,
-				      latency ? KWORK_SOFTIRQ_RAISE : KWORK_SOFTIRQ_EXIT },
-		[KWORK_WORKQUEUE] = { KWORK_ITEM_START,
-				      !latency ? KWORK_ITEM_END :
-				      source->old_format ? KWORK_ITEM_ACTIVATE : KWORK_ITEM_QUEUE },
-	};
+	const struct kwork_class_desc *desc = &kwork_classes[class];
+	enum kwork_event needed[] = { desc->start, latency ? desc->queue : desc->end };
+
+	if (needed[1] == KWORK_ITEM_QUEUE && source->old_format)
+		needed[1] = KWORK_ITEM_ACTIVATE;
 
 	for (int i = 0; i < 2; i++) {
-		if (!data_reader__has(source->replay, needed[kind][i]))
-			return needed[kind][i];
+		if (!data_reader__has(source->replay, needed[i]))
+			return needed[i];
 	}
 	return -1;
 }
@@ -72,25 +69,25 @@ static int kwork_data__check_origin(struct kwork_data *source, enum kwork_event 
 }
 
 /* Without -k, the classes are those that the file has.  Returns them. */
-static int kwork_data__check_kinds(struct kwork_data *source)
+static int kwork_data__check_classes(struct kwork_data *source)
 {
 	const struct kwork_filter *filter = &source->opts->filter;
-	int missing = -1, kinds = 0;
+	int missing = -1, classes = 0;
 
-	for (int kind = 0; kind < KWORK_NR_CLASSES; kind++) {
-		int event = kwork_data__missing(source, kind, source->opts->latency);
+	for (int class = 0; class < KWORK_NR_CLASSES; class++) {
+		int event = kwork_data__missing(source, class, source->opts->latency);
 
-		if (!(filter->kinds & KWORK_CLASS(kind)))
+		if (!(filter->classes & KWORK_CLASS(class)))
 			continue;
 		if (event < 0)
-			kinds |= KWORK_CLASS(kind);
+			classes |= KWORK_CLASS(class);
 		else
 			missing = event;
 	}
-	if (missing >= 0 && (filter->kinds_chosen || !kinds))
+	if (missing >= 0 && (filter->classes_chosen || !classes))
 		return kwork_data__refuse(source, missing,
-					  filter->kinds_chosen ? "this -k" : "the report");
-	return kinds;
+					  filter->classes_chosen ? "this -k" : "the report");
+	return classes;
 }
 
 static int kwork_data__check_part(struct kwork_data *source)
@@ -99,8 +96,11 @@ static int kwork_data__check_part(struct kwork_data *source)
 	int missing = -1;
 
 	if (!opts->latency) {
-		missing = max(kwork_data__missing(source, KWORK_IRQ, /*latency=*/false),
-			      kwork_data__missing(source, KWORK_SOFTIRQ, /*latency=*/false));
+		for (int class = 0; class < KWORK_NR_CLASSES; class++) {
+			if (kwork_classes[class].interrupts)
+				missing = max(missing,
+					      kwork_data__missing(source, class, /*latency=*/false));
+		}
 	} else if (source->old_format) {
 		missing = KWORK_ITEM_QUEUE;
 	} else if (!data_reader__has(source->replay, KWORK_ITEM_ACTIVATE)) {
@@ -118,22 +118,22 @@ static int kwork_data__begin(void *data, struct data_reader *replay)
 {
 	struct kwork_data *source = data;
 	const struct kwork_opts *opts = source->opts;
-	int kinds, err = 0;
+	int classes, err = 0;
 
 	source->replay = replay;
 	source->rows.ksyms = data_reader__ksyms(replay);
 	source->old_format = !data_reader__has(replay, KWORK_ITEM_QUEUE);
 
-	kinds = kwork_data__check_kinds(source);
-	if (kinds < 0)
-		return kinds;
-	source->has_tickets = (kinds & KWORK_CLASS(KWORK_WORKQUEUE)) &&
+	classes = kwork_data__check_classes(source);
+	if (classes < 0)
+		return classes;
+	source->has_queueings = (classes & KWORK_CLASS(KWORK_WORKQUEUE)) &&
 			      (opts->latency || kwork_opts__has_origin(opts));
 
-	if (kinds & KWORK_CLASS(KWORK_WORKQUEUE))
-		err = kwork_data__check_origin(source, KWORK_ITEM_QUEUE);
-	if (!err && (kinds & KWORK_CLASS(KWORK_SOFTIRQ)))
-		err = kwork_data__check_origin(source, KWORK_SOFTIRQ_RAISE);
+	for (int class = KWORK_NR_CLASSES - 1; class >= 0 && !err; class--) {
+		if (classes & kwork_class__timed(/*latency=*/true) & KWORK_CLASS(class))
+			err = kwork_data__check_origin(source, kwork_classes[class].queue);
+	}
 	return err ?: kwork_data__check_part(source);
 }
 
@@ -153,18 +153,18 @@ static int kwork_data__lost(void *data)
 	return err;
 }
 
-static int kwork_data__add_ticket(void *data, u64 item, const struct kwork_queueing *queueing)
+static int kwork_data__add_queueing(void *data, u64 item, const struct kwork_queue_event *event)
 {
 	struct kwork_data *source = data;
 
-	return kwork_rows__add_ticket(&source->rows, profile_run__profile(source->run), item,
-				      &queueing->ticket, &queueing->origin, KWORK_MAYBE_QUEUED,
+	return kwork_rows__add_queueing(&source->rows, profile_run__profile(source->run), item,
+				      &event->queueing, &event->origin, KWORK_MAYBE_QUEUED,
 				      source->boundary_ns);
 }
 
 static int kwork_data__add_waiting(struct kwork_data *source, struct profile *profile)
 {
-	int err = kwork_queue__for_each(&source->queue, kwork_data__add_ticket);
+	int err = kwork_queue__for_each(&source->queue, kwork_data__add_queueing);
 	struct hashmap_entry *entry;
 	size_t bucket;
 
@@ -175,7 +175,7 @@ static int kwork_data__add_waiting(struct kwork_data *source, struct profile *pr
 			err = kwork_rows__add_raise(&source->rows, profile, entry->key, vector,
 						    &cpu->raises[vector], source->boundary_ns);
 	}
-	if (!err && source->old_format && source->has_tickets)
+	if (!err && source->old_format && source->has_queueings)
 		err = profile__note(profile, OLD_FORMAT_NOTE, source->path);
 	return err;
 }

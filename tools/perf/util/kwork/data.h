@@ -7,23 +7,10 @@
 #include "util/kwork/rows.h"
 #include "util/profile/source/data/reader.h"
 
-enum kwork_event {
-	KWORK_IRQ_ENTRY,
-	KWORK_IRQ_EXIT,
-	KWORK_SOFTIRQ_RAISE,
-	KWORK_SOFTIRQ_ENTRY,
-	KWORK_SOFTIRQ_EXIT,
-	KWORK_ITEM_QUEUE,
-	KWORK_ITEM_ACTIVATE,
-	KWORK_ITEM_START,
-	KWORK_ITEM_END,
-	KWORK_NR_EVENTS,
-};
-
 struct kwork_data_cpu {
 	struct kwork_raise	raises[KWORK_MAX_VECTORS];
-	struct kwork_nest	irqs;
-	struct kwork_key	irq_keys[KWORK_MAX_NESTING];	/* by level */
+	struct profile_nest	irqs;
+	struct kwork_key	irq_keys[PROFILE_MAX_NESTING];	/* by level */
 	u64			just_queued;	/* by this CPU's last workqueue event */
 	s32			just_queued_by;
 };
@@ -38,7 +25,7 @@ struct kwork_data {
 	struct data_reader		*replay;
 	struct kwork_rows	rows;
 	struct kwork_queue	queue;
-	bool			has_tickets;	/* raises and queueings matter */
+	bool			has_queueings;	/* raises and queueings matter */
 	bool			old_format;	/* activation has to stand in for queueing */
 	struct hashmap		cpus;
 	struct hashmap		runs;		/* task and level -> kwork_run */
@@ -56,7 +43,7 @@ void kwork_data__init(struct kwork_data *source, const struct kwork_opts *opts);
 
 /* In kwork/data-events.c */
 extern const struct data_event kwork_data_events[KWORK_NR_EVENTS];
-int kwork_data__paired(void *data, const struct kwork_queueing *queueing,
+int kwork_data__paired(void *data, const struct kwork_queue_event *event,
 		       const struct kwork_start *start);
 
 #endif /* PERF_UTIL_KWORK_DATA_H */

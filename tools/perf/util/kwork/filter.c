@@ -6,10 +6,10 @@
 #include <linux/kernel.h>
 #include <linux/string.h>
 #include "util/debug.h"
-#include "util/kwork/name.h"
 #include "util/kwork/options.h"
 #include "util/profile/parse.h"
 #include "util/time-utils.h"
+#include "util/profile/source/work-name.h"
 
 #define LIST_LEN	4096
 
@@ -18,41 +18,41 @@
 
 static int kwork_filter__add_class(const char *word, void *arg)
 {
-	const char *const names[] = {
-		kwork_class_names[KWORK_IRQ], kwork_class_names[KWORK_SOFTIRQ],
-		kwork_class_names[KWORK_WORKQUEUE], "sched",
-	};
-	int kind = profile_parse__choice("-k", word, names, ARRAY_SIZE(names), sizeof(*names));
-	u32 *kinds = arg;
+	const char *names[KWORK_NR_CLASSES + 1] = { [KWORK_SCHED] = "sched" };
+	u32 *classes = arg;
+	int class;
 
-	if (kind < 0)
-		return kind;
-	*kinds |= KWORK_CLASS(kind);
+	for (class = 0; class < KWORK_NR_CLASSES; class++)
+		names[class] = kwork_classes[class].name;
+	class = profile_parse__choice("-k", word, names, ARRAY_SIZE(names), sizeof(*names));
+	if (class < 0)
+		return class;
+	*classes |= KWORK_CLASS(class);
 	return 0;
 }
 
-int kwork_filter__set_classes(struct kwork_opts *opts, const char *classes)
+int kwork_filter__set_classes(struct kwork_opts *opts, const char *option)
 {
-	u32 timed = KWORK_ALL_CLASSES & ~(opts->latency ? KWORK_CLASS(KWORK_IRQ) : 0);
+	u32 timed = kwork_class__timed(opts->latency);
 	char list[LIST_LEN];
-	u32 kinds = 0;
+	u32 classes = 0;
 
-	opts->filter.kinds = timed;
-	if (!classes)
+	opts->filter.classes = timed;
+	if (!option)
 		return 0;
 
 	/* Blanks separate classes as commas do. */
-	scnprintf(list, sizeof(list), "%s", classes);
+	scnprintf(list, sizeof(list), "%s", option);
 	strreplace(list, ' ', ',');
-	if (profile_parse__list("-k", list, kwork_filter__add_class, &kinds))
+	if (profile_parse__list("-k", list, kwork_filter__add_class, &classes))
 		return -EINVAL;
 
-	if (kinds & KWORK_CLASS(KWORK_SCHED))
+	if (classes & KWORK_CLASS(KWORK_SCHED))
 		opts->note = "The class sched is left out: only perf kwork top reads it.";
-	else if (!(kinds & timed))
-		opts->note = "Interrupts have no latency: no event tells when one was raised.";
-	opts->filter.kinds = kinds & timed;
-	opts->filter.kinds_chosen = true;
+	else if (classes && !(classes & timed))
+		opts->note = kwork_classes[ffs(classes) - 1].no_latency;
+	opts->filter.classes = classes & timed;
+	opts->filter.classes_chosen = true;
 	return 0;
 }
 
@@ -61,10 +61,12 @@ int kwork_filter__set_name(struct kwork_filter *filter, const char *name)
 	if (!name)
 		return 0;
 
-	for (int kind = KWORK_SOFTIRQ; kind <= KWORK_WORKQUEUE; kind++) {
-		if (strstarts(name, kwork_class_prefixes[kind])) {
-			name += strlen(kwork_class_prefixes[kind]);
-			filter->kinds &= KWORK_CLASS(kind);
+	for (int class = 0; class < KWORK_NR_CLASSES; class++) {
+		const char *prefix = kwork_classes[class].prefix;
+
+		if (*prefix && strstarts(name, prefix)) {
+			name += strlen(prefix);
+			filter->classes &= KWORK_CLASS(class);
 			break;
 		}
 	}
@@ -93,18 +95,15 @@ int kwork_filter__set_time(struct kwork_filter *filter, const char *span)
 bool kwork_filter__has_name(const struct kwork_filter *filter, const struct kwork_key *key,
 			    const char *name)
 {
-	char other[KWORK_NAME_LEN];
+	char other[WORK_NAME_LEN];
 
-	if (!(filter->kinds & KWORK_CLASS(key->kind)))
+	if (!(filter->classes & KWORK_CLASS(key->class)))
 		return false;
 	if (!filter->name || !strcmp(filter->name, name))
 		return true;
 
-	if (key->kind == KWORK_SOFTIRQ)
-		snprintf(other, sizeof(other), "%s:%u", name, (u32)key->id);
-	else if (key->kind == KWORK_IRQ)
-		kwork_name__irq(key->handler, key->id, /*unhandled=*/false, other, sizeof(other));
-	else
+	if (!kwork_classes[key->class].alias)
 		return false;
+	kwork_classes[key->class].alias(key, name, other);
 	return !strcmp(filter->name, other) || !strcmp(filter->name, key->handler);
 }

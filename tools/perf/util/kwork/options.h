@@ -5,17 +5,16 @@
 
 #include <stdbool.h>
 #include <linux/types.h>
-#include "util/bpf_skel/kwork/maps.h"
+#include "util/kwork/class.h"
 #include "util/kwork/schema.h"
 #include "util/profile/cmd/command.h"
 #include "util/profile/profile.h"
 
-#define KWORK_ALL_CLASSES		(KWORK_CLASS(KWORK_NR_CLASSES) - 1)
 #define KWORK_MAX_STACK		127
 
 struct kwork_filter {
-	u32		kinds;		/* what is left after -k and -n */
-	bool		kinds_chosen;	/* by -k */
+	u32		classes;		/* what is left after -k and -n */
+	bool		classes_chosen;	/* by -k */
 	const char	*name;		/* -n without its prefix, or NULL */
 	u64		from_ns;	/* --time; 0 for no limit */
 	u64		to_ns;

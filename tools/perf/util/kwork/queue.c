@@ -7,27 +7,27 @@
 #include "util/bpf_skel/kwork/rules.h"
 
 struct kwork_pair {
-	struct kwork_queueing	queueing;
+	struct kwork_queue_event	event;
 	struct kwork_start	start;
 };
 
 struct kwork_item {
-	struct kwork_queueing	newer;
-	struct kwork_queueing	older;
-	/* While there is a spare, each held start may belong to the queueing before its own. */
-	struct kwork_queueing	spare;
+	struct kwork_queue_event	newer;
+	struct kwork_queue_event	older;
+	/* While there is a unpaired, each held start may belong to the queueing before its own. */
+	struct kwork_queue_event	unpaired;
 	struct kwork_pair	*held;
 	size_t			nr_held;
 };
 
-static bool kwork_queueing__exists(const struct kwork_queueing *queueing)
+static bool kwork_queue_event__exists(const struct kwork_queue_event *event)
 {
-	return queueing->ticket.queued_ns;
+	return event->queueing.queued_ns;
 }
 
-static void kwork_queueing__drop(struct kwork_queueing *queueing)
+static void kwork_queue_event__drop(struct kwork_queue_event *event)
 {
-	queueing->ticket.queued_ns = 0;
+	event->queueing.queued_ns = 0;
 }
 
 void kwork_queue__init(struct kwork_queue *queue)
@@ -47,14 +47,14 @@ void kwork_queue__clear(struct kwork_queue *queue)
 	queue->nr_held = 0;
 }
 
-int kwork_queue__add(struct kwork_queue *queue, u64 addr, const struct kwork_queueing *queueing)
+int kwork_queue__add(struct kwork_queue *queue, u64 addr, const struct kwork_queue_event *event)
 {
 	struct kwork_item *item = idmap__findnew(&queue->items, addr, sizeof(*item));
 
 	if (!item)
 		return -ENOMEM;
 	item->older = item->newer;
-	item->newer = *queueing;
+	item->newer = *event;
 	return 0;
 }
 
@@ -63,10 +63,10 @@ void kwork_queue__activate(struct kwork_queue *queue, u64 addr, u64 time_ns)
 	struct kwork_item *item;
 
 	if (hashmap__find(&queue->items, addr, &item))
-		item->newer.ticket.active_ns = time_ns;
+		item->newer.queueing.active_ns = time_ns;
 }
 
-/* Pair the held starts.  The last queueing becomes the spare, so that no later start lacks one. */
+/* Pair the held starts.  The last queueing becomes the unpaired, so that no later start lacks one. */
 static int kwork_item__release(struct kwork_item *item, struct kwork_queue *queue, bool overtaken)
 {
 	int err = 0;
@@ -74,9 +74,9 @@ static int kwork_item__release(struct kwork_item *item, struct kwork_queue *queu
 	for (size_t i = 0; i < item->nr_held && !err; i++) {
 		struct kwork_pair *pair = &item->held[i];
 
-		err = queue->paired(queue->data, overtaken ? &item->spare : &pair->queueing,
+		err = queue->paired(queue->data, overtaken ? &item->unpaired : &pair->event,
 				    &pair->start);
-		item->spare = pair->queueing;
+		item->unpaired = pair->event;
 	}
 	queue->nr_held -= item->nr_held;
 	item->nr_held = 0;
@@ -107,27 +107,27 @@ static int kwork_item__hold(struct kwork_item *item, struct kwork_queue *queue,
 static int kwork_item__start(struct kwork_item *item, struct kwork_queue *queue,
 			     const struct kwork_start *start)
 {
-	bool queued = kwork_rules__pick(item->newer.ticket.queued_ns, item->older.ticket.queued_ns,
+	bool queued = kwork_rules__pick(item->newer.queueing.queued_ns, item->older.queueing.queued_ns,
 					start->time_ns, /*requeued=*/false) == KWORK_NEWER;
-	struct kwork_queueing *own = queued ? &item->newer : &item->spare;
-	bool fits = kwork_queueing__exists(own) && kwork_rules__fits(&own->ticket, start->func);
+	struct kwork_queue_event *own = queued ? &item->newer : &item->unpaired;
+	bool fits = kwork_queue_event__exists(own) && kwork_rules__fits(&own->queueing, start->func);
 	int err;
 
 	if (!queued || !fits) {
 		err = kwork_item__release(item, queue, /*overtaken=*/fits);
 		if (!err && fits)
-			err = queue->paired(queue->data, &item->spare, start);
-		kwork_queueing__drop(&item->spare);
+			err = queue->paired(queue->data, &item->unpaired, start);
+		kwork_queue_event__drop(&item->unpaired);
 		return err;
 	}
 
-	if (kwork_queueing__exists(&item->older)) {
+	if (kwork_queue_event__exists(&item->older)) {
 		err = kwork_item__release(item, queue, /*overtaken=*/false);
 		if (err)
 			return err;
-		item->spare = item->older;
+		item->unpaired = item->older;
 	}
-	if (kwork_queueing__exists(&item->spare))
+	if (kwork_queue_event__exists(&item->unpaired))
 		return kwork_item__hold(item, queue, start);
 	return queue->paired(queue->data, &item->newer, start);
 }
@@ -141,9 +141,9 @@ int kwork_queue__start(struct kwork_queue *queue, const struct kwork_start *star
 		return 0;
 
 	err = kwork_item__start(item, queue, start);
-	kwork_queueing__drop(&item->newer);
-	kwork_queueing__drop(&item->older);
-	if (!kwork_queueing__exists(&item->spare)) {
+	kwork_queue_event__drop(&item->newer);
+	kwork_queue_event__drop(&item->older);
+	if (!kwork_queue_event__exists(&item->unpaired)) {
 		hashmap__delete(&queue->items, start->item, NULL, NULL);
 		free(item);
 	}
@@ -162,7 +162,7 @@ int kwork_queue__flush(struct kwork_queue *queue)
 }
 
 int kwork_queue__for_each(struct kwork_queue *queue,
-			  int (*fn)(void *data, u64 item, const struct kwork_queueing *queueing))
+			  int (*fn)(void *data, u64 item, const struct kwork_queue_event *event))
 {
 	struct hashmap_entry *entry;
 	size_t bucket;
@@ -171,7 +171,7 @@ int kwork_queue__for_each(struct kwork_queue *queue,
 	idmap__for_each(&queue->items, entry, bucket) {
 		const struct kwork_item *item = entry->pvalue;
 
-		if (!err && kwork_queueing__exists(&item->newer))
+		if (!err && kwork_queue_event__exists(&item->newer))
 			err = fn(queue->data, entry->key, &item->newer);
 	}
 	return err;

@@ -16,8 +16,8 @@
 #include "util/hashmap.h"
 #include "util/profile/profile.h"
 
-struct kwork_queueing {
-	struct kwork_ticket	ticket;
+struct kwork_queue_event {
+	struct kwork_queueing	queueing;
 	struct kwork_origin	origin;
 };
 
@@ -34,7 +34,7 @@ struct kwork_queue {
 	struct hashmap	items;
 	size_t		nr_held;
 	size_t		max_held;	/* beyond it, doubts are taken for cancellations */
-	int		(*paired)(void *data, const struct kwork_queueing *queueing,
+	int		(*paired)(void *data, const struct kwork_queue_event *event,
 				  const struct kwork_start *start);
 	void		*data;
 };
@@ -45,13 +45,13 @@ void kwork_queue__init(struct kwork_queue *queue);
 void kwork_queue__clear(struct kwork_queue *queue);
 
 /* These return -ENOMEM or the callback's error. */
-int kwork_queue__add(struct kwork_queue *queue, u64 item, const struct kwork_queueing *queueing);
+int kwork_queue__add(struct kwork_queue *queue, u64 item, const struct kwork_queue_event *event);
 void kwork_queue__activate(struct kwork_queue *queue, u64 item, u64 time_ns);
 int kwork_queue__start(struct kwork_queue *queue, const struct kwork_start *start);
 /* Pair the starts that are held back. */
 int kwork_queue__flush(struct kwork_queue *queue);
 /* Call @fn for each item that is queued, or was cancelled. */
 int kwork_queue__for_each(struct kwork_queue *queue,
-			  int (*fn)(void *data, u64 item, const struct kwork_queueing *queueing));
+			  int (*fn)(void *data, u64 item, const struct kwork_queue_event *event));
 
 #endif /* PERF_UTIL_KWORK_QUEUE_H */

@@ -6,10 +6,10 @@
 #include <linux/string.h>
 #include <linux/zalloc.h>
 #include "util/debug.h"
-#include "util/kwork/name.h"
 #include "util/kwork/rows.h"
 #include "util/profile/source/frames.h"
 #include "util/profile/source/ksyms.h"
+#include "util/profile/source/work-name.h"
 
 /* The rows count all pending items; the list has the oldest. */
 #define KWORK_MAX_LISTED	1000
@@ -29,15 +29,7 @@ static const char *const kwork_state_names[] = {
 /* Write the name of @key, and tell whether -k and -n select it. */
 static bool kwork_rows__name(struct kwork_rows *rows, const struct kwork_key *key, char *name)
 {
-	if (key->kind == KWORK_IRQ)
-		kwork_name__irq(key->handler, key->id, key->unhandled, name, KWORK_NAME_LEN);
-	else if (key->kind == KWORK_SOFTIRQ)
-		kwork_name__softirq(key->id, name, KWORK_NAME_LEN);
-	else if (key->id)
-		kwork_name__function(rows->ksyms, key->id, name, KWORK_NAME_LEN);
-	else
-		scnprintf(name, KWORK_NAME_LEN, PROFILE_UNKNOWN);
-
+	kwork_classes[key->class].format(key, rows->ksyms, name);
 	if (!kwork_filter__has_name(&rows->opts->filter, key, name))
 		return false;
 	rows->matched = true;
@@ -68,7 +60,7 @@ static void kwork_rows__queuer(struct profile *profile, const struct kwork_key *
 	    strstarts(comm, "ktimers/"))
 		name = "(interrupt)";
 	else if (!pid && !*comm)
-		name = key->kind == KWORK_IRQ ? "" : PROFILE_UNKNOWN;
+		name = kwork_classes[key->class].no_latency ? "" : PROFILE_UNKNOWN;
 	if (name != comm)
 		pid = -1;
 	/* Idle tasks are called after their CPU in the kernel, but not in perf.data. */
@@ -87,11 +79,11 @@ static void kwork_rows__values(struct kwork_rows *rows, struct profile *profile,
 
 	memset(values, 0, KWORK_NR_MEMBERS * sizeof(*values));
 	values[KWORK_M_NAME].text = profile__text(profile, name);
-	values[KWORK_M_CLASS].text = profile__text(profile, kwork_class_names[key->kind]);
+	values[KWORK_M_CLASS].text = profile__text(profile, kwork_classes[key->class].name);
 	values[KWORK_M_CPU].number = key->cpu;
 	values[KWORK_M_ITEM].address = key->item;
 
-	if (key->kind == KWORK_WORKQUEUE && !*workqueue)
+	if (kwork_classes[key->class].has_workqueue && !*workqueue)
 		workqueue = PROFILE_UNKNOWN;
 	if (kwork_opts__has_key(rows->opts, KWORK_KEY_WORKQUEUE))
 		values[KWORK_M_WORKQUEUE].text = profile__text(profile, workqueue);
@@ -106,7 +98,7 @@ int kwork_rows__add(struct kwork_rows *rows, struct profile *profile, const stru
 		    const struct profile_stat *stat, const u64 *hist, unsigned int nr_buckets)
 {
 	union profile_value values[KWORK_NR_MEMBERS];
-	char name[KWORK_NAME_LEN];
+	char name[WORK_NAME_LEN];
 
 	if (key && !kwork_rows__name(rows, key, name))
 		return 0;
@@ -131,7 +123,7 @@ int kwork_rows__add_event(struct kwork_rows *rows, struct profile *profile,
 		.count = 1, .total_ns = ns, .min_ns = ns, .max_ns = ns, .worst = *where,
 	};
 	union profile_value values[KWORK_NR_MEMBERS];
-	char name[KWORK_NAME_LEN];
+	char name[WORK_NAME_LEN];
 
 	if (!kwork_rows__selects(rows, key, ns, name))
 		return 0;
@@ -148,7 +140,7 @@ static int kwork_rows__add_pending(struct kwork_rows *rows, struct profile *prof
 	const struct kwork_filter *filter = &rows->opts->filter;
 	union profile_value values[KWORK_NR_MEMBERS], *item;
 	struct profile_stat stat = { .pending = 1 };
-	char name[KWORK_NAME_LEN];
+	char name[WORK_NAME_LEN];
 
 	if (!since_ns || since_ns > now_ns || since_ns < filter->from_ns ||
 	    (filter->to_ns && since_ns > filter->to_ns) ||
@@ -179,24 +171,24 @@ static int kwork_rows__add_pending(struct kwork_rows *rows, struct profile *prof
 	return profile__add_event(profile, values, &stat);
 }
 
-int kwork_rows__add_ticket(struct kwork_rows *rows, struct profile *profile, u64 item,
-			   const struct kwork_ticket *ticket, const struct kwork_origin *origin,
+int kwork_rows__add_queueing(struct kwork_rows *rows, struct profile *profile, u64 item,
+			   const struct kwork_queueing *queueing, const struct kwork_origin *origin,
 			   enum kwork_state state, u64 now_ns)
 {
 	struct kwork_key key = {
-		.id = ticket->func, .cpu = ticket->cpu, .kind = KWORK_WORKQUEUE, .item = item,
+		.id = queueing->func, .cpu = queueing->cpu, .class = KWORK_WORKQUEUE, .item = item,
 		.origin = *origin,
 	};
 
-	return kwork_rows__add_pending(rows, profile, &key, state, ticket->queued_ns, now_ns, -1);
+	return kwork_rows__add_pending(rows, profile, &key, state, queueing->queued_ns, now_ns, -1);
 }
 
 int kwork_rows__add_run(struct kwork_rows *rows, struct profile *profile,
 			const struct kwork_run *run, u64 now_ns)
 {
 	struct kwork_key key = {
-		.id = run->id, .cpu = run->cpu, .kind = run->item ? KWORK_WORKQUEUE : KWORK_SOFTIRQ,
-		.item = run->item, .origin = run->origin,
+		.id = run->id, .cpu = run->cpu, .class = run->class, .item = run->item,
+		.origin = run->origin,
 	};
 
 	return kwork_rows__add_pending(rows, profile, &key, KWORK_RUNNING, run->start_ns, now_ns,
@@ -207,7 +199,7 @@ int kwork_rows__add_raise(struct kwork_rows *rows, struct profile *profile, int 
 			  const struct kwork_raise *raise, u64 now_ns)
 {
 	struct kwork_key key = {
-		.id = vector, .cpu = cpu, .kind = KWORK_SOFTIRQ, .origin = raise->origin,
+		.id = vector, .cpu = cpu, .class = KWORK_SOFTIRQ, .origin = raise->origin,
 	};
 
 	return kwork_rows__add_pending(rows, profile, &key, KWORK_RAISED, raise->first_ns, now_ns,

@@ -31,8 +31,8 @@ int kwork_rows__add_event(struct kwork_rows *rows, struct profile *profile,
 			  const struct kwork_key *key, u64 ns, u64 part_ns,
 			  const struct profile_worst *where);
 /* What is still pending at @now_ns. */
-int kwork_rows__add_ticket(struct kwork_rows *rows, struct profile *profile, u64 item,
-			   const struct kwork_ticket *ticket, const struct kwork_origin *origin,
+int kwork_rows__add_queueing(struct kwork_rows *rows, struct profile *profile, u64 item,
+			   const struct kwork_queueing *queueing, const struct kwork_origin *origin,
 			   enum kwork_state state, u64 now_ns);
 int kwork_rows__add_run(struct kwork_rows *rows, struct profile *profile,
 			const struct kwork_run *run, u64 now_ns);

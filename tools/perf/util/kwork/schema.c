@@ -4,25 +4,17 @@
 #include <string.h>
 #include <linux/kernel.h>
 #include <linux/time64.h>
-#include "util/bpf_skel/kwork/maps.h"
 #include "util/debug.h"
-#include "util/kwork/name.h"
+#include "util/kwork/class.h"
 #include "util/kwork/schema.h"
 #include "util/profile/escape.h"
+#include "util/profile/source/work-name.h"
 
 #define NAME_WIDTH		30
 #define TIME_WIDTH		13
 #define COUNT_WIDTH		9
 #define STAMP_WIDTH		19
 #define MAX_PENDING_LINES	20
-
-const char *const kwork_class_names[] = {
-	[KWORK_IRQ] = "irq", [KWORK_SOFTIRQ] = "softirq", [KWORK_WORKQUEUE] = "workqueue",
-};
-
-const char *const kwork_class_prefixes[] = {
-	[KWORK_IRQ] = "", [KWORK_SOFTIRQ] = "(s)", [KWORK_WORKQUEUE] = "(w)",
-};
 
 static const struct profile_key kwork_keys[KWORK_NR_KEYS] = {
 	[KWORK_KEY_QUEUER]	= { .name = "queuer" },
@@ -63,18 +55,12 @@ static const struct profile_member kwork_pending_members[KWORK_NR_PENDING_MEMBER
 
 static void kwork_schema__label(char *buf, size_t size, const char *name, const char *class)
 {
-	const char *prefix = "";
-	int vector = -1;
+	const struct kwork_class_desc *desc = kwork_class__find(class);
+	const char *prefix = desc ? desc->prefix : "";
+	int number = desc && desc->number ? desc->number(name) : -1;
 
-	for (int kind = 0; kind < KWORK_NR_CLASSES; kind++) {
-		if (strcmp(class, kwork_class_names[kind]))
-			continue;
-		prefix = kwork_class_prefixes[kind];
-		if (kind == KWORK_SOFTIRQ)
-			vector = kwork_name__vector(name);
-	}
-	if (vector >= 0)
-		snprintf(buf, size, "%s%s:%d", prefix, name, vector);
+	if (number >= 0)
+		snprintf(buf, size, "%s%s:%d", prefix, name, number);
 	else
 		snprintf(buf, size, "%s%s", prefix, name);
 }
@@ -146,7 +132,7 @@ static const struct profile_field kwork_latency_fields[] = {
 
 static void kwork_schema__print_item(FILE *out, const union profile_value *item)
 {
-	char label[KWORK_NAME_LEN], text[KWORK_NAME_LEN];
+	char label[WORK_NAME_LEN], text[WORK_NAME_LEN];
 
 	kwork_schema__label(label, sizeof(label), item[KWORK_P_NAME].text, item[KWORK_P_CLASS].text);
 	fprintf(out, "%12.3f ms  %-19s  ", (double)item[KWORK_P_AGE].number / NSEC_PER_MSEC,

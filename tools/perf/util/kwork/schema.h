@@ -45,10 +45,6 @@ enum kwork_pending_member {
 	KWORK_NR_PENDING_MEMBERS,
 };
 
-/* By enum kwork_class: "workqueue", and "(w)". */
-extern const char *const kwork_class_names[];
-extern const char *const kwork_class_prefixes[];
-
 extern const struct profile_list_type kwork_pending_list;
 extern const struct profile_schema kwork_report_schema;
 extern const struct profile_schema kwork_latency_schema;

@@ -8,11 +8,11 @@
 #include <linux/zalloc.h>
 #include "util/bpf_skel/lock/work.h"
 #include "util/debug.h"
-#include "util/kwork/name.h"
 #include "util/lock/work.h"
 #include "util/profile/idmap.h"
 #include "util/profile/source/data/reader.h"
-#include "util/bpf_skel/kwork/rules.h"
+#include "util/profile/source/work-name.h"
+#include "util/bpf_skel/profile/nest.h"
 
 enum lock_work_event {
 	LOCK_WORK_START,
@@ -37,8 +37,8 @@ static const struct data_event lock_work_events[LOCK_WORK_NR_EVENTS] = {
 /* The interrupt handlers that run on one CPU. */
 struct lock_work_irqs {
 	long			key;	/* of the task and context that they run in */
-	struct kwork_nest	nest;
-	u64			words[KWORK_MAX_NESTING];	/* by level */
+	struct profile_nest	nest;
+	u64			words[PROFILE_MAX_NESTING];	/* by level */
 };
 
 struct lock_work_data {
@@ -114,10 +114,10 @@ void lock_work_data__delete(struct lock_work_data *work)
 static int lock_work_data__handler(struct lock_work_data *work,
 				   const struct data_sample *sample)
 {
-	char text[KWORK_NAME_LEN], name[KWORK_NAME_LEN];
+	char text[WORK_NAME_LEN], name[WORK_NAME_LEN];
 	char **handlers;
 
-	kwork_name__irq(data_sample__text(sample, 1, text, sizeof(text)), sample->field[0],
+	work_name__irq(data_sample__text(sample, 1, text, sizeof(text)), sample->field[0],
 			/*unhandled=*/false, name, sizeof(name));
 	for (unsigned int i = 0; i < work->nr_handlers; i++) {
 		if (!strcmp(work->handlers[i], name))
@@ -137,7 +137,7 @@ static int lock_work_data__enter(struct lock_work_data *work, struct lock_work_i
 {
 	int index = lock_work_data__handler(work, sample);
 
-	if (index >= 0 && kwork_nest__enter(&irqs->nest, sample->field[0], 0))
+	if (index >= 0 && profile_nest__enter(&irqs->nest, sample->field[0], 0))
 		irqs->words[irqs->nest.depth - 1] = LOCK_WORK_IRQ | index;
 	return min(index, 0);
 }
@@ -169,7 +169,7 @@ int lock_work_data__feed(struct lock_work_data *work, const struct data_sample *
 	case LOCK_WORK_IRQ_ENTRY:
 		return lock_work_data__enter(work, irqs, sample);
 	default:
-		kwork_nest__exit(&irqs->nest, sample->field[0], 0);
+		profile_nest__exit(&irqs->nest, sample->field[0], 0);
 		return 0;
 	}
 }
@@ -196,9 +196,9 @@ void lock_work_data__name(struct lock_work_data *work, u64 word, char *buf, size
 	if (!word)
 		*buf = '\0';
 	else if (kind == LOCK_WORK_SOFTIRQ)
-		kwork_name__softirq(word, buf, size);
+		work_name__softirq(word, buf, size);
 	else if (kind == LOCK_WORK_IRQ && (u32)word < work->nr_handlers)
 		snprintf(buf, size, "%s", work->handlers[(u32)word]);
 	else
-		kwork_name__function(data_reader__ksyms(work->replay), word, buf, size);
+		work_name__function(data_reader__ksyms(work->replay), word, buf, size);
 }

@@ -8,9 +8,9 @@
 #include <linux/kernel.h>
 #include <linux/string.h>
 #include "util/bpf_skel/lock/work.h"
-#include "util/kwork/name.h"
 #include "util/lock/skel.h"
 #include "util/lock/work.h"
+#include "util/profile/source/work-name.h"
 
 int lock_work__configure(struct lock_contention_bpf *skel, bool wanted)
 {
@@ -37,7 +37,7 @@ static void lock_work__name_irq(u32 irq, char *buf, size_t size)
 		len = 0;
 	if (len)
 		actions[len - 1] = '\0';
-	kwork_name__irq(len ? actions : "", irq, /*unhandled=*/false, buf, size);
+	work_name__irq(len ? actions : "", irq, /*unhandled=*/false, buf, size);
 	free(actions);
 }
 
@@ -48,9 +48,9 @@ void lock_work__name(struct ksyms *ksyms, u64 work, char *buf, size_t size)
 	if (!work)
 		*buf = '\0';
 	else if (kind == LOCK_WORK_SOFTIRQ)
-		kwork_name__softirq(work, buf, size);
+		work_name__softirq(work, buf, size);
 	else if (kind == LOCK_WORK_IRQ)
 		lock_work__name_irq(work, buf, size);
 	else
-		kwork_name__function(ksyms, work, buf, size);
+		work_name__function(ksyms, work, buf, size);
 }

@@ -8,7 +8,7 @@
 #include "kernel.bpf.h"
 #include "rules.h"
 
-/* Rows are added to in the lane of their kind; stacks are taken in these. */
+/* Rows are added to in the lane of their class; stacks are taken in these. */
 #define KWORK_CONTEXT_QUEUE	KWORK_NR_CLASSES
 #define KWORK_CONTEXT_RAISE	(KWORK_NR_CLASSES + 1)
 
@@ -51,7 +51,7 @@ static __always_inline void kwork__record(struct kwork_key *key, __u64 start_ns,
 
 	if (!kwork_config.by_cpu)
 		key->cpu = 0;
-	profile_table__record((void *)key, profile_generation(), key->kind, &event);
+	profile_table__record((void *)key, profile_generation(), key->class, &event);
 }
 
 /*

@@ -3,9 +3,10 @@
 #ifndef UTIL_BPF_SKEL_KWORK_MAPS_H
 #define UTIL_BPF_SKEL_KWORK_MAPS_H
 
+#include "../profile/nest.h"
+
 #define KWORK_MAX_CPUS		8192
 #define KWORK_MAX_VECTORS	16
-#define KWORK_MAX_NESTING	8
 
 enum kwork_class {
 	KWORK_IRQ,
@@ -14,7 +15,7 @@ enum kwork_class {
 	KWORK_NR_CLASSES,
 };
 
-#define KWORK_CLASS(kind)	(1U << (kind))
+#define KWORK_CLASS(class)	(1U << (class))
 
 /* Who queued an item or raised a softirq.  All zeros means that it is not known. */
 struct kwork_origin {
@@ -30,35 +31,35 @@ struct kwork_origin {
 struct kwork_key {
 	__u64			id;		/* function, vector or irq */
 	__s32			cpu;
-	__u16			kind;
+	__u16			class;
 	__u16			unhandled;	/* it returned IRQ_NONE */
 	char			handler[40];
 	__u64			item;
 	struct kwork_origin	origin;
 };
 
-/* What has become known about a ticket or a run, other than by its normal end */
-enum kwork_mark {
-	KWORK_UNMARKED,
-	KWORK_SUSPECT,		/* the item was on no queue at the last look */
-	KWORK_OUTLASTED,	/* it went on after the trace, so it was pending */
-	KWORK_SUPERSEDED,	/* it was queued again after the trace, so it had been cancelled */
+/* What has become known about a queueing or a run, other than by its normal end */
+enum kwork_seen {
+	KWORK_SEEN_NOTHING,
+	KWORK_SEEN_OFF_QUEUE,		/* the item was on no queue at the last look */
+	KWORK_SEEN_AFTER_TRACE,	/* it went on after the trace, so it was pending */
+	KWORK_SEEN_REQUEUED,	/* it was queued again after the trace, so it had been cancelled */
 };
 
 /* One queueing of a work item. */
-struct kwork_ticket {
+struct kwork_queueing {
 	__u64	queued_ns;	/* 0 if there is none */
 	__u64	func;		/* 0 if not known */
 	__u64	active_ns;	/* when max_active let it through; 0 if it did not hold it */
 	__s32	cpu;		/* -1 if unbound */
-	__u32	mark;
+	__u32	seen;
 };
 
 /* The raises of one vector on one CPU. */
 struct kwork_raise {
 	__u64			first_ns;
 	__u64			again_ns;	/* the last of those that followed the first */
-	__u64			spare_ns;	/* again_ns at the last entry */
+	__u64			carried_ns;	/* again_ns at the last entry */
 	struct kwork_origin	origin;
 	__u64			unused[5];	/* two CPUs never share a cache line */
 };
@@ -79,24 +80,10 @@ struct kwork_run {
 	__u64			item;		/* 0 for a softirq */
 	__s32			cpu;
 	__s32			tid;
-	__u64			mark;
+	__u32			class;
+	__u32			seen;
 	struct kwork_origin	origin;
 	__u64			unused[2];
-};
-
-struct kwork_handler {
-	__u64	id;
-	__u64	start_ns;
-	__u64	nested_ns;	/* spent in the handlers that it called */
-};
-
-/*
- * The handlers that are running on one CPU, outermost first.  That of an Intel
- * VMD or of a GPIO controller calls the handlers of the devices behind it.
- */
-struct kwork_nest {
-	__u64			depth;
-	struct kwork_handler	handlers[KWORK_MAX_NESTING];
 };
 
 enum kwork_state {
@@ -118,7 +105,7 @@ enum kwork_loss {
 
 /* Fixed at load time. */
 struct kwork_config {
-	__u64	tickets;	/* slot tables; 0 if not needed */
+	__u64	queueings;	/* slot tables; 0 if not needed */
 	__u64	runs;
 	__u64	min_ns;
 	__u64	from_ns;
@@ -129,7 +116,7 @@ struct kwork_config {
 	__u64	func_range[2];
 	__u64	handler_prefix[2];	/* mask and value for its first 8 bytes */
 	__u32	vectors;
-	__u32	kinds;		/* those that are counted */
+	__u32	classes;		/* those that are counted */
 	__u8	latency;
 	__u8	net;
 	__u8	by_cpu;

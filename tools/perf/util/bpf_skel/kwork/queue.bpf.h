@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: (GPL-2.0-only OR BSD-2-Clause) */
 /*
- * Work items between queueing and start.  An item's two tickets are under its
+ * Work items between queueing and start.  An item's two queueings are under its
  * address and that plus one.  Whoever clears queued_ns releases the slot, so a
  * start and the next queueing need no lock, though they run on two CPUs at once.
  */
@@ -23,17 +23,17 @@ struct kwork_found {
 	__u64	older_ns;
 	__s32	newer;		/* slots, or -1 */
 	__s32	older;
-	__u64	free_key;	/* for the next ticket, once the older is gone */
+	__u64	free_key;	/* for the next queueing, once the older is gone */
 };
 
-PROFILE_ARRAY(kwork_tickets, struct kwork_ticket);
+PROFILE_ARRAY(kwork_queueings, struct kwork_queueing);
 PROFILE_ARRAY(kwork_origins, struct kwork_origin);
 
 static __always_inline __u64 kwork_queue__time(int slot)
 {
-	struct kwork_ticket *ticket = slot < 0 ? NULL : profile_at(&kwork_tickets, slot);
+	struct kwork_queueing *queueing = slot < 0 ? NULL : profile_at(&kwork_queueings, slot);
 
-	return ticket ? PEEK(ticket->queued_ns) : 0;
+	return queueing ? PEEK(queueing->queued_ns) : 0;
 }
 
 __noinline int kwork_queue__find(__u64 work, struct kwork_found *found)
@@ -41,11 +41,11 @@ __noinline int kwork_queue__find(__u64 work, struct kwork_found *found)
 	__u64 first_ns, second_ns;
 	int first, second;
 
-	if (!kwork_config.tickets || !found)
+	if (!kwork_config.queueings || !found)
 		return 0;
 
-	first = profile_slots__find(kwork_config.tickets, work);
-	second = profile_slots__find(kwork_config.tickets, work + 1);
+	first = profile_slots__find(kwork_config.queueings, work);
+	second = profile_slots__find(kwork_config.queueings, work + 1);
 	first_ns = kwork_queue__time(first);
 	second_ns = kwork_queue__time(second);
 
@@ -59,36 +59,36 @@ __noinline int kwork_queue__find(__u64 work, struct kwork_found *found)
 	return 0;
 }
 
-/* Returns 1 if the ticket of @queued_ns was still in @slot. */
+/* Returns 1 if the queueing of @queued_ns was still in @slot. */
 __noinline int kwork_queue__drop(int slot, __u64 queued_ns)
 {
-	struct kwork_ticket *ticket;
+	struct kwork_queueing *queueing;
 
-	if (!kwork_config.tickets || !queued_ns)
+	if (!kwork_config.queueings || !queued_ns)
 		return 0;
 
-	ticket = profile_at(&kwork_tickets, slot);
-	if (!ticket || __sync_val_compare_and_swap(&ticket->queued_ns, queued_ns, 0) != queued_ns)
+	queueing = profile_at(&kwork_queueings, slot);
+	if (!queueing || __sync_val_compare_and_swap(&queueing->queued_ns, queued_ns, 0) != queued_ns)
 		return 0;
-	profile_slots__release(kwork_config.tickets, slot);
+	profile_slots__release(kwork_config.queueings, slot);
 	return 1;
 }
 
-static __always_inline struct kwork_ticket *kwork_queue__newest(__u64 work)
+static __always_inline struct kwork_queueing *kwork_queue__newest(__u64 work)
 {
 	struct kwork_found found = {};
 
 	kwork_queue__find(work, &found);
-	return found.newer_ns ? profile_at(&kwork_tickets, found.newer) : NULL;
+	return found.newer_ns ? profile_at(&kwork_queueings, found.newer) : NULL;
 }
 
-/* After the trace, the first event of an item shows whether its ticket was good. */
-static __always_inline void kwork_queue__judge(__u64 work, __u64 started_func)
+/* After the trace, the first event of an item shows whether its queueing was good. */
+static __always_inline void kwork_queue__after_trace(__u64 work, __u64 started_func)
 {
-	struct kwork_ticket *ticket = kwork_queue__newest(work);
+	struct kwork_queueing *queueing = kwork_queue__newest(work);
 
-	if (ticket && ticket->mark <= KWORK_SUSPECT)
-		ticket->mark = ticket->func == started_func ? KWORK_OUTLASTED : KWORK_SUPERSEDED;
+	if (queueing && queueing->seen <= KWORK_SEEN_OFF_QUEUE)
+		queueing->seen = queueing->func == started_func ? KWORK_SEEN_AFTER_TRACE : KWORK_SEEN_REQUEUED;
 }
 
 static __always_inline void kwork_queue__add(void *ctx, struct pool_workqueue___kwork *pwq,
@@ -96,16 +96,16 @@ static __always_inline void kwork_queue__add(void *ctx, struct pool_workqueue___
 {
 	struct kwork_found found = {};
 	struct kwork_origin *origin;
-	struct kwork_ticket *ticket;
+	struct kwork_queueing *queueing;
 	int slot;
 
 	kwork_queue__find(work, &found);
 	if (found.older_ns)
 		kwork_queue__drop(found.older, found.older_ns);
 
-	slot = profile_slots__claim(kwork_config.tickets, found.free_key);
-	ticket = profile_at(&kwork_tickets, slot);
-	if (!ticket) {
+	slot = profile_slots__claim(kwork_config.queueings, found.free_key);
+	queueing = profile_at(&kwork_queueings, slot);
+	if (!queueing) {
 		/* The start that is coming must not find an earlier time. */
 		kwork_queue__drop(found.newer, found.newer_ns);
 		profile_lose(KWORK_LOST_QUEUED);
@@ -119,12 +119,12 @@ static __always_inline void kwork_queue__add(void *ctx, struct pool_workqueue___
 			bpf_probe_read_kernel_str(origin->workqueue, sizeof(origin->workqueue),
 						  pwq->wq->name);
 	}
-	ticket->func = func;
-	ticket->active_ns = 0;
-	ticket->cpu = pwq->pool->cpu;
-	ticket->mark = KWORK_UNMARKED;
+	queueing->func = func;
+	queueing->active_ns = 0;
+	queueing->cpu = pwq->pool->cpu;
+	queueing->seen = KWORK_SEEN_NOTHING;
 	/* The clock comes last, so that the time for the stack is not part of the delay. */
-	__sync_lock_test_and_set(&ticket->queued_ns, bpf_ktime_get_ns());
+	__sync_lock_test_and_set(&queueing->queued_ns, bpf_ktime_get_ns());
 }
 
 static __always_inline __u64 kwork_queue__data(__u64 work)
@@ -138,15 +138,15 @@ static long kwork_queue__settled(__u32 try, __u64 *work)
 }
 
 /*
- * Use up the ticket of the run that started at @now_ns; @data was read after
- * that.  Fills the key's origin, and returns whether there was a ticket.
+ * Use up the queueing of the run that started at @now_ns; @data was read after
+ * that.  Fills the key's origin, and returns whether there was a queueing.
  */
 static __always_inline bool kwork_queue__take(struct kwork_key *key, __u64 data, __u64 now_ns,
-					      struct kwork_ticket *taken)
+					      struct kwork_queueing *taken)
 {
 	struct kwork_found found = {};
 	struct kwork_origin *origin;
-	struct kwork_ticket *ticket;
+	struct kwork_queueing *queueing;
 	__u64 work = key->item;
 	enum kwork_pick pick;
 	int slot;
@@ -154,7 +154,7 @@ static __always_inline bool kwork_queue__take(struct kwork_key *key, __u64 data,
 	kwork_queue__find(work, &found);
 	/*
 	 * Either another CPU is queueing the item, with interrupts off, and the
-	 * newer ticket is its; or a timer is armed, and the older was cancelled.
+	 * newer queueing is its; or a timer is armed, and the older was cancelled.
 	 */
 	if (found.older_ns && found.newer_ns <= now_ns &&
 	    (data & KWORK_DATA_QUEUED) == KWORK_DATA_PENDING) {
@@ -171,10 +171,10 @@ static __always_inline bool kwork_queue__take(struct kwork_key *key, __u64 data,
 		kwork_queue__drop(found.older, found.older_ns);
 
 	slot = pick == KWORK_NEWER ? found.newer : found.older;
-	ticket = profile_at(&kwork_tickets, slot);
-	if (!ticket)
+	queueing = profile_at(&kwork_queueings, slot);
+	if (!queueing)
 		return false;
-	*taken = *ticket;
+	*taken = *queueing;
 	taken->queued_ns = pick == KWORK_NEWER ? found.newer_ns : found.older_ns;
 
 	origin = kwork_config.by_origin ? profile_at(&kwork_origins, slot) : NULL;
@@ -197,31 +197,31 @@ static __always_inline enum kwork_state kwork_queue__state(__u64 addr, __u64 fun
 	return data & KWORK_DATA_INACTIVE ? KWORK_THROTTLED : KWORK_QUEUED;
 }
 
-/* The state of the ticket of @queued_ns in @slot.  One that @tidy finds gone twice is dropped. */
-static __always_inline enum kwork_state kwork_queue__check(__u32 slot, __u64 queued_ns, bool tidy)
+/* The state of the queueing of @queued_ns in @slot.  One that @reap finds gone twice is dropped. */
+static __always_inline enum kwork_state kwork_queue__check(__u32 slot, __u64 queued_ns, bool reap)
 {
-	__u64 work = profile_slots__key(kwork_config.tickets, slot) & ~1ULL;
-	struct kwork_ticket *ticket = profile_at(&kwork_tickets, slot);
+	__u64 work = profile_slots__key(kwork_config.queueings, slot) & ~1ULL;
+	struct kwork_queueing *queueing = profile_at(&kwork_queueings, slot);
 	enum kwork_state state = KWORK_GONE;
 	struct kwork_found found = {};
 
-	if (!ticket || !work || PEEK(ticket->queued_ns) != queued_ns)
+	if (!queueing || !work || PEEK(queueing->queued_ns) != queued_ns)
 		return KWORK_GONE;
 
 	kwork_queue__find(work, &found);
 	if (found.newer_ns == queued_ns)
-		state = kwork_queue__state(work, ticket->func);
+		state = kwork_queue__state(work, queueing->func);
 
-	if (PEEK(ticket->mark) == KWORK_OUTLASTED)
+	if (PEEK(queueing->seen) == KWORK_SEEN_AFTER_TRACE)
 		return KWORK_QUEUED;
-	if (PEEK(ticket->mark) == KWORK_SUPERSEDED)
+	if (PEEK(queueing->seen) == KWORK_SEEN_REQUEUED)
 		return KWORK_GONE;
 
 	/* Once is not enough: a worker may have just taken it. */
-	if (tidy && state == KWORK_GONE && ticket->mark == KWORK_SUSPECT)
+	if (reap && state == KWORK_GONE && queueing->seen == KWORK_SEEN_OFF_QUEUE)
 		kwork_queue__drop(slot, queued_ns);
-	else if (tidy)
-		ticket->mark = state == KWORK_GONE ? KWORK_SUSPECT : KWORK_UNMARKED;
+	else if (reap)
+		queueing->seen = state == KWORK_GONE ? KWORK_SEEN_OFF_QUEUE : KWORK_SEEN_NOTHING;
 	return state;
 }
 

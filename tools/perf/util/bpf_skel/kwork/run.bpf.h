@@ -55,11 +55,12 @@ static __always_inline void kwork_run__open(const struct kwork_key *key)
 	}
 
 	run->nested_ns = 0;
+	run->class = key->class;
 	run->id = key->id;
 	run->item = key->item;
 	run->cpu = bpf_get_smp_processor_id();
 	run->tid = profile_task__tid(current);
-	run->mark = KWORK_UNMARKED;
+	run->seen = KWORK_SEEN_NOTHING;
 	if (kwork_config.by_origin)
 		run->origin = key->origin;
 	POKE(run->start_ns, bpf_ktime_get_ns());
@@ -91,15 +92,15 @@ __noinline int kwork_run__charge(__u64 start_ns, __u64 ns)
 
 static __always_inline bool kwork_run__is_wanted(const struct kwork_key *key)
 {
-	if (!(kwork_config.kinds & KWORK_CLASS(key->kind)))
+	if (!(kwork_config.classes & KWORK_CLASS(key->class)))
 		return false;
-	if (key->kind == KWORK_SOFTIRQ)
+	if (key->class == KWORK_SOFTIRQ)
 		return kwork_config.vectors & (1 << key->id % KWORK_MAX_VECTORS);
 	return kwork__wants_func(key->id);
 }
 
 /* The current task ends the item at @item, which may be freed by now, or else the softirq. */
-static __always_inline void kwork_run__close(__u64 id, __u64 item, enum kwork_class kind)
+static __always_inline void kwork_run__close(__u64 id, __u64 item, enum kwork_class class)
 {
 	__u64 start_ns, end_ns, nested_ns, net_ns = 0, task = bpf_get_current_task();
 	struct kwork_key key = {};
@@ -107,16 +108,16 @@ static __always_inline void kwork_run__close(__u64 id, __u64 item, enum kwork_cl
 	int slot;
 
 	slot = kwork_run__slot(task,
-			       kind == KWORK_SOFTIRQ ? KWORK_LEVEL_SOFTIRQ : KWORK_LEVEL_ITEM);
+			       class == KWORK_SOFTIRQ ? KWORK_LEVEL_SOFTIRQ : KWORK_LEVEL_ITEM);
 	run = kwork_run__at(slot);
-	if (kind == KWORK_WORKQUEUE && (!run || run->item != item)) {
+	if (class == KWORK_WORKQUEUE && (!run || run->item != item)) {
 		slot = kwork_run__slot(task, KWORK_LEVEL_NESTED_ITEM);
 		run = kwork_run__at(slot);
 	}
 	if (!run || run->item != item || run->id != id)
 		return;
 	if (!kwork__tracing()) {
-		run->mark = KWORK_OUTLASTED;
+		run->seen = KWORK_SEEN_AFTER_TRACE;
 		return;
 	}
 
@@ -126,7 +127,7 @@ static __always_inline void kwork_run__close(__u64 id, __u64 item, enum kwork_cl
 	POKE(run->start_ns, 0);
 	key.id = id;
 	key.cpu = run->cpu;
-	key.kind = kind;
+	key.class = class;
 	key.item = item;
 	if (kwork_config.by_origin)
 		key.origin = run->origin;
@@ -149,7 +150,7 @@ static __always_inline enum kwork_state kwork_run__check(__u32 slot)
 	if (!run || !task)
 		return KWORK_GONE;
 	if (!run->item || kwork_run__own_item(task) == run->item ||
-	    PEEK(run->mark) == KWORK_OUTLASTED)
+	    PEEK(run->seen) == KWORK_SEEN_AFTER_TRACE)
 		return KWORK_RUNNING;
 	return KWORK_GONE;
 }

@@ -4,7 +4,7 @@
 #define UTIL_BPF_SKEL_LOCK_WORK_BPF_H
 
 #include "../kwork/kernel.bpf.h"
-#include "../kwork/rules.h"
+#include "../profile/nest.h"
 #include "work.h"
 
 #define LOCK_WORK_RESTING_BITS	12
@@ -13,7 +13,7 @@ struct lock_work_cpu {
 	__u64	softirq;	/* or the BH work item that runs in it */
 	__u64	vector;
 	__u64	softirq_task;	/* on PREEMPT_RT, other tasks run in the middle of a softirq */
-	struct kwork_nest irqs;
+	struct profile_nest irqs;
 };
 
 const __volatile__ bool lock_work_wanted;
@@ -41,7 +41,7 @@ static __always_inline __u64 *lock_work__mark_of(__u64 task)
 /* @in_interrupt: the current task is only a bystander. */
 static __always_inline __u64 lock_work__now(bool in_interrupt)
 {
-	struct kwork_handler *handler;
+	struct profile_handler *handler;
 	struct worker___kwork *worker;
 	struct lock_work_cpu *cpu;
 	__u64 task, *mark;
@@ -55,7 +55,7 @@ static __always_inline __u64 lock_work__now(bool in_interrupt)
 	if (!cpu || !mark)
 		return 0;
 
-	handler = kwork_nest__at(&cpu->irqs, cpu->irqs.depth - 1);
+	handler = profile_nest__at(&cpu->irqs, cpu->irqs.depth - 1);
 	if (handler)
 		return handler->id;
 	if (cpu->softirq_task == task)
@@ -74,7 +74,7 @@ int BPF_PROG(lock_work_irq_exit, int irq)
 	struct lock_work_cpu *cpu = profile_at(&lock_work_cpus, 0);
 
 	if (cpu)
-		kwork_nest__exit(&cpu->irqs, LOCK_WORK_IRQ | (__u32)irq, 0);
+		profile_nest__exit(&cpu->irqs, LOCK_WORK_IRQ | (__u32)irq, 0);
 	return 0;
 }
 
@@ -84,7 +84,7 @@ int BPF_PROG(lock_work_irq_entry, int irq)
 	struct lock_work_cpu *cpu = profile_at(&lock_work_cpus, 0);
 
 	if (cpu)
-		kwork_nest__enter(&cpu->irqs, LOCK_WORK_IRQ | (__u32)irq, 0);
+		profile_nest__enter(&cpu->irqs, LOCK_WORK_IRQ | (__u32)irq, 0);
 	return 0;
 }
 
