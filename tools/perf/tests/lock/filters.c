@@ -4,7 +4,8 @@
 #include <string.h>
 #include "cases.h"
 #include "util/bpf_skel/lock_data.h"
-#include "util/lock/cgroups.h"
+#include "util/bpf_skel/profile/cgroup.h"
+#include "util/profile/source/cgroups.h"
 #include "util/lock/types.h"
 
 #define TYPE(flags)	(1ULL << (flags))
@@ -47,9 +48,9 @@ int test__lock_type_filter(struct test_suite *test __maybe_unused, int subtest _
 	return ok ? TEST_OK : TEST_FAIL;
 }
 
-static const struct lock_cgroup *level(void *data __maybe_unused, u64 id)
+static const struct profile_cgroup *level(void *data __maybe_unused, u64 id)
 {
-	static const struct lock_cgroup levels[] = {
+	static const struct profile_cgroup levels[] = {
 		[1] = { 0, "" }, [2] = { 1, "a" }, [3] = { 2, "kid" }, [4] = { 1, "b" },
 		[5] = { 9, "orphan" },
 	};
@@ -59,10 +60,10 @@ static const struct lock_cgroup *level(void *data __maybe_unused, u64 id)
 
 static bool has_path(u64 root, u64 id, size_t size, const char *want)
 {
-	struct lock_cgroups cgroups = { .root_id = root };
+	struct profile_cgroups cgroups = { .root_id = root };
 	char path[64];
 
-	if (!strcmp(lock_cgroups__path(&cgroups, id, level, NULL, path, size), want))
+	if (!strcmp(profile_cgroups__path(&cgroups, id, level, NULL, path, size), want))
 		return true;
 	pr_debug("got %s\n", path);
 	return false;
@@ -80,10 +81,10 @@ int test__lock_cgroup_paths(struct test_suite *test __maybe_unused, int subtest 
 	CHECK(has_path(1, 5, 64, "cgroup:5"), true);
 	CHECK(has_path(1, 3, 9, "cgroup:3"), true);
 
-	CHECK(lock_cgroup__within("/a/kid", "/a"), true);
-	CHECK(lock_cgroup__within("/a", "a/"), true);
-	CHECK(lock_cgroup__within("/a", "/"), true);
-	CHECK(lock_cgroup__within("/ab", "/a"), false);
-	CHECK(lock_cgroup__within("/a", "/a/kid"), false);
+	CHECK(profile_cgroup__within("/a/kid", "/a"), true);
+	CHECK(profile_cgroup__within("/a", "a/"), true);
+	CHECK(profile_cgroup__within("/a", "/"), true);
+	CHECK(profile_cgroup__within("/ab", "/a"), false);
+	CHECK(profile_cgroup__within("/a", "/a/kid"), false);
 	return ok ? TEST_OK : TEST_FAIL;
 }

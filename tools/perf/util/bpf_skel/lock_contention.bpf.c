@@ -25,7 +25,7 @@ struct {
 static __always_inline void lock_event__init(struct lock_event *event, struct task_struct *task,
 					     __u64 lock, __u64 ctx_addr)
 {
-	struct task_struct___lock *state = (void *)task;
+	struct task_struct___profile *state = (void *)task;
 
 	event->lock = lock;
 	event->tid = task->pid;
@@ -291,7 +291,7 @@ int lock_query(__u64 *ctx)
 
 	lock_query_ident = ident;
 	return !(verdict & LOCK_IDENT_UNWANTED) &&
-	       (!lock_config.has_cgroups || lock_cgroup__selected(lock_cgroup__of(ctx[2])));
+	       (!profile_config.has_cgroups || profile_cgroup__selected(profile_cgroup__of(ctx[2])));
 }
 
 /* Is the kernel's 32-bit word at the given address other than 0? */

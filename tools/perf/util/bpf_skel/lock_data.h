@@ -85,6 +85,7 @@ enum lock_context {
 	LOCK_CONTEXT_RELEASE,
 	LOCK_CONTEXT_SWITCH,
 	LOCK_CONTEXT_SAMPLE,
+	LOCK_NR_CONTEXTS,
 };
 
 /* A function in which a task spins, and the type of its lock if it tells. */
@@ -93,17 +94,6 @@ struct lock_spinner {
 	__u32			has_type;
 	__u32			type;
 };
-
-/* One level of a cgroup's path, stored as a blob under lock_cgroup__interned() of its id. */
-struct lock_cgroup {
-	__u64	parent;		/* 0 for the root */
-	char	name[256];
-};
-
-static inline __u64 lock_cgroup__interned(__u64 id)
-{
-	return id ^ 0xc67057e6d1a3b000ULL;
-}
 
 enum lock_task_filter {
 	LOCK_ALL_TASKS,
@@ -125,10 +115,7 @@ struct lock_config {
 	__u32			skip;		/* --stack-skip */
 	__u32			sample;		/* time one wait in this many; 0 for all */
 	__u8			tasks;		/* enum lock_task_filter */
-	__u8			has_cpus;
-	__u8			has_cgroups;
 	__u8			has_delays;
-	__u8			cgroup_v1;
 	__u8			check_unwind;
 	__u8			mutex_spin_only;
 	__u8			exclusive;	/* a wait leaves out the waits nested in it */

@@ -11,53 +11,6 @@
 #define BLOCKER_TYPE_BITS	3ULL
 #define MIN_PAGE_SIZE		4096
 
-struct rq___stuck {
-	__u64 clock;
-	__u64 clock_task;
-} __core;
-
-struct cfs_rq___stuck {
-	struct rq___stuck *rq;
-} __core;
-
-struct sched_entity___stuck {
-	__u64 exec_start;
-	struct cfs_rq___stuck *cfs_rq;
-} __core;
-
-struct rt_mutex_waiter___stuck {
-	void *lock;
-} __core;
-
-struct task_struct___stuck {
-	struct {
-		__u32 cpu;
-	} __core thread_info;
-	unsigned int __state;
-	void *stack;
-	int on_cpu;
-	struct sched_entity___stuck se;
-	unsigned long nvcsw;
-	unsigned long nivcsw;
-	struct rt_mutex_waiter___stuck *pi_blocked_on;
-	void *blocked_on;
-	unsigned long blocker;
-} __core;
-
-struct task_struct___stuck_x86 {
-	struct {
-		unsigned long sp;
-	} __core thread;
-} __core;
-
-struct task_struct___stuck_arm64 {
-	struct {
-		struct {
-			unsigned long sp;
-		} __core cpu_context;
-	} __core thread;
-} __core;
-
 struct list_head___stuck {
 	void *next;
 } __core;
@@ -112,7 +65,7 @@ __u64 answer;
 SEC("iter/task")
 int lock_stuck_note_stack(struct bpf_iter__task___stuck *ctx)
 {
-	struct task_struct___stuck *task = (void *)profile_address(ctx->task);
+	struct task_struct___profile *task = (void *)profile_address(ctx->task);
 	__u64 stack = (__u64)BPF_CORE_READ(task, stack);
 	__u8 nothing = 0;
 
@@ -141,12 +94,12 @@ __noinline int lock_stuck__readable(__u64 addr)
 	       bpf_map_lookup_elem(&lock_stuck_stacks, &stack);
 }
 
-static __always_inline __u64 count_switches(struct task_struct___stuck *task)
+static __always_inline __u64 count_switches(struct task_struct___profile *task)
 {
 	return BPF_CORE_READ(task, nvcsw) + BPF_CORE_READ(task, nivcsw);
 }
 
-static __always_inline bool is_on_cpu(struct task_struct___stuck *task)
+static __always_inline bool is_on_cpu(struct task_struct___profile *task)
 {
 	if (!bpf_core_field_exists(task->on_cpu))
 		return (void *)task == bpf_get_current_task_btf();
@@ -154,15 +107,12 @@ static __always_inline bool is_on_cpu(struct task_struct___stuck *task)
 }
 
 /* Where its last context switch left the stack, or 0. */
-static __always_inline __u64 saved_sp(struct task_struct___stuck *task)
+static __always_inline __u64 saved_sp(struct task_struct___profile *task)
 {
-	struct task_struct___stuck_arm64 *arm64 = (void *)task;
-	struct task_struct___stuck_x86 *x86 = (void *)task;
-
-	if (bpf_core_field_exists(x86->thread.sp))
-		return BPF_CORE_READ(x86, thread.sp);
-	if (bpf_core_field_exists(arm64->thread.cpu_context.sp))
-		return BPF_CORE_READ(arm64, thread.cpu_context.sp);
+	if (bpf_core_field_exists(task->thread.sp))
+		return BPF_CORE_READ(task, thread.sp);
+	if (bpf_core_field_exists(task->thread.cpu_context.sp))
+		return BPF_CORE_READ(task, thread.cpu_context.sp);
 	return 0;
 }
 
@@ -171,10 +121,10 @@ static __always_inline __u64 saved_sp(struct task_struct___stuck *task)
  * leaves out interrupts and steal time.  An idle CPU's clocks are not kept up,
  * so add how far they are behind ours.
  */
-static __always_inline void read_time_asleep(struct task_struct___stuck *task)
+static __always_inline void read_time_asleep(struct task_struct___profile *task)
 {
-	struct task_struct___stuck *self = (void *)bpf_get_current_task();
-	struct rq___stuck *rq;
+	struct task_struct___profile *self = (void *)bpf_get_current_task();
+	struct rq___profile *rq;
 	__s64 asleep, behind;
 	__u64 left;
 
@@ -191,7 +141,7 @@ static __always_inline void read_time_asleep(struct task_struct___stuck *task)
 	record.has_clock = 1;
 }
 
-static __always_inline void read_blocker(struct task_struct___stuck *task, __u64 sp)
+static __always_inline void read_blocker(struct task_struct___profile *task, __u64 sp)
 {
 	__u64 word;
 
@@ -258,7 +208,7 @@ __noinline int lock_stuck__find_waiter(__u64 sp)
 	return record.waiter ? (record.waiter - sp) / sizeof(__u64) : LOCK_STUCK_WORDS;
 }
 
-static __always_inline void read_wait(struct task_struct___stuck *task)
+static __always_inline void read_wait(struct task_struct___profile *task)
 {
 	__u64 sp = saved_sp(task);
 	int nr_words;
@@ -279,7 +229,7 @@ int lock_stuck_tasks(struct bpf_iter__task___stuck *ctx)
 {
 	struct seq_file *seq = ctx->meta->seq;
 	struct task_struct *typed = ctx->task;
-	struct task_struct___stuck *task;
+	struct task_struct___profile *task;
 	__u64 size;
 	long bytes;
 
@@ -350,7 +300,7 @@ SEC("raw_tp")
 int lock_stuck_lock(struct lock_stuck_question *question)
 {
 	__u64 head = question->addr, lock;
-	struct task_struct___stuck *task;
+	struct task_struct___profile *task;
 
 	answer = 0;
 	if (!lock_stuck__readable(head))

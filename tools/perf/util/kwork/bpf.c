@@ -89,9 +89,6 @@ static void kwork_bpf__configure(struct kwork_bpf *live, struct kwork_config *co
 	config->min_ns = opts->profile.min_time_ns;
 	config->from_ns = filter->from_ns;
 	config->to_ns = filter->to_ns;
-	config->has_cpus = !!opts->profile.cpus.list;
-	BUILD_BUG_ON(sizeof(config->cpus) != sizeof(opts->profile.cpus.bits));
-	memcpy(config->cpus, opts->profile.cpus.bits, sizeof(config->cpus));
 	if (filter->name)
 		kwork_bpf__narrow(live, config, filter->name);
 
@@ -178,6 +175,7 @@ static int kwork_bpf__start(struct profile_bpf_source *tracer, pid_t workload __
 		.skeleton	= skel->skeleton,
 		.config		= &skel->rodata->profile_config,
 		.control	= &skel->bss->profile_control,
+		.sizes		= &skel->rodata->profile_sizes,
 		.key_words	= kwork_bpf__key_words(opts),
 		.max_stack	= has_stacks ? opts->max_stack : 0,
 	}, &opts->profile);

@@ -33,18 +33,9 @@ static const struct profile_stack *name_ustack(struct lock_rows *rows, struct pr
 			    rows->opts->other_depth);
 }
 
-static const struct lock_cgroup *find_cgroup(void *bpf, u64 id)
-{
-	size_t size;
-
-	return profile_bpf__interned(bpf, lock_cgroup__interned(id), &size);
-}
-
 static void name_cgroup(struct lock_rows *rows, u64 id, char *buf, size_t size)
 {
-	struct lock_bpf *lock = bpf_of(rows);
-
-	lock_cgroups__path(&lock->cgroups, id, find_cgroup, lock->bpf, buf, size);
+	profile_bpf__cgroup_path(bpf_of(rows)->bpf, id, buf, size);
 }
 
 static void name_work(struct lock_rows *rows, u64 word, char *buf, size_t size)

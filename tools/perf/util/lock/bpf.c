@@ -78,6 +78,7 @@ static int create_table(struct lock_bpf *lock)
 		.skeleton	= lock->skel->skeleton,
 		.config		= &lock->skel->rodata->profile_config,
 		.control	= &lock->skel->bss->profile_control,
+		.sizes		= &lock->skel->rodata->profile_sizes,
 		.key_words	= key_words(config, opts),
 		.max_stack	= deepest_stack(config, opts),
 		.rows_per_row	= opts->whole_rows + opts->share_rows,

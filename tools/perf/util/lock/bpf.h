@@ -3,7 +3,6 @@
 #ifndef PERF_UTIL_LOCK_BPF_H
 #define PERF_UTIL_LOCK_BPF_H
 
-#include "util/lock/cgroups.h"
 #include "util/lock/options.h"
 #include "util/lock/rows.h"
 #include "util/lock/skel.h"
@@ -21,7 +20,6 @@ struct lock_bpf {
 	struct usyms			*usyms;
 	u32				nr_polled;	/* rows that usyms knows of */
 	struct lock_rows		rows;
-	struct lock_cgroups		cgroups;
 
 	u64				*task_set;	/* lock_task_set, mapped */
 	struct bpf_link			**samplers;
@@ -58,11 +56,5 @@ int lock_bpf__poll_rows(struct lock_bpf *lock);
 int lock_bpf__read_rows(struct lock_bpf *lock, struct profile *profile);
 
 int lock_bpf__report_stuck(struct lock_bpf *lock, struct profile *profile);
-
-static inline void lock_bpf__size_map(struct bpf_map *map, u32 entries)
-{
-	bpf_map__set_autocreate(map, entries);
-	bpf_map__set_max_entries(map, entries ?: 1);
-}
 
 #endif /* PERF_UTIL_LOCK_BPF_H */

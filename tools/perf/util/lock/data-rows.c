@@ -139,7 +139,7 @@ int lock_data__add(struct lock_data *lock, const struct lock_key *key,
 		row.tid = 0;
 		memset(row.thread, 0, sizeof(row.thread));
 	}
-	hash = hash_words(0, (const u64 *)&row, PROFILE_KEY_WORDS);
+	hash = hash_words(0, (const u64 *)&row, sizeof(struct lock_key) / sizeof(u64));
 
 	nr = lock_rows__tables(&lock->rows, profile_run__profile(lock->run), key->flags, tables,
 			       keys);

@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <linux/kernel.h>
 #include "util/debug.h"
-#include "util/lock/cgroups.h"
+#include "util/profile/source/cgroups.h"
 #include "util/lock/data.h"
 #include "util/lock/names/names.h"
 #include "util/lock/work.h"
@@ -35,7 +35,7 @@ static bool in_cgroups(struct lock_data *lock, const struct data_sample *sample)
 	struct str_node *name;
 
 	strlist__for_each_entry(name, lock->opts->cgroups) {
-		if (path && lock_cgroup__within(path, name->s))
+		if (path && profile_cgroup__within(path, name->s))
 			return true;
 	}
 	return false;

@@ -3,8 +3,6 @@
 #ifndef UTIL_BPF_SKEL_KWORK_BASE_BPF_H
 #define UTIL_BPF_SKEL_KWORK_BASE_BPF_H
 
-#include "../profile/stack.bpf.h"
-#include "../profile/table.bpf.h"
 #include "kernel.bpf.h"
 #include "rules.h"
 
@@ -12,7 +10,13 @@
 #define KWORK_CONTEXT_QUEUE	KWORK_NR_CLASSES
 #define KWORK_CONTEXT_RAISE	(KWORK_NR_CLASSES + 1)
 
-_Static_assert(sizeof(struct kwork_key) == PROFILE_KEY_WORDS * 8, "the key fills the row's");
+#define PROFILE_KEY		struct kwork_key
+#define PROFILE_CELL_PARTS	1
+#define PROFILE_CONTEXTS	(KWORK_CONTEXT_RAISE + 1)
+#define PROFILE_LOST_REASONS	KWORK_NR_LOST
+
+#include "../profile/stack.bpf.h"
+#include "../profile/table.bpf.h"
 
 const __volatile__ struct kwork_config kwork_config;
 
@@ -27,14 +31,6 @@ static __always_inline bool kwork__wants_func(__u64 func)
 	       (func >= kwork_config.func_range[0] && func <= kwork_config.func_range[1]);
 }
 
-static __always_inline bool kwork__wants_cpu(__u64 cpu)
-{
-	if (!kwork_config.has_cpus)
-		return true;
-	barrier_var(cpu);
-	return cpu < KWORK_MAX_CPUS && (kwork_config.cpus[cpu / 8] & (1 << cpu % 8));
-}
-
 /* Count what lasted from @start_ns to @end_ns, of which @part_ns is net or throttled. */
 static __always_inline void kwork__record(struct kwork_key *key, __u64 start_ns, __u64 end_ns,
 					  __u64 part_ns)
@@ -46,7 +42,7 @@ static __always_inline void kwork__record(struct kwork_key *key, __u64 start_ns,
 	event.part_ns[0] = part_ns;
 	event.how = PROFILE_WHOLE;
 	if (event.ns < kwork_config.min_ns || start_ns < kwork_config.from_ns ||
-	    (kwork_config.to_ns && end_ns > kwork_config.to_ns) || !kwork__wants_cpu(key->cpu))
+	    (kwork_config.to_ns && end_ns > kwork_config.to_ns) || !profile_cpu__selected(key->cpu))
 		return;
 
 	if (!kwork_config.by_cpu)
@@ -61,7 +57,7 @@ static __always_inline void kwork__record(struct kwork_key *key, __u64 start_ns,
  */
 static __always_inline bool kwork__in_interrupt(struct task_struct *task, void *ctx)
 {
-	struct task_struct___kwork *current = (void *)profile_address(task);
+	struct task_struct___profile *current = (void *)profile_address(task);
 	__u32 count = 0;
 	__u64 addr;
 

@@ -39,23 +39,8 @@ struct kthread___kwork {
 	void *data;
 } __core;
 
-struct cfs_rq___kwork {
-	void *rq;
-} __core;
-
-struct sched_entity___kwork {
-	struct cfs_rq___kwork *cfs_rq;
-} __core;
-
 struct pcpu_hot___kwork {
 	int preempt_count;
-} __core;
-
-struct task_struct___kwork {
-	unsigned int flags;
-	struct sched_entity___kwork se;
-	int softirq_disable_cnt;
-	void *worker_private;
 } __core;
 
 struct irqaction___kwork {
@@ -65,7 +50,7 @@ struct irqaction___kwork {
 /* The worker that the task at @addr is, or NULL.  Read it with BPF_CORE_READ(). */
 static __always_inline struct worker___kwork *kwork_kernel__worker(__u64 addr)
 {
-	struct task_struct___kwork *task = (void *)addr;
+	struct task_struct___profile *task = (void *)addr;
 	struct kthread___kwork *kthread;
 
 	if (!(BPF_CORE_READ(task, flags) & KWORK_PF_WQ_WORKER))

@@ -5,7 +5,6 @@
 
 #include "../profile/nest.h"
 
-#define KWORK_MAX_CPUS		8192
 #define KWORK_MAX_VECTORS	16
 
 enum kwork_class {
@@ -99,6 +98,7 @@ enum kwork_loss {
 	KWORK_LOST_QUEUED,
 	KWORK_LOST_RUNNING,
 	KWORK_LOST_NESTED,
+	KWORK_NR_LOST,
 };
 
 #define KWORK_NESTED_ADVICE	"an interrupt handler ran inside eight others, and counts as part of them"
@@ -124,8 +124,6 @@ struct kwork_config {
 	__u8	by_queuer;
 	__u8	by_stack;
 	__u8	by_origin;	/* any of the last three */
-	__u8	has_cpus;
-	__u8	cpus[KWORK_MAX_CPUS / 8];
 };
 
 #endif /* UTIL_BPF_SKEL_KWORK_MAPS_H */

@@ -3,11 +3,16 @@
 #ifndef UTIL_BPF_SKEL_LOCK_BASE_BPF_H
 #define UTIL_BPF_SKEL_LOCK_BASE_BPF_H
 
-#include "../profile/stack.bpf.h"
-#include "../profile/table.bpf.h"
+#include "../profile/base.bpf.h"
 #include "../lock_data.h"
 
-_Static_assert(sizeof(struct lock_key) == sizeof(struct profile_words), "one lies over the other");
+#define PROFILE_KEY		struct lock_key
+#define PROFILE_CELL_PARTS	LOCK_NR_PARTS
+#define PROFILE_CONTEXTS	LOCK_NR_CONTEXTS
+#define PROFILE_LOST_REASONS	LOCK_NR_LOST
+
+#include "../profile/stack.bpf.h"
+#include "../profile/table.bpf.h"
 
 const __volatile__ struct lock_config lock_config;
 

@@ -13,16 +13,6 @@
 
 #define LOCK_BLOCKER_TYPE_BITS	3ULL
 
-struct rt_mutex_waiter___flush {
-	void *lock;
-} __core;
-
-struct task_struct___flush {
-	struct rt_mutex_waiter___flush *pi_blocked_on;
-	void *blocked_on;
-	unsigned long blocker;
-} __core;
-
 /* Tracepoints leave preemption on since they use fast SRCU, which is a flavor. */
 struct srcu_struct___flush {
 	__u8 srcu_reader_flavor;
@@ -56,13 +46,13 @@ static __always_inline bool lock_wait__task_exited(const struct lock_wait *wait,
 	struct task_struct *task = (void *)wait->mark;
 
 	return BPF_CORE_READ(task, pid) != tid ||
-	       BPF_CORE_READ((struct task_struct___lock *)task, exit_state);
+	       BPF_CORE_READ((struct task_struct___profile *)task, exit_state);
 }
 
 /* Has the task left its CPU only once since the begin?  Leaving the wait takes a return. */
 static __always_inline bool lock_wait__in_first_sleep(const struct lock_wait *wait)
 {
-	struct task_struct___lock *task = (void *)wait->mark;
+	struct task_struct___profile *task = (void *)wait->mark;
 	__u16 switches = BPF_CORE_READ(task, nvcsw) + BPF_CORE_READ(task, nivcsw) - wait->switches;
 
 	/* A mutex's spinner may be preempted, but fires another begin before it sleeps. */
@@ -74,7 +64,7 @@ static __always_inline bool lock_wait__in_first_sleep(const struct lock_wait *wa
 /* Does the kernel itself record that the task is blocked on the lock? */
 static __always_inline bool lock_wait__blocks_task(const struct lock_wait *wait)
 {
-	struct task_struct___flush *task = (void *)wait->mark;
+	struct task_struct___profile *task = (void *)wait->mark;
 
 	if (bpf_core_field_exists(task->blocked_on) &&
 	    (__u64)BPF_CORE_READ(task, blocked_on) == wait->lock)

@@ -3,11 +3,11 @@
 #ifndef UTIL_BPF_SKEL_LOCK_WAITER_BPF_H
 #define UTIL_BPF_SKEL_LOCK_WAITER_BPF_H
 
-#include "cgroup.bpf.h"
+#include "base.bpf.h"
+#include "../profile/cgroup.bpf.h"
 #include "work.bpf.h"
 
-/* Bitmaps, by CPU and by pid or tid in perf's namespace */
-PROFILE_ARRAY(lock_cpu_set, __u64);
+/* A bitmap, by pid or tid in perf's namespace */
 PROFILE_ARRAY(lock_task_set, __u64);
 
 static __always_inline bool lock_set__has(void *set, __u32 nr)
@@ -21,7 +21,7 @@ static __always_inline bool lock_waiter__selected(struct task_struct *task, __u3
 {
 	if (lock_config.types && !(lock_config.types >> lock_flags__type(flags) & 1))
 		return false;
-	if (lock_config.has_cpus && !lock_set__has(&lock_cpu_set, bpf_get_smp_processor_id()))
+	if (profile_config.has_cpus && !profile_cpu__selected(bpf_get_smp_processor_id()))
 		return false;
 	if (lock_config.tasks == LOCK_BY_PROCESS &&
 	    !lock_set__has(&lock_task_set, profile_task__pid(task)))
@@ -29,8 +29,8 @@ static __always_inline bool lock_waiter__selected(struct task_struct *task, __u3
 	if (lock_config.tasks == LOCK_BY_THREAD &&
 	    !lock_set__has(&lock_task_set, profile_task__tid(task)))
 		return false;
-	return !lock_config.has_cgroups ||
-	       lock_cgroup__selected(lock_cgroup__of(bpf_get_current_task()));
+	return !profile_config.has_cgroups ||
+	       profile_cgroup__selected(profile_cgroup__of(bpf_get_current_task()));
 }
 
 /*
@@ -74,7 +74,7 @@ static __always_inline void lock_waiter__describe(void *ctx, struct task_struct 
 	if (lock_config.by_process)
 		profile_task__comm(profile_task__leader(task), key->process);
 	if (lock_config.by_cgroup)
-		key->cgroup = lock_cgroup__key(context);
+		key->cgroup = profile_cgroup__key(context);
 	if (lock_config.by_work)
 		key->work = lock_work__now(interrupt);
 	if (lock_config.by_ustack)

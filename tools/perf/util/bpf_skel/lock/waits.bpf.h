@@ -19,13 +19,6 @@ struct mutex___first {
 	void *first_waiter;
 } __core;
 
-struct task_struct___lock {
-	unsigned int __state;
-	int exit_state;
-	unsigned long nvcsw;
-	unsigned long nivcsw;
-} __core;
-
 PROFILE_ARRAY(lock_waits, struct lock_wait);
 
 static __always_inline __u64 lock_waits__key(__u32 tid, __u32 depth)
@@ -115,7 +108,7 @@ static __always_inline bool lock_store__queued(struct lock_store *store,
 					       const struct lock_event *event,
 					       const struct lock_wait *wait)
 {
-	struct task_struct___lock *task = (void *)bpf_get_current_task_btf();
+	struct task_struct___profile *task = (void *)bpf_get_current_task_btf();
 
 	return (wait || task->__state) && lock_mutex__first_is_current(event->lock);
 }

@@ -19,9 +19,9 @@
 #include <bpf/bpf_helpers.h>
 #include <bpf/bpf_tracing.h>
 #include <bpf/bpf_core_read.h>
+#include "kernel.bpf.h"
 #include "maps.h"
 
-#define __core		__attribute__((preserve_access_index))
 /* READ_ONCE() and WRITE_ONCE(), which BPF programs have no header for */
 #define PEEK(x)		(*(const __volatile__ typeof(x) *)&(x))
 #define POKE(x, value)	(*(__volatile__ typeof(x) *)&(x) = (value))
@@ -51,6 +51,15 @@ struct profile_control profile_control;
 static __always_inline void *profile_at(void *array, __u32 index)
 {
 	return bpf_map_lookup_elem(array, &index);
+}
+
+/* Does -C select @cpu? */
+static __always_inline bool profile_cpu__selected(__u64 cpu)
+{
+	if (!profile_config.has_cpus)
+		return true;
+	barrier_var(cpu);
+	return profile_cpu_mask__has(profile_config.cpus, cpu);
 }
 
 /*

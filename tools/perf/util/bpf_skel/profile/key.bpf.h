@@ -3,7 +3,12 @@
 #ifndef UTIL_BPF_SKEL_PROFILE_KEY_BPF_H
 #define UTIL_BPF_SKEL_PROFILE_KEY_BPF_H
 
-#include "base.bpf.h"
+#include "sizes.bpf.h"
+
+/* A PROFILE_KEY, as the table sees it */
+struct profile_words {
+	__u64	word[PROFILE_KEY_WORDS];
+};
 
 static __always_inline __u64 profile_words__hash(const struct profile_words *key)
 {
@@ -12,7 +17,7 @@ static __always_inline __u64 profile_words__hash(const struct profile_words *key
 
 #pragma unroll
 	for (int i = 0; i < PROFILE_KEY_WORDS; i++) {
-		if (words & 1 << i)
+		if (words & 1U << i)
 			hash = profile_mix(hash, key->word[i]);
 	}
 	return hash;
@@ -26,7 +31,7 @@ static __always_inline bool profile_words__equal(const struct profile_words *a,
 
 #pragma unroll
 	for (int i = 0; i < PROFILE_KEY_WORDS; i++) {
-		if (words & 1 << i)
+		if (words & 1U << i)
 			difference |= a->word[i] ^ b->word[i];
 	}
 	return !difference;
@@ -39,7 +44,7 @@ static __always_inline void profile_words__copy(struct profile_words *to,
 
 #pragma unroll
 	for (int i = 0; i < PROFILE_KEY_WORDS; i++) {
-		if (words & 1 << i)
+		if (words & 1U << i)
 			to->word[i] = from->word[i];
 	}
 }

@@ -3,27 +3,27 @@
 #ifndef UTIL_BPF_SKEL_PROFILE_MAPS_H
 #define UTIL_BPF_SKEL_PROFILE_MAPS_H
 
-#define PROFILE_KEY_WORDS	16
-#define PROFILE_CELL_PARTS	3
-#define PROFILE_LOST_REASONS	8
+#include "cpus.h"
+#include "hash.h"
 
 /* The buckets of profile/hist.h up to 2^42 ns, 73 minutes; the last takes the rest. */
 #define PROFILE_CELL_BUCKETS	320
 #define PROFILE_MAX_WRAPS	1024
 
 /*
- * Programs that can interrupt each other must not share per-CPU memory, so
- * each has a lane.  The kernel keeps a program from interrupting itself.
+ * Programs that can interrupt each other must not share per-CPU memory, so each
+ * has a number, its context.  The kernel keeps a program from interrupting itself.
+ * A program without a context of its own uses shared memory and atomics.
  */
-#define PROFILE_CONTEXTS		6
-#define PROFILE_NO_CONTEXT		PROFILE_CONTEXTS
+#define PROFILE_MAX_CONTEXTS	64
+#define PROFILE_NO_CONTEXT	PROFILE_MAX_CONTEXTS
 
 /*
- * The rows of two reports can share the table; PROFILE_SECOND in a lane's number
- * selects the second.  Each has its own "(other)": a row, and a hot cell for each lane.
+ * The rows of two reports can share the table; PROFILE_SECOND, ORed into a
+ * context, selects the second.  Each report has its own "(other)": one of the
+ * first rows, and for each context one of the first hot cells.
  */
 #define PROFILE_OTHER_ROWS	2
-#define PROFILE_OTHER_HOT	(PROFILE_OTHER_ROWS * PROFILE_CONTEXTS)
 #define PROFILE_SECOND		(1U << 31)
 
 /* A row gets per-CPU cells after this many events; the second half of them come dearer. */
@@ -54,6 +54,11 @@ struct profile_config {
 	__u32	word_type;	/* for profile_read_word(): a struct that begins with a number */
 	__u32	pid_ns;		/* the inode of perf's PID namespace, 0 for the initial one */
 	__u32	ordered_stores;	/* the CPU lets no store pass an earlier access */
+	__u8	by_cgroup;	/* cgroups' names are interned */
+	__u8	has_cgroups;	/* -G: profile_cgroups is filled */
+	__u8	cgroup_v1;	/* the perf_event controller is in a v1 hierarchy */
+	__u8	has_cpus;	/* -C */
+	__u8	cpus[PROFILE_MAX_CPUS / 8];
 };
 
 /* Written rarely, and but for @no_room by user space alone. */
@@ -64,10 +69,16 @@ struct profile_control {
 	__u32	no_room[2];	/* by half: 1 + the last generation in which a blob found none */
 };
 
-/* Each command lays a struct of its own over these words. */
-struct profile_words {
-	__u64	word[PROFILE_KEY_WORDS];
+/* What a command has defined for sizes.bpf.h; user space finds its way in the maps by these. */
+struct profile_sizes {
+	__u32	key_words;
+	__u32	parts;
+	__u32	contexts;
+	__u32	lost_reasons;
 };
+
+/* The size in whole cache lines, so that the values of two CPUs never share one */
+#define PROFILE_LINES(size)	(((size) + 63) / 64 * 64)
 
 /* The bits of @member in profile_config.key_words */
 #define PROFILE_KEY_BITS(type, member)						\
@@ -75,24 +86,32 @@ struct profile_words {
 	 (1U << (offsetof(type, member) / 8)))
 
 struct profile_row_key {
-	__u64			hot;	/* the row's per-CPU cell, or 0 */
-	struct profile_words	key;
+	__u64	hot;		/* the number of the row's per-CPU cells, or 0 */
+	__u64	key[];
 };
 
-/* All zeros is an empty cell, which is why the minimum is kept inverted. */
+#define PROFILE_ROW_SIZE(key_words)	(sizeof(struct profile_row_key) + 8 * (key_words))
+
+/* The counters of a row.  All zeros is an empty cell, which is why the minimum is inverted. */
 struct profile_cell {
+	/* The first cache line, which few events write */
+	__u64	worst_start_ns;
+	__u64	worst_comm[2];
+	__s64	worst_tid;
+	__u64	pending;
+	__u64	shares;		/* events that are timed, but not counted */
+	__u64	unused[2];
+
 	__u64	count;
 	__u64	total_ns;
 	__u64	max_ns;
 	__u64	inverted_min_ns;
-	__u64	part_ns[PROFILE_CELL_PARTS];
-	__u64	pending;
-	__u64	worst_start_ns;
-	__u64	worst_comm[2];
-	__s64	worst_tid;
-	__u64	shares;		/* timed, but not counted */
-	__u64	unused[3];	/* cells of two CPUs never share a cache line */
+	__u64	part_ns[];
 };
+
+#define PROFILE_CELL_SIZE(parts)	PROFILE_LINES(sizeof(struct profile_cell) + 8 * (parts))
+/* One CPU's counts of lost events */
+#define PROFILE_LOST_SIZE(reasons)	PROFILE_LINES(8 * (reasons))
 
 struct profile_cell_hist {
 	__u32	bucket[PROFILE_CELL_BUCKETS];
@@ -107,22 +126,11 @@ struct profile_buffer {
 	__u32	unused;
 };
 
-struct profile_lost {
-	__u64	count[PROFILE_LOST_REASONS];
-};
-
 /* One cache line of a slot table. */
-struct profile_bucket {
+struct profile_slot_bucket {
 	__u64	key[PROFILE_BUCKET_SLOTS];	/* 0 if free */
 	__u64	spill;				/* how far keys of this bucket have ever gone */
 };
-
-/* Fold @word into @hash.  For a given @hash, no two words have the same result. */
-static inline __u64 profile_mix(__u64 hash, __u64 word)
-{
-	hash = (hash ^ word) * 0x9e3779b97f4a7c15ULL;
-	return hash ^ (hash >> 29);
-}
 
 /*
  * A slot table is its first bucket in the upper half of a word, and in the lower
@@ -130,7 +138,7 @@ static inline __u64 profile_mix(__u64 hash, __u64 word)
  */
 static inline __u32 profile_slots__home(__u64 table, __u64 key)
 {
-	return (((key * 0x9e3779b97f4a7c15ULL) >> 32) * (__u32)table) >> 32;
+	return (((key * PROFILE_HASH_FACTOR) >> 32) * (__u32)table) >> 32;
 }
 
 /* The number of slots of @table. */

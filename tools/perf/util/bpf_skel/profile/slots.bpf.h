@@ -11,14 +11,15 @@
 
 #include "base.bpf.h"
 
-PROFILE_ARRAY(profile_buckets, struct profile_bucket);
+PROFILE_ARRAY(profile_buckets, struct profile_slot_bucket);
 
-static __always_inline struct profile_bucket *profile_slots__bucket(__u64 table, __u32 nr)
+static __always_inline void *profile_slots__bucket(__u64 table, __u32 nr)
 {
 	return profile_at(&profile_buckets, (table >> 32) + nr);
 }
 
-static __always_inline int profile_slots__match(struct profile_bucket *bucket, __u32 nr, __u64 key)
+static __always_inline int profile_slots__match(struct profile_slot_bucket *bucket, __u32 nr,
+						__u64 key)
 {
 #pragma unroll
 	for (int i = 0; i < PROFILE_BUCKET_SLOTS; i++) {
@@ -30,7 +31,7 @@ static __always_inline int profile_slots__match(struct profile_bucket *bucket, _
 
 __noinline int profile_slots__find_in(__u64 table, __u32 nr, __u64 key)
 {
-	struct profile_bucket *bucket = profile_slots__bucket(table, nr);
+	struct profile_slot_bucket *bucket = profile_slots__bucket(table, nr);
 
 	return bucket ? profile_slots__match(bucket, nr, key) : -1;
 }
@@ -38,7 +39,7 @@ __noinline int profile_slots__find_in(__u64 table, __u32 nr, __u64 key)
 __noinline int profile_slots__search(__u64 table, __u64 key)
 {
 	__u32 home = profile_slots__home(table, key);
-	struct profile_bucket *bucket = profile_slots__bucket(table, home);
+	struct profile_slot_bucket *bucket = profile_slots__bucket(table, home);
 	int slot;
 
 	if (!bucket)
@@ -58,7 +59,7 @@ __noinline int profile_slots__search(__u64 table, __u64 key)
 
 __noinline int profile_slots__claim_in(__u64 table, __u32 nr, __u64 key)
 {
-	struct profile_bucket *bucket = profile_slots__bucket(table, nr);
+	struct profile_slot_bucket *bucket = profile_slots__bucket(table, nr);
 
 	if (!bucket)
 		return -1;
@@ -74,7 +75,7 @@ __noinline int profile_slots__claim_in(__u64 table, __u32 nr, __u64 key)
 __noinline int profile_slots__place(__u64 table, __u64 key)
 {
 	__u32 home = profile_slots__home(table, key);
-	struct profile_bucket *bucket;
+	struct profile_slot_bucket *bucket;
 	int slot;
 
 	if (!table)
@@ -104,7 +105,7 @@ __noinline int profile_slots__place(__u64 table, __u64 key)
 static __always_inline int profile_slots__find(__u64 table, __u64 key)
 {
 	__u32 home = profile_slots__home(table, key);
-	struct profile_bucket *bucket = profile_slots__bucket(table, home);
+	struct profile_slot_bucket *bucket = profile_slots__bucket(table, home);
 	__u64 any;
 
 	if (!bucket)
@@ -127,7 +128,7 @@ static __always_inline int profile_slots__find(__u64 table, __u64 key)
 static __always_inline int profile_slots__claim(__u64 table, __u64 key)
 {
 	__u32 home = profile_slots__home(table, key);
-	struct profile_bucket *bucket = table ? profile_slots__bucket(table, home) : NULL;
+	struct profile_slot_bucket *bucket = table ? profile_slots__bucket(table, home) : NULL;
 
 	if (bucket && !bucket->key[0] && !__sync_val_compare_and_swap(&bucket->key[0], 0, key))
 		return home * PROFILE_BUCKET_SLOTS;
@@ -138,7 +139,7 @@ static __always_inline __u64 *profile_slots__key_of(__u64 table, __u32 slot)
 {
 	/* Neither clang nor the JIT avoids a division.  This is exact below 2^30. */
 	__u32 nr = slot * ((1ULL << 32) / PROFILE_BUCKET_SLOTS + 1) >> 32;
-	struct profile_bucket *bucket = profile_slots__bucket(table, nr);
+	struct profile_slot_bucket *bucket = profile_slots__bucket(table, nr);
 	__u64 i = slot - nr * PROFILE_BUCKET_SLOTS;
 
 	barrier_var(i);

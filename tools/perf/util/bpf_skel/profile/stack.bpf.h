@@ -4,21 +4,12 @@
 #define UTIL_BPF_SKEL_PROFILE_STACK_BPF_H
 
 #include "interned.bpf.h"
+#include "sizes.bpf.h"
 
 struct profile_trace {
 	/* Twice the size, so that the verifier accepts any start with any length */
 	__u64	ip[2 * PROFILE_TRACE_MAX];
 };
-
-struct task_struct___on_cpu {
-	int on_cpu;
-} __core;
-
-struct task_struct___program {
-	struct task_struct___program *group_leader;
-	__u64 start_time;
-	__u64 self_exec_id;
-} __core;
 
 PROFILE_PERCPU_ARRAY(profile_traces, struct profile_trace, PROFILE_CONTEXTS);
 
@@ -90,15 +81,17 @@ static __always_inline __u64 profile_stack__kernel(void *ctx, __u32 context)
  */
 __noinline int profile_stack__store_user(__u32 context, __u64 *id)
 {
-	struct task_struct___program *task = (void *)bpf_get_current_task_btf();
+	struct task_struct___profile *task = (void *)bpf_get_current_task_btf();
 	struct profile_trace *trace = profile_trace(context);
+	struct task_struct___profile *leader;
 	__u64 hash;
 
 	if (!trace || !id)
 		return 0;
 
 	hash = profile_mix(PEEK(profile_control.generation), task->self_exec_id << 32);
-	hash = profile_mix(hash, task->group_leader->start_time);
+	leader = (void *)task->group_leader;
+	hash = profile_mix(hash, leader->start_time);
 	hash = profile_stack__id(hash, trace->ip, id);
 	if (!profile_interned__known(hash)) {
 		trace->ip[PEEK(*id) % PROFILE_TRACE_MAX] = bpf_ktime_get_ns();
@@ -119,7 +112,7 @@ static __always_inline __u64 profile_stack__user(void *ctx, __u32 context)
 
 static __always_inline bool profile_task__on_cpu(struct task_struct *task)
 {
-	return BPF_CORE_READ_BITFIELD_PROBED((struct task_struct___on_cpu *)task, on_cpu);
+	return BPF_CORE_READ_BITFIELD_PROBED((struct task_struct___profile *)task, on_cpu);
 }
 
 /*

@@ -16,6 +16,7 @@
 
 #define PROFILE_PROBES		24
 #define PROFILE_RETRIES		16
+#define PROFILE_OTHER_HOT	(PROFILE_OTHER_ROWS * PROFILE_CONTEXTS)
 /* In a cell's number: it is this CPU's cell of a hot row. */
 #define PROFILE_CELL_HOT	(1U << 30)
 
@@ -44,18 +45,18 @@ struct profile_last {
 
 PROFILE_ARRAY(profile_buffers, struct profile_buffer);
 PROFILE_ARRAY(profile_index, __u64);
-PROFILE_ARRAY(profile_rows, struct profile_row_key);
-PROFILE_ARRAY(profile_cells, struct profile_cell);
+PROFILE_ARRAY(profile_rows, char[PROFILE_ROW_SIZE(PROFILE_KEY_WORDS)]);
+PROFILE_ARRAY(profile_cells, char[PROFILE_CELL_SIZE(PROFILE_CELL_PARTS)]);
 PROFILE_ARRAY(profile_hists, struct profile_cell_hist);
-PROFILE_ARRAY(profile_losses, struct profile_lost);
+PROFILE_ARRAY(profile_losses, char[PROFILE_LOST_SIZE(PROFILE_LOST_REASONS)]);
 
 /* Count an event that could not be timed; the reasons are the command's own. */
 static __always_inline void profile_lose(__u32 reason)
 {
-	struct profile_lost *lost = profile_at(&profile_losses, bpf_get_smp_processor_id());
+	__u64 *lost = profile_at(&profile_losses, bpf_get_smp_processor_id());
 
-	if (lost)
-		__sync_fetch_and_add(&lost->count[reason % PROFILE_LOST_REASONS], 1);
+	if (lost && reason < PROFILE_LOST_REASONS)
+		__sync_fetch_and_add(&lost[reason], 1);
 }
 
 /* Read it once for each event, and pass it to the functions below. */
@@ -91,7 +92,7 @@ static __always_inline __u32 profile_table__insert(const struct profile_words *k
 	if (!row)
 		return 0;
 
-	profile_words__copy(&row->key, key);
+	profile_words__copy((void *)row->key, key);
 
 	/* If another CPU was first, this row serves once; user space adds equal rows up. */
 	__sync_val_compare_and_swap(entry, 0, tag | nr);
@@ -125,7 +126,7 @@ static __always_inline struct profile_row_key *profile_table__row(const struct p
 {
 	struct profile_row_key *row = profile_at(&profile_rows, buffer * profile_config.nr_rows + nr);
 
-	return row && profile_words__equal(&row->key, key) ? row : NULL;
+	return row && profile_words__equal((void *)row->key, key) ? row : NULL;
 }
 
 /* An entry of the index is the upper half of a key's hash, and its row. */

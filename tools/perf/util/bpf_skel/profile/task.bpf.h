@@ -7,30 +7,6 @@
 
 #define PROFILE_MAX_PID_LEVEL	32
 
-struct ns_common___profile {
-	unsigned int inum;
-} __core;
-
-struct pid_namespace___profile {
-	struct ns_common___profile ns;
-} __core;
-
-struct upid___profile {
-	int nr;
-	struct pid_namespace___profile *ns;
-} __core;
-
-struct pid___profile {
-	unsigned int level;
-	struct upid___profile numbers[1];
-} __core;
-
-struct task_struct___profile {
-	struct task_struct *group_leader;
-	struct pid___profile *thread_pid;
-	void *stack;
-} __core;
-
 /* From the start of a task's stack to its saved user registers; 0 until it is needed */
 __u64 profile_stack_size;
 

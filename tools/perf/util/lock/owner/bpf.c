@@ -25,7 +25,7 @@ static void configure_offcpus(struct lock_contention_bpf *skel)
 	skel->rodata->lock_has_offcpus = wanted;
 	bpf_map__set_value_size(map, bpf_map__value_size(map) +
 				     skel->rodata->profile_config.max_stack * sizeof(u64));
-	lock_bpf__size_map(map, wanted ? LOCK_NR_HINTS : 0);
+	profile_bpf__size_map(map, wanted ? LOCK_NR_HINTS : 0);
 }
 
 void lock_bpf__configure_owners(struct lock_bpf *lock)
@@ -37,11 +37,11 @@ void lock_bpf__configure_owners(struct lock_bpf *lock)
 
 	lock->config->history_slots = profile_bpf__slots(lock->bpf, skel->maps.lock_histories,
 							 owners ? histories : 0);
-	lock_bpf__size_map(skel->maps.lock_wait_marks,
-			   owners ? profile_slots__size(lock->config->wait_slots) : 0);
-	lock_bpf__size_map(skel->maps.lock_guards, owners ? LOCK_NR_GUARDS : 0);
-	lock_bpf__size_map(skel->maps.lock_hints, stacks ? LOCK_NR_HINTS : 0);
-	lock_bpf__size_map(skel->maps.lock_owner_states, owners);
+	profile_bpf__size_map(skel->maps.lock_wait_marks,
+			      owners ? profile_slots__size(lock->config->wait_slots) : 0);
+	profile_bpf__size_map(skel->maps.lock_guards, owners ? LOCK_NR_GUARDS : 0);
+	profile_bpf__size_map(skel->maps.lock_hints, stacks ? LOCK_NR_HINTS : 0);
+	profile_bpf__size_map(skel->maps.lock_owner_states, owners);
 	skel->rodata->lock_misses_guard = !!getenv("PERF_LOCK_MISS_GUARD");
 
 	bpf_program__set_autoload(skel->progs.lock_release,

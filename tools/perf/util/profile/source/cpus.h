@@ -5,9 +5,7 @@
 
 #include <stdbool.h>
 #include <linux/types.h>
-
-/* The largest NR_CPUS of any architecture */
-#define PROFILE_MAX_CPUS	8192
+#include "util/bpf_skel/profile/cpus.h"
 
 struct profile;
 
@@ -20,8 +18,7 @@ struct profile_cpus {
 
 static inline bool profile_cpus__has(const struct profile_cpus *cpus, int cpu)
 {
-	return !cpus->list ||
-	       (cpu >= 0 && cpu < PROFILE_MAX_CPUS && (cpus->bits[cpu / 8] & (1 << cpu % 8)));
+	return !cpus->list || profile_cpu_mask__has(cpus->bits, cpu);
 }
 
 /* Those that fail say why, and return a negative errno. */

@@ -21,12 +21,14 @@
 struct bpf_map;
 struct profile_bpf;
 struct ksyms;
+struct strlist;
 struct profile_source_opts;
 
 struct profile_bpf_setup {
 	struct bpf_object_skeleton	*skeleton;
 	struct profile_config		*config;	/* &skel->rodata->profile_config */
 	struct profile_control		*control;	/* &skel->bss->profile_control */
+	const struct profile_sizes	*sizes;		/* &skel->rodata->profile_sizes */
 	u32				key_words;	/* from PROFILE_KEY_BITS() */
 	u32				max_stack;	/* 0 for no stacks */
 	u32				rows_per_row;	/* if not 0, -M is multiplied by it */
@@ -69,7 +71,7 @@ struct profile_bpf_row {
 	const void		*key;		/* NULL for "(other)" */
 	bool			second;		/* it is PROFILE_SECOND's "(other)" */
 	struct profile_stat	stat;		/* without its parts */
-	u64			part_ns[PROFILE_CELL_PARTS];
+	u64			*part_ns;	/* PROFILE_CELL_PARTS of them */
 	u64			*hist;		/* NULL if there are no histograms */
 	unsigned int		nr_buckets;
 };
@@ -94,5 +96,11 @@ int collect_bpf__note_interned(struct profile_bpf *bpf, struct profile *profile)
 /* The frames of stack @id without the tracer's (all, if @ksyms is NULL), and their number. */
 unsigned int profile_bpf__stack(struct profile_bpf *bpf, struct ksyms *ksyms, u64 id,
 				const u64 **ips);
+
+/* Before the load: trace only the cgroups in @names, unless NULL; save paths if @by_cgroup. */
+void profile_bpf__configure_cgroups(struct profile_bpf *bpf, struct strlist *names, bool by_cgroup);
+int profile_bpf__fill_cgroups(struct profile_bpf *bpf, struct strlist *names);
+/* The path of a cgroup whose id has come from profile_cgroup__key(). */
+void profile_bpf__cgroup_path(struct profile_bpf *bpf, u64 id, char *buf, size_t size);
 
 #endif /* PERF_UTIL_PROFILE_SOURCE_BPF_BPF_H */

@@ -5,6 +5,7 @@
 #include <sys/types.h>
 #include "util/profile/idmap.h"
 #include "util/profile/source/bpf/bpf.h"
+#include "util/profile/source/cgroups.h"
 
 #define PROFILE_BPF_MAX_MAPPINGS	24
 
@@ -25,6 +26,7 @@ struct profile_grace {
 
 struct profile_bpf {
 	struct profile_bpf_setup	setup;
+	struct profile_sizes		sizes;
 	unsigned int			nr_cpus;
 	unsigned int			nr_buckets;
 	unsigned int			interned_kinds;
@@ -34,27 +36,29 @@ struct profile_bpf {
 	unsigned int			nr_mappings;
 	struct profile_buffer		*buffers;
 	u64				*index;
-	struct profile_row_key		*rows;
-	struct profile_cell		*cells;
+	void				*rows;		/* of PROFILE_ROW_SIZE() */
+	void				*cells;		/* of PROFILE_CELL_SIZE() */
 	struct profile_cell_hist	*hists;
-	struct profile_lost		*losses;
-	struct profile_bucket		*buckets;
+	void				*losses;	/* of PROFILE_LOST_SIZE() */
+	struct profile_slot_bucket	*buckets;
 	char				*interned;
 
+	struct profile_cgroups		cgroups;
 	struct profile_grace		grace;
 	bool				attached;
 	bool				stalled;
 	u32				ended;		/* the generation to drain */
 	u64				drained;	/* events in earlier generations */
-	u64				lost_taken[PROFILE_LOST_REASONS];
+	u64				*lost_taken;	/* by reason */
+	u64				*part_ns;	/* of the row being drained */
 	struct hashmap			evicted;	/* blobs that have left the kernel */
 };
 
 static inline u64 *profile_bpf_slots__key(struct profile_bpf *bpf, u64 table, u32 slot)
 {
-	struct profile_bucket *bucket = &bpf->buckets[(table >> 32) + slot / PROFILE_BUCKET_SLOTS];
+	u32 bucket = (table >> 32) + slot / PROFILE_BUCKET_SLOTS;
 
-	return (u64 *)&bucket->key[slot % PROFILE_BUCKET_SLOTS];
+	return (u64 *)&bpf->buckets[bucket].key[slot % PROFILE_BUCKET_SLOTS];
 }
 
 int profile_grace__init(struct profile_grace *grace);
@@ -63,6 +67,7 @@ int profile_grace__wait(struct profile_grace *grace);
 /* The same, but return 1 if the grace period has not ended in COLLECT_STALL_SECONDS. */
 int profile_grace__try_wait(struct profile_grace *grace);
 
+struct bpf_map *profile_bpf__find_map(struct profile_bpf *bpf, const char *name);
 int profile_interned__recycle(struct profile_bpf *bpf);
 
 #endif /* PERF_UTIL_PROFILE_SOURCE_BPF_INTERNAL_H */

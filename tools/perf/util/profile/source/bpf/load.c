@@ -124,6 +124,12 @@ static const char *load_advice(int err)
 	}
 }
 
+void profile_bpf__size_map(struct bpf_map *map, u32 entries)
+{
+	bpf_map__set_autocreate(map, entries);
+	bpf_map__set_max_entries(map, entries ?: 1);
+}
+
 int profile_bpf__load_skeleton(struct bpf_object_skeleton *skeleton)
 {
 	int err = bpf_object__load_skeleton(skeleton);
@@ -160,6 +166,16 @@ int profile_bpf__run(struct bpf_program *prog, const u64 *args, unsigned int nr)
 		return err;
 	}
 	return opts.retval;
+}
+
+int profile_bpf__update(struct bpf_map *map, u64 key, const void *value, size_t size)
+{
+	int err = bpf_map__update_elem(map, &key, sizeof(key), value, size, BPF_ANY);
+	char buf[STRERR_BUFSIZE];
+
+	if (err)
+		pr_err("Cannot fill %s: %s.\n", bpf_map__name(map), error_text(err, buf));
+	return err;
 }
 
 u64 profile_bpf__skipped(struct bpf_program *prog)

@@ -4,8 +4,10 @@
 #define PERF_UTIL_PROFILE_SOURCE_BPF_LOAD_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <linux/types.h>
 
+struct bpf_map;
 struct bpf_object_skeleton;
 struct bpf_program;
 
@@ -17,11 +19,16 @@ bool profile_bpf__has_tracepoint(const char *name);
 
 /* Say why a skeleton's __open() has just returned NULL. */
 int profile_bpf__cannot_open(void);
+/* With 0 @entries, the map is not created. */
+void profile_bpf__size_map(struct bpf_map *map, u32 entries);
 int profile_bpf__load_skeleton(struct bpf_object_skeleton *skeleton);
 int profile_bpf__attach_skeleton(struct bpf_object_skeleton *skeleton);
 
 /* Run a SEC("raw_tp") program once, with @nr @args in its context.  Returns its result. */
 int profile_bpf__run(struct bpf_program *prog, const u64 *args, unsigned int nr);
+
+/* Set the value of @key in a hash map. */
+int profile_bpf__update(struct bpf_map *map, u64 key, const void *value, size_t size);
 
 /* How often the kernel has skipped @prog because it was running on that CPU. */
 u64 profile_bpf__skipped(struct bpf_program *prog);

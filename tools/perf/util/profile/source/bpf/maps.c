@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Size, create and map the arrays of bpf_skel/profile_*.bpf.h. */
+#include <assert.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,27 +16,22 @@
 
 /* Hot cells for each CPU, when each has a histogram of 1,280 bytes */
 #define HOT_WITH_HIST		256
+static_assert(PROFILE_OTHER_ROWS * PROFILE_MAX_CONTEXTS < HOT_WITH_HIST,
+	      "(other) leaves no hot cells for the rows");
 /* Of each kind; rows share them, so they grow only with a raised -M. */
 #define DEFAULT_INTERNED		4096
 /* Keys for each bucket of seven slots, at which spills are still short */
 #define KEYS_PER_TEN_BUCKETS	56
 
-static struct bpf_map *find_map(struct profile_bpf *bpf, const char *name)
+struct bpf_map *profile_bpf__find_map(struct profile_bpf *bpf, const char *name)
 {
 	return bpf_object__find_map_by_name(*bpf->setup.skeleton->obj, name);
-}
-
-static void size_map(struct bpf_map *map, u32 entries)
-{
-	if (map && entries)
-		bpf_map__set_max_entries(map, entries);
-	else if (map)
-		bpf_map__set_autocreate(map, false);
 }
 
 struct profile_bpf *profile_bpf__new(const struct profile_bpf_setup *setup,
 				     const struct profile_source_opts *opts)
 {
+	const struct profile_sizes *sizes = setup->sizes;
 	struct profile_config *config = setup->config;
 	int nr_cpus = libbpf_num_possible_cpus();
 	struct profile_bpf *bpf;
@@ -45,13 +41,16 @@ struct profile_bpf *profile_bpf__new(const struct profile_bpf_setup *setup,
 		return NULL;
 	}
 
-	bpf = zalloc(sizeof(*bpf));
+	bpf = zalloc(sizeof(*bpf) + (sizes->lost_reasons + sizes->parts) * sizeof(u64));
 	if (!bpf) {
 		pr_err("Out of memory.\n");
 		return NULL;
 	}
+	bpf->lost_taken = (u64 *)(bpf + 1);
+	bpf->part_ns = bpf->lost_taken + sizes->lost_reasons;
 
 	bpf->setup = *setup;
+	bpf->sizes = *sizes;
 	bpf->nr_cpus = nr_cpus;
 	bpf->interned_room = opts->max_rows > PROFILE_DEFAULT_ROWS ? opts->max_rows : DEFAULT_INTERNED;
 	/* Bucket 0 stays empty: a table without slots looks there. */
@@ -69,6 +68,8 @@ struct profile_bpf *profile_bpf__new(const struct profile_bpf_setup *setup,
 	config->nr_index = roundup_pow_of_two(3UL * config->nr_rows + 256);
 	config->nr_hot = opts->needs_hist ? HOT_WITH_HIST : PROFILE_MAX_HOT;
 	config->nr_cells = config->nr_rows + nr_cpus * config->nr_hot;
+	config->has_cpus = !!opts->cpus.list;
+	memcpy(config->cpus, opts->cpus.bits, sizeof(config->cpus));
 	config->word_type = profile_bpf__word_type();
 	config->pid_ns = profile_bpf__pid_ns();
 #ifdef __x86_64__
@@ -97,7 +98,7 @@ u64 profile_bpf__slots(struct profile_bpf *bpf, struct bpf_map *values, u32 nr)
 		table = (u64)bpf->nr_buckets << 32 | DIV_ROUND_UP(nr * 10ULL, KEYS_PER_TEN_BUCKETS);
 		bpf->nr_buckets += (u32)table + PROFILE_MAX_SPILL;
 	}
-	size_map(values, profile_slots__size(table));
+	profile_bpf__size_map(values, profile_slots__size(table));
 	return table;
 }
 
@@ -141,7 +142,7 @@ void *profile_bpf__map(struct profile_bpf *bpf, struct bpf_map *map)
 /* Map @name if it exists; *@err remembers a failure. */
 static void *map_by_name(struct profile_bpf *bpf, const char *name, int *err)
 {
-	struct bpf_map *map = find_map(bpf, name);
+	struct bpf_map *map = profile_bpf__find_map(bpf, name);
 	void *base;
 
 	if (*err || !map || !bpf_map__autocreate(map))
@@ -153,24 +154,29 @@ static void *map_by_name(struct profile_bpf *bpf, const char *name, int *err)
 	return base;
 }
 
+static void size_by_name(struct profile_bpf *bpf, const char *name, u32 entries)
+{
+	profile_bpf__size_map(profile_bpf__find_map(bpf, name), entries);
+}
+
 static void size_maps(struct profile_bpf *bpf)
 {
 	struct profile_config *config = bpf->setup.config;
-	struct bpf_map *interned = find_map(bpf, "profile_interned");
+	struct bpf_map *interned = profile_bpf__find_map(bpf, "profile_interned");
 	u32 buffers = config->buffer_mask + 1;
 
 	if (interned)
 		bpf_map__set_value_size(interned, sizeof(struct profile_interned) + config->interned_size);
 	config->interned_slots = profile_bpf__slots(bpf, interned, bpf->interned_kinds * bpf->interned_room);
 
-	size_map(find_map(bpf, "profile_buckets"), bpf->nr_buckets);
-	size_map(find_map(bpf, "profile_traces"), config->max_stack ? PROFILE_CONTEXTS : 0);
-	size_map(find_map(bpf, "profile_losses"), bpf->nr_cpus);
-	size_map(find_map(bpf, "profile_buffers"), buffers);
-	size_map(find_map(bpf, "profile_index"), buffers * config->nr_index);
-	size_map(find_map(bpf, "profile_rows"), buffers * config->nr_rows);
-	size_map(find_map(bpf, "profile_cells"), buffers * config->nr_cells);
-	size_map(find_map(bpf, "profile_hists"), config->has_hist * buffers * config->nr_cells);
+	size_by_name(bpf, "profile_buckets", bpf->nr_buckets);
+	size_by_name(bpf, "profile_traces", config->max_stack ? bpf->sizes.contexts : 0);
+	size_by_name(bpf, "profile_losses", bpf->nr_cpus);
+	size_by_name(bpf, "profile_buffers", buffers);
+	size_by_name(bpf, "profile_index", buffers * config->nr_index);
+	size_by_name(bpf, "profile_rows", buffers * config->nr_rows);
+	size_by_name(bpf, "profile_cells", buffers * config->nr_cells);
+	size_by_name(bpf, "profile_hists", config->has_hist * buffers * config->nr_cells);
 }
 
 int profile_bpf__load(struct profile_bpf *bpf)

@@ -19,6 +19,22 @@ struct buffer {
 	u32				nr_hot;
 };
 
+static struct profile_row_key *row_at(struct profile_bpf *bpf, u32 index)
+{
+	return bpf->rows + index * PROFILE_ROW_SIZE(bpf->sizes.key_words);
+}
+
+static struct profile_cell *cell_at(struct profile_bpf *bpf, u32 index)
+{
+	return bpf->cells + index * PROFILE_CELL_SIZE(bpf->sizes.parts);
+}
+
+/* The number of hot cells, at the start of each CPU's, that belong to "(other)" */
+static u32 other_hot(struct profile_bpf *bpf)
+{
+	return PROFILE_OTHER_ROWS * bpf->sizes.contexts;
+}
+
 static struct buffer buffer_of(struct profile_bpf *bpf, u32 generation)
 {
 	const struct profile_config *config = bpf->setup.config;
@@ -32,7 +48,7 @@ static struct buffer buffer_of(struct profile_bpf *bpf, u32 generation)
 		.first_cell	= nr * config->nr_cells,
 		.nr_rows	= min(READ_ONCE(state->nr_rows) + PROFILE_OTHER_ROWS,
 				      config->nr_rows),
-		.nr_hot		= min(READ_ONCE(state->nr_hot) + PROFILE_OTHER_HOT, config->nr_hot),
+		.nr_hot		= min(READ_ONCE(state->nr_hot) + other_hot(bpf), config->nr_hot),
 	};
 }
 
@@ -108,7 +124,7 @@ int profile_bpf__cut(struct profile_bpf *bpf, bool last, u64 *now_ns)
 static void add_hist(struct profile_bpf *bpf, const struct buffer *buffer, u32 index, u64 *hist)
 {
 	const u32 last = PROFILE_CELL_BUCKETS - 1;
-	u32 longest = profile_hist__bucket(bpf->cells[index].max_ns);
+	u32 longest = profile_hist__bucket(cell_at(bpf, index)->max_ns);
 
 	for (u32 i = 0; i < last; i++)
 		hist[i] += bpf->hists[index].bucket[i];
@@ -124,7 +140,7 @@ static void add_hist(struct profile_bpf *bpf, const struct buffer *buffer, u32 i
 static void add_cell(struct profile_bpf *bpf, const struct buffer *buffer, u32 index,
 		     struct profile_bpf_row *row)
 {
-	const struct profile_cell *cell = &bpf->cells[index];
+	const struct profile_cell *cell = cell_at(bpf, index);
 	struct profile_stat *stat = &row->stat;
 
 	if (is_empty(cell))
@@ -134,7 +150,7 @@ static void add_cell(struct profile_bpf *bpf, const struct buffer *buffer, u32 i
 	stat->total_ns += cell->total_ns;
 	stat->pending += cell->pending;
 	stat->shares += cell->shares;
-	for (int i = 0; i < PROFILE_CELL_PARTS; i++)
+	for (u32 i = 0; i < bpf->sizes.parts; i++)
 		row->part_ns[i] += cell->part_ns[i];
 
 	stat->min_ns = min_t(u64, stat->min_ns, ~cell->inverted_min_ns);
@@ -155,12 +171,14 @@ static bool read_row(struct profile_bpf *bpf, const struct buffer *buffer, u32 n
 {
 	*row = (struct profile_bpf_row) {
 		.key		= nr < PROFILE_OTHER_ROWS ? NULL :
-				  &bpf->rows[buffer->first_row + nr].key,
+				  row_at(bpf, buffer->first_row + nr)->key,
 		.second		= nr == 1,
 		.stat.min_ns	= ~0ULL,
+		.part_ns	= bpf->part_ns,
 		.hist		= row->hist,
 		.nr_buckets	= row->hist ? PROFILE_HIST_BUCKETS : 0,
 	};
+	memset(row->part_ns, 0, bpf->sizes.parts * sizeof(*row->part_ns));
 	if (row->hist)
 		memset(row->hist, 0, PROFILE_HIST_BUCKETS * sizeof(*row->hist));
 
@@ -187,8 +205,8 @@ int profile_bpf__drain(struct profile_bpf *bpf, int (*fn)(struct profile_bpf_row
 			err = fn(&row, arg);
 	}
 	for (u32 hot = 0; hot < buffer.nr_hot && !err; hot++) {
-		u32 nr = hot < PROFILE_OTHER_HOT ? hot % PROFILE_OTHER_ROWS :
-						   buffer.state->hot_row[hot];
+		u32 nr = hot < other_hot(bpf) ? hot % PROFILE_OTHER_ROWS :
+						buffer.state->hot_row[hot];
 
 		if (read_row(bpf, &buffer, nr, hot, &row))
 			err = fn(&row, arg);
@@ -206,11 +224,11 @@ static u64 sweep(struct profile_bpf *bpf, const struct buffer *buffer, bool clea
 		u32 index = i < buffer->nr_rows ? buffer->first_cell + i :
 			    hot_cell(buffer, hot / buffer->nr_hot, hot % buffer->nr_hot);
 
-		count += READ_ONCE(bpf->cells[index].count);
-		if (!clear || is_empty(&bpf->cells[index]))
+		count += READ_ONCE(cell_at(bpf, index)->count);
+		if (!clear || is_empty(cell_at(bpf, index)))
 			continue;
 
-		memset(&bpf->cells[index], 0, sizeof(*bpf->cells));
+		memset(cell_at(bpf, index), 0, PROFILE_CELL_SIZE(bpf->sizes.parts));
 		if (bpf->hists)
 			memset(&bpf->hists[index], 0, sizeof(*bpf->hists));
 	}
@@ -223,7 +241,8 @@ int profile_bpf__recycle(struct profile_bpf *bpf)
 	size_t nr_index = buffer.config->nr_index;
 
 	bpf->drained += sweep(bpf, &buffer, true);
-	memset(&bpf->rows[buffer.first_row], 0, buffer.nr_rows * sizeof(*bpf->rows));
+	memset(row_at(bpf, buffer.first_row), 0,
+	       buffer.nr_rows * PROFILE_ROW_SIZE(bpf->sizes.key_words));
 	memset(&bpf->index[(bpf->ended & buffer.config->buffer_mask) * nr_index], 0,
 	       nr_index * sizeof(*bpf->index));
 	memset(buffer.state, 0, sizeof(*buffer.state));
@@ -242,7 +261,7 @@ const void *profile_bpf__open_key(struct profile_bpf *bpf, u32 nr)
 	struct buffer buffer = buffer_of(bpf, bpf->setup.control->generation);
 
 	nr += PROFILE_OTHER_ROWS;
-	return nr < buffer.nr_rows ? &bpf->rows[buffer.first_row + nr].key : NULL;
+	return nr < buffer.nr_rows ? row_at(bpf, buffer.first_row + nr)->key : NULL;
 }
 
 u64 profile_bpf__take_lost(struct profile_bpf *bpf, unsigned int reason)
@@ -250,8 +269,11 @@ u64 profile_bpf__take_lost(struct profile_bpf *bpf, unsigned int reason)
 	u64 taken = bpf->lost_taken[reason];
 	u64 total = 0;
 
-	for (unsigned int cpu = 0; cpu < bpf->nr_cpus; cpu++)
-		total += READ_ONCE(bpf->losses[cpu].count[reason]);
+	for (unsigned int cpu = 0; cpu < bpf->nr_cpus; cpu++) {
+		u64 *counts = bpf->losses + cpu * PROFILE_LOST_SIZE(bpf->sizes.lost_reasons);
+
+		total += READ_ONCE(counts[reason]);
+	}
 
 	bpf->lost_taken[reason] = total;
 	return total - taken;

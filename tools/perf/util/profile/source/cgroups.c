@@ -10,10 +10,10 @@
 #include <api/fs/fs.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
-#include "util/bpf_skel/lock_data.h"
+#include "util/bpf_skel/profile/cgroup.h"
 #include "util/debug.h"
-#include "util/lock/cgroups.h"
 #include "util/profile/escape.h"
+#include "util/profile/source/cgroups.h"
 #include "util/profile/parse.h"
 
 /* On 64-bit kernels a cgroup's id is its directory's inode number. */
@@ -38,7 +38,7 @@ static bool controller_is_v1(void)
 	return v1;
 }
 
-void lock_cgroups__init(struct lock_cgroups *cgroups)
+void profile_cgroups__init(struct profile_cgroups *cgroups)
 {
 	cgroups->v1 = controller_is_v1();
 	if (cgroupfs_find_mountpoint(cgroups->mount, sizeof(cgroups->mount), "perf_event"))
@@ -69,7 +69,7 @@ static void offer_siblings(struct profile_near *near, char *path)
 	closedir(dir);
 }
 
-u64 lock_cgroups__id(const struct lock_cgroups *cgroups, const char *name)
+u64 profile_cgroups__id(const struct profile_cgroups *cgroups, const char *name)
 {
 	struct profile_near near = {};
 	char path[PATH_MAX], shown[256];
@@ -95,8 +95,8 @@ u64 lock_cgroups__id(const struct lock_cgroups *cgroups, const char *name)
 	return 0;
 }
 
-const char *lock_cgroups__path(const struct lock_cgroups *cgroups, u64 id,
-			       const struct lock_cgroup *(*level)(void *data, u64 id), void *data,
+const char *profile_cgroups__path(const struct profile_cgroups *cgroups, u64 id,
+			       const struct profile_cgroup *(*level)(void *data, u64 id), void *data,
 			       char *buf, size_t size)
 {
 	static const char outside[] = "/..";
@@ -105,7 +105,7 @@ const char *lock_cgroups__path(const struct lock_cgroups *cgroups, u64 id,
 
 	*start = '\0';
 	while (at != cgroups->root_id) {
-		const struct lock_cgroup *cgroup = level(data, at);
+		const struct profile_cgroup *cgroup = level(data, at);
 		size_t len = cgroup ? strnlen(cgroup->name, sizeof(cgroup->name)) : size;
 
 		if (len + sizeof(outside) > (size_t)(start - buf)) {
@@ -130,7 +130,7 @@ const char *lock_cgroups__path(const struct lock_cgroups *cgroups, u64 id,
 	return memmove(buf, start, strlen(start) + 1);
 }
 
-bool lock_cgroup__within(const char *path, const char *name)
+bool profile_cgroup__within(const char *path, const char *name)
 {
 	size_t len;
 

@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: (GPL-2.0-only OR BSD-2-Clause) */
+/* The bitmap of the CPUs that -C selects, in BPF and user space alike. */
+#ifndef UTIL_BPF_SKEL_PROFILE_CPUS_H
+#define UTIL_BPF_SKEL_PROFILE_CPUS_H
+
+/* The largest NR_CPUS of any architecture */
+#define PROFILE_MAX_CPUS	8192
+
+/* @mask is volatile because the BPF programs have it among their constants. */
+static inline bool profile_cpu_mask__has(const __volatile__ __u8 *mask, __u64 cpu)
+{
+	return cpu < PROFILE_MAX_CPUS && (mask[cpu / 8] & (1 << cpu % 8));
+}
+
+#endif /* UTIL_BPF_SKEL_PROFILE_CPUS_H */
