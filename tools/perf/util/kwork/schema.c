@@ -1,13 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The keys, fields, columns and lists of perf kwork report and latency. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 #include <linux/kernel.h>
 #include <linux/time64.h>
-#include "util/debug.h"
 #include "util/kwork/class.h"
 #include "util/kwork/schema.h"
-#include "util/profile/escape.h"
 #include "util/profile/source/work-name.h"
 
 #define NAME_WIDTH		30
@@ -39,8 +38,8 @@ static const struct profile_member kwork_members[KWORK_NR_MEMBERS] = {
 };
 
 static const struct profile_part kwork_parts[KWORK_NR_TIMES] = {
-	[KWORK_TIME_THROTTLED]	= { .name = "throttled_ns" },
-	[KWORK_TIME_NET]	= { .name = "net_ns" },
+	[KWORK_TIME_THROTTLED]	= { .name = "throttled_ns", .title = "throttled" },
+	[KWORK_TIME_NET]	= { .name = "net_ns", .title = "net" },
 };
 
 static const struct profile_member kwork_pending_members[KWORK_NR_PENDING_MEMBERS] = {
@@ -130,51 +129,49 @@ static const struct profile_field kwork_latency_fields[] = {
 	FIELD("rate", NULL, PROFILE_TOTAL, 0),
 };
 
-static void kwork_schema__print_item(FILE *out, const union profile_value *item)
+static double to_ms(double ns)
 {
-	char label[WORK_NAME_LEN], text[WORK_NAME_LEN];
+	return ns / NSEC_PER_MSEC;
+}
 
-	kwork_schema__label(label, sizeof(label), item[KWORK_P_NAME].text, item[KWORK_P_CLASS].text);
-	fprintf(out, "%12.3f ms  %-19s  ", (double)item[KWORK_P_AGE].number / NSEC_PER_MSEC,
-		profile_escape__text(text, sizeof(text), item[KWORK_P_STATE].text));
-	profile_escape__print(out, label);
+static void describe_item(struct profile_lines *lines, const union profile_value *item)
+{
+	char label[WORK_NAME_LEN];
+
+	kwork_schema__label(label, sizeof(label), item[KWORK_P_NAME].text,
+			    item[KWORK_P_CLASS].text);
+	profile_lines__add(lines, "%12.3f ms  %-19s  %s", to_ms(item[KWORK_P_AGE].number),
+			   item[KWORK_P_STATE].text, label);
 	if (item[KWORK_P_CPU].number >= 0)
-		fprintf(out, ", CPU %" PRId64, item[KWORK_P_CPU].number);
+		profile_lines__add(lines, ", CPU %" PRId64, item[KWORK_P_CPU].number);
 	if (item[KWORK_P_TID].number > 0)
-		fprintf(out, ", thread %" PRId64, item[KWORK_P_TID].number);
+		profile_lines__add(lines, ", thread %" PRId64, item[KWORK_P_TID].number);
 	if (item[KWORK_P_ITEM].address)
-		fprintf(out, ", item %#" PRIx64, item[KWORK_P_ITEM].address);
-	fputc('\n', out);
+		profile_lines__add(lines, ", item %#" PRIx64, item[KWORK_P_ITEM].address);
+	profile_lines__add(lines, "\n");
 }
 
 /* The lines have no bars, so that a script which splits the table at them finds no new rows. */
-static void kwork_schema__print_pending(FILE *out, const struct profile_item *items, size_t nr,
-					const char *sep)
+static int describe_pending(struct profile_lines *lines, const struct profile_item *items,
+			    size_t nr)
 {
-	const char *start = sep ? "# " : "  ";
-
-	if (!nr || quiet)
-		return;
-
-	fprintf(out, "%sPending at the end, oldest first (not in the counts and times above):\n",
-		start);
-	for (size_t i = 0; i < nr && i < MAX_PENDING_LINES; i++) {
-		fputs(start, out);
-		kwork_schema__print_item(out, items[i].values);
-	}
+	if (nr)
+		profile_lines__add(lines,
+				   "Pending at the end, oldest first (not in the counts and times above):\n");
+	for (size_t i = 0; i < nr && i < MAX_PENDING_LINES; i++)
+		describe_item(lines, items[i].values);
 	if (nr > MAX_PENDING_LINES)
-		fprintf(out,
-			"%s... and more: -F +pending counts them all, --format json lists %zu\n",
-			start, nr);
-	if (!sep)
-		fputc('\n', out);
+		profile_lines__add(lines,
+				   "... and more: -F +pending counts them all, --format json lists %zu\n",
+				   nr);
+	return 0;
 }
 
 const struct profile_list_type kwork_pending_list = {
 	.name		= "pending_items",
-	.members	= kwork_pending_members,
-	.nr_members	= KWORK_NR_PENDING_MEMBERS,
-	.print		= kwork_schema__print_pending,
+	PROFILE_SCHEMA_ARRAY(members, kwork_pending_members, PROFILE_MAX_MEMBERS),
+	.quiet_hides	= true,
+	.describe	= describe_pending,
 };
 
 static const struct profile_list_type *const kwork_lists[] = { &kwork_pending_list };
@@ -184,20 +181,23 @@ static u32 kwork_schema__stack_keys(u32 keys __maybe_unused)
 	return PROFILE_KEY(KWORK_KEY_QUEUE_STACK);
 }
 
-static void kwork_schema__latency_summary(FILE *out, const struct profile_stat *sum, u64 duration_ns)
+static void kwork_schema__latency_summary(struct profile_lines *lines,
+					  const struct profile_stat *sum, u64 duration_ns)
 {
-	fprintf(out, "  Total count            : %9" PRIu64 "\n", sum->count);
-	fprintf(out, "  Total delay     (msec) : %9.3f\n", (double)sum->total_ns / NSEC_PER_MSEC);
-	fprintf(out, "  Total time span (msec) : %9.3f\n", (double)duration_ns / NSEC_PER_MSEC);
+	profile_lines__add(lines, "Total count            : %9" PRIu64 "\n", sum->count);
+	profile_lines__add(lines, "Total delay     (msec) : %9.3f\n", to_ms(sum->total_ns));
+	profile_lines__add(lines, "Total time span (msec) : %9.3f\n", to_ms(duration_ns));
 }
 
-static void kwork_schema__report_summary(FILE *out, const struct profile_stat *sum, u64 duration_ns)
+static void kwork_schema__report_summary(struct profile_lines *lines,
+					 const struct profile_stat *sum, u64 duration_ns)
 {
-	fprintf(out, "  Total count            : %9" PRIu64 "\n", sum->count);
-	fprintf(out, "  Total runtime   (msec) : %9.3f (%.3f%% load average)\n",
-		(double)sum->total_ns / NSEC_PER_MSEC,
-		duration_ns ? 100.0 * sum->total_ns / duration_ns : 0);
-	fprintf(out, "  Total time span (msec) : %9.3f\n", (double)duration_ns / NSEC_PER_MSEC);
+	double load = duration_ns ? 100.0 * sum->total_ns / duration_ns : 0;
+
+	profile_lines__add(lines, "Total count            : %9" PRIu64 "\n", sum->count);
+	profile_lines__add(lines, "Total runtime   (msec) : %9.3f (%.3f%% load average)\n",
+			   to_ms(sum->total_ns), load);
+	profile_lines__add(lines, "Total time span (msec) : %9.3f\n", to_ms(duration_ns));
 }
 
 #define KWORK_SCHEMA(_fields)								\
@@ -209,6 +209,7 @@ static void kwork_schema__report_summary(FILE *out, const struct profile_stat *s
 	PROFILE_SCHEMA_ARRAY(columns, kwork_columns, PROFILE_MAX_COLUMNS),		\
 	PROFILE_SCHEMA_ARRAY(lists, kwork_lists, PROFILE_MAX_LISTS),			\
 	.default_keys	= PROFILE_KEY(KWORK_KEY_NAME) | PROFILE_KEY(KWORK_KEY_CPU),	\
+	.graph_title	= "Flame graph",						\
 	.sort_option	= "-s",								\
 	.stack_keys	= kwork_schema__stack_keys
 
@@ -221,7 +222,7 @@ const struct profile_schema kwork_report_schema = {
 	.time		= "runtime",
 	.default_fields	= "runtime,count,max,max_start,max_end",
 	.default_sort	= "runtime,max,count",
-	.print_summary	= kwork_schema__report_summary,
+	.describe_sum	= kwork_schema__report_summary,
 };
 
 const struct profile_schema kwork_latency_schema = {
@@ -233,5 +234,5 @@ const struct profile_schema kwork_latency_schema = {
 	.time		= "delay",
 	.default_fields	= "avg,count,max,max_start,max_end",
 	.default_sort	= "avg,max,count",
-	.print_summary	= kwork_schema__latency_summary,
+	.describe_sum	= kwork_schema__latency_summary,
 };

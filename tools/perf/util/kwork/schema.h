@@ -30,7 +30,7 @@ enum kwork_member {
 /* Indexes of profile_stat.part_ns[]. */
 enum kwork_time {
 	KWORK_TIME_THROTTLED,	/* latency: held back by the workqueue's max_active */
-	KWORK_TIME_NET,		/* report: see "net" in perf-kwork(1) */
+	KWORK_TIME_NET,		/* report: the runtime without the work nested in it */
 	KWORK_NR_TIMES,
 };
 

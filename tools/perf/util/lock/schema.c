@@ -24,8 +24,8 @@ static const struct profile_key keys[LOCK_NR_KEYS] = {
 	[LOCK_KEY_WORK]		= { .name = "work" },
 };
 
-#define MEMBER(json, kind, of, ...) \
-	{ .name = (json), .type = PROFILE_##kind, .key = LOCK_KEY_##of, __VA_ARGS__ }
+#define MEMBER(json, what, of, ...) \
+	{ .name = (json), .type = PROFILE_##what, .key = LOCK_KEY_##of, __VA_ARGS__ }
 
 static const struct profile_member members[LOCK_NR_MEMBERS] = {
 	[LOCK_M_TYPE]		= MEMBER("type", TEXT, TYPE),
@@ -50,10 +50,11 @@ static const struct profile_member members[LOCK_NR_MEMBERS] = {
 };
 
 static const struct profile_part parts[LOCK_NR_TIMES] = {
-	[LOCK_TIME_SPIN]	= { .name = "spin_ns", .detail = true },
-	[LOCK_TIME_SLEEP]	= { .name = "sleep_ns", .detail = true },
-	[LOCK_TIME_HIDDEN_SPIN]	= { .name = "hidden_spin_ns", .estimated = true },
-	[LOCK_TIME_HOLD]	= { .name = "hold_ns", .keeps_row = true },
+	[LOCK_TIME_SPIN]	= { .name = "spin_ns", .title = "spin", .detail = true },
+	[LOCK_TIME_SLEEP]	= { .name = "sleep_ns", .title = "sleep", .detail = true },
+	[LOCK_TIME_HIDDEN_SPIN]	= { .name = "hidden_spin_ns", .title = "est. spin",
+				    .estimated = true },
+	[LOCK_TIME_HOLD]	= { .name = "hold_ns", .title = "hold", .keeps_row = true },
 };
 
 #define TIME(option, title, what, ...) \
@@ -114,7 +115,7 @@ static const struct profile_column columns[] = {
 
 static const struct profile_list_type *const lists[] = { &lock_stuck_list, &lock_deadlock_list };
 
-/* Whoever asks for owners and not for callers wants a picture of the owners alone. */
+/* With owners but no caller among the keys, a flame graph shows only the owners' stacks. */
 static u32 stack_keys(u32 used)
 {
 	u32 owners = KEY(OWNER) | KEY(OWNER_STACK);
@@ -147,8 +148,14 @@ const struct profile_schema lock_schema = {
 	.sort_option	= "-k",
 	.shows_sort_fields = true,
 	.text_to_stderr	= true,
-	.shares_note	=
-	"The profile was split by owner: min, max and percentiles describe each owner's share of a wait, not whole waits.",
+	.graph_title	= "Waiters",
+	.shares		= {
+		.note		=
+		"The profile was split by owner: min, max and percentiles describe each owner's share of a wait, not whole waits.",
+		.title		= "Owners",
+		.width		= "the waiting that the holder caused",
+		.outer_keys	= KEY(LOCK),
+	},
 	.second_title	= "owner stack trace",
 	.stack_keys	= stack_keys,
 };

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The room of an array is the power of two at or above its length. */
+/* The capacity is not stored: it is the power of two at or above the length. */
 static inline void *profile_array__grow(void *array_ptr, size_t *nr, size_t size)
 {
 	char *array;

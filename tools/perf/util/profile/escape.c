@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Escapes untrusted text for a terminal, CSV and JSON, and writes times with a unit. */
 #include <stdbool.h>
 #include <string.h>
 #include <linux/kernel.h>

@@ -24,7 +24,7 @@ int profile__lose(struct profile *profile, const char *reason, u64 count, const 
 		return profile__too_large();
 	while (i < facts->nr_losses && strcmp(facts->losses[i].reason, reason))
 		i++;
-	/* The last slot stands for all reasons that found no room. */
+	/* Once the array is full, its last entry counts all further reasons. */
 	if (i >= PROFILE_MAX_REASONS - 1) {
 		i = PROFILE_MAX_REASONS - 1;
 		reason = PROFILE_OTHER;

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Sparse histograms of durations, and percentiles from them. */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include "util/profile/array.h"
 #include "util/profile/hist.h"
 
 /* Where bucket @index is, or belongs. */
@@ -31,20 +33,11 @@ int profile_hist__add(struct profile_hist *hist, u32 index, u64 count)
 		return 0;
 	}
 
-	if (hist->nr == hist->allocated) {
-		u32 allocated = hist->allocated * 2 + 1;
-		struct profile_hist_bucket *grown;
-
-		grown = realloc(hist->buckets, allocated * sizeof(*grown));
-		if (!grown)
-			return -ENOMEM;
-		hist->buckets = grown;
-		hist->allocated = allocated;
-	}
+	if (!profile_array__add(hist->buckets, hist->nr))
+		return -ENOMEM;
 	memmove(&hist->buckets[slot + 1], &hist->buckets[slot],
-		(hist->nr - slot) * sizeof(*hist->buckets));
+		(hist->nr - 1 - slot) * sizeof(*hist->buckets));
 	hist->buckets[slot] = (struct profile_hist_bucket){ .count = count, .index = index };
-	hist->nr++;
 	return 0;
 }
 
@@ -87,6 +80,7 @@ u64 profile_hist__quantile(const struct profile_hist *hist, unsigned int permill
 
 	low = profile_hist__start(hist->buckets[i].index);
 	high = profile_hist__end(hist->buckets[i].index) - 1;
+	/* The shortest and the longest event are known exactly; else take the bucket's middle. */
 	if (max < low || (max <= high && rank == count))
 		return max;
 	if (min > high || (min >= low && rank == 1))

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A histogram on the scale of profile/hist.h that stores only the buckets in use. */
+/* A histogram on the scale that BPF uses too.  It stores only the buckets in use. */
 #ifndef PERF_UTIL_PROFILE_HIST_H
 #define PERF_UTIL_PROFILE_HIST_H
 
@@ -12,9 +12,8 @@ struct profile_hist_bucket {
 };
 
 struct profile_hist {
-	struct profile_hist_bucket	*buckets;	/* by index */
-	u32			nr;
-	u32			allocated;
+	struct profile_hist_bucket	*buckets;	/* sorted by index */
+	size_t				nr;
 };
 
 int profile_hist__add(struct profile_hist *hist, u32 index, u64 count);

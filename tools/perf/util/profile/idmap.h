@@ -7,7 +7,7 @@
 #include <linux/compiler.h>
 #include "util/hashmap.h"
 
-/* Some trees' macro does not put its argument in brackets. */
+/* In some trees, hashmap__for_each_entry() does not put @map in parentheses. */
 #define idmap__for_each(map, entry, bucket)	hashmap__for_each_entry((map), entry, bucket)
 
 static inline size_t idmap__hash(long key, void *ctx __maybe_unused)

@@ -63,7 +63,7 @@ u32 profile_schema__share_keys(const struct profile_schema *schema)
 
 size_t profile__function_length(const char *code)
 {
-	/* Compilers name their copies of a function so, and differently in each build. */
+	/* Suffixes of the compiler's copies of a function, which differ from build to build. */
 	static const char *const clones[] = {
 		".isra.", ".constprop.", ".part.", ".llvm.", ".lto_priv.", ".cold",
 	};

@@ -20,7 +20,7 @@ static const char *import_text(struct profile *to, const char *text, bool is_cod
 	}
 	if (flags & PROFILE_PRINTABLE) {
 		text = profile_escape__text(printable, sizeof(printable), text);
-		/* Where a stack is one text, semicolons part its frames. */
+		/* A stack that is printed as one text has semicolons between its frames. */
 		if (is_code)
 			strreplace(printable, ';', ':');
 	}
@@ -60,7 +60,7 @@ struct profile_row *profile__import_key(struct profile *to, const struct profile
 	bool full = to->max_rows && to->nr_rows >= to->max_rows;
 	struct profile_row *found;
 
-	/* A full table must not keep the names of the rows that it turns away. */
+	/* A full table must not intern the names of rows that go to "(other)". */
 	to->pool.frozen = full;
 	to->pool.missed = false;
 	for (unsigned int i = 0; i < to->schema->nr_members; i++) {
@@ -110,7 +110,7 @@ static void join_points(struct profile_point *to, const struct profile_point *fr
 	to->intervals += from->intervals;
 }
 
-/* The timeline halves its resolution whenever it is full. */
+/* When the timeline is full, join its points in pairs, so that its memory is bounded. */
 static int add_point(struct profile *to, const struct profile_point *point)
 {
 	struct profile_point *points = to->points;
@@ -199,7 +199,7 @@ static int merge_facts(struct profile *to, const struct profile *from, unsigned 
 	for (unsigned int i = 0; !err && i < add->nr_notes; i++)
 		err = profile__note(to, "%s", add->notes[i]);
 	if (!err && (from->keys & shares) && !(to->keys & shares))
-		err = profile__note(to, "%s", to->schema->shares_note);
+		err = profile__note(to, "%s", to->schema->shares.note);
 	return err;
 }
 
@@ -218,7 +218,7 @@ int profile__merge(struct profile *to, const struct profile *from, unsigned int 
 		const struct profile_row *row = from->rows[i];
 		struct profile_row figures = *row;
 
-		/* Without the owners, the shares of a wait meet in the row that counts it. */
+		/* Without the keys that split an event, its shares end up in the same row. */
 		if (!keeps_shares)
 			figures.stat.shares = 0;
 		err = profile__add_to_row(to, profile__import_key(to, row, flags), &figures,

@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Interning: one hash set each for texts, stacks and arrays of numbers. */
 #include <stdlib.h>
 #include <string.h>
+#include <linux/types.h>
+#include "util/bpf_skel/profile/maps.h"
 #include "util/profile/idmap.h"
-#include "util/profile/table.h"
+#include "util/profile/pool.h"
 
 static size_t text_hash(long text, void *ctx __maybe_unused)
 {
@@ -14,14 +17,14 @@ static bool text_equal(long a, long b, void *ctx __maybe_unused)
 	return !strcmp((const char *)a, (const char *)b);
 }
 
-/* Stacks go by their names: the same code lies elsewhere in another process. */
+/* Stacks compare by the names of their frames: addresses differ from process to process. */
 static size_t stack_hash(long key, void *ctx __maybe_unused)
 {
 	const struct profile_stack *stack = (const void *)key;
 	size_t hash = 0;
 
 	for (unsigned int i = 0; i < stack->nr; i++)
-		hash = profile_pool__mix(hash, (size_t)stack->frames[i].name);
+		hash = profile_mix(hash, (size_t)stack->frames[i].name);
 	return hash;
 }
 
@@ -44,7 +47,7 @@ static size_t numbers_hash(long key, void *ctx __maybe_unused)
 	size_t hash = 0;
 
 	for (size_t i = 0; i < numbers->nr; i++)
-		hash = profile_pool__mix(hash, numbers->values[i]);
+		hash = profile_mix(hash, numbers->values[i]);
 	return hash;
 }
 
@@ -90,19 +93,20 @@ static void *intern(struct profile_pool *pool, struct hashmap *map, void *value)
 	return known;
 }
 
-const char *profile__text(struct profile *profile, const char *text)
+const char *profile_pool__text(struct profile_pool *pool, const char *text)
 {
 	char *known;
 
 	if (!text)
 		text = "";
-	if (hashmap__find(&profile->pool.texts, text, &known))
+	if (hashmap__find(&pool->texts, text, &known))
 		return known;
-	return intern(&profile->pool, &profile->pool.texts, strdup(text));
+	return intern(pool, &pool->texts, strdup(text));
 }
 
-const struct profile_stack *profile__stack(struct profile *profile,
-					   const struct profile_frame *frames, unsigned int nr)
+const struct profile_stack *profile_pool__stack(struct profile_pool *pool,
+						const struct profile_frame *frames,
+						unsigned int nr)
 {
 	struct profile_stack *stack = malloc(sizeof(*stack) + nr * sizeof(*frames));
 
@@ -110,14 +114,14 @@ const struct profile_stack *profile__stack(struct profile *profile,
 		stack->nr = nr;
 		for (unsigned int i = 0; i < nr; i++) {
 			stack->frames[i].ip = frames[i].ip;
-			stack->frames[i].name = frames[i].name ?: profile__text(profile, "");
+			stack->frames[i].name = frames[i].name ?: profile_pool__text(pool, "");
 		}
 	}
-	return intern(&profile->pool, &profile->pool.stacks, stack);
+	return intern(pool, &pool->stacks, stack);
 }
 
-const struct profile_numbers *profile__numbers(struct profile *profile, const s64 *values,
-					       size_t nr)
+const struct profile_numbers *profile_pool__numbers(struct profile_pool *pool, const s64 *values,
+						    size_t nr)
 {
 	struct profile_numbers *numbers = malloc(sizeof(*numbers) + nr * sizeof(*values));
 
@@ -126,5 +130,5 @@ const struct profile_numbers *profile__numbers(struct profile *profile, const s6
 		for (size_t i = 0; i < nr; i++)
 			numbers->values[i] = values[i];
 	}
-	return intern(&profile->pool, &profile->pool.numbers, numbers);
+	return intern(pool, &pool->numbers, numbers);
 }

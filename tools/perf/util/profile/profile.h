@@ -72,17 +72,17 @@ struct profile_worst {
 	char	comm[PROFILE_COMM_LEN];
 };
 
-/* A row may have time but no count: an owner's share of a wait, or an estimate. */
+/* A row may have time but no count: a share of another row's event, or an estimate. */
 struct profile_stat {
 	u64			count;
 	u64			shares;		/* timed shares of events that another row counts */
 	u64			total_ns;
 	u64			min_ns;		/* min and max are both 0 if nothing was timed */
 	u64			max_ns;
-	u64			pending;
+	u64			pending;	/* events that have begun and not ended */
 	u64			part_ns[PROFILE_MAX_PARTS];	/* by the schema's parts */
 	struct profile_worst	worst;
-	bool			inferred;	/* for some event, a name in the key was */
+	bool			inferred;	/* for some event, a name was inferred */
 };
 
 /* A table grouped by @keys.  Commands get theirs from profile__run(). */
@@ -99,7 +99,7 @@ const struct profile_numbers *profile__numbers(struct profile *profile, const s6
 /*
  * @key has a value for each member of the schema; those of keys that the profile
  * is not grouped by are ignored.  A NULL @key means the row "(other)".
- * @hist, if not NULL, has @nr_buckets counts on the scale of profile/hist.h.
+ * @hist, if not NULL, has @nr_buckets counts on the scale of bpf_skel/profile/hist.h.
  */
 int profile__add(struct profile *profile, const union profile_value *key,
 		 const struct profile_stat *stat, const u64 *hist, unsigned int nr_buckets);
@@ -113,9 +113,9 @@ int profile__add_item(struct profile *profile, const struct profile_list_type *l
 
 /* Count events that could not be timed.  @advice says what to change. */
 int profile__lose(struct profile *profile, const char *reason, u64 count, const char *advice);
-/* Something that the reader has to know; it is printed as a warning and saved. */
+/* Add a note, which is printed as a warning and saved with the profile. */
 int profile__note(struct profile *profile, const char *fmt, ...) __printf(2, 3);
-/* Declare that the source measures @part. */
+/* Declare that the source measures @part, an index into the schema's parts. */
 void profile__measure(struct profile *profile, unsigned int part);
 /* One event in @period was timed, and the source has scaled the rows up. */
 void profile__set_sampled(struct profile *profile, unsigned int period);

@@ -4,7 +4,6 @@
 #define PERF_UTIL_PROFILE_SCHEMA_H
 
 #include <stdbool.h>
-#include <stdio.h>
 #include <linux/build_bug.h>
 #include <linux/kernel.h>
 #include <linux/types.h>
@@ -27,13 +26,13 @@ enum profile_type {
 	PROFILE_NUMBERS,	/* lists only */
 };
 
-/* What --group-by names.  Pictures of stacks take the keys by depth, then in this order. */
+/* What --group-by names.  Flame graphs nest the keys by depth, then in the schema's order. */
 struct profile_key {
 	const char	*name;
 	unsigned int	depth;		/* 0 is outermost */
-	bool		shares;		/* it splits one event over several rows: an owner */
+	bool		shares;		/* it splits an event's time over several rows */
 	u32		details;	/* keys that only describe it; a file may lack them */
-	bool		inferable;	/* profile_stat.inferred is about its name */
+	bool		inferable;	/* profile_stat.inferred refers to its value */
 };
 
 /* One JSON member of a row's key or of a list's item. */
@@ -47,6 +46,7 @@ struct profile_member {
 /* A time that each row has besides its total, and that only some sources measure. */
 struct profile_part {
 	const char	*name;		/* its JSON member, which ends in "_ns" */
+	const char	*title;		/* in HTML */
 	bool		estimated;	/* it is in the total, but belongs to no counted event */
 	bool		keeps_row;	/* a row that has no other time is still shown */
 	bool		detail;		/* HTML shows it in a row's details, not in a column */
@@ -108,18 +108,33 @@ struct profile_column {
 	void (*format)(char *buf, size_t size, const union profile_value *key, bool csv);
 };
 
-/* Things that are saved and printed beside the table, such as the waits that are stuck. */
+/*
+ * Where a schema writes the wording of a list or a summary.  The format escapes the text and
+ * starts each line as it needs to.  Only a newline at the end of @fmt ends a line.
+ */
+struct profile_lines {
+	void (*add)(struct profile_lines *lines, const char *fmt, ...) __printf(2, 3);
+};
+
+#define profile_lines__add(lines, ...)	((lines)->add(lines, __VA_ARGS__))
+
+/* A list of items that is saved and printed beside the table. */
 struct profile_list_type {
 	const char			*name;		/* its JSON member */
 	const struct profile_member	*members;
 	unsigned int			nr_members;
 	bool				bare;		/* in JSON an item is its only member */
-	/*
-	 * Optional: print, after the text table, the @nr items (possibly none)
-	 * that one trace found.  With -x, @sep is not NULL, and each line has to
-	 * start with "# ".  Pass hostile text through profile_escape__print().
-	 */
-	void (*print)(FILE *out, const struct profile_item *items, size_t nr, const char *sep);
+	bool				quiet_hides;	/* -q leaves it out of the text */
+	/* Optional: word the @nr items, possibly none, that one trace found.  0 or -ENOMEM. */
+	int (*describe)(struct profile_lines *lines, const struct profile_item *items, size_t nr);
+};
+
+/* How to speak of the keys that split an event over several rows; see profile_key.shares. */
+struct profile_shares {
+	const char	*note;		/* for a profile that was regrouped without those keys */
+	const char	*title;		/* of their flame graph in HTML */
+	const char	*width;		/* what the width of a frame in it stands for */
+	u32		outer_keys;	/* other keys, which are its outermost frames */
 };
 
 /* How the text table looks.  Only the text format reads it. */
@@ -129,11 +144,11 @@ enum profile_style {
 };
 
 struct profile_schema {
-	const char			*tool;		/* in JSON: "kwork-latency" */
-	const char			*command;	/* "perf kwork latency" */
-	const char			*metric;	/* in OpenMetrics: "perf_kwork_latency" */
-	const char			*events;	/* what count counts: "work items" */
-	const char			*time;		/* what total adds up: "delay" */
+	const char			*tool;		/* "tool" in JSON */
+	const char			*command;	/* as the user types it */
+	const char			*metric;	/* the prefix of OpenMetrics names */
+	const char			*events;	/* what is counted, in the plural */
+	const char			*time;		/* what the total time is called */
 	enum profile_style		style;
 
 	const struct profile_key	*keys;
@@ -150,21 +165,22 @@ struct profile_schema {
 	unsigned int			nr_lists;
 
 	u32				default_keys;
-	const char			*default_fields;	/* "runtime,count,max" */
-	const char			*default_sort;		/* "runtime,max,count" */
+	const char			*default_fields;	/* as for -F */
+	const char			*default_sort;		/* as for the sort option */
 	const char			*interval_fields;	/* -I adds them to the default */
 	const char			*sort_option;		/* for errors: "-k" */
 	bool				shows_sort_fields;	/* each sort field gets a column */
 	bool				text_to_stderr;		/* and not to stdout */
 
 	const char			*second_title;		/* of profile__second() */
-	/* The note for a profile that was regrouped without its keys that have .shares. */
-	const char			*shares_note;
+	const char			*graph_title;		/* of the flame graph in HTML */
+	struct profile_shares		shares;
 
 	/* The keys to add to @keys for a format that draws stacks. */
 	u32 (*stack_keys)(u32 keys);
-	/* Optional: the lines of a summary; the boxed style puts a rule under them. */
-	void (*print_summary)(FILE *out, const struct profile_stat *sum, u64 duration_ns);
+	/* Optional: word the summary that follows the text table. */
+	void (*describe_sum)(struct profile_lines *lines, const struct profile_stat *sum,
+			     u64 duration_ns);
 };
 
 #endif /* PERF_UTIL_PROFILE_SCHEMA_H */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The inside of a profile, for util/profile and its tests. */
+/* The inside of a profile, for util/profile and its tests.  Sources need only profile.h. */
 #ifndef PERF_UTIL_PROFILE_TABLE_H
 #define PERF_UTIL_PROFILE_TABLE_H
 
@@ -19,7 +19,7 @@ struct profile_row {
 	struct profile_stat		stat;
 	struct profile_hist		hist;
 	u64				worst_wall_ns;	/* 0: follows from the profile's clock */
-	bool				hist_missing;	/* for some of its events */
+	bool				hist_missing;	/* some of its events are not in @hist */
 	const struct profile_row	*base;		/* --diff: the row to compare with */
 	struct profile_row		*next_pending;
 	union profile_value		key[];		/* zero where a member is not in use */
@@ -55,13 +55,13 @@ struct profile_facts {
 	u64			interval;	/* counts from 1; 0 without -I */
 	u64			elapsed_ns;	/* from the first interval's start to this one's */
 	u32			parts;		/* a bit for each part that was measured */
-	unsigned int		sampled;
+	unsigned int		sampled;	/* 1 in this many was timed; 0 if all were */
 	unsigned int		nr_merged;	/* profiles that were merged into this one */
-	unsigned int		nr_origins;
-	bool			parts_unknown;	/* saved without a row that would show them */
+	unsigned int		nr_origins;	/* separate traces among those */
+	bool			parts_unknown;	/* it was saved without rows, which name them */
 	bool			overflowed;	/* a source has added to "(other)" */
-	struct profile_stat	sum;
-	u64			hist_sum;
+	struct profile_stat	sum;		/* of all rows */
+	u64			hist_sum;	/* of all buckets, to detect an overflow */
 	struct profile_loss	losses[PROFILE_MAX_REASONS];
 	unsigned int		nr_losses;
 	const char		*notes[PROFILE_MAX_NOTES];
@@ -85,7 +85,7 @@ struct profile {
 	struct profile_list		lists[PROFILE_MAX_LISTS];
 	struct profile_point		*points;
 	unsigned int			nr_points;
-	unsigned int			point_intervals;	/* that make a full point */
+	unsigned int			point_intervals;	/* intervals in each point */
 	struct profile			*second;
 };
 
@@ -99,7 +99,7 @@ static inline bool profile_member__is_text(const struct profile_member *member)
 	return member->type == PROFILE_TEXT || member->type == PROFILE_CODE;
 }
 
-/* profile.c.  These two print their error, and return it. */
+/* table.c.  These two print their error, and return it. */
 int profile__no_memory(void);
 int profile__too_large(void);
 /* Forget all rows and facts, but not the keys and the origin. */
@@ -139,8 +139,8 @@ size_t profile__function_length(const char *code);
 /* merge.c */
 enum profile_merge_flags {
 	PROFILE_BY_FUNCTION	= 1 << 0,	/* drop offsets and the compiler's suffixes */
-	PROFILE_PRINTABLE	= 1 << 1,	/* texts that print alike become equal */
-	PROFILE_SEQUEL		= 1 << 2,	/* the next interval: what was pending is history */
+	PROFILE_PRINTABLE	= 1 << 1,	/* merge texts that are equal once escaped */
+	PROFILE_SEQUEL		= 1 << 2,	/* next interval: replace what was pending */
 };
 
 /* The row of @to that @row of another profile belongs in. */

@@ -1,18 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The stuck waits as text: a tree for each root blocker.  It is drawn from the
- * list's items alone, so a saved profile gives the same picture.
+ * The lists of --stuck: their members, and their wording as a tree for each root blocker.
+ * The tree is built from the list's items alone, so a saved profile gives the same one.
  */
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <linux/kernel.h>
-#include "util/debug.h"
-#include "util/hashmap.h"
 #include "util/lock/stuck/chain.h"
 #include "util/lock/stuck/list.h"
 #include "util/profile/escape.h"
+#include "util/profile/idmap.h"
 #include "util/profile/schema.h"
 
 #define INDENT		3
@@ -26,61 +25,48 @@ struct branch {
 };
 
 struct forest {
-	FILE			*out;
-	const char		*margin;
+	struct profile_lines	*lines;
 	struct branch		*branches;
 	struct stuck_link	*links;
 	size_t			nr;
 };
 
-static const char *text_of(const union profile_value *wait, enum lock_stuck_member member)
+static void indent(const struct forest *forest, unsigned int depth)
 {
-	return wait[member].text ?: "";
+	profile_lines__add(forest->lines, "%*s", min_t(int, depth, MAX_DEPTH) * INDENT, "");
 }
 
-static void begin_line(const struct forest *forest, unsigned int depth)
+static void print_waiter(const struct forest *forest, const union profile_value *wait)
 {
-	fprintf(forest->out, "%s%*s", forest->margin, min_t(int, depth, MAX_DEPTH) * INDENT, "");
-}
-
-static void print_task(const struct forest *forest, const char *comm, s64 tid)
-{
-	profile_escape__print(forest->out, comm);
-	fprintf(forest->out, " (%" PRId64 ")", tid);
+	profile_lines__add(forest->lines, "%s (%" PRId64 ")", wait[STUCK_THREAD].text,
+			   wait[STUCK_TID].number);
 }
 
 static void print_stack(const struct forest *forest, const struct profile_stack *stack,
 			unsigned int depth)
 {
-	for (unsigned int i = 0; stack && i < stack->nr; i++) {
-		begin_line(forest, depth);
-		fputs("    ", forest->out);
-		profile_escape__print(forest->out, stack->frames[i].name);
-		fputc('\n', forest->out);
+	for (unsigned int i = 0; i < stack->nr; i++) {
+		indent(forest, depth);
+		profile_lines__add(forest->lines, "    %s\n", stack->frames[i].name);
 	}
 }
 
 /* "cat (7) waits 1.20 s for inode.i_rwsem (rwsem:R) of hot.log" */
 static void print_wait(const struct forest *forest, const union profile_value *wait)
 {
-	const char *lock = text_of(wait, STUCK_LOCK), *object = text_of(wait, STUCK_OBJECT);
+	const char *lock = wait[STUCK_LOCK].text, *object = wait[STUCK_OBJECT].text;
 	bool bound = wait[STUCK_AGE_IS_BOUND].number || wait[STUCK_BEFORE_TRACE].number;
 	char age[PROFILE_TIME_LEN];
-	FILE *out = forest->out;
 
-	print_task(forest, text_of(wait, STUCK_THREAD), wait[STUCK_TID].number);
-	fprintf(out, " waits %s%s for ", bound ? "at least " : "",
-		profile_time__text(age, wait[STUCK_AGE].number));
-	profile_escape__print(out, strcmp(lock, PROFILE_UNKNOWN) ? lock : "an unknown lock");
-	fputs(" (", out);
-	profile_escape__print(out, text_of(wait, STUCK_TYPE));
-	fputc(')', out);
-	if (*object) {
-		fputs(" of ", out);
-		profile_escape__print(out, object);
-	}
+	print_waiter(forest, wait);
+	profile_lines__add(forest->lines, " waits %s%s for %s (%s)", bound ? "at least " : "",
+			   profile_time__text(age, wait[STUCK_AGE].number),
+			   strcmp(lock, PROFILE_UNKNOWN) ? lock : "an unknown lock",
+			   wait[STUCK_TYPE].text);
+	if (*object)
+		profile_lines__add(forest->lines, " of %s", object);
 	if (wait[STUCK_ADDR].address)
-		fprintf(out, " at %#" PRIx64, wait[STUCK_ADDR].address);
+		profile_lines__add(forest->lines, " at %#" PRIx64, wait[STUCK_ADDR].address);
 }
 
 /* Print @branch, those after it and all below them.  Chains can be too long for recursion. */
@@ -92,11 +78,11 @@ static void print_branches(const struct forest *forest, const struct branch *bra
 	while (branch) {
 		const struct profile_stack *stack = branch->wait[STUCK_STACK].stack;
 
-		begin_line(forest, depth);
-		fputs("`- ", forest->out);
+		indent(forest, depth);
+		profile_lines__add(forest->lines, "`- ");
 		print_wait(forest, branch->wait);
-		fputs(stack == above && stack && stack->nr ? ", same stack\n" : "\n",
-		      forest->out);
+		profile_lines__add(forest->lines, "%s\n",
+				   stack == above && stack->nr ? ", same stack" : "");
 		if (stack != above)
 			print_stack(forest, stack, depth + 1);
 		above = stack;
@@ -115,41 +101,34 @@ static void print_branches(const struct forest *forest, const struct branch *bra
 static void print_root(const struct forest *forest, const struct branch *branch)
 {
 	const union profile_value *wait = branch->wait;
-	const char *state = text_of(wait, STUCK_OWNER_STATE);
+	const char *state = wait[STUCK_OWNER_STATE].text;
 
-	begin_line(forest, 0);
-	if (wait[STUCK_OWNER_TID].number < 0) {
-		fputs(strcmp(state, STUCK_READERS) ? "An unknown owner" : "Unknown readers",
-		      forest->out);
-	} else {
-		print_task(forest, text_of(wait, STUCK_OWNER), wait[STUCK_OWNER_TID].number);
-		fputs(" is the root blocker", forest->out);
-		fputs(*state ? ", " : "", forest->out);
-		profile_escape__print(forest->out, state);
-	}
-	fputc('\n', forest->out);
+	if (wait[STUCK_OWNER_TID].number >= 0)
+		profile_lines__add(forest->lines, "%s (%" PRId64 ") is the root blocker%s%s\n",
+				   wait[STUCK_OWNER].text, wait[STUCK_OWNER_TID].number,
+				   *state ? ", " : "", state);
+	else if (!strcmp(state, STUCK_READERS))
+		profile_lines__add(forest->lines, "Unknown readers\n");
+	else
+		profile_lines__add(forest->lines, "An unknown owner\n");
 	print_stack(forest, wait[STUCK_OWNER_STACK].stack, 0);
 	print_branches(forest, branch);
 }
 
 static void print_deadlock(const struct forest *forest, const struct stuck_link *leader)
 {
+	const struct branch *first = &forest->branches[leader - forest->links];
 	const struct stuck_link *link = leader;
-	FILE *out = forest->out;
 
-	begin_line(forest, 0);
-	fputs("DEADLOCK: ", out);
+	profile_lines__add(forest->lines, "DEADLOCK: ");
 	do {
-		const union profile_value *wait = forest->branches[link - forest->links].wait;
-
-		print_task(forest, text_of(wait, STUCK_THREAD), wait[STUCK_TID].number);
-		fputs(" -> ", out);
+		print_waiter(forest, forest->branches[link - forest->links].wait);
+		profile_lines__add(forest->lines, " -> ");
 		link = link->owner;
 	} while (link != leader);
-	print_task(forest, text_of(forest->branches[link - forest->links].wait, STUCK_THREAD),
-		   forest->branches[link - forest->links].wait[STUCK_TID].number);
-	fputc('\n', out);
-	print_branches(forest, &forest->branches[leader - forest->links]);
+	print_waiter(forest, first->wait);
+	profile_lines__add(forest->lines, "\n");
+	print_branches(forest, first);
 }
 
 /* Link each wait to the wait of its owner. */
@@ -182,7 +161,7 @@ static void append(struct branch *first, struct branch *branch)
  * Hang each wait under its owner's.  Those whose owner does not wait become
  * siblings if they have the same owner or, where that is unknown, the same lock.
  */
-static int grow_trees(struct forest *forest, struct hashmap *roots)
+static int link_branches(struct forest *forest, struct hashmap *roots)
 {
 	for (size_t i = 0; i < forest->nr; i++) {
 		struct branch *branch = &forest->branches[i], *first;
@@ -209,7 +188,7 @@ static int grow_trees(struct forest *forest, struct hashmap *roots)
 	return 0;
 }
 
-static int plant(struct forest *forest, const struct profile_item *items)
+static int build_forest(struct forest *forest, const struct profile_item *items)
 {
 	struct hashmap map;
 	int err;
@@ -221,10 +200,10 @@ static int plant(struct forest *forest, const struct profile_item *items)
 	for (size_t i = 0; i < forest->nr; i++)
 		forest->branches[i].wait = items[i].values;
 
-	stuck_index__init(&map);
+	idmap__init(&map);
 	err = link_owners(forest, &map);
 	hashmap__clear(&map);
-	err = err ?: grow_trees(forest, &map);
+	err = err ?: link_branches(forest, &map);
 	hashmap__clear(&map);
 	return err;
 }
@@ -234,31 +213,32 @@ static void print_forest(const struct forest *forest)
 	for (size_t i = 0; i < forest->nr; i++) {
 		if (!forest->links[i].leads_cycle)
 			continue;
-		fprintf(forest->out, "%s\n", forest->margin);
+		profile_lines__add(forest->lines, "\n");
 		print_deadlock(forest, &forest->links[i]);
 	}
 	for (size_t i = 0; i < forest->nr; i++) {
 		if (!forest->branches[i].is_root)
 			continue;
-		fprintf(forest->out, "%s\n", forest->margin);
+		profile_lines__add(forest->lines, "\n");
 		print_root(forest, &forest->branches[i]);
 	}
 }
 
-static void print_stuck(FILE *out, const struct profile_item *items, size_t nr, const char *sep)
+static int describe_stuck(struct profile_lines *lines, const struct profile_item *items, size_t nr)
 {
-	struct forest forest = { .out = out, .margin = sep ? "# " : "", .nr = nr };
+	struct forest forest = { .lines = lines, .nr = nr };
+	int err;
 
-	fprintf(out, "%s=== Stuck: %zu %s still open ===\n", sep ? "# " : "\n", nr,
-		nr == 1 ? "wait is" : "waits are");
+	profile_lines__add(lines, "=== Stuck: %zu %s still open ===\n", nr,
+			   nr == 1 ? "wait is" : "waits are");
 	if (!nr)
-		return;
-	if (plant(&forest, items))
-		pr_err("Not enough memory to print the stuck waits.\n");
-	else
+		return 0;
+	err = build_forest(&forest, items);
+	if (!err)
 		print_forest(&forest);
 	free(forest.branches);
 	free(forest.links);
+	return err;
 }
 
 static const struct profile_member stuck_members[STUCK_NR_MEMBERS] = {
@@ -282,9 +262,8 @@ static const struct profile_member stuck_members[STUCK_NR_MEMBERS] = {
 
 const struct profile_list_type lock_stuck_list = {
 	.name		= "stuck",
-	.members	= stuck_members,
-	.nr_members	= STUCK_NR_MEMBERS,
-	.print		= print_stuck,
+	PROFILE_SCHEMA_ARRAY(members, stuck_members, PROFILE_MAX_MEMBERS),
+	.describe	= describe_stuck,
 };
 
 static const struct profile_member deadlock_member = { .name = "tids", .type = PROFILE_NUMBERS };

@@ -6,7 +6,7 @@
 #include <linux/kernel.h>
 #include <linux/time64.h>
 #include "util/profile/escape.h"
-#include "util/profile/format/view.h"
+#include "util/profile/format/cell.h"
 #include "util/time-utils.h"
 
 #define cell_printf(buf, ...)	({ scnprintf(buf, PROFILE_CELL_LEN, __VA_ARGS__); buf; })
@@ -55,7 +55,7 @@ const char *profile_cell__key(const struct profile_view *view, const struct prof
 	if (profile__is_other(view->profile, row)) {
 		struct profile_columns columns;
 
-		/* Numbers stay numbers, unless nothing else would name the row. */
+		/* A column of numbers keeps its -1 or 0, unless it is the only column. */
 		profile_view__columns(view, &columns);
 		if ((member->type != PROFILE_NUMBER && member->type != PROFILE_ADDRESS) ||
 		    columns.nr == 1)
@@ -81,7 +81,7 @@ static const char *time_cell(const struct profile_view *view, const char *sign, 
 	if (view->schema->style == PROFILE_BOXED)
 		return cell_printf(buf, "%s%.3f ms", sign, (double)ns / NSEC_PER_MSEC);
 
-	/* All units take two places, so that the digits line up. */
+	/* Pad the unit to two characters, so that the digits line up. */
 	profile_time__text(text, ns);
 	return cell_printf(buf, "%s%s%s", sign, text, text[strlen(text) - 2] == ' ' ? " " : "");
 }

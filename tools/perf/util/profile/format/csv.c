@@ -4,12 +4,13 @@
 #include <string.h>
 #include <linux/kernel.h>
 #include "util/profile/escape.h"
+#include "util/profile/format/cell.h"
 #include "util/profile/format/csv.h"
 #include "util/strbuf.h"
 
-enum cell_kind {
-	CELL_TRUSTED,
-	CELL_HOSTILE,
+enum cell_origin {
+	CELL_OWN,	/* a number or a header */
+	CELL_HOSTILE,	/* a name from the traced system, which needs escaping */
 };
 
 struct line {
@@ -19,14 +20,14 @@ struct line {
 	bool				started;
 };
 
-static void print_cell(struct line *line, const char *cell, enum cell_kind kind)
+static void print_cell(struct line *line, const char *cell, enum cell_origin origin)
 {
 	const char *sep = line->view->opts->separator;
-	bool hostile = line->row && kind == CELL_HOSTILE;
+	bool hostile = line->row && origin == CELL_HOSTILE;
 
 	if (line->started) {
 		fputs(sep, line->out);
-		/* perf puts a blank here, but a quote counts only right after the separator. */
+		/* perf's CSV has a blank here, but an opening quote must follow the separator. */
 		if (!hostile || !profile_escape__csv_quotes(cell, sep))
 			fputc(' ', line->out);
 	}
@@ -47,7 +48,7 @@ static void print_fields(struct line *line)
 
 		print_cell(line, line->row ? profile_cell__field(view, line->row, field, buf) :
 			   field->header,
-			   field->metric == PROFILE_WORST_THREAD ? CELL_HOSTILE : CELL_TRUSTED);
+			   field->metric == PROFILE_WORST_THREAD ? CELL_HOSTILE : CELL_OWN);
 	}
 }
 
@@ -65,7 +66,7 @@ static void print_keys(struct line *line)
 		bool number = view->schema->members[column->member].type == PROFILE_NUMBER &&
 			      !cell[strspn(cell, "-0123456789")];
 
-		print_cell(line, cell, number ? CELL_TRUSTED : CELL_HOSTILE);
+		print_cell(line, cell, number ? CELL_OWN : CELL_HOSTILE);
 	}
 }
 
@@ -116,7 +117,7 @@ static void print_line(FILE *out, const struct profile_view *view, const struct 
 			print_stack(&line, row->key[i].stack);
 		else
 			print_cell(&line, strcmp(name, "stack") ? name : "stacktrace",
-				   CELL_TRUSTED);
+				   CELL_OWN);
 	}
 	if (view->opts->hist)
 		print_hist(&line);

@@ -26,7 +26,7 @@ static int add_frame(const char *frame, void *arg)
 	return 0;
 }
 
-/* flamegraph.pl would take the "3" of a last frame "cpu 3" for the value of a base. */
+/* flamegraph.pl would read the "3" of a last frame "cpu 3" as a value: write "cpu_3". */
 static void join_number(char *frame)
 {
 	size_t end = strlen(frame), start;
@@ -55,7 +55,7 @@ int profile_folded__print(FILE *out, const struct profile_view *view)
 		profile_view__value(view, row, &base_total, &base);
 		if (!row->stat.total_ns && !base)
 			continue;
-		/* The format has no comments, so this is the outermost frame. */
+		/* The format has no comments, so say it in an outermost frame. */
 		if (sampling)
 			fprintf(out, "(%s);", sampling);
 		line.started = false;

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Turns the keys of a row into the frames of a flame graph. */
 #include <inttypes.h>
 #include <string.h>
 #include <linux/kernel.h>
+#include "util/profile/format/cell.h"
 #include "util/profile/format/frames.h"
 
 #define FRAME_LEN	1024
@@ -38,7 +40,7 @@ static const struct profile_stack *stack_of(const struct walk *walk, unsigned in
 	return walk->row->key[member].stack;
 }
 
-/* The caller is the first frame of the waiter's stack, and is not drawn twice. */
+/* Whether @code is the innermost frame of the event's own stack, which draws it already. */
 static bool starts_a_stack(const struct walk *walk, const char *code)
 {
 	const struct profile_schema *schema = walk->profile->schema;
@@ -53,7 +55,7 @@ static bool starts_a_stack(const struct walk *walk, const char *code)
 	return false;
 }
 
-/* "hot.log", "cpu 3", "make/712", "owner cc1/713". */
+/* One frame for a key that is no stack: "hot.log", "cpu 3", "make/712". */
 static int emit_key(const struct walk *walk, unsigned int key)
 {
 	const struct profile_schema *schema = walk->profile->schema;

@@ -17,6 +17,12 @@ EMBED(profile_html_style, FILE_OF("report.css"));
 EMBED(profile_html_script, FILE_OF("common.js") FILE_OF("charts.js") FILE_OF("flame.js")
 			   FILE_OF("table.js") FILE_OF("main.js"));
 
+static const char *boolean(bool value)
+{
+	return value ? "true" : "false";
+}
+
+/* What the scripts need to know of the schema.  Its texts are ours, and need no escaping. */
 static void print_schema(FILE *out, const struct profile_view *view)
 {
 	static const char *const types[] = {
@@ -35,19 +41,25 @@ static void print_schema(FILE *out, const struct profile_view *view)
 
 		if (!profile__uses(view->profile, i))
 			continue;
-		fprintf(out,
-			"%s{\"name\": \"%s\", \"type\": \"%s\", \"key\": \"%s\", \"owner\": %s}",
-			comma, member->name, types[member->type], key->name,
-			key->shares ? "true" : "false");
+		fprintf(out, "%s{\"name\": \"%s\", \"type\": \"%s\", \"key\": \"%s\", ", comma,
+			member->name, types[member->type], key->name);
+		fprintf(out, "\"shares\": %s, \"outer\": %s}", boolean(key->shares),
+			boolean(schema->shares.outer_keys & PROFILE_KEY(member->key)));
 		comma = ", ";
 	}
 	fputs("], \"picture\": [", out);
 	for (unsigned int i = 0; i < order.nr; i++)
 		fprintf(out, "%s\"%s\"", i ? ", " : "", schema->keys[order.at[i]].name);
+	fputs("], \"parts\": [", out);
+	for (unsigned int i = 0; i < schema->nr_parts; i++)
+		fprintf(out, "%s{\"name\": \"%s\", \"title\": \"%s\", \"detail\": %s}",
+			i ? ", " : "", schema->parts[i].name, schema->parts[i].title,
+			boolean(schema->parts[i].detail));
 	fputs("], \"lists\": [", out);
 	for (unsigned int i = 0; i < schema->nr_lists; i++)
 		fprintf(out, "%s\"%s\"", i ? ", " : "", schema->lists[i]->name);
-	fputc(']', out);
+	fprintf(out, "], \"graph\": \"%s\", \"shares\": {\"title\": \"%s\", \"width\": \"%s\"}",
+		schema->graph_title, schema->shares.title ?: "", schema->shares.width ?: "");
 }
 
 static void print_timeline(FILE *out, const struct profile *profile)
@@ -65,13 +77,13 @@ static void print_timeline(FILE *out, const struct profile *profile)
 	fputc(']', out);
 }
 
-/* Print the page up to @mark, and step over that. */
-static void print_until(FILE *out, const char **page, const char *mark)
+/* Print the page up to @placeholder, and step over that. */
+static void print_until(FILE *out, const char **page, const char *placeholder)
 {
-	const char *found = strstr(*page, mark);
+	const char *found = strstr(*page, placeholder);
 
 	fwrite(*page, 1, found - *page, out);
-	*page = found + strlen(mark);
+	*page = found + strlen(placeholder);
 }
 
 int profile_html__print(FILE *out, const struct profile_view *view)

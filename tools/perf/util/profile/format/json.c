@@ -18,7 +18,7 @@ static void print_digits(FILE *out, u64 value)
 	fwrite(at, 1, end - at, out);
 }
 
-/* A member that follows another. */
+/* The name of a member that is not the first of its object. */
 static void print_name(FILE *out, const char *name)
 {
 	fputs(", \"", out);
@@ -38,7 +38,7 @@ static void print_text(FILE *out, const char *name, const char *text)
 	profile_escape__json(out, text);
 }
 
-/* Whole microseconds survive the tools that hold every number in a double. */
+/* A double cannot hold the time of day to the nanosecond, and jq and JavaScript use doubles. */
 static void print_wall_time(FILE *out, const char *name, u64 ns)
 {
 	print_u64(out, name, ns - ns % NSEC_PER_USEC);
@@ -138,7 +138,7 @@ static void print_details(FILE *out, const struct profile *profile, const struct
 	fputc(']', out);
 }
 
-/* The mark is no part of the key, so that rows add up and compare whatever gave their names. */
+/* "inferred" is not in the key, so that rows merge and compare however a name was found. */
 static bool is_inferred(const struct profile *profile, const struct profile_row *row)
 {
 	const struct profile_schema *schema = profile->schema;

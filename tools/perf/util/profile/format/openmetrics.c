@@ -5,8 +5,9 @@
 #include <string.h>
 #include <linux/kernel.h>
 #include <linux/time64.h>
+#include "util/bpf_skel/profile/maps.h"
 #include "util/profile/escape.h"
-#include "util/profile/format/view.h"
+#include "util/profile/format/cell.h"
 
 /* Powers of four from 1 us to 17 s.  They are bounds of our own buckets, so counts are exact. */
 #define FIRST_BOUND_SHIFT	10
@@ -52,7 +53,7 @@ static const char *stack_label(const struct profile_member *member, union profil
 	if (len <= limit)
 		return buf;
 	for (unsigned int i = 0; i < value.stack->nr; i++)
-		hash = profile_pool__mix(hash, str_hash(value.stack->frames[i].name));
+		hash = profile_mix(hash, str_hash(value.stack->frames[i].name));
 	while (limit && (buf[limit] & 0xc0) == 0x80)
 		limit--;
 	scnprintf(buf + limit, PROFILE_CELL_LEN - limit, "...%zx", hash);

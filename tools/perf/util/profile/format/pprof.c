@@ -9,6 +9,7 @@
 #endif
 #include <linux/kernel.h>
 #include "util/profile/escape.h"
+#include "util/profile/format/cell.h"
 #include "util/profile/format/frames.h"
 #include "util/profile/idmap.h"
 #include "util/strbuf.h"
@@ -33,14 +34,14 @@ enum { WIRE_VARINT = 0, WIRE_BYTES = 2 };
 
 /* A repeated field may be spread over its message, so tables are written as they grow. */
 struct pprof {
-	struct strbuf	out;
-	struct profile	*texts;		/* interns them */
-	struct hashmap	strings;	/* text -> index */
-	struct hashmap	locations;	/* index of the name -> id of location and function */
-	struct profile_key_order frame_keys;
-	u64		path[MAX_DEPTH];
-	unsigned int	depth;
-	bool		failed;
+	struct strbuf			out;
+	struct profile_pool		texts;
+	struct hashmap			strings;	/* interned text -> index */
+	struct hashmap			locations;	/* name's index -> location's id */
+	struct profile_key_order	frame_keys;
+	u64				path[MAX_DEPTH];
+	unsigned int			depth;
+	bool				failed;
 };
 
 static void put_varint(struct pprof *pprof, struct strbuf *to, u64 value)
@@ -88,7 +89,7 @@ static u64 string_index(struct pprof *pprof, const char *text)
 	char shown[PROFILE_CELL_LEN];
 	long index;
 
-	text = profile__text(pprof->texts, profile_escape__text(shown, sizeof(shown), text));
+	text = profile_pool__text(&pprof->texts, profile_escape__text(shown, sizeof(shown), text));
 	if (hashmap__find(&pprof->strings, text, &index))
 		return index;
 	index = hashmap__size(&pprof->strings);
@@ -144,7 +145,10 @@ static bool is_name(const struct profile_schema *schema, unsigned int key)
 	return member->type != PROFILE_NUMBER && member->type != PROFILE_ADDRESS;
 }
 
-/* pprof ranks innermost frames, and has labels for the rest: numbers, and keys outside the code. */
+/*
+ * The keys that become frames.  pprof ranks by the innermost frame, so numbers, addresses and
+ * the keys that would stand outside a stack are left to each sample's labels.
+ */
 static struct profile_key_order frame_keys(const struct profile *profile)
 {
 	const struct profile_schema *schema = profile->schema;
@@ -254,11 +258,10 @@ static int write_packed(FILE *out, const struct strbuf *data)
 
 int profile_pprof__print(FILE *out, const struct profile_view *view)
 {
-	struct pprof pprof = { .out = STRBUF_INIT, .texts = profile__new(view->schema, 0) };
+	struct pprof pprof = { .out = STRBUF_INIT };
 	char buf[PROFILE_CELL_LEN];
 
-	if (!pprof.texts)
-		return profile__no_memory();
+	profile_pool__init(&pprof.texts);
 	idmap__init(&pprof.strings);
 	idmap__init(&pprof.locations);
 
@@ -272,7 +275,7 @@ int profile_pprof__print(FILE *out, const struct profile_view *view)
 
 	hashmap__clear(&pprof.locations);
 	hashmap__clear(&pprof.strings);
-	profile__delete(pprof.texts);
+	profile_pool__clear(&pprof.texts);
 	strbuf_release(&pprof.out);
 	return pprof.failed ? profile__no_memory() : 0;
 }

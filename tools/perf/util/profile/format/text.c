@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The text format, in the layouts that perf lock and perf kwork have always had. */
+/* The text format: a table in the plain or the boxed style. */
 #include <inttypes.h>
 #include <string.h>
 #include <time.h>
@@ -7,8 +7,9 @@
 #include <linux/time64.h>
 #include "util/debug.h"
 #include "util/profile/escape.h"
+#include "util/profile/format/cell.h"
 #include "util/profile/format/csv.h"
-#include "util/profile/format/view.h"
+#include "util/profile/format/lines.h"
 
 /* One very long name should not push all other rows off the screen. */
 #define MAX_COLUMN_WIDTH	60
@@ -110,7 +111,7 @@ static void print_plain_line(const struct table *table, const struct profile_row
 		int padding = max(table->widths[i] - profile_escape__print(NULL, cell), 0);
 		bool right = table->columns.at[i]->flags & PROFILE_RIGHT;
 
-		/* Blanks wait for a cell to follow them, so that no line ends in any. */
+		/* Print blanks only before a cell, so that no line has trailing blanks. */
 		blanks += right ? padding : 0;
 		if (*cell) {
 			repeat(table->out, ' ', blanks);
@@ -201,17 +202,17 @@ static void print_hist(FILE *out, const struct profile_hist *hist)
 	fputc('\n', out);
 }
 
-static void print_table(FILE *out, const struct profile_view *view, bool first)
+static int print_table(FILE *out, const struct profile_view *view, bool first)
 {
-	const struct profile_facts *facts = &view->profile->facts;
 	bool header = first && !quiet;
 	struct table table;
+	int err = 0;
 
 	if (view->opts->separator) {
 		if (header)
 			profile_csv__header(out, view);
 		profile_csv__rows(out, view);
-		return;
+		return 0;
 	}
 
 	table__init(&table, out, view);
@@ -233,12 +234,13 @@ static void print_table(FILE *out, const struct profile_view *view, bool first)
 	}
 	print_rule(&table);
 
-	if (first && view->opts->summary && view->schema->print_summary) {
-		view->schema->print_summary(out, &facts->sum, facts->duration_ns);
+	if (first && view->opts->summary && view->schema->describe_sum) {
+		err = profile_lines__print_summary(out, view);
 		print_rule(&table);
 	}
 	if (header && table.boxed)
 		fputc('\n', out);
+	return err;
 }
 
 static int print_second(FILE *out, const struct profile_view *first, struct profile *second)
@@ -252,26 +254,9 @@ static int print_second(FILE *out, const struct profile_view *first, struct prof
 		return err;
 	fprintf(out, first->opts->separator ? "# %s:\n" : "\n=== %s ===\n\n",
 		first->schema->second_title);
-	print_table(out, &view, false);
+	err = print_table(out, &view, false);
 	profile_view__exit(&view);
-	return 0;
-}
-
-/* Each trace's items go to the list's owner apart: ids mean nothing across traces. */
-static void print_list(FILE *out, const struct profile_list_type *type,
-		       const struct profile_list *list, const char *sep)
-{
-	size_t start = 0;
-
-	if (!list->present || !type->print)
-		return;
-	for (size_t i = 1; i < list->nr; i++) {
-		if (list->items[i].origin != list->items[start].origin) {
-			type->print(out, &list->items[start], i - start, sep);
-			start = i;
-		}
-	}
-	type->print(out, start ? &list->items[start] : list->items, list->nr - start, sep);
+	return err;
 }
 
 static void print_preamble(FILE *out, const struct profile_view *view)
@@ -298,16 +283,15 @@ static void print_preamble(FILE *out, const struct profile_view *view)
 int profile_text__print(FILE *out, const struct profile_view *view)
 {
 	char buf[PROFILE_CELL_LEN];
-	int err = 0;
+	int err;
 
 	print_preamble(out, view);
-	print_table(out, view, true);
-	if (view->profile->second)
+	err = print_table(out, view, true);
+	if (!err && view->profile->second)
 		err = print_second(out, view, view->profile->second);
-	for (unsigned int i = 0; i < view->schema->nr_lists; i++)
-		print_list(out, view->schema->lists[i], &view->profile->lists[i],
-			   view->opts->separator);
-	/* A file is read without the warning on standard error that says the same. */
+	if (!err)
+		err = profile_lines__print_lists(out, view);
+	/* Whoever reads the file does not see the warning about sampling on standard error. */
 	if (view->opts->to_file && !quiet && profile_view__sampling(view, buf))
 		fprintf(out, "# %s\n", buf);
 	return err;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Chooses and orders the rows that a format prints. */
+/* Chooses and sorts the rows that a format prints, and computes their fields. */
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
@@ -130,7 +130,7 @@ static int compare_keys(const struct profile_schema *schema, const struct profil
 	return order;
 }
 
-/* The largest comes first.  Ties go by key, so that equal profiles print alike. */
+/* The largest comes first.  Ties go by key, so that the order is the same in each run. */
 static int compare_rows(const void *left, const void *right)
 {
 	const struct ranked_row *a = left, *b = right;
@@ -322,7 +322,7 @@ const char *profile_view__sampling(const struct profile_view *view, char *buf)
 	return buf;
 }
 
-/* Sorted rows lie all over memory, so fetch one that will be needed soon. */
+/* Sorted rows are scattered in memory, so prefetch one that will be printed soon. */
 const struct profile_row *profile_view__row(const struct profile_view *view, size_t i)
 {
 	if (i + ROWS_AHEAD < view->nr_rows) {

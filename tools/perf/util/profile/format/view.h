@@ -22,34 +22,19 @@ struct profile_view {
 	bool				owns_profile;
 };
 
-/* view.c.  @base, if not NULL, has the keys of @profile and goes by function. */
+/* @base is NULL, or has the keys of @profile and was regrouped with PROFILE_BY_FUNCTION. */
 int profile_view__init(struct profile_view *view, const struct profile_print_opts *opts,
 		       struct profile *profile, const struct profile *base);
 void profile_view__exit(struct profile_view *view);
-/* "estimate: 1 in 8 waits was timed" in @buf, of PROFILE_CELL_LEN; NULL without --sample. */
+/* Say in @buf, of PROFILE_CELL_LEN, that 1 in N events was timed; NULL if all were. */
 const char *profile_view__sampling(const struct profile_view *view, char *buf);
 /* Row @i, for a loop over all rows. */
 const struct profile_row *profile_view__row(const struct profile_view *view, size_t i);
 
-/* Returns false if it is not known.  Changes come without their sign. */
+/* The *@value of @field in @row; false if it is not known.  A change has no sign here. */
 bool profile_view__value(const struct profile_view *view, const struct profile_row *row,
 			 const struct profile_field *field, u64 *value);
 /* --diff: the time of @row less the base's, scaled. */
 double profile_view__change(const struct profile_view *view, const struct profile_row *row);
-
-/* cell.c.  @buf has PROFILE_CELL_LEN bytes; the cells are not yet escaped. */
-struct profile_columns {
-	const struct profile_column	*at[PROFILE_MAX_COLUMNS];
-	unsigned int			nr;
-};
-
-void profile_view__columns(const struct profile_view *view, struct profile_columns *columns);
-const char *profile_cell__key(const struct profile_view *view, const struct profile_row *row,
-			      const struct profile_column *column, char *buf);
-const char *profile_cell__field(const struct profile_view *view, const struct profile_row *row,
-				const struct profile_field *field, char *buf);
-/* A member as one text, with a stack's frames outermost first. */
-const char *profile_cell__member(const struct profile_member *member, union profile_value value,
-				 char *buf);
 
 #endif /* PERF_UTIL_PROFILE_FORMAT_VIEW_H */

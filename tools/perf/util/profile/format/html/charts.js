@@ -55,7 +55,7 @@ function drawTimeline() {
 	const start = Math.min(...points.map(point => point.start_ns));
 	const span = largest(points, point => point.start_ns - start + point.duration_ns);
 	const usual = points.map(point => point.duration_ns).sort((a, b) => a - b)[points.length >> 1];
-	// A sliver of a last interval can hold a long wait's end; it must not dwarf the rest.
+	// A long event may end in a very short last interval, whose rate would dwarf all others.
 	const rate = point => point.total_ns / Math.max(point.duration_ns, usual / 2);
 	const peak = largest(points, rate);
 	const chart = element("div", { className: "timeline" }, ...points.map(point => {

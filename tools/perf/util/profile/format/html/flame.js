@@ -7,7 +7,7 @@ const NARROWEST_FRAME = 0.001;
 const functionOf = code => code.replace(/\+0x[^+]*$/, "")
 	.replace(/(.)\.(?:(?:isra|constprop|part|llvm|lto_priv)\.|cold).*/, "$1");
 
-// Owners of one name share a frame, so that their stacks add up.
+// A key that splits events is drawn without its id, so that the stacks of threads of one name add up.
 function keyFrames(row, members, stacks) {
 	const [first, ...rest] = members, value = row.key[first.name];
 
@@ -17,19 +17,19 @@ function keyFrames(row, members, stacks) {
 		return stacks.some(stack => stack[0] === value) ? [] : [functionOf(value)];
 	if (first.type === "number")
 		return [`${first.name} ${value}`];
-	return [[value || `(no ${first.name})`, ...rest.filter(member => member.type === "number" && !member.owner)
+	return [[value || `(no ${first.name})`, ...rest.filter(member => member.type === "number" && !member.shares)
 		.map(member => row.key[member.name]).filter(id => id >= 0)].join("/")];
 }
 
-// Gives a function from a row to its frames.  The owners' graph starts with the lock.
-function pathMaker(owner) {
+// Gives a function from a row to its frames: with shares, those of the keys that split events.
+function pathMaker(shares) {
 	const members = layout.members.filter(member =>
-		member.owner === owner || (owner && member.key === "lock"));
+		member.shares === shares || (shares && member.outer));
 	const keys = layout.picture.map(key => members.filter(member => member.key === key))
-		.filter(group => group.length).sort((a, b) => a[0].owner - b[0].owner);
+		.filter(group => group.length).sort((a, b) => a[0].shares - b[0].shares);
 	const stackMembers = members.filter(member => member.type === "stack");
 
-	if (!members.some(member => member.owner === owner))
+	if (!members.some(member => member.shares === shares))
 		return null;
 	return row => {
 		const stacks = stackMembers.map(member => row.key[member.name]);
@@ -61,7 +61,7 @@ function buildTree(pathOf) {
 	return root;
 }
 
-function frameColor(node, owner) {
+function frameColor(node, shares) {
 	let hash = 0;
 
 	if (profile.base) {
@@ -71,12 +71,12 @@ function frameColor(node, owner) {
 	}
 	for (const c of node.name)
 		hash = (hash * 31 + c.codePointAt(0)) % 1009;
-	return `hsl(${(owner ? 180 : 14) + hash % 36} ${owner ? 60 : 88}% ${70 + hash % 9}%)`;
+	return `hsl(${(shares ? 180 : 14) + hash % 36} ${shares ? 60 : 88}% ${70 + hash % 9}%)`;
 }
 
 class FlameGraph {
-	constructor(root, owner) {
-		Object.assign(this, { root, owner, focus: root, query: "" });
+	constructor(root, shares) {
+		Object.assign(this, { root, shares, focus: root, query: "" });
 		this.node = element("div", { className: "flame" });
 		onSearch(query => this.draw(this.focus, query));
 		this.draw(root, "");
@@ -94,7 +94,7 @@ class FlameGraph {
 		frame.classList.toggle("match", !!this.query && name.toLowerCase().includes(this.query));
 		Object.assign(frame.style, {
 			top: `${depth * FRAME_HEIGHT}px`, left: `${100 * left}%`, width: `${100 * width}%`,
-			background: frameColor(node, this.owner),
+			background: frameColor(node, this.shares),
 		});
 		onActivate(frame, () => this.draw(node, this.query));
 		this.node.append(frame);
@@ -126,14 +126,14 @@ class FlameGraph {
 	}
 }
 
-function drawFlameGraph(id, title, owner) {
-	const pathOf = pathMaker(owner);
+function drawFlameGraph(id, title, shares) {
+	const pathOf = pathMaker(shares);
 
 	if (!pathOf || !totalTime)
 		return;
 	section(id, title,
-		`Width is ${owner ? "the waiting that the holder caused" : `total ${layout.time}`}. ` +
+		`Width is ${shares ? layout.shares.width : `total ${layout.time}`}. ` +
 		(profile.base ? "Red has grown, green has shrunk. " : "") +
 		"Click a frame to zoom in, and one above it to zoom out.",
-		new FlameGraph(buildTree(pathOf), owner).node);
+		new FlameGraph(buildTree(pathOf), shares).node);
 }

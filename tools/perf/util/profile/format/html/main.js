@@ -50,7 +50,7 @@ function drawWarnings() {
 drawSummary();
 drawWarnings();
 drawTimeline();
-drawFlameGraph("waiters", profile.tool === "lock" ? "Waiters" : "Flame graph", false);
-drawFlameGraph("owners", "Owners", true);
+drawFlameGraph("waiters", layout.graph, false);
+drawFlameGraph("owners", layout.shares.title, true);
 drawTable();
 layout.lists.forEach(drawList);

@@ -24,8 +24,7 @@ function keyColumns() {
 }
 
 function figureColumns() {
-	const parts = ["hidden_spin", "hold", "throttled", "net"]
-		.filter(part => profile.rows.some(row => row[`${part}_ns`]));
+	const parts = layout.parts.filter(part => !part.detail && profile.rows.some(row => row[part.name]));
 	const changes = [
 		{ ...numberColumn("change", row => row.change_ns, formatChange), style: changeClass },
 		numberColumn("base total", row => row.base.total_ns * baseScale),
@@ -41,7 +40,7 @@ function figureColumns() {
 		numberColumn("p50", row => row.p50_ns),
 		numberColumn("p99", row => row.p99_ns),
 		numberColumn("max", row => row.max_ns),
-		...parts.map(part => numberColumn(part.replace("hidden_", "est. "), row => row[`${part}_ns`])),
+		...parts.map(part => numberColumn(part.title, row => row[part.name])),
 		...(profile.rows.some(row => row.pending) ? [pending] : []),
 	];
 }
@@ -49,12 +48,14 @@ function figureColumns() {
 function detailsOf(row) {
 	const block = (title, lines) => element("div", {}, element("h3", {}, title),
 		element("div", { className: "stack" }, lines.map(printable).join("\n")));
-	const times = ["min", "p50", "p90", "p99", "p999", "max", "spin", "sleep"]
-		.filter(name => `${name}_ns` in row);
+	const times = [
+		...["min", "p50", "p90", "p99", "p999", "max"].map(title => ({ title, name: `${title}_ns` })),
+		...layout.parts.filter(part => part.detail),
+	].filter(time => time.name in row);
 
 	return element("div", {},
 		row.hist && row.hist.length ? histogram(row) : "",
-		block("Times", times.map(name => `${name.padEnd(6)}${formatTime(row[`${name}_ns`])}`)),
+		block("Times", times.map(time => time.title.padEnd(6) + formatTime(row[time.name]))),
 		row.worst ? block("The longest", [`${row.worst.thread}/${row.worst.tid}`,
 						  formatDate(row.worst.time_ns)]) : "",
 		...layout.members.filter(member => member.type === "stack")

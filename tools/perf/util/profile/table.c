@@ -5,7 +5,9 @@
 #include <string.h>
 #include <linux/kernel.h>
 #include <linux/zalloc.h>
+#include "util/bpf_skel/profile/maps.h"
 #include "util/debug.h"
+#include "util/profile/array.h"
 #include "util/profile/table.h"
 
 int profile__no_memory(void)
@@ -32,7 +34,7 @@ static size_t key_hash(long key, void *ctx)
 	size_t hash = 0;
 
 	for (unsigned int i = 0; i < profile->schema->nr_members; i++)
-		hash = profile_pool__mix(hash, values[i].address ^ (values[i].address >> 32));
+		hash = profile_mix(hash, values[i].address ^ (values[i].address >> 32));
 	return hash;
 }
 
@@ -94,36 +96,50 @@ void profile__delete(struct profile *profile)
 	free(profile);
 }
 
-/* Make room for one more in an array of @nr, which doubles at each power of two. */
-static void *grow(void *array, size_t nr, size_t size)
+const char *profile__text(struct profile *profile, const char *text)
 {
-	return nr & (nr - 1) ? array : realloc(array, (nr ? 2 * nr : 1) * size);
+	return profile_pool__text(&profile->pool, text);
 }
 
-/* @value with no stray bits, and with an empty value in place of NULL. */
-static union profile_value tidy(struct profile *profile, const struct profile_member *member,
-				union profile_value value)
+const struct profile_stack *profile__stack(struct profile *profile,
+					   const struct profile_frame *frames, unsigned int nr)
 {
-	union profile_value tidied = { .address = 0 };
+	return profile_pool__stack(&profile->pool, frames, nr);
+}
+
+const struct profile_numbers *profile__numbers(struct profile *profile, const s64 *values,
+					       size_t nr)
+{
+	return profile_pool__numbers(&profile->pool, values, nr);
+}
+
+/*
+ * Keys are hashed and compared as bytes.  So clear the half of @value that a 32-bit pointer
+ * leaves unset, and replace NULL by the interned empty value.
+ */
+static union profile_value normalize(struct profile *profile, const struct profile_member *member,
+				     union profile_value value)
+{
+	union profile_value normal = { .address = 0 };
 
 	if (profile_member__is_text(member))
-		tidied.text = value.text ?: profile__text(profile, "");
+		normal.text = value.text ?: profile__text(profile, "");
 	else if (member->type == PROFILE_STACK)
-		tidied.stack = value.stack ?: profile__stack(profile, NULL, 0);
+		normal.stack = value.stack ?: profile__stack(profile, NULL, 0);
 	else if (member->type == PROFILE_NUMBERS)
-		tidied.numbers = value.numbers ?: profile__numbers(profile, NULL, 0);
+		normal.numbers = value.numbers ?: profile__numbers(profile, NULL, 0);
 	else
-		tidied = value;
-	return tidied;
+		normal = value;
+	return normal;
 }
 
-static void tidy_key(struct profile *profile, const union profile_value *key,
-		     union profile_value *tidied)
+static void normalize_key(struct profile *profile, const union profile_value *key,
+			  union profile_value *normal)
 {
-	memset(tidied, 0, key_size(profile));
+	memset(normal, 0, key_size(profile));
 	for (unsigned int i = 0; i < profile->schema->nr_members; i++) {
 		if (profile__uses(profile, i))
-			tidied[i] = tidy(profile, &profile->schema->members[i], key[i]);
+			normal[i] = normalize(profile, &profile->schema->members[i], key[i]);
 	}
 }
 
@@ -165,17 +181,17 @@ bool profile__is_other(const struct profile *profile, const struct profile_row *
 
 struct profile_row *profile__find(struct profile *profile, const union profile_value *key)
 {
-	union profile_value tidied[PROFILE_MAX_MEMBERS];
+	union profile_value normal[PROFILE_MAX_MEMBERS];
 	struct profile_row *row;
 
-	tidy_key(profile, key, tidied);
-	return hashmap__find(&profile->index, tidied, &row) ? row : NULL;
+	normalize_key(profile, key, normal);
+	return hashmap__find(&profile->index, normal, &row) ? row : NULL;
 }
 
 struct profile_row *profile__findnew(struct profile *profile, const union profile_value *key)
 {
 	union profile_value other[PROFILE_MAX_MEMBERS];
-	struct profile_row *row, **rows;
+	struct profile_row *row, **slot;
 
 	if (!key) {
 		profile__other_key(profile, other);
@@ -187,29 +203,26 @@ struct profile_row *profile__findnew(struct profile *profile, const union profil
 	if (row)
 		return row;
 
-	rows = grow(profile->rows, profile->nr_rows, sizeof(struct profile_row *));
-	if (!rows)
-		return NULL;
-	profile->rows = rows;
 	row = zalloc(sizeof(*row) + key_size(profile));
 	if (!row)
 		return NULL;
-	tidy_key(profile, key, row->key);
-	if (hashmap__add(&profile->index, row->key, row)) {
+	normalize_key(profile, key, row->key);
+	slot = profile_array__add(profile->rows, profile->nr_rows);
+	if (!slot) {
 		free(row);
 		return NULL;
 	}
-	rows[profile->nr_rows++] = row;
-	return row;
+	*slot = row;
+	return hashmap__add(&profile->index, row->key, row) ? NULL : row;
 }
 
-/* Whether min and max mean something.  An event may take no time on a coarse clock. */
+/* Whether min_ns and max_ns are valid.  On a coarse clock, an event may last 0 ns. */
 static bool is_timed(const struct profile_stat *stat)
 {
 	return stat->max_ns || (stat->count && !stat->total_ns);
 }
 
-static bool brings_worst(const struct profile_stat *to, const struct profile_stat *from)
+static bool has_new_max(const struct profile_stat *to, const struct profile_stat *from)
 {
 	return is_timed(from) && (!is_timed(to) || from->max_ns > to->max_ns);
 }
@@ -221,7 +234,7 @@ static bool add_stat(struct profile_stat *to, const struct profile_stat *from)
 
 	if (is_timed(from) && (!is_timed(to) || from->min_ns < to->min_ns))
 		to->min_ns = from->min_ns;
-	if (brings_worst(to, from)) {
+	if (has_new_max(to, from)) {
 		to->max_ns = from->max_ns;
 		to->worst = from->worst;
 		to->worst.comm[PROFILE_COMM_LEN - 1] = '\0';
@@ -261,7 +274,7 @@ u64 profile_stat__timed_ns(const struct profile_schema *schema, const struct pro
 
 int profile_row__add(struct profile_row *row, const struct profile_row *from, u64 worst_wall_ns)
 {
-	if (brings_worst(&row->stat, &from->stat))
+	if (has_new_max(&row->stat, &from->stat))
 		row->worst_wall_ns = worst_wall_ns;
 	add_stat(&row->stat, &from->stat);
 	row->hist_missing |= from->hist_missing;
@@ -282,7 +295,7 @@ int profile__add_to_row(struct profile *profile, struct profile_row *row,
 
 	if (!row)
 		return profile__no_memory();
-	/* If the whole fits, so does every row and every sum of rows. */
+	/* If the sum of all rows does not overflow, no row and no sum of some rows can. */
 	if (!add_stat(&facts->sum, &from->stat))
 		return profile__too_large();
 	for (u32 i = 0; i < from->hist.nr; i++) {
@@ -339,7 +352,7 @@ int profile__add_item(struct profile *profile, const struct profile_list_type *t
 		      const union profile_value *values)
 {
 	struct profile_list *list = NULL;
-	struct profile_item *items;
+	struct profile_item *item;
 	union profile_value *copy;
 
 	for (unsigned int i = 0; i < profile->schema->nr_lists; i++) {
@@ -354,18 +367,15 @@ int profile__add_item(struct profile *profile, const struct profile_list_type *t
 	if (!values)
 		return 0;
 
-	items = grow(list->items, list->nr, sizeof(*items));
-	if (!items)
-		return profile__no_memory();
-	list->items = items;
 	copy = calloc(type->nr_members, sizeof(*copy));
 	for (unsigned int i = 0; copy && i < type->nr_members; i++)
-		copy[i] = tidy(profile, &type->members[i], values[i]);
-	if (!copy || profile->pool.failed) {
+		copy[i] = normalize(profile, &type->members[i], values[i]);
+	item = copy && !profile->pool.failed ? profile_array__add(list->items, list->nr) : NULL;
+	if (!item) {
 		free(copy);
 		return profile__no_memory();
 	}
-	items[list->nr++] = (struct profile_item){ .values = copy };
+	item->values = copy;
 	return 0;
 }
 

@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The text beside the table, which the schema words: its lists and its summary. */
+#ifndef PERF_UTIL_PROFILE_FORMAT_LINES_H
+#define PERF_UTIL_PROFILE_FORMAT_LINES_H
+
+#include "util/profile/format/view.h"
+
+int profile_lines__print_lists(FILE *out, const struct profile_view *view);
+int profile_lines__print_summary(FILE *out, const struct profile_view *view);
+
+#endif /* PERF_UTIL_PROFILE_FORMAT_LINES_H */
