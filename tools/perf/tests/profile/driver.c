@@ -106,5 +106,5 @@ int test__profile_intervals(struct test_suite *test __maybe_unused, int subtest 
 	for (size_t i = 0; i < ARRAY_SIZE(durations_ms); i++)
 		check_recording(&rig, path, durations_ms[i]);
 	unlink(path);
-	return rig__verdict(&rig);
+	return rig__result(&rig);
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The columns of perf lock contention, to the blank: scripts depend on them. */
+/* The exact text and CSV of perf lock contention, which scripts depend on. */
 #include <stdlib.h>
 #include <linux/kernel.h>
 #include "rig.h"
@@ -88,7 +88,7 @@ static int check_layouts(const struct layout *layouts, size_t nr)
 		free(text);
 		profile__delete(profile);
 	}
-	return rig__verdict(&rig);
+	return rig__result(&rig);
 }
 
 int test__profile_text(struct test_suite *test __maybe_unused, int subtest __maybe_unused)

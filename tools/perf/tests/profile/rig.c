@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Checks, seeded random waits and option parsing for the unit tests of util/profile. */
 #include <inttypes.h>
 #include <string.h>
 #include <linux/kernel.h>
@@ -23,7 +24,7 @@ bool rig__check_text(struct rig *rig, const char *got, const char *want, const c
 	return ok;
 }
 
-int rig__verdict(const struct rig *rig)
+int rig__result(const struct rig *rig)
 {
 	return rig->failures ? TEST_FAIL : TEST_OK;
 }

@@ -23,7 +23,7 @@ struct rig {
 bool rig__check(struct rig *rig, bool ok, const char *what, const char *file, int line);
 bool rig__check_text(struct rig *rig, const char *got, const char *want, const char *file,
 		     int line);
-int rig__verdict(const struct rig *rig);
+int rig__result(const struct rig *rig);
 /* From 0 to below @limit. */
 u64 rig__random(struct rig *rig, u64 limit);
 
@@ -39,7 +39,7 @@ struct rig_wait {
 struct rig_wait rig__random_wait(struct rig *rig);
 int rig__add_wait(struct profile *profile, const struct rig_wait *wait);
 
-/* Parse @args, which blanks part, as the options of a live perf lock contention. */
+/* Parse @args, separated by blanks, as the options of perf lock contention -b. */
 struct rig_command {
 	struct profile_opts	opts;
 	char			words[256];

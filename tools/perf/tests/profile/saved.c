@@ -132,7 +132,7 @@ int test__profile_round_trip(struct test_suite *test __maybe_unused, int subtest
 		free(text);
 	}
 	check_utf16(&rig);
-	return rig__verdict(&rig);
+	return rig__result(&rig);
 }
 
 static bool reads_with(const char *row_members)
@@ -189,5 +189,5 @@ int test__profile_damage(struct test_suite *test __maybe_unused, int subtest __m
 	}
 	verbose = old_verbose;
 	free(text);
-	return rig__verdict(&rig);
+	return rig__result(&rig);
 }

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The list of the unit tests of util/profile. */
 #include "rig.h"
 
 /* On some bases a pattern runs only the cases that match it themselves. */

@@ -72,7 +72,7 @@ int test__profile_percentiles(struct test_suite *test __maybe_unused, int subtes
 		profile__delete(merged);
 		profile__delete(profile);
 	}
-	return rig__verdict(&rig);
+	return rig__result(&rig);
 }
 
 #define ALL_KEYS	(KEY(TYPE) | KEY(CALLER) | KEY(STACK) | KEY(ADDR) | KEY(LOCK) | \
@@ -159,7 +159,7 @@ int test__profile_regroup(struct test_suite *test __maybe_unused, int subtest __
 	for (int round = 0; round < 60; round++)
 		check_regroup(&rig, (rig__random(&rig, 1U << LOCK_NR_KEYS) & ALL_KEYS) ?: KEY(CPU));
 	check_shares(&rig);
-	return rig__verdict(&rig);
+	return rig__result(&rig);
 }
 
 /* Thousands of intervals, each with a new thread and a new lock, into a table of 8 rows. */
@@ -198,5 +198,5 @@ int test__profile_bounded(struct test_suite *test __maybe_unused, int subtest __
 
 	profile__delete(interval);
 	profile__delete(total);
-	return rig__verdict(&rig);
+	return rig__result(&rig);
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Text on its way in, as option values, and on its way out, as names. */
+/* Parsing the values of options, and escaping names for output. */
 #include <stdlib.h>
 #include <string.h>
 #include <linux/kernel.h>
@@ -82,7 +82,7 @@ int test__profile_escapes(struct test_suite *test __maybe_unused, int subtest __
 	CHECK_TEXT(&rig, profile_escape__text(small, sizeof(small), "ab\033c"), "ab");
 	for (int round = 0; round < 200; round++)
 		check_random_name(&rig);
-	return rig__verdict(&rig);
+	return rig__result(&rig);
 }
 
 #define REFUSED	(~0ULL)
@@ -165,5 +165,5 @@ int test__profile_values(struct test_suite *test __maybe_unused, int subtest __m
 			   numbers[i].text, __FILE__, __LINE__);
 	}
 	check_names(&rig);
-	return rig__verdict(&rig);
+	return rig__result(&rig);
 }
