@@ -78,17 +78,18 @@ static void check_recording(struct rig *rig, const char *path, unsigned int dura
 				     rig__random(rig, rig__random(rig, 20) ? 3 : 45);
 
 	CHECK(rig, !rig_command__init(&command, "--format json -I 10", KEY(TYPE)));
-	command.opts.source = PROFILE_FROM_PERF_DATA;
-	command.opts.inputs = &input;
-	command.opts.output = path;
-	command.opts.has_duration = duration_ms;
-	command.opts.duration_ns = (u64)duration_ms * NSEC_PER_MSEC;
-	CHECK(rig, !profile__run(&command.opts, NULL, &recording.replayer));
+	command.plan.source.source = PROFILE_FROM_PERF_DATA;
+	command.plan.inputs = &input;
+	command.plan.output = path;
+	command.plan.source.has_duration = duration_ms;
+	command.plan.source.duration_ns = (u64)duration_ms * NSEC_PER_MSEC;
+	CHECK(rig, !profile__run(&command.plan, NULL, &recording.replayer));
 
 	lines = fopen(path, "r");
 	if (!CHECK(rig, lines))
 		return;
-	check_lines(rig, &recording, lines, duration_ms ? FIRST_NS + command.opts.duration_ns :
+	check_lines(rig, &recording, lines,
+		    duration_ms ? FIRST_NS + (u64)duration_ms * NSEC_PER_MSEC :
 		    recording.times[NR_EVENTS - 1], duration_ms);
 	fclose(lines);
 }

@@ -6,10 +6,11 @@
 #include <stdlib.h>
 #include <string.h>
 #include <linux/kernel.h>
-#include <subcmd/parse-options.h>
 #include "util/debug.h"
 #include "util/lock/schema.h"
-#include "util/profile/cmd/report.h"
+#include "util/profile/cmd/options.h"
+#include "util/profile/cmd/plan.h"
+#include "util/profile/format/formats.h"
 #include "util/profile/source/saved/input.h"
 #include "util/util.h"
 #include "fuzz.h"
@@ -31,11 +32,21 @@ int eprintf(int level __maybe_unused, int var __maybe_unused, const char *fmt, .
 	return 0;
 }
 
-static int set_option(struct profile_opts *opts, const char *name, const char *value)
+static void set_option(struct profile_opts *opts, const char *name, const char *value)
 {
-	const struct option option = { .long_name = name, .value = opts };
+	const struct option options[] = { PROFILE_OPTIONS(opts) };
 
-	return profile_opts__parse(&option, value, 0);
+	for (size_t i = 0; i < ARRAY_SIZE(options); i++) {
+		if (!strcmp(options[i].long_name, name))
+			options[i].callback(&options[i], value, 0);
+	}
+}
+
+static int make_plan(struct profile_plan *plan, const struct profile_opts *opts, u32 keys)
+{
+	const struct profile_command command = { .schema = &lock_schema, .keys = keys };
+
+	return profile_plan__init(plan, &command, opts, 0, NULL);
 }
 
 static void try_options(const char *value)
@@ -44,18 +55,18 @@ static void try_options(const char *value)
 		"format", "entries", "map-nr-entries", "max-series", "interval", "min-time",
 		"duration",
 	};
-	struct profile_opts opts;
-	const char **texts[] = { &opts.group_by, &opts.field_names, &opts.sort, &opts.separator };
+	struct profile_opts opts = {};
+	const char **texts[] = { &opts.group_by, &opts.fields, &opts.sort, &opts.separator };
 
-	profile_opts__init(&opts, &lock_schema);
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
 		set_option(&opts, names[i], value);
 	for (size_t i = 0; i < ARRAY_SIZE(texts); i++) {
-		profile_opts__init(&opts, &lock_schema);
-		opts.use_bpf = true;
+		struct profile_plan plan;
+
+		opts = (struct profile_opts){ .use_bpf = true };
 		*texts[i] = value;
-		profile_opts__finish(&opts, lock_schema.default_keys, 0, NULL);
-		profile_opts__exit(&opts);
+		make_plan(&plan, &opts, lock_schema.default_keys);
+		profile_plan__exit(&plan);
 	}
 }
 
@@ -68,31 +79,28 @@ static int drop(struct profile *profile, void *arg __maybe_unused)
 static void print(struct profile *profile, const char *format, const struct profile *base,
 		  bool csv)
 {
-	struct profile_print_opts print_opts;
-	struct profile_opts opts;
+	struct profile_plan plan;
+	struct profile_opts opts = {};
 	char *text = NULL;
 	size_t len = 0;
 
-	profile_opts__init(&opts, &lock_schema);
 	set_option(&opts, "format", format);
 	opts.use_bpf = true;
 	opts.entries = base ? 0 : 2;
-	if (profile_opts__is_text(&opts)) {
-		opts.field_names = "+p999,percent,spin,max_time,max_thread";
+	if (opts.format->flags & PROFILE_FORMAT_TEXT) {
+		opts.fields = "+p999,percent,spin,max_time,max_thread";
 		opts.separator = csv ? "," : NULL;
 		opts.hist = true;
 	}
-	if (profile_opts__finish(&opts, profile->keys, 0, NULL))
-		abort();
-	print_opts = profile_opts__print(&opts);
-	if (profile__render(&print_opts, profile, base, &text, &len))
+	if (make_plan(&plan, &opts, profile->keys) ||
+	    profile__render(&plan.print, profile, base, &text, &len))
 		abort();
 	/* Whatever we write, we must be able to read. */
 	if (!strcmp(format, "json") &&
 	    profile_json__read("again", text, len, &lock_schema, drop, NULL))
 		abort();
 	free(text);
-	profile_opts__exit(&opts);
+	profile_plan__exit(&plan);
 }
 
 static int try_profile(struct profile *profile, void *arg)

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 #include <linux/kernel.h>
-#include <subcmd/parse-options.h>
+#include "util/profile/cmd/options.h"
 #include "rig.h"
 
 bool rig__check(struct rig *rig, bool ok, const char *what, const char *file, int line)
@@ -99,13 +99,15 @@ int rig__add_wait(struct profile *profile, const struct rig_wait *wait)
 int rig_command__init(struct rig_command *command, const char *args, u32 keys)
 {
 	static const char *const usage[] = { "perf test", NULL };
+	const struct profile_command lock = { .schema = &lock_schema, .keys = keys };
+	struct profile_opts opts = {};
 	const struct option options[] = {
-		OPT_STRING('k', "key", &command->opts.sort, "field", "sort by this"),
-		PROFILE_OPTIONS(&command->opts),
+		OPT_STRING('k', "key", &opts.sort, "field", "sort by this"),
+		PROFILE_OPTIONS(&opts),
 		OPT_END()
 	};
 	char *rest = command->words;
-	int argc = 0;
+	int argc = 0, err;
 
 	scnprintf(command->words, sizeof(command->words), "contention -b%s%s", *args ? " " : "",
 		  args);
@@ -113,9 +115,10 @@ int rig_command__init(struct rig_command *command, const char *args, u32 keys)
 		command->argv[argc++] = strsep(&rest, " ");
 	command->argv[argc] = NULL;
 
-	profile_opts__init(&command->opts, &lock_schema);
 	argc = parse_options(argc, command->argv, options, usage, 0);
-	return profile_opts__finish(&command->opts, keys, argc, command->argv);
+	err = profile_plan__init(&command->plan, &lock, &opts, argc, command->argv);
+	free(opts.inputs);
+	return err;
 }
 
 char *rig__print(struct profile *profile, const char *args)
@@ -125,12 +128,9 @@ char *rig__print(struct profile *profile, const char *args)
 	char *text = NULL;
 	size_t len;
 
-	if (!rig_command__init(&command, args, profile->keys)) {
-		struct profile_print_opts print = profile_opts__print(&command.opts);
-
-		profile__render(&print, profile, NULL, &text, &len);
-	}
-	profile_opts__exit(&command.opts);
+	if (!rig_command__init(&command, args, profile->keys))
+		profile__render(&command.plan.print, profile, NULL, &text, &len);
+	profile_plan__exit(&command.plan);
 	quiet = was_quiet;
 	return text;
 }

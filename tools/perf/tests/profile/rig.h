@@ -7,7 +7,8 @@
 #include "tests/tests.h"
 #include "util/debug.h"
 #include "util/lock/schema.h"
-#include "util/profile/cmd/report.h"
+#include "util/profile/cmd/run.h"
+#include "util/profile/format/formats.h"
 
 #define KEY(name)	PROFILE_KEY(LOCK_KEY_##name)
 
@@ -41,7 +42,7 @@ int rig__add_wait(struct profile *profile, const struct rig_wait *wait);
 
 /* Parse @args, separated by blanks, as the options of perf lock contention -b. */
 struct rig_command {
-	struct profile_opts	opts;
+	struct profile_plan	plan;
 	char			words[256];
 	const char		*argv[32];
 };

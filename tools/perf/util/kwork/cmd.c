@@ -4,12 +4,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <linux/kernel.h>
-#include <subcmd/parse-options.h>
 #include "util/debug.h"
 #include "util/kwork/bpf.h"
 #include "util/kwork/cmd.h"
 #include "util/kwork/data.h"
 #include "util/kwork/options.h"
+#include "util/profile/cmd/options.h"
+#include "util/profile/cmd/run.h"
 #include "util/profile/parse.h"
 #include "util/profile/schema.h"
 #include "util/symbol_conf.h"
@@ -42,22 +43,20 @@ struct kwork_args {
 	const char	*max_stack;
 };
 
-static int kwork__apply(struct kwork_opts *opts, const struct kwork_args *args)
+static int kwork__apply(struct kwork_opts *opts, const struct profile_plan *plan,
+			const struct kwork_args *args)
 {
-	const struct {
-		const char	*value;
-		const char	*option;
-	} filters[] = {
-		{ args->classes, "-k" }, { args->name, "-n" },
-		{ args->time, "--time" }, { args->max_stack, "--max-stack" },
+	const struct profile_need needs[] = {
+		{ "-k",			args->classes,		PROFILE_NEEDS_EVENTS },
+		{ "-n",			args->name,		PROFILE_NEEDS_EVENTS },
+		{ "--time",		args->time,		PROFILE_NEEDS_EVENTS },
+		{ "--max-stack",	args->max_stack,	PROFILE_NEEDS_EVENTS },
 	};
 	u64 max_stack = KWORK_DEFAULT_STACK;
 
-	for (size_t i = 0; i < ARRAY_SIZE(filters); i++) {
-		if (filters[i].value &&
-		    profile_opts__need_events(&opts->command, filters[i].option))
-			return -EINVAL;
-	}
+	opts->profile = plan->source;
+	if (profile_plan__check(plan, needs, ARRAY_SIZE(needs)))
+		return -EINVAL;
 	if (args->max_stack &&
 	    profile_parse__number("--max-stack", args->max_stack, 1, KWORK_MAX_STACK, &max_stack))
 		return -EINVAL;
@@ -68,14 +67,14 @@ static int kwork__apply(struct kwork_opts *opts, const struct kwork_args *args)
 	       kwork_filter__set_time(&opts->filter, args->time);
 }
 
-static int kwork__run(struct kwork_opts *opts)
+static int kwork__run(const struct profile_plan *plan, struct kwork_opts *opts)
 {
 	struct kwork_data recorded;
 	struct kwork_bpf live;
 	int status;
 
 	kwork_data__init(&recorded, opts);
-	status = profile__run(&opts->command, kwork_bpf__init(&live, opts), &recorded.replayer);
+	status = profile__run(plan, kwork_bpf__init(&live, opts), &recorded.replayer);
 	kwork_bpf__exit(&live);
 	return status;
 }
@@ -89,38 +88,40 @@ static int kwork__main(int argc, const char **argv, const char *classes, bool fo
 			  "perf kwork report [<options>] [-- <command>]",
 		NULL
 	};
+	const struct profile_command command = {
+		.schema		= schema,
+		.greeting	= "Starting trace, Hit <Ctrl+C> to stop and report",
+		.keys		= schema->default_keys,
+	};
+	struct profile_opts shared = { .force = force };
+	struct profile_plan plan;
 	struct kwork_args args = { .classes = classes };
 	struct kwork_opts opts = { .latency = latency };
 	struct option options[] = {
 	OPT_STRING('k', "kwork", &args.classes, "class,...",
 		   "irq, softirq, workqueue (default: all)"),
-	OPT_STRING('s', "sort", &opts.command.sort, "field,...",
+	OPT_STRING('s', "sort", &shared.sort, "field,...",
 		   latency ? "sort by these fields (default: avg,max,count)" :
 			     "sort by these fields (default: runtime,max,count)"),
-	OPT_STRING('C', "cpu", &opts.command.cpus.list, "cpus", "only what starts on these CPUs"),
+	OPT_STRING('C', "cpu", &shared.cpus, "cpus", "only what starts on these CPUs"),
 	OPT_STRING('n', "name", &args.name, "name", "only this handler, softirq or work function"),
 	OPT_STRING(0, "time", &args.time, "start,stop", "only this span of the kernel's clock"),
-	OPT_BOOLEAN('S', "with-summary", &opts.command.summary, "show the totals under the table"),
+	OPT_BOOLEAN('S', "with-summary", &shared.summary, "show the totals under the table"),
 	OPT_STRING(0, "max-stack", &args.max_stack, "n", "frames in a queue-stack (default: 32)"),
 	OPT_STRING(0, "vmlinux", &symbol_conf.vmlinux_name, "file", "symbols from this kernel"),
 	OPT_STRING(0, "kallsyms", &symbol_conf.kallsyms_name, "file", "symbols from this list"),
 	OPT_BOOLEAN('D', "dump-raw-trace", &dump_trace, "dump the events of perf.data as text"),
-	PROFILE_OPTIONS(&opts.command),
+	PROFILE_OPTIONS(&shared),
 	OPT_GROUP(latency ? LATENCY_EXAMPLES : REPORT_EXAMPLES),
 	OPT_END()
 	};
 	int status;
 
-	profile_opts__init(&opts.command, schema);
-	opts.command.force = force;
-	opts.command.greeting = "Starting trace, Hit <Ctrl+C> to stop and report";
 	argc = parse_options(argc, argv, options, usage, PARSE_OPT_STOP_AT_NON_OPTION);
-
-	status = profile_opts__finish(&opts.command, schema->default_keys, argc, argv);
-	profile_opts__for_source(&opts.command, &opts.profile);
-	status = status ?: kwork__apply(&opts, &args);
-	status = status ?: kwork__run(&opts);
-	profile_opts__exit(&opts.command);
+	status = profile_plan__init(&plan, &command, &shared, argc, argv) ?:
+		 kwork__apply(&opts, &plan, &args) ?: kwork__run(&plan, &opts);
+	free(shared.inputs);
+	profile_plan__exit(&plan);
 	return status < 0 ? EXIT_FAILURE : status;
 }
 

@@ -7,8 +7,8 @@
 #include <linux/types.h>
 #include "util/kwork/class.h"
 #include "util/kwork/schema.h"
-#include "util/profile/cmd/command.h"
 #include "util/profile/profile.h"
+#include "util/profile/source/source.h"
 
 #define KWORK_MAX_STACK		127
 
@@ -21,7 +21,6 @@ struct kwork_filter {
 };
 
 struct kwork_opts {
-	struct profile_opts	command;
 	struct profile_source_opts profile;
 	struct kwork_filter	filter;
 	bool			latency;

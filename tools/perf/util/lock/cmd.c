@@ -1,37 +1,43 @@
 // SPDX-License-Identifier: GPL-2.0
+/* perf lock contention: parses the options, sets up both sources and runs the plan. */
 #include <stdlib.h>
 #include "util/lock/cmd.h"
 #include "util/lock/options.h"
 #include "util/lock/source.h"
+#include "util/profile/cmd/run.h"
 
-static int run(struct lock_opts *opts)
+static int run(const struct profile_plan *plan, struct lock_opts *opts)
 {
-	struct profile_data_source *replayer = lock_data__new(opts);
-	struct profile_bpf_source *tracer = NULL;
+	struct profile_data_source *data = lock_data__new(opts);
+	struct profile_bpf_source *bpf = NULL;
 	int status = EXIT_FAILURE;
-	bool ready = replayer;
+	bool ready = data;
 
 #ifdef HAVE_BPF_SKEL
-	tracer = lock_bpf__new(opts);
-	ready = ready && tracer;
+	bpf = lock_bpf__new(opts);
+	ready = ready && bpf;
 #endif
 	if (ready)
-		status = profile__run(&opts->command, tracer, replayer);
+		status = profile__run(plan, bpf, data);
 	else
 		lock_out_of_memory();
 
 #ifdef HAVE_BPF_SKEL
-	lock_bpf__delete(tracer);
+	lock_bpf__delete(bpf);
 #endif
-	lock_data__delete(replayer);
+	lock_data__delete(data);
 	return status;
 }
 
 int lock_contention__main(int argc, const char **argv, const char *output, bool force)
 {
-	struct lock_opts opts;
-	int status = lock_opts__parse(&opts, argc, argv, output, force) ? EXIT_FAILURE : run(&opts);
+	struct profile_plan plan = {};
+	struct lock_opts opts = {};
+	int status = EXIT_FAILURE;
 
+	if (!lock_opts__parse(&opts, &plan, argc, argv, output, force))
+		status = run(&plan, &opts);
 	lock_opts__exit(&opts);
+	profile_plan__exit(&plan);
 	return status;
 }

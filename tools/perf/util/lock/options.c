@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The command line of perf lock contention. */
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -6,17 +7,19 @@
 #include <linux/kernel.h>
 #include <linux/string.h>
 #include <linux/time64.h>
-#include <subcmd/parse-options.h>
 #include "util/debug.h"
 #include "util/lock/names/names.h"
 #include "util/lock/options.h"
+#include "util/profile/array.h"
+#include "util/profile/cmd/options.h"
+#include "util/profile/cmd/plan.h"
 #include "util/profile/parse.h"
 #include "util/profile/profile.h"
 #include "util/profile/table.h"
 #include "util/strlist.h"
 #include "util/symbol_conf.h"
 
-/* The depth of -v, and that of stacks which are asked for by name or searched */
+/* The default of --max-stack for the stacks that -v prints, and for all other stacks */
 #define SHORT_STACK	8
 #define LONG_STACK	32
 #define MAX_DELAY_NS	(10 * NSEC_PER_MSEC)
@@ -56,7 +59,7 @@ static int add_delay(const char *word, void *arg)
 {
 	const char *at = strchr(word, '@');
 	struct lock_opts *opts = arg;
-	struct lock_delay_spec *delays, *delay;
+	struct lock_delay_spec *delay;
 	char time[64];
 
 	if (!at || at == word || !*skip_spaces(at + 1)) {
@@ -64,12 +67,9 @@ static int add_delay(const char *word, void *arg)
 		return -EINVAL;
 	}
 
-	delays = realloc(opts->delays, (opts->nr_delays + 1) * sizeof(*delays));
-	if (!delays)
+	delay = profile_array__add(opts->delays, opts->nr_delays);
+	if (!delay)
 		return lock_out_of_memory();
-	opts->delays = delays;
-
-	delay = &delays[opts->nr_delays++];
 	delay->lock = strdup(skip_spaces(at + 1));
 	if (!delay->lock)
 		return lock_out_of_memory();
@@ -78,59 +78,44 @@ static int add_delay(const char *word, void *arg)
 	return profile_parse__time("-J", time, 1, MAX_DELAY_NS, &delay->ns);
 }
 
-static int parse_number(const struct option *option, const char *arg, u64 min, u64 max, u64 *value)
+static int set_types(const struct option *option, const char *arg, int unset __maybe_unused)
 {
-	char name[32];
-
-	scnprintf(name, sizeof(name), "--%s", option->long_name);
-	return profile_parse__number(name, arg, min, max, value);
+	return lock_type_filter__parse(option->value, arg);
 }
 
-static int parse_value(const struct option *option, const char *arg)
+static int set_locks(const struct option *option, const char *arg, int unset __maybe_unused)
 {
-	struct lock_opts *opts = option->value;
-	u64 value = 0;
-	int err;
-
-	switch (option->short_name) {
-	case 'Y':
-		return lock_type_filter__parse(&opts->types, arg);
-	case 'L':
-		return profile_parse__words("-L", arg, add_lock, opts);
-	case 'S':
-		return profile_parse__words("-S", arg, add_word, &opts->functions);
-	case 'G':
-		return profile_parse__words("-G", arg, add_word, &opts->cgroups);
-	case 'J':
-		return profile_parse__list("-J", arg, add_delay, opts);
-	default:
-		break;
-	}
-
-	if (!strcmp(option->long_name, "max-stack")) {
-		err = parse_number(option, arg, 1, LOCK_MAX_STACK, &value);
-		opts->max_stack = value;
-	} else if (!strcmp(option->long_name, "stack-skip")) {
-		err = parse_number(option, arg, 0, LOCK_MAX_STACK, &value);
-		opts->stack_skip = value;
-	} else {
-		err = parse_number(option, arg, 1, MAX_SAMPLE, &value);
-		opts->sample = value > 1 ? value : 0;
-	}
-	return err;
+	return profile_parse__words("-L", arg, add_lock, option->value);
 }
 
-static int parse_option(const struct option *option, const char *arg, int unset __maybe_unused)
+static int set_functions(const struct option *option, const char *arg, int unset __maybe_unused)
 {
-	return parse_value(option, arg) ? -1 : 0;
+	return profile_parse__words("-S", arg, add_word, option->value);
 }
 
-#define LOCK_OPTION(s, l, a, h)							\
-	{ .type = OPTION_CALLBACK, .short_name = (s), .long_name = (l),		\
-	  .value = opts, .argh = (a), .help = (h), .flags = PARSE_OPT_NONEG,	\
-	  .callback = parse_option }
+static int set_cgroups(const struct option *option, const char *arg, int unset __maybe_unused)
+{
+	return profile_parse__words("-G", arg, add_word, option->value);
+}
 
-static int parse_arguments(struct lock_opts *opts, int argc, const char **argv)
+static int set_delays(const struct option *option, const char *arg, int unset __maybe_unused)
+{
+	return profile_parse__list("-J", arg, add_delay, option->value);
+}
+
+static int set_stack_skip(const struct option *option, const char *arg, int unset __maybe_unused)
+{
+	int *skip = option->value;
+	u64 value;
+
+	if (profile_parse__number("--stack-skip", arg, 0, LOCK_MAX_STACK, &value))
+		return -EINVAL;
+	*skip = value;
+	return 0;
+}
+
+static int parse_arguments(struct lock_opts *opts, struct profile_opts *shared, int argc,
+			   const char **argv)
 {
 	static const char *const usage[] = {
 		"perf lock contention [<options>] [-- <command>]",
@@ -139,7 +124,7 @@ static int parse_arguments(struct lock_opts *opts, int argc, const char **argv)
 	const struct option options[] = {
 		OPT_BOOLEAN('a', "all-cpus", &opts->target.system_wide,
 			    "trace all tasks, not only the command"),
-		OPT_STRING('C', "cpu", &opts->command.cpus.list, "cpu",
+		OPT_STRING('C', "cpu", &shared->cpus, "cpu",
 			   "only waits that begin on these CPUs"),
 		OPT_STRING('p', "pid", &opts->target.pid_list, "pid",
 			   "only these processes and what they start"),
@@ -153,26 +138,30 @@ static int parse_arguments(struct lock_opts *opts, int argc, const char **argv)
 			    "list the waits that are open at the end, and who blocks them"),
 		OPT_BOOLEAN(0, "hidden-spin", &opts->hidden_spin,
 			    "add an estimate of the spinning that fires no tracepoint"),
-		LOCK_OPTION('Y', "type-filter", "type,...", "only locks of these types"),
-		LOCK_OPTION('L', "lock-filter", "lock,...",
+		PROFILE_OPT('Y', "type-filter", &opts->types, "type,...", set_types,
+			    "only locks of these types"),
+		PROFILE_OPT('L', "lock-filter", opts, "lock,...", set_locks,
 			    "only these locks: address, symbol, &cache or struct.member"),
-		LOCK_OPTION('S', "callstack-filter", "name,...",
+		PROFILE_OPT('S', "callstack-filter", &opts->functions, "name,...", set_functions,
 			    "only waits with such a function on their stack"),
-		LOCK_OPTION('G', "cgroup-filter", "cgroup,...",
+		PROFILE_OPT('G', "cgroup-filter", &opts->cgroups, "cgroup,...", set_cgroups,
 			    "only tasks in these cgroups or below them"),
-		LOCK_OPTION('J', "inject-delay", "time@lock",
+		PROFILE_OPT('J', "inject-delay", opts, "time@lock", set_delays,
 			    "hold this lock that much longer after each wait (at most 10ms)"),
-		LOCK_OPTION(0, "max-stack", "n", "frames to keep, from the caller outwards"),
-		LOCK_OPTION(0, "stack-skip", "n", "frames to skip before looking for the caller"),
-		LOCK_OPTION(0, "sample", "n", "time one wait in n, and scale the result"),
-		OPT_STRING('k', "key", &opts->command.sort, "field",
+		PROFILE_OPT_NUMBER(0, "max-stack", &opts->max_stack, "--max-stack", 1,
+				   LOCK_MAX_STACK, "frames to keep, from the caller outwards"),
+		PROFILE_OPT(0, "stack-skip", &opts->stack_skip, "n", set_stack_skip,
+			    "frames to skip before looking for the caller"),
+		PROFILE_OPT_NUMBER(0, "sample", &opts->sample, "--sample", 1, MAX_SAMPLE,
+				   "time one wait in n, and scale the result"),
+		OPT_STRING('k', "key", &shared->sort, "field",
 			   "sort by this field (default: wait_total)"),
 		OPT_STRING(0, "vmlinux", &symbol_conf.vmlinux_name, "file",
 			   "take kernel symbols from this image"),
 		OPT_STRING(0, "kallsyms", &symbol_conf.kallsyms_name, "file",
 			   "take kernel symbols from this list"),
 		OPT_BOOLEAN('D', "dump-raw-trace", &dump_trace, "print perf.data's records too"),
-		PROFILE_OPTIONS(&opts->command),
+		PROFILE_OPTIONS(shared),
 		OPT_GROUP("Examples:\n"
 			  "  perf lock con -ab --duration 5                   who waits?\n"
 			  "  perf lock con -ab --group-by lock,object         for which lock?\n"
@@ -188,7 +177,7 @@ static int parse_arguments(struct lock_opts *opts, int argc, const char **argv)
 }
 
 /* The keys that -t, -l, --lock-cgroup, -o and -v stand for. */
-static u32 keys_of_flags(struct lock_opts *opts)
+static void choose_keys(struct profile_command *command, const struct lock_opts *opts, bool csv)
 {
 	bool by_caller = !opts->by_thread && !opts->by_addr && !opts->by_cgroup;
 	u32 keys = 0;
@@ -197,48 +186,43 @@ static u32 keys_of_flags(struct lock_opts *opts)
 		keys |= LOCK_KEY(TYPE) | LOCK_KEY(CALLER) | (verbose > 0 ? LOCK_KEY(STACK) : 0);
 	if (opts->by_thread)
 		keys |= opts->by_owner ? LOCK_KEY(OWNER) : LOCK_KEY(THREAD);
-	/* Scripts count the fields of CSV, so it gets no more than it has always had. */
+	/* Scripts count the fields of CSV, so there -l adds no columns for the lock and object. */
 	if (opts->by_addr)
-		keys |= opts->command.separator ? LOCK_KEY(ADDR) : LOCK_NAME_KEYS;
+		keys |= csv ? LOCK_KEY(ADDR) : LOCK_NAME_KEYS;
 	if (opts->by_cgroup)
 		keys |= LOCK_KEY(CGROUP);
 
 	if (opts->by_owner && verbose > 0)
-		opts->command.second_keys = LOCK_KEY(TYPE) | LOCK_KEY(OWNER_STACK);
+		command->second_keys = LOCK_KEY(TYPE) | LOCK_KEY(OWNER_STACK);
 	else if (opts->by_owner)
 		keys |= LOCK_KEY(OWNER);
-	return keys;
+	command->keys = keys;
+
+	/* -o adds the owner to the keys of --group-by too. */
+	if (opts->by_owner) {
+		command->one_of = LOCK_OWNER_KEYS;
+		command->fallback = LOCK_KEY(OWNER);
+	}
 }
 
-static int check_source(const struct lock_opts *opts)
+static int check_source(const struct lock_opts *opts, const struct profile_plan *plan)
 {
-	const struct {
-		const char	*name;
-		bool		given;
-		bool		live;
-	} needs[] = {
-		{ "-p",			 opts->target.pid_list, false },
-		{ "--tid",		 opts->target.tid_list, false },
-		{ "-Y",			 opts->types.mask, false },
-		{ "-L",			 opts->locks, false },
-		{ "-S",			 opts->functions, false },
-		{ "-G",			 opts->cgroups, false },
-		{ "--max-stack",	 opts->max_stack, false },
-		{ "--stack-skip",	 opts->stack_skip >= 0, false },
-		{ "-J",			 opts->nr_delays, true },
-		{ "--sample",		 opts->sample, true },
-		{ "--stuck",		 opts->stuck, true },
-		{ "--hidden-spin",	 opts->hidden_spin, true },
+	const struct profile_need needs[] = {
+		{ "-p",			opts->target.pid_list,	PROFILE_NEEDS_EVENTS },
+		{ "--tid",		opts->target.tid_list,	PROFILE_NEEDS_EVENTS },
+		{ "-Y",			opts->types.mask,	PROFILE_NEEDS_EVENTS },
+		{ "-L",			opts->locks,		PROFILE_NEEDS_EVENTS },
+		{ "-S",			opts->functions,	PROFILE_NEEDS_EVENTS },
+		{ "-G",			opts->cgroups,		PROFILE_NEEDS_EVENTS },
+		{ "--max-stack",	opts->max_stack,	PROFILE_NEEDS_EVENTS },
+		{ "--stack-skip",	opts->stack_skip >= 0,	PROFILE_NEEDS_EVENTS },
+		{ "-J",			opts->nr_delays,	PROFILE_NEEDS_BPF },
+		{ "--sample",		opts->sample,		PROFILE_NEEDS_BPF },
+		{ "--stuck",		opts->stuck,		PROFILE_NEEDS_BPF },
+		{ "--hidden-spin",	opts->hidden_spin,	PROFILE_NEEDS_BPF },
 	};
-	int err = 0;
 
-	for (size_t i = 0; i < ARRAY_SIZE(needs) && !err; i++) {
-		if (needs[i].given && needs[i].live)
-			err = profile_opts__need_bpf(&opts->command, needs[i].name);
-		else if (needs[i].given)
-			err = profile_opts__need_events(&opts->command, needs[i].name);
-	}
-	return err;
+	return profile_plan__check(plan, needs, ARRAY_SIZE(needs));
 }
 
 static int check_combinations(const struct lock_opts *opts)
@@ -247,7 +231,7 @@ static int check_combinations(const struct lock_opts *opts)
 
 	if (opts->hidden_spin && opts->locks)
 		problem = "A sample does not show its lock: drop -L or --hidden-spin.";
-	else if (opts->hidden_spin && opts->command.min_time_ns)
+	else if (opts->hidden_spin && opts->profile.min_time_ns)
 		problem = "A sample has no length: drop --min-time or --hidden-spin.";
 	else if (opts->hidden_spin && opts->sample)
 		problem = "Waits that --sample skips would look like hidden spinning: drop either.";
@@ -259,21 +243,21 @@ static int check_combinations(const struct lock_opts *opts)
 	return problem ? -EINVAL : 0;
 }
 
-static void derive(struct lock_opts *opts)
+/* Work out what the sources have to collect for these options. */
+static void derive(struct lock_opts *opts, const struct profile_plan *plan)
 {
 	const u32 tell_locks_apart = LOCK_KEY(TYPE) | LOCK_KEY(CALLER) | LOCK_KEY(STACK) |
 				     LOCK_NAME_KEYS;
-	struct profile_opts *profile = &opts->command;
+	const struct profile_source_opts *profile = &opts->profile;
 	struct profile_target *target = &opts->target;
-	bool plain_text = profile_opts__is_text(profile) && !profile->group_by;
+	bool plain_text = profile_plan__is_text(plan) && !plan->source.group_by;
 
+	opts->profile = plan->source;
+	if (opts->sample == 1)
+		opts->sample = 0;
 	target->cpus = profile->cpus.list ? &profile->cpus : NULL;
-	target->only_command = profile->workload && !target->system_wide && !target->cpus &&
+	target->only_command = plan->workload && !target->system_wide && !target->cpus &&
 			       !target->pid_list && !target->tid_list && !opts->cgroups;
-
-	/* -o beside --group-by adds to its keys. */
-	if (opts->by_owner && !((profile->keys | profile->second_keys) & LOCK_OWNER_KEYS))
-		profile->keys |= LOCK_KEY(OWNER);
 
 	opts->keys = profile->keys | profile->second_keys;
 	opts->share_rows = opts->keys & LOCK_OWNER_KEYS;
@@ -292,42 +276,47 @@ static void derive(struct lock_opts *opts)
 		opts->depth = 1;
 }
 
-int lock_opts__parse(struct lock_opts *opts, int argc, const char **argv, const char *output,
-		     bool force)
+static int make_plan(struct profile_plan *plan, const struct lock_opts *opts,
+		     const struct profile_opts *shared, int argc, const char **argv)
 {
-	int err;
+	struct profile_command command = { .schema = &lock_schema };
 
-	*opts = (struct lock_opts) { .stack_skip = -1 };
-	profile_opts__init(&opts->command, &lock_schema);
-	opts->command.output = output;
-	opts->command.force = force;
-
-	argc = parse_arguments(opts, argc, argv);
-	if (opts->command.group_by && (opts->by_thread || opts->by_addr || opts->by_cgroup)) {
+	if (shared->group_by && (opts->by_thread || opts->by_addr || opts->by_cgroup)) {
 		pr_err("--group-by names all keys. Add thread, addr or cgroup to it in place of\n"
 		       "-t, -l or --lock-cgroup.\n");
 		return -EINVAL;
 	}
+	choose_keys(&command, opts, shared->separator);
+	return profile_plan__init(plan, &command, shared, argc, argv);
+}
 
-	err = profile_opts__finish(&opts->command, keys_of_flags(opts), argc, argv);
+int lock_opts__parse(struct lock_opts *opts, struct profile_plan *plan, int argc,
+		     const char **argv, const char *output, bool force)
+{
+	struct profile_opts shared = { .output = output, .force = force };
+	int err;
+
+	opts->stack_skip = -1;
+	argc = parse_arguments(opts, &shared, argc, argv);
+	err = make_plan(plan, opts, &shared, argc, argv);
+	free(shared.inputs);
 	if (err)
 		return err;
 
-	derive(opts);
-	profile_opts__for_source(&opts->command, &opts->profile);
-	return check_source(opts) ?: check_combinations(opts) ?: profile_target__parse(&opts->target);
+	derive(opts, plan);
+	return check_source(opts, plan) ?: check_combinations(opts) ?:
+	       profile_target__parse(&opts->target);
 }
 
 void lock_opts__exit(struct lock_opts *opts)
 {
-	for (unsigned int i = 0; i < opts->nr_delays; i++)
+	for (size_t i = 0; i < opts->nr_delays; i++)
 		free(opts->delays[i].lock);
 	free(opts->delays);
 	free(opts->locks);
 	strlist__delete(opts->functions);
 	strlist__delete(opts->cgroups);
 	profile_target__exit(&opts->target);
-	profile_opts__exit(&opts->command);
 }
 
 int lock_opts__explain_empty(const struct lock_opts *opts, struct profile *profile)
@@ -335,14 +324,14 @@ int lock_opts__explain_empty(const struct lock_opts *opts, struct profile *profi
 	char filters[64];
 
 	/* An idle interval is no surprise, and --stuck may be all that was asked for. */
-	if (profile->nr_rows || opts->command.interval_ms || opts->stuck)
+	if (profile->nr_rows || opts->profile.interval_ms || opts->stuck)
 		return 0;
 
 	scnprintf(filters, sizeof(filters), "%s%s%s%s%s%s%s%s",
 		  opts->target.cpus ? " -C" : "", opts->target.pid_list ? " -p" : "",
 		  opts->target.tid_list ? " --tid" : "", opts->cgroups ? " -G" : "",
 		  opts->types.mask ? " -Y" : "", opts->locks ? " -L" : "",
-		  opts->functions ? " -S" : "", opts->command.min_time_ns ? " --min-time" : "");
+		  opts->functions ? " -S" : "", opts->profile.min_time_ns ? " --min-time" : "");
 
 	if (opts->target.only_command) {
 		return profile__note(profile, "No wait%s%s. %s",
@@ -356,7 +345,7 @@ void lock_opts__names(const struct lock_opts *opts, struct lock_names_opts *name
 {
 	*names = (struct lock_names_opts) {
 		.filter	= opts->locks,
-		.live	= opts->command.source == PROFILE_FROM_BPF,
+		.live	= opts->profile.source == PROFILE_FROM_BPF,
 		.symbol	= opts->keys & LOCK_KEY(ADDR),
 		.name	= (opts->keys & LOCK_KEY(LOCK)) || opts->stuck,
 		.object	= (opts->keys & LOCK_KEY(OBJECT)) || opts->stuck,

@@ -5,7 +5,7 @@
 
 #include "util/lock/schema.h"
 #include "util/lock/types.h"
-#include "util/profile/cmd/command.h"
+#include "util/profile/source/source.h"
 #include "util/profile/source/target.h"
 
 #define LOCK_MAX_STACK		127
@@ -14,6 +14,7 @@
 #define LOCK_NAME_KEYS		(LOCK_KEY(ADDR) | LOCK_KEY(LOCK) | LOCK_KEY(OBJECT))
 
 struct lock_names_opts;
+struct profile_plan;
 struct strlist;
 
 struct lock_delay_spec {
@@ -22,7 +23,6 @@ struct lock_delay_spec {
 };
 
 struct lock_opts {
-	struct profile_opts	command;
 	struct profile_source_opts profile;
 	struct profile_target	target;
 	struct lock_type_filter	types;
@@ -30,7 +30,7 @@ struct lock_opts {
 	struct strlist		*functions;	/* -S */
 	struct strlist		*cgroups;	/* -G */
 	struct lock_delay_spec	*delays;	/* -J */
-	unsigned int		nr_delays;
+	size_t			nr_delays;
 	int			stack_skip;	/* -1 to go by symbols */
 	unsigned int		max_stack;	/* 0 for the defaults */
 	unsigned int		sample;
@@ -52,9 +52,12 @@ struct lock_opts {
 	bool			exclusive;	/* a wait leaves out the waits nested in it */
 };
 
-/* Returns 0, or a negative errno after saying why.  Call lock_opts__exit() either way. */
-int lock_opts__parse(struct lock_opts *opts, int argc, const char **argv, const char *output,
-		     bool force);
+/*
+ * Fill @opts and @plan, which start as zeros.  Returns 0, or a negative errno
+ * after saying why.  Call the exit functions of both either way.
+ */
+int lock_opts__parse(struct lock_opts *opts, struct profile_plan *plan, int argc,
+		     const char **argv, const char *output, bool force);
 void lock_opts__exit(struct lock_opts *opts);
 
 static inline bool lock_opts__names_locks(const struct lock_opts *opts)

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Prints each interval, or the total of the intervals, and then its losses and notes. */
 #include <errno.h>
 #include <inttypes.h>
 #include <stdarg.h>
@@ -13,51 +14,10 @@
 #include "util/profile/cmd/report.h"
 #include "util/profile/cmd/stream.h"
 #include "util/profile/escape.h"
+#include "util/profile/format/formats.h"
 #include "util/profile/source/saved/input.h"
 
-static bool is_same_file(const char *a, const char *b)
-{
-	struct stat st_a, st_b;
-
-	return a && b && !stat(a, &st_a) && !stat(b, &st_b) && S_ISREG(st_a.st_mode) &&
-	       st_a.st_dev == st_b.st_dev && st_a.st_ino == st_b.st_ino;
-}
-
-int profile_report__open(struct profile_report *report, const struct profile_opts *opts)
-{
-	bool to_stderr = profile_opts__is_text(opts) && opts->schema->text_to_stderr;
-	bool overwrites = is_same_file(opts->output, opts->diff);
-	int err;
-
-	*report = (struct profile_report){ .opts = opts, .output.fd = -1 };
-	for (unsigned int i = 0; i < opts->nr_inputs; i++)
-		overwrites |= is_same_file(opts->output, opts->inputs[i].path);
-	if (overwrites) {
-		pr_err("--output would replace %s, which is being read. Choose another name.\n",
-		       opts->output);
-		return -EINVAL;
-	}
-
-	err = profile_output__open(&report->output, opts->output,
-				   to_stderr ? STDERR_FILENO : STDOUT_FILENO);
-	if (!err && (opts->format->flags & PROFILE_FORMAT_BINARY) && isatty(report->output.fd)) {
-		pr_err("--format %s is binary. Add --output FILE, or redirect it.\n",
-		       opts->format->name);
-		err = -EINVAL;
-	}
-	return err;
-}
-
-void profile_report__close(struct profile_report *report)
-{
-	profile_output__close(&report->output);
-	profile__delete(report->total);
-	profile__delete(report->base);
-	report->total = NULL;
-	report->base = NULL;
-}
-
-/* Says the same thing only @once over many intervals. */
+/* With @once, a warning that an earlier interval has printed is not printed again. */
 __printf(3, 4)
 static void warn(struct profile_report *report, bool once, const char *fmt, ...)
 {
@@ -71,18 +31,18 @@ static void warn(struct profile_report *report, bool once, const char *fmt, ...)
 	if (once) {
 		size_t hash = str_hash(text);
 
-		for (unsigned int i = 0; i < ARRAY_SIZE(report->told); i++) {
-			if (report->told[i] == hash)
+		for (unsigned int i = 0; i < ARRAY_SIZE(report->warned); i++) {
+			if (report->warned[i] == hash)
 				return;
 		}
-		report->told[report->nr_told++ % ARRAY_SIZE(report->told)] = hash;
+		report->warned[report->nr_warned++ % ARRAY_SIZE(report->warned)] = hash;
 	}
 	/* A source may have broken a long note into lines. */
 	for (char *newline = strchr(text, '\n'); newline; newline = strchr(newline, '\n'))
 		*newline = ' ';
 	if (!quiet)
 		profile_stream__printf(STDERR_FILENO, "%sWarning: %s\n",
-				       report->opts->separator ? "# " : "",
+				       report->plan->print.separator ? "# " : "",
 				       profile_escape__text(shown, sizeof(shown), text));
 }
 
@@ -108,9 +68,9 @@ static void print_warnings(struct profile_report *report, const struct profile *
 
 static void check_hists(struct profile_report *report, const struct profile *profile)
 {
-	const struct profile_opts *opts = report->opts;
+	const struct profile_plan *plan = report->plan;
 
-	if (opts->source != PROFILE_FROM_SAVED || !opts->needs_hist)
+	if (plan->source.source != PROFILE_FROM_SAVED || !plan->source.needs_hist)
 		return;
 	for (size_t i = 0; i < profile->nr_rows; i++) {
 		if (profile->rows[i]->hist_missing) {
@@ -121,10 +81,10 @@ static void check_hists(struct profile_report *report, const struct profile *pro
 	}
 }
 
-/* The report is still printed: it may have taken long to collect. */
+/* A field that was not measured fails the run, but the report is printed all the same. */
 static void check_fields(struct profile_report *report, const struct profile *profile)
 {
-	const struct profile_fields *fields = &report->opts->fields;
+	const struct profile_fields *fields = &report->plan->print.fields;
 
 	for (unsigned int i = 0; profile->nr_rows && !report->incomplete && i < fields->nr; i++) {
 		const struct profile_field *field = fields->at[i];
@@ -138,46 +98,29 @@ static void check_fields(struct profile_report *report, const struct profile *pr
 	}
 }
 
-struct profile_print_opts profile_opts__print(const struct profile_opts *opts)
-{
-	return (struct profile_print_opts){
-		.format		= opts->format,
-		.separator	= opts->separator,
-		.fields		= opts->fields,
-		.order		= opts->order,
-		.entries	= opts->entries,
-		.usual_fields	= opts->usual_fields,
-		.sort_chosen	= opts->sort,
-		.hist		= opts->hist,
-		.summary	= opts->summary,
-		.to_file	= opts->output,
-	};
-}
-
 static int write_profile(struct profile_report *report, struct profile *profile)
 {
-	const struct profile_opts *opts = report->opts;
-	struct profile_print_opts print = profile_opts__print(opts);
+	const struct profile_plan *plan = report->plan;
 	char *data;
 	size_t len;
 	int err;
 
-	if (opts->base && !report->base) {
-		report->base = profile__regroup(opts->base, profile->keys, PROFILE_BY_FUNCTION);
+	if (plan->base && !report->base) {
+		report->base = profile__regroup(plan->base, profile->keys, PROFILE_BY_FUNCTION);
 		if (!report->base)
 			return -ENOMEM;
 	}
-	err = profile__render(&print, profile, report->base, &data, &len);
-	if (!err && profile_opts__is_text(opts) && !opts->output && !opts->interval_ms)
+	err = profile__render(&plan->print, profile, report->base, &data, &len);
+	if (!err && profile_plan__is_text(plan) && !plan->output && !plan->source.interval_ms)
 		setup_pager();
 	if (!err)
 		err = profile_output__write(&report->output, data, len,
-					    opts->format->flags & PROFILE_FORMAT_APPENDS);
+					    plan->print.format->flags & PROFILE_FORMAT_APPENDS);
 	free(data);
 	return err;
 }
 
-/* A bounded table takes rows as they come, so the heavy ones have to come first. */
+/* Once the total is full, new rows go to "(other)", so the heaviest have to come first. */
 static int heaviest_first(const void *left, const void *right)
 {
 	const struct profile_row *a = *(struct profile_row *const *)left;
@@ -188,8 +131,8 @@ static int heaviest_first(const void *left, const void *right)
 
 static int add_to_total(struct profile_report *report, struct profile *profile)
 {
-	const struct profile_opts *opts = report->opts;
-	bool series = opts->format->flags & PROFILE_FORMAT_SERIES;
+	const struct profile_plan *plan = report->plan;
+	bool series = plan->print.format->flags & PROFILE_FORMAT_SERIES;
 	struct profile *total = report->total;
 	int err;
 
@@ -197,14 +140,14 @@ static int add_to_total(struct profile_report *report, struct profile *profile)
 		total = profile__new(profile->schema, profile->keys);
 		if (!total)
 			return profile__no_memory();
-		total->max_rows = series ? opts->format->max_rows(opts->max_series) :
-				  opts->max_rows;
+		total->max_rows = series ? plan->print.format->max_rows(plan->max_series) :
+				  plan->source.max_rows;
 		report->total = total;
 	}
 	if (profile->nr_rows)
 		qsort(profile->rows, profile->nr_rows, sizeof(struct profile_row *),
 		      heaviest_first);
-	err = profile__merge(total, profile, PROFILE_SEQUEL | opts->format->merge_flags);
+	err = profile__merge(total, profile, PROFILE_SEQUEL | plan->print.format->merge_flags);
 	if (!err && total->facts.overflowed)
 		err = profile__note(total,
 				    "Rows past the first %zu are in %s. Raise %s, or group by fewer keys.",
@@ -212,14 +155,14 @@ static int add_to_total(struct profile_report *report, struct profile *profile)
 	return err;
 }
 
-/* A stream can take a picture only once; a file is kept fresh while the trace runs. */
+/* Whether to write the total before the end.  A file can be replaced, but a pipe cannot. */
 static bool is_refresh_due(const struct profile_report *report)
 {
-	const struct profile_opts *opts = report->opts;
+	const struct profile_plan *plan = report->plan;
 
-	if (opts->source != PROFILE_FROM_BPF)
+	if (plan->source.source != PROFILE_FROM_BPF)
 		return false;
-	if (opts->format->flags & PROFILE_FORMAT_SERIES)
+	if (plan->print.format->flags & PROFILE_FORMAT_SERIES)
 		return true;
 	return report->output.path && report->elapsed_ns - report->written_ns >= NSEC_PER_SEC;
 }
@@ -230,7 +173,7 @@ static int add_cumulative(struct profile_report *report, struct profile *profile
 	bool had_failed = output->failure;
 	int err;
 
-	/* The sum would keep the names in each interval's lists for good. */
+	/* The total never frees a name, so it takes the lists of the last interval only. */
 	if (!last)
 		profile__clear_lists(profile);
 	err = add_to_total(report, profile);
@@ -249,33 +192,35 @@ static int add_cumulative(struct profile_report *report, struct profile *profile
 	return 0;
 }
 
-int profile_report__add(struct profile_report *report, struct profile *profile, bool last)
+static int add_profile(struct profile_receiver *receiver, struct profile *profile, bool last)
 {
-	const struct profile_opts *opts = report->opts;
-	unsigned int flags = opts->format->flags;
+	struct profile_report *report = container_of(receiver, struct profile_report, receiver);
+	const struct profile_plan *plan = report->plan;
+	unsigned int flags = plan->print.format->flags;
 	int err = 0;
 
-	if (opts->interval_ms) {
+	if (plan->source.interval_ms) {
 		profile->facts.interval = ++report->intervals;
 		profile->facts.elapsed_ns = report->elapsed_ns;
 		report->elapsed_ns += profile->facts.duration_ns;
 	}
-	if (opts->source == PROFILE_FROM_BPF && profile->facts.overflowed)
+	if (plan->source.source == PROFILE_FROM_BPF && profile->facts.overflowed)
 		err = profile__note(profile,
 				    "The table was full, so some %s are in the row %s. Raise -M, which is %u.",
-				    opts->schema->events, PROFILE_OTHER, opts->max_rows);
+				    plan->schema->events, PROFILE_OTHER,
+				    plan->source.max_rows);
 	if (err)
 		return err;
 
 	if ((flags & PROFILE_FORMAT_SERIES) ||
-	    (opts->interval_ms && !(flags & PROFILE_FORMAT_APPENDS)))
+	    (plan->source.interval_ms && !(flags & PROFILE_FORMAT_APPENDS)))
 		err = add_cumulative(report, profile, last);
 	else
 		err = write_profile(report, profile);
 	if (err)
 		return err;
 
-	/* A picture is printed once, and so are its losses. */
+	/* Where the intervals add up to one report, their losses are printed once, as a sum. */
 	if (!report->total || (flags & PROFILE_FORMAT_SERIES))
 		print_warnings(report, profile, "");
 	else if (last)
@@ -287,4 +232,48 @@ int profile_report__add(struct profile_report *report, struct profile *profile, 
 	check_hists(report, profile);
 	check_fields(report, profile);
 	return 0;
+}
+
+static bool is_same_file(const char *a, const char *b)
+{
+	struct stat st_a, st_b;
+
+	return a && b && !stat(a, &st_a) && !stat(b, &st_b) && S_ISREG(st_a.st_mode) &&
+	       st_a.st_dev == st_b.st_dev && st_a.st_ino == st_b.st_ino;
+}
+
+int profile_report__open(struct profile_report *report, const struct profile_plan *plan)
+{
+	bool to_stderr = profile_plan__is_text(plan) && plan->schema->text_to_stderr;
+	bool overwrites = is_same_file(plan->output, plan->diff);
+	int err;
+
+	*report = (struct profile_report){
+		.receiver.add = add_profile, .plan = plan, .output.fd = -1,
+	};
+	for (size_t i = 0; i < plan->nr_inputs; i++)
+		overwrites |= is_same_file(plan->output, plan->inputs[i].path);
+	if (overwrites) {
+		pr_err("--output would replace %s, which is being read. Choose another name.\n",
+		       plan->output);
+		return -EINVAL;
+	}
+
+	err = profile_output__open(&report->output, plan->output,
+				   to_stderr ? STDERR_FILENO : STDOUT_FILENO);
+	if (!err && (plan->print.format->flags & PROFILE_FORMAT_BINARY) && isatty(report->output.fd)) {
+		pr_err("--format %s is binary. Add --output FILE, or redirect it.\n",
+		       plan->print.format->name);
+		err = -EINVAL;
+	}
+	return err;
+}
+
+void profile_report__close(struct profile_report *report)
+{
+	profile_output__close(&report->output);
+	profile__delete(report->total);
+	profile__delete(report->base);
+	report->total = NULL;
+	report->base = NULL;
 }

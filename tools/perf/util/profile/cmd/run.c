@@ -1,177 +1,63 @@
 // SPDX-License-Identifier: GPL-2.0
-/* From the chosen source to the report; and the intervals of a recording. */
+/* Carries out a plan: connects its source to its report. */
 #include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <string.h>
-#include <time.h>
-#include <sys/stat.h>
-#include <linux/kernel.h>
-#include <linux/time64.h>
 #include "util/debug.h"
 #include "util/profile/cmd/report.h"
-#include "util/profile/descriptors.h"
-#include "util/profile/source/saved/input.h"
+#include "util/profile/cmd/run.h"
+#include "util/profile/cmd/trace.h"
+#include "util/profile/source/saved/saved.h"
 
-/* A damaged time stamp must not turn into years of empty intervals. */
-#define MAX_EMPTY_INTERVALS	1000000
-
-struct profile_run {
-	const struct profile_opts	*opts;
-	struct profile_data_source		*replayer;
-	struct profile_report		*report;
-	struct profile			*profile;
-	u64				first_ns;	/* on the recording's clock */
-	u64				start_ns;	/* of this interval */
-	u64				now_ns;
-	u64				file_wall_ns;
-	s64				clock_offset;
-	int				err;		/* from printing an interval */
-	bool				started;
-	bool				has_clock;
-	bool				over;
-	bool				saw_chosen_cpu;
-};
-
-struct profile *profile_run__profile(struct profile_run *run)
+static int read_saved(const struct profile_plan *plan, struct profile_report *report)
 {
-	return run->profile;
-}
-
-u64 profile_run__now(const struct profile_run *run)
-{
-	return run->now_ns;
-}
-
-void profile_run__set_clock(struct profile_run *run, u64 time_ns, u64 wall_ns)
-{
-	run->clock_offset = wall_ns - time_ns;
-	run->has_clock = true;
-}
-
-int profile_run__set_cpus(struct profile_run *run, int nr)
-{
-	if (nr <= 0)
-		return 0;
-	return profile_cpus__check(&run->opts->cpus, nr, "the recorded machine", run->profile);
-}
-
-void profile_run__saw_cpu(struct profile_run *run, int cpu)
-{
-	run->saw_chosen_cpu |= profile_cpus__has(&run->opts->cpus, cpu);
-}
-
-static int report_span(struct profile_run *run, bool last)
-{
-	struct profile_facts *facts = &run->profile->facts;
-	int err;
-
-	if (!run->has_clock)
-		profile_run__set_clock(run, run->now_ns, run->file_wall_ns);
-	facts->clock_offset = run->clock_offset;
-	facts->start_ns = run->started ? run->start_ns + run->clock_offset : run->file_wall_ns;
-	facts->duration_ns = run->now_ns - run->start_ns;
-	err = profile_report__add(run->report, run->profile, last);
-	run->start_ns = run->now_ns;
-	return err;
-}
-
-static int close_interval(struct profile_run *run, u64 time_ns)
-{
-	struct profile *profile = run->profile;
-	u32 parts;
-	int err = 0;
-
-	run->now_ns = time_ns;
-	if (run->replayer->boundary)
-		err = run->replayer->boundary(run->replayer, profile, time_ns);
-	if (!err)
-		err = report_span(run, false);
-	parts = profile->facts.parts;
-	profile__reset(profile);
-	profile->facts.parts = parts;
-	return err;
-}
-
-int profile_run__advance(struct profile_run *run, u64 time_ns)
-{
-	u64 interval_ns = (u64)run->opts->interval_ms * NSEC_PER_MSEC;
-
-	if (!run->started) {
-		run->first_ns = time_ns;
-		run->start_ns = time_ns;
-		run->now_ns = time_ns;
-		run->started = true;
-	}
-	if (run->err || run->over || time_ns < run->now_ns)
-		return run->err ?: run->over;
-
-	if (run->opts->has_duration && time_ns - run->first_ns >= run->opts->duration_ns) {
-		time_ns = run->first_ns + run->opts->duration_ns;
-		run->over = true;
-	}
-	if (interval_ns && (time_ns - run->start_ns) / interval_ns > MAX_EMPTY_INTERVALS) {
-		pr_err("The recording has a gap of over %d intervals. Raise -I.\n",
-		       MAX_EMPTY_INTERVALS);
-		run->err = -ERANGE;
-	}
-	/* An interval that ends together with --duration is left to be the last. */
-	while (!run->err && interval_ns && time_ns - run->start_ns >= interval_ns + run->over)
-		run->err = close_interval(run, run->start_ns + interval_ns);
-	run->now_ns = time_ns;
-	return run->err ?: run->over;
-}
-
-static int replay(const struct profile_opts *opts, struct profile_data_source *replayer,
-		  struct profile *profile, struct profile_report *report)
-{
-	struct profile_run run = {
-		.opts = opts, .replayer = replayer, .report = report, .profile = profile,
+	const struct profile_saved_opts saved = {
+		.schema		= plan->schema,
+		.inputs		= plan->inputs,
+		.nr_inputs	= plan->nr_inputs,
+		.order		= plan->source.group_by ? &plan->key_order : NULL,
+		.base		= plan->base,
+		.optional_keys	= plan->optional_keys,
+		.keys_chosen	= plan->keys_chosen,
 	};
-	const char *path = profile_input__perf_path(&opts->inputs[0]);
-	struct timespec written;
-	struct stat st;
-	int err;
+
+	return profile_saved__read(&plan->source, &saved, &report->receiver);
+}
+
+static int read_perf_data(const struct profile_source_opts *opts, struct profile_input *input,
+			  struct profile_data_source *data, struct profile_interval *interval)
+{
+	const char *path = profile_input__perf_path(input);
 
 	if (!path)
 		return -EIO;
-	if (!replayer) {
+	if (!data) {
 		pr_err("This perf cannot read tracepoints from perf.data. Build it with libtraceevent.\n");
 		return -EOPNOTSUPP;
 	}
-	if (strcmp(path, "-") && !stat(path, &st))
-		written = st.st_mtim;
-	else
-		clock_gettime(CLOCK_REALTIME, &written);
-	run.file_wall_ns = (u64)written.tv_sec * NSEC_PER_SEC + written.tv_nsec;
-
-	scnprintf(profile->source, sizeof(profile->source), "%s", "perf.data");
-	err = profile_fds__reserve(PROFILE_SPARE_FDS, PROFILE_SPARE_FDS) ?:
-	      replayer->replay(replayer, path, &run);
-	if (!err && opts->cpus.list && !run.saw_chosen_cpu)
-		err = profile__note(profile, "-C: the recording has no event from CPU %s.",
-				    opts->cpus.list);
-	return run.err ?: err < 0 ? err : report_span(&run, true);
+	return profile_run__read(opts, data, path, interval);
 }
 
-static int collect(const struct profile_opts *opts, struct profile_bpf_source *tracer,
-		   struct profile_data_source *replayer, struct profile_report *report)
+static int collect(const struct profile_plan *plan, struct profile_bpf_source *bpf,
+		   struct profile_data_source *data, struct profile_report *report)
 {
-	struct profile *profile = profile__new(opts->schema, opts->keys);
+	const struct profile_source_opts *opts = &plan->source;
+	struct profile *profile = profile__new(plan->schema, opts->keys);
+	struct profile_interval interval = { .profile = profile, .receiver = &report->receiver };
 	int ret;
 
 	if (profile && opts->second_keys)
-		profile->second = profile__new(opts->schema, opts->second_keys);
+		profile->second = profile__new(plan->schema, opts->second_keys);
 	if (!profile || (opts->second_keys && !profile->second)) {
 		profile__delete(profile);
 		return profile__no_memory();
 	}
-	profile->order = opts->key_order;
+	profile->order = plan->key_order;
 
 	if (opts->source == PROFILE_FROM_PERF_DATA) {
-		ret = replay(opts, replayer, profile, report);
-	} else if (tracer) {
-		ret = profile__trace(opts, tracer, profile, report);
+		ret = read_perf_data(opts, &plan->inputs[0], data, &interval);
+	} else if (bpf) {
+		ret = profile__trace(plan, bpf, &interval, &report->output);
 	} else {
 		pr_err("This perf was built without BPF skeletons. Leave out -b and read a recording.\n");
 		ret = -EOPNOTSUPP;
@@ -180,16 +66,16 @@ static int collect(const struct profile_opts *opts, struct profile_bpf_source *t
 	return ret;
 }
 
-int profile__run(struct profile_opts *opts, struct profile_bpf_source *tracer,
-		 struct profile_data_source *replayer)
+int profile__run(const struct profile_plan *plan, struct profile_bpf_source *bpf,
+		 struct profile_data_source *data)
 {
 	struct profile_report report;
-	int ret = profile_report__open(&report, opts);
+	int ret = profile_report__open(&report, plan);
 
-	if (!ret && opts->source == PROFILE_FROM_SAVED)
-		ret = profile_saved__report(opts, &report);
+	if (!ret && plan->source.source == PROFILE_FROM_SAVED)
+		ret = read_saved(plan, &report);
 	else if (!ret)
-		ret = collect(opts, tracer, replayer, &report);
+		ret = collect(plan, bpf, data, &report);
 	profile_report__close(&report);
 
 	if (ret == -EPIPE)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Drives a live source: its intervals, its end, and the progress line. */
+/* Drives a BPF source: its intervals, the signals that end it, and the progress line. */
 #include <errno.h>
 #include <inttypes.h>
 #include <signal.h>
@@ -13,29 +13,31 @@
 #include <perf/cpumap.h>
 #include "util/cpumap.h"
 #include "util/debug.h"
-#include "util/profile/cmd/report.h"
+#include "util/profile/cmd/output.h"
+#include "util/profile/cmd/plan.h"
 #include "util/profile/cmd/stream.h"
+#include "util/profile/cmd/trace.h"
 #include "util/profile/cmd/workload.h"
 #include "util/profile/descriptors.h"
 #include "util/profile/source/clock.h"
+#include "util/profile/source/interval.h"
+#include "util/profile/table.h"
 
 #define POLL_NS		(100ULL * NSEC_PER_MSEC)
 #define PROGRESS_NS	(500ULL * NSEC_PER_MSEC)
 #define NR_WAKERS	4
 /* Each BPF map, program and link is a descriptor, and so is each CPU's perf event. */
-#define TRACER_FDS	128
+#define BPF_FDS		128
 #define FDS_PER_CPU	4
 #define NEVER		(~0ULL)
 
 struct trace {
-	const struct profile_opts	*opts;
-	struct profile_bpf_source		*tracer;
-	struct profile			*profile;
-	struct profile_report		*report;
+	const struct profile_plan	*plan;
+	struct profile_bpf_source	*source;
+	struct profile_interval		*interval;
 	struct profile_workload		workload;
-	sigset_t			wakers;		/* blocked, and taken between polls */
-	u64				first_ns;
-	u64				start_ns;	/* of this interval */
+	sigset_t			wakers;		/* signals that are taken between polls */
+	u64				first_ns;	/* when tracing began */
 	bool				shows_progress;
 	bool				interrupted;
 	bool				hung_up;
@@ -95,8 +97,8 @@ static void show_progress(struct trace *trace, u64 now)
 	profile_stream__printf(STDERR_FILENO,
 			       "\rTracing: %.1f s, %" PRIu64 " %s. Ctrl-C ends it.\033[K",
 			       (double)(now - trace->first_ns) / NSEC_PER_SEC,
-			       trace->tracer->count ? trace->tracer->count(trace->tracer) : 0,
-			       trace->opts->schema->events);
+			       trace->source->count ? trace->source->count(trace->source) : 0,
+			       trace->plan->schema->events);
 	trace->shows_progress = true;
 }
 
@@ -107,53 +109,43 @@ static void hide_progress(struct trace *trace)
 	trace->shows_progress = false;
 }
 
-static int read_span(struct trace *trace, bool last)
+static int read_source(struct trace *trace, bool last)
 {
-	struct profile_facts *facts = &trace->profile->facts;
-	u64 end;
 	int err;
 
 	hide_progress(trace);
-	err = trace->tracer->read(trace->tracer, trace->profile, last);
-	end = max(trace->tracer->boundary_ns, trace->start_ns);
-	facts->clock_offset = wall_clock_offset();
-	facts->start_ns = trace->start_ns + facts->clock_offset;
-	facts->duration_ns = end - trace->start_ns;
-	trace->start_ns = end;
-	return err < 0 ? err : 0;
+	err = trace->source->read(trace->source, trace->interval->profile, last);
+	return min(err, 0);
 }
 
-static int close_interval(struct trace *trace)
+/* The interval ends where the source last read it. */
+static int close_interval(struct trace *trace, bool last)
 {
-	struct profile *profile = trace->profile;
-	int err = read_span(trace, false) ?: profile_report__add(trace->report, profile, false);
-	u32 parts = profile->facts.parts;
+	u64 end_ns = max(trace->source->boundary_ns, trace->interval->start_ns);
 
-	profile__reset(profile);
-	profile->facts.parts = parts;
-	return err;
+	return profile_interval__close(trace->interval, end_ns, wall_clock_offset(), last);
 }
 
-/* The first multiple of @period after @now: a slow report skips a beat, and does not drift. */
-static u64 next_beat(const struct trace *trace, u64 now, u64 period)
+/* The first multiple of @period after @now: a slow report skips a tick, and does not drift. */
+static u64 next_tick(const struct trace *trace, u64 now, u64 period)
 {
 	return period ? now + period - (now - trace->first_ns) % period : NEVER;
 }
 
 static int poll_source(struct trace *trace)
 {
-	int ret = trace->tracer->poll ? trace->tracer->poll(trace->tracer) : 0;
+	int ret = trace->source->poll ? trace->source->poll(trace->source) : 0;
 
-	/* A source sees a command exit before its status can be had: wait for that. */
+	/* A source may see the workload exit before waitpid() has its status: wait for that. */
 	return ret > 0 && trace->workload.pid >= 0 ? 0 : ret;
 }
 
 static int watch(struct trace *trace)
 {
-	const struct profile_opts *opts = trace->opts;
+	const struct profile_source_opts *opts = &trace->plan->source;
 	u64 interval_ns = (u64)opts->interval_ms * NSEC_PER_MSEC;
 	u64 end = opts->has_duration ? trace->first_ns + opts->duration_ns : NEVER;
-	u64 boundary = next_beat(trace, trace->first_ns, interval_ns);
+	u64 boundary = next_tick(trace, trace->first_ns, interval_ns);
 	u64 progress = trace->first_ns + PROGRESS_NS, poll = trace->first_ns;
 
 	while (!profile_workload__ended(&trace->workload)) {
@@ -164,17 +156,17 @@ static int watch(struct trace *trace)
 			break;
 		if (now >= poll) {
 			ret = poll_source(trace);
-			poll = next_beat(trace, now, POLL_NS);
+			poll = next_tick(trace, now, POLL_NS);
 		}
 		if (!ret && now >= boundary) {
-			ret = close_interval(trace);
-			boundary = next_beat(trace, profile_clock__now(), interval_ns);
+			ret = read_source(trace, false) ?: close_interval(trace, false);
+			boundary = next_tick(trace, profile_clock__now(), interval_ns);
 		}
 		if (ret)
 			return ret;
 		if (now >= progress) {
 			show_progress(trace, now);
-			progress = next_beat(trace, now, PROGRESS_NS);
+			progress = next_tick(trace, now, PROGRESS_NS);
 		}
 
 		wake = min(end, boundary);
@@ -186,10 +178,10 @@ static int watch(struct trace *trace)
 	return 0;
 }
 
-static void greet(const struct profile_opts *opts)
+static void greet(const struct profile_plan *plan)
 {
-	bool is_table = profile_opts__is_text(opts) && !opts->separator;
-	const char *line = opts->greeting;
+	bool is_table = profile_plan__is_text(plan) && !plan->print.separator;
+	const char *line = plan->greeting;
 
 	if (!line || quiet)
 		return;
@@ -222,18 +214,18 @@ static int check_cpus(const struct profile_cpus *cpus, struct profile *profile)
 /* Leaves the last interval in the profile. */
 static int collect(struct trace *trace)
 {
-	struct profile_bpf_source *tracer = trace->tracer;
-	int ret = check_cpus(&trace->opts->cpus, trace->profile) ?:
-		  profile_fds__reserve(TRACER_FDS, TRACER_FDS + FDS_PER_CPU * cpu__max_cpu().cpu) ?:
-		  tracer->start(tracer, trace->workload.pid);
+	struct profile_bpf_source *source = trace->source;
+	int ret = check_cpus(&trace->plan->source.cpus, trace->interval->profile) ?:
+		  profile_fds__reserve(BPF_FDS, BPF_FDS + FDS_PER_CPU * cpu__max_cpu().cpu) ?:
+		  source->start(source, trace->workload.pid);
 
 	if (ret >= 0)
 		ret = profile_fds__reserve(PROFILE_SPARE_FDS, PROFILE_SPARE_FDS);
 	if (ret < 0)
 		return ret;
-	trace->first_ns = tracer->boundary_ns ?: profile_clock__now();
-	trace->start_ns = trace->first_ns;
-	greet(trace->opts);
+	trace->first_ns = source->boundary_ns ?: profile_clock__now();
+	trace->interval->start_ns = trace->first_ns;
+	greet(trace->plan);
 
 	/* After a Ctrl-C during start-up the command is not run at all. */
 	if (!sleep_for(trace, 0))
@@ -241,17 +233,16 @@ static int collect(struct trace *trace)
 	hide_progress(trace);
 	if (ret < 0 || trace->workload.never_ran)
 		return min(ret, 0);
-	return read_span(trace, true);
+	return read_source(trace, true);
 }
 
-int profile__trace(const struct profile_opts *opts, struct profile_bpf_source *tracer,
-		   struct profile *profile, struct profile_report *report)
+int profile__trace(const struct profile_plan *plan, struct profile_bpf_source *source,
+		   struct profile_interval *interval, const struct profile_output *output)
 {
-	struct trace trace = {
-		.opts = opts, .tracer = tracer, .profile = profile, .report = report,
-	};
-	/* What the command prints must not get into a document. */
-	bool is_document = !profile_opts__is_text(opts) && report->output.fd == STDOUT_FILENO;
+	struct trace trace = { .plan = plan, .source = source, .interval = interval };
+	struct profile *profile = interval->profile;
+	/* What the workload prints must not get into JSON or the like on standard output. */
+	bool is_document = !profile_plan__is_text(plan) && output->fd == STDOUT_FILENO;
 	struct sigaction hangup;
 	sigset_t blocked, old;
 	struct utsname uts;
@@ -262,7 +253,7 @@ int profile__trace(const struct profile_opts *opts, struct profile_bpf_source *t
 		profile__set_origin(profile, uts.nodename, uts.release);
 
 	/* The fork comes first, or the command would inherit blocked signals and raised limits. */
-	err = profile_workload__prepare(&trace.workload, opts->workload, is_document);
+	err = profile_workload__prepare(&trace.workload, plan->workload, is_document);
 	sigemptyset(&trace.wakers);
 	sigaddset(&trace.wakers, SIGINT);
 	sigaddset(&trace.wakers, SIGTERM);
@@ -271,7 +262,7 @@ int profile__trace(const struct profile_opts *opts, struct profile_bpf_source *t
 	if (!sigaction(SIGHUP, NULL, &hangup) && hangup.sa_handler != SIG_IGN)
 		sigaddset(&trace.wakers, SIGHUP);
 	blocked = trace.wakers;
-	if (opts->workload)
+	if (plan->workload)
 		sigaddset(&blocked, SIGUSR1);
 	pthread_sigmask(SIG_BLOCK, &blocked, &old);
 
@@ -280,7 +271,7 @@ int profile__trace(const struct profile_opts *opts, struct profile_bpf_source *t
 	profile_workload__stop(&trace.workload);
 	drain_signals(&trace);
 	/* A hangup comes twice, from the shell and from the kernel.  A file needs no terminal. */
-	if (trace.hung_up || report->output.path)
+	if (trace.hung_up || output->path)
 		signal(SIGHUP, SIG_IGN);
 	pthread_sigmask(SIG_SETMASK, &old, NULL);
 
@@ -290,6 +281,6 @@ int profile__trace(const struct profile_opts *opts, struct profile_bpf_source *t
 				  trace.workload.status == 128 + SIGHUP))
 		trace.workload.status = 0;
 	if (!err && !trace.workload.never_ran)
-		err = profile_report__add(report, profile, true);
+		err = close_interval(&trace, true);
 	return err ?: trace.workload.status;
 }

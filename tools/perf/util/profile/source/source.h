@@ -11,6 +11,7 @@
 
 #define PROFILE_DEFAULT_ROWS	16384
 
+struct profile_interval;
 struct profile_run;
 
 enum profile_source {
@@ -38,17 +39,17 @@ struct profile_source_opts {
 	bool			force;		/* read perf.data whoever owns it */
 };
 
-/* A live source.  The functions return 0 or a negative errno, having said why. */
+/* A source that traces the running kernel.  Its functions say why they fail, and return -errno. */
 struct profile_bpf_source {
 	/* Load and attach.  @workload is the command's process, not yet let go, or -1. */
-	int (*start)(struct profile_bpf_source *tracer, pid_t workload);
+	int (*start)(struct profile_bpf_source *source, pid_t workload);
 	/* Called ten times a second.  Returns 1 when there is nothing left to trace. */
-	int (*poll)(struct profile_bpf_source *tracer);
+	int (*poll)(struct profile_bpf_source *source);
 	/* The number of events so far, for the progress line. */
-	u64 (*count)(struct profile_bpf_source *tracer);
+	u64 (*count)(struct profile_bpf_source *source);
 	/* Move what happened since the last call into @profile; if @last, stop first. */
-	int (*read)(struct profile_bpf_source *tracer, struct profile *profile, bool last);
-	/* When start() began tracing or read() drew the line, by profile_clock__now(). */
+	int (*read)(struct profile_bpf_source *source, struct profile *profile, bool last);
+	/* When start() began tracing or read() ended an interval, by profile_clock__now(). */
 	u64 boundary_ns;
 };
 
@@ -56,15 +57,18 @@ struct profile_bpf_source {
 struct profile_data_source {
 	/*
 	 * Read @path ("-" is a pipe) into profile_run__profile(), calling
-	 * profile_run__advance() before each sample.  Add what is still open
-	 * before returning.
+	 * profile_run__advance() before each sample.  Add the events that have
+	 * not ended before returning.
 	 */
-	int (*replay)(struct profile_data_source *replayer, const char *path,
+	int (*replay)(struct profile_data_source *source, const char *path,
 		      struct profile_run *run);
-	/* Optional: an interval ends at @time_ns; add what is held back or pending. */
-	int (*boundary)(struct profile_data_source *replayer, struct profile *profile, u64 time_ns);
+	/* Optional: an interval ends at @time_ns; add the events that are held back or pending. */
+	int (*boundary)(struct profile_data_source *source, struct profile *profile, u64 time_ns);
 };
 
+/* run.c: have @source read @path, and close @interval for each -I and at the end. */
+int profile_run__read(const struct profile_source_opts *opts, struct profile_data_source *source,
+		      const char *path, struct profile_interval *interval);
 /* The same table from start to end; it is emptied after each interval. */
 struct profile *profile_run__profile(struct profile_run *run);
 /*
@@ -73,12 +77,13 @@ struct profile *profile_run__profile(struct profile_run *run);
  * Returns 1 once --duration is over: ignore this sample and all later ones.
  */
 int profile_run__advance(struct profile_run *run, u64 time_ns);
-/* Where the profile ends so far, on the source's clock. */
+/* Where the profile ends so far, on the recording's clock. */
 u64 profile_run__now(const struct profile_run *run);
 /* @time_ns was @wall_ns.  Without this, the last sample is taken to be as old as the file. */
 void profile_run__set_clock(struct profile_run *run, u64 time_ns, u64 wall_ns);
-/* For -C: the recorded machine has @nr CPUs, or 0 if that is not known; a sample is from @cpu. */
+/* Check -C against the @nr CPUs of the recorded machine; 0 means that their number is unknown. */
 int profile_run__set_cpus(struct profile_run *run, int nr);
+/* A sample is from @cpu.  If none is from a CPU of -C, the report says so. */
 void profile_run__saw_cpu(struct profile_run *run, int cpu);
 
 #endif /* PERF_UTIL_PROFILE_SOURCE_SOURCE_H */

@@ -9,8 +9,6 @@
 #define PROFILE_MAX_FILE_MB	512
 
 struct profile;
-struct profile_opts;
-struct profile_report;
 struct profile_schema;
 
 struct profile_input {
@@ -49,9 +47,5 @@ int profile_input__decompress(const struct profile_input *input, const struct pr
 int profile_json__read(const char *name, const char *text, size_t len,
 		       const struct profile_schema *schema,
 		       int (*take)(struct profile *profile, void *arg), void *arg);
-
-/* saved.c: the base of --diff, and the report on the saved profiles that -i names. */
-struct profile *profile_saved__load(const struct profile_schema *schema, const char *path);
-int profile_saved__report(const struct profile_opts *opts, struct profile_report *report);
 
 #endif /* PERF_UTIL_PROFILE_SOURCE_SAVED_INPUT_H */

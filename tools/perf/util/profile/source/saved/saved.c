@@ -5,24 +5,26 @@
 #include <string.h>
 #include <linux/time64.h>
 #include "util/debug.h"
-#include "util/profile/cmd/report.h"
 #include "util/profile/escape.h"
-#include "util/profile/source/saved/input.h"
+#include "util/profile/source/interval.h"
+#include "util/profile/source/saved/saved.h"
 
 struct loader {
-	const struct profile_schema	*schema;
-	const char			*name;		/* of the file being read */
-	u32				wanted;		/* keys, or 0 for all that are shared */
-	u32				spare;		/* those of them that a file may lack */
-	struct profile			*all;
-	struct profile			*trace;		/* the latest run of intervals */
-	u64				interval;	/* the number of its last */
+	const struct profile_schema		*schema;
+	const char				*name;		/* of the file being read */
+	u32					wanted;		/* keys; 0: those in common */
+	u32					optional;	/* keys that a file may lack */
+	struct profile				*all;		/* the sum of the traces */
+	struct profile				*trace;		/* the latest trace's sum */
+	u64					interval;	/* its last interval */
 
-	/* For -I. */
-	struct profile_report		*report;
-	u64				interval_ns;
-	u64				elapsed_ns;
-	bool				is_due;
+	/* The rest is not used for the base of --diff. */
+	const struct profile_source_opts	*opts;
+	const struct profile_saved_opts		*saved;
+	struct profile_receiver			*receiver;
+	u64					interval_ns;	/* -I */
+	u64					elapsed_ns;
+	bool					is_due;		/* an interval of -I is full */
 };
 
 static int lacks_keys(const struct loader *loader, u32 wanted, u32 present)
@@ -47,9 +49,9 @@ static int narrow(struct profile **profile, u32 keys)
 	return 0;
 }
 
-/* Add @from to *@to and delete it.  The first is just taken over, as most runs have one. */
-static int absorb(struct loader *loader, struct profile **to, struct profile *from,
-		  unsigned int flags)
+/* Add @from to *@to and delete it.  The first profile is not copied: it is often the only one. */
+static int merge_into(struct loader *loader, struct profile **to, struct profile *from,
+		      unsigned int flags)
 {
 	u32 keys;
 	int err = 0;
@@ -77,24 +79,25 @@ static int end_trace(struct loader *loader)
 
 	loader->trace = NULL;
 	loader->interval = 0;
-	return trace ? absorb(loader, &loader->all, trace, 0) : 0;
+	return trace ? merge_into(loader, &loader->all, trace, 0) : 0;
 }
 
-/* Print what has been read, with the keys that the options ask for. */
+/* Hand over what has been read, with the keys that the options ask for. */
 static int report_loaded(struct loader *loader, bool last)
 {
-	const struct profile_opts *opts = loader->report->opts;
+	const struct profile_source_opts *opts = loader->opts;
+	const struct profile_saved_opts *saved = loader->saved;
 	struct profile *second = NULL;
 	int err = end_trace(loader);
 	u32 keys;
 
 	if (err)
 		return err;
-	keys = opts->keys_chosen ? opts->keys & loader->wanted : loader->all->keys;
-	if (opts->base && !(keys & opts->base->keys))
-		return lacks_keys(loader, opts->base->keys, keys);
-	if (opts->base)
-		keys &= opts->base->keys;
+	keys = saved->keys_chosen ? opts->keys & loader->wanted : loader->all->keys;
+	if (saved->base && !(keys & saved->base->keys))
+		return lacks_keys(loader, saved->base->keys, keys);
+	if (saved->base)
+		keys &= saved->base->keys;
 
 	if (opts->second_keys) {
 		second = profile__regroup(loader->all, opts->second_keys, 0);
@@ -104,17 +107,17 @@ static int report_loaded(struct loader *loader, bool last)
 	if (keys != loader->all->keys)
 		err = narrow(&loader->all, keys);
 	loader->all->second = second;
-	if (opts->group_by)
-		loader->all->order = opts->key_order;
+	if (saved->order)
+		loader->all->order = *saved->order;
 	if (!err)
-		err = profile_report__add(loader->report, loader->all, last);
+		err = loader->receiver->add(loader->receiver, loader->all, last);
 	profile__delete(loader->all);
 	loader->all = NULL;
 	return err;
 }
 
-/* With -I, saved intervals are joined until they fill one of the new. */
-static int pace(struct loader *loader, const struct profile *profile)
+/* With -I, saved intervals are joined until they fill an interval of that length. */
+static int fill_interval(struct loader *loader, const struct profile *profile)
 {
 	u64 duration = profile->facts.duration_ns, period = loader->interval_ns;
 	u64 before = loader->elapsed_ns;
@@ -144,11 +147,11 @@ static int take_profile(struct profile *profile, void *arg)
 	u64 interval = profile->facts.interval;
 	int err = 0;
 
-	loader->wanted &= profile->keys | ~loader->spare;
+	loader->wanted &= profile->keys | ~loader->optional;
 	if (loader->wanted & ~profile->keys)
 		err = lacks_keys(loader, loader->wanted, profile->keys);
 	if (!err && loader->interval_ns)
-		err = pace(loader, profile);
+		err = fill_interval(loader, profile);
 	if (!err && (!loader->interval || interval <= loader->interval ||
 		     strcmp(loader->trace->host, profile->host)))
 		err = end_trace(loader);
@@ -157,7 +160,7 @@ static int take_profile(struct profile *profile, void *arg)
 		return err;
 	}
 	loader->interval = interval;
-	return absorb(loader, &loader->trace, profile, PROFILE_SEQUEL);
+	return merge_into(loader, &loader->trace, profile, PROFILE_SEQUEL);
 }
 
 static int load(struct loader *loader, struct profile_input *input)
@@ -195,23 +198,26 @@ struct profile *profile_saved__load(const struct profile_schema *schema, const c
 	return NULL;
 }
 
-int profile_saved__report(const struct profile_opts *opts, struct profile_report *report)
+int profile_saved__read(const struct profile_source_opts *opts,
+			const struct profile_saved_opts *saved, struct profile_receiver *receiver)
 {
 	struct loader loader = {
-		.schema		= opts->schema,
-		.wanted		= opts->keys_chosen ? opts->keys | opts->second_keys : 0,
-		.spare		= opts->spare_keys,
-		.report		= report,
+		.schema		= saved->schema,
+		.wanted		= saved->keys_chosen ? opts->keys | opts->second_keys : 0,
+		.optional	= saved->optional_keys,
+		.opts		= opts,
+		.saved		= saved,
+		.receiver	= receiver,
 		.interval_ns	= (u64)opts->interval_ms * NSEC_PER_MSEC,
 	};
 	int err = 0;
 
-	if (opts->interval_ms && opts->nr_inputs > 1) {
+	if (opts->interval_ms && saved->nr_inputs > 1) {
 		pr_err("-I replays the intervals of one file. Name only one, or leave -I out.\n");
 		return -EINVAL;
 	}
-	for (unsigned int i = 0; !err && i < opts->nr_inputs; i++)
-		err = load(&loader, &opts->inputs[i]);
+	for (size_t i = 0; !err && i < saved->nr_inputs; i++)
+		err = load(&loader, &saved->inputs[i]);
 	if (!err)
 		err = report_loaded(&loader, true);
 	profile__delete(loader.trace);
