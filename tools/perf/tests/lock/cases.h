@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The unit tests of perf lock contention, and their one assertion. */
 #ifndef TESTS_LOCK_CASES_H
 #define TESTS_LOCK_CASES_H
 

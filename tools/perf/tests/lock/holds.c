@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-/* bpf_skel/lock/owner/holds.h, lock/offcpu.h and lock/owner/split.h: who is charged for a wait. */
+/* holds.h, offcpu.h and split.h in bpf_skel/lock/owner: who is charged for a wait. */
 #include "cases.h"
-#include "util/bpf_skel/lock/offcpu.h"
+#include "util/bpf_skel/lock/owner/offcpu.h"
 #include "util/bpf_skel/lock/owner/split.h"
 
 #define NR_TASKS	8
@@ -13,7 +13,7 @@
 struct ledger {
 	struct lock_history	history;
 	struct lock_wait	waits[NR_TASKS];
-	struct lock_marks	marks[NR_TASKS];
+	struct lock_baseline	baseline[NR_TASKS];
 	u64			ns[NR_IDS];
 	u64			hold_ns[NR_IDS];
 	u64			count[NR_IDS];
@@ -30,24 +30,19 @@ static void observe(struct ledger *ledger, u32 owner, u64 now)
 	struct lock_holder who = holder(owner);
 
 	lock_history__observe(&ledger->history, &who, now);
-	lock_history__book(&ledger->history);
+	lock_history__charge(&ledger->history);
 }
 
 /* @owner is what the owner word says, or -1 if there is none. */
 static void join(struct ledger *ledger, u32 id, u32 flags, int owner, u64 now)
 {
-	if (!ledger->history.waiters)
-		lock_history__init(&ledger->history, 8, flags, now);
+	struct lock_wait *wait = &ledger->waits[id];
+
+	*wait = (struct lock_wait) { .lock = 8, .start_ns = now, .flags = flags };
+	lock_history__open(&ledger->history, wait, now);
 	if (owner >= 0)
 		observe(ledger, owner, now);
-
-	lock_marks__take(&ledger->marks[id], &ledger->history, now);
-	ledger->history.waiters++;
-	ledger->waits[id] = (struct lock_wait) {
-		.start_ns	= now,
-		.flags		= flags,
-		.first_hold	= ledger->history.seq,
-	};
+	lock_history__add_waiter(&ledger->history, wait, &ledger->baseline[id], now);
 }
 
 static void release(struct ledger *ledger, u32 id, u64 now)
@@ -55,31 +50,30 @@ static void release(struct ledger *ledger, u32 id, u64 now)
 	struct lock_holder who = holder(id);
 
 	lock_history__release(&ledger->history, &who, 100 + id, false, now);
-	lock_history__book(&ledger->history);
+	lock_history__charge(&ledger->history);
 }
 
 static void finish(struct ledger *ledger, u32 id, bool acquired, u64 now)
 {
 	struct lock_wait *wait = &ledger->waits[id];
 	struct lock_holder who = holder(id);
-	struct lock_split split = {
-		.from_ns = wait->start_ns, .end_ns = now, .ns = now - wait->start_ns,
-	};
+	struct lock_split split = { .end_ns = now };
 
+	lock_split__init(&split, wait, now - wait->start_ns, 0);
 	lock_split__begin(&split, &ledger->history, wait, acquired ? &who : NULL);
-	lock_history__book(&ledger->history);
-	if (lock_split__is_forgotten(&split, &ledger->history))
-		lock_split__recall(&split, &ledger->history, &ledger->marks[id]);
+	lock_history__charge(&ledger->history);
+	if (lock_split__is_overwritten(&split, &ledger->history))
+		lock_split__use_accounts(&split, &ledger->history, &ledger->baseline[id]);
 
-	while (split.seq <= split.last) {
+	while (lock_split__has_more(&split)) {
 		struct lock_share share;
 		u32 owner;
 
-		lock_split__next(&split, &ledger->history, &ledger->marks[id], &share);
+		lock_split__next(&split, &ledger->history, &ledger->baseline[id], &share);
 		owner = share.holder.id;
 		ledger->ns[owner] += share.ns;
 		ledger->hold_ns[owner] += share.hold_ns;
-		ledger->count[owner] += split.seq > split.last;
+		ledger->count[owner] += !lock_split__has_more(&split);
 		ledger->stack[owner] = share.stack;
 	}
 	ledger->history.waiters--;
@@ -163,7 +157,7 @@ static bool prefers_long_sleep(u64 asleep_ns, u64 stack)
 	bool ok = true;
 
 	join(&ledger, 2, LOCK_F_MUTEX, 1, 1000);
-	CHECK(lock_history__back(&ledger.history, 1000 + asleep_ns), true);
+	CHECK(lock_history__switch_in(&ledger.history, 1000 + asleep_ns), true);
 	ledger.history.off_stack = 77;
 	release(&ledger, 1, 1100);
 	finish(&ledger, 2, true, 1100);
@@ -184,9 +178,9 @@ static bool finds_readers_sleep(u64 woken_ms, u64 slept_in, u64 stack)
 	u64 ns;
 
 	join(&ledger, 2, LOCK_F_WRITE, UNKNOWN, 10 * MS);
-	CHECK(lock_offcpu__back(&offcpu, 1, slept_in, MS, woken_ms * MS), true);
-	lock_offcpu__leave(&offcpu, 1, 105 * MS);
-	CHECK(lock_offcpu__back(&offcpu, 1, 5, MS, 106 * MS), slept_in != 5);
+	CHECK(lock_offcpu__switch_in(&offcpu, 1, slept_in, MS, woken_ms * MS), true);
+	lock_offcpu__switch_out(&offcpu, 1, 105 * MS);
+	CHECK(lock_offcpu__switch_in(&offcpu, 1, 5, MS, 106 * MS), slept_in != 5);
 
 	CHECK(lock_offcpu__in_hold(&offcpu, 3, 5, &ledger.history), 0);
 	CHECK(lock_offcpu__in_hold(&offcpu, 1, 6, &ledger.history), 0);

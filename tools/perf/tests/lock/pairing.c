@@ -4,7 +4,7 @@
 #include "cases.h"
 #include "util/bpf_skel/lock/rules.h"
 
-#define SIM_CPUS		3
+#define SIM_CPUS	3
 #define NR_TASKS	6
 #define NR_LOCKS	3
 #define NR_STEPS	40000
@@ -17,7 +17,7 @@ struct timed {
 	u64	spin_ns;
 };
 
-/* The tracer under test */
+/* The state of the rules under test */
 struct lock_store {
 	struct lock_spins	spins[SIM_CPUS];
 	struct lock_wait	waits[NR_TASKS][2];
@@ -73,14 +73,13 @@ static bool lock_store__queued(struct lock_store *store,
 
 static void begin(struct lock_store *store, int cpu, const struct lock_event *event, bool selected)
 {
-	struct lock_wait *wait = NULL, *outer;
+	enum lock_begin what = lock_rules__begin(store, &store->spins[cpu], event);
+	struct lock_wait *wait = NULL;
 
-	if (lock_flags__spin(event->flags))
-		wait = lock_rules__begin_spin(store, &store->spins[cpu], event);
-	else if (lock_rules__begin_sleep(store, &store->spins[cpu], event, &outer) && selected)
-		wait = lock_rules__open_sleep(store, event, outer);
+	if (what != LOCK_BEGIN_NONE && selected)
+		wait = lock_rules__open(store, &store->spins[cpu], event, what);
 
-	if (wait && selected) {
+	if (wait) {
 		lock_wait__start(wait, store->now);
 		store->started++;
 	}
@@ -102,8 +101,8 @@ static struct timed end(struct lock_store *store, int cpu, const struct lock_eve
 		timed.spin_ns = spin_ns;
 		store->ended++;
 	}
-	lock_rules__close(store, &store->spins[cpu], wait, event->tid,
-			  timed.start_ns ? store->now - timed.start_ns : wait->nested_ns);
+	lock_rules__close(store, &store->spins[cpu], wait, event->tid, store->exclusive,
+			  timed.start_ns ? store->now : 0);
 	return timed;
 }
 
@@ -140,7 +139,7 @@ static bool play(const char *name, const struct step *steps, bool exclusive, u64
 	for (const struct step *step = steps; step->now; step++) {
 		struct lock_event event = {
 			.lock		= step->lock,
-			.mark		= step->tid + (step->what & SWITCHED),
+			.switch_id	= step->tid + (step->what & SWITCHED),
 			.tid		= step->tid,
 			.flags		= step->what & LOCK_F_ALL,
 			.interrupt	= !!(step->what & IRQ),
@@ -225,7 +224,7 @@ struct kernel {
 	int			nr_sleeps[NR_TASKS];
 	u32			running[SIM_CPUS];	/* 0 is idle */
 	u32			switches;
-	u64			marks[SIM_CPUS];
+	u64			switch_ids[SIM_CPUS];
 	unsigned int		seed;
 	bool			lose_begins;
 	bool			lose_ends;
@@ -245,7 +244,7 @@ static void fire_begin(struct kernel *kernel, int cpu, struct truth *wait, u32 f
 		wait->timed.spin_ns += now - wait->phase_ns;
 	wait->phase_ns = now;
 	wait->event.flags = flags;
-	wait->event.mark = kernel->marks[cpu];
+	wait->event.switch_id = kernel->switch_ids[cpu];
 
 	kernel->store.queued = !first;
 	if (kernel->lose_begins && !pick(kernel, 8))
@@ -274,7 +273,7 @@ static void close_wait(struct kernel *kernel, int cpu, struct truth *wait)
 
 	if (wait->event.flags & LOCK_F_SPIN)
 		wait->timed.spin_ns += now - wait->phase_ns;
-	wait->event.mark = kernel->marks[cpu];
+	wait->event.switch_id = kernel->switch_ids[cpu];
 	kernel->waits++;
 
 	if (kernel->lose_ends && !pick(kernel, 8))
@@ -335,7 +334,7 @@ static void step_switching(struct kernel *kernel, int cpu)
 			next = 0;
 	}
 	kernel->running[cpu] = next;
-	kernel->marks[cpu] = ++kernel->switches;
+	kernel->switch_ids[cpu] = ++kernel->switches;
 }
 
 static bool simulate(unsigned int seed, bool lose_begins, bool lose_ends)

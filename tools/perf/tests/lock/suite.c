@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The suite of unit tests for perf lock contention. */
 #include "cases.h"
 
 static struct test_case cases[] = {

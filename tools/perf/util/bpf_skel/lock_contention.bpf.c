@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: (GPL-2.0-only OR BSD-2-Clause)
 /*
- * The programs of perf lock contention.  The end runs with the lock held, so the
- * begin does all that can be done early, and only then reads the clock.
+ * The BPF programs of perf lock contention.  contention_end fires with the lock held,
+ * where any delay lengthens the waits of others.  So contention_begin does all that can
+ * be done early, and only then reads the clock.
  */
 #include "lock/base.bpf.h"
 #include "lock/names/identify.bpf.h"
@@ -29,11 +30,11 @@ static __always_inline void lock_event__init(struct lock_event *event, struct ta
 
 	event->lock = lock;
 	event->tid = task->pid;
-	event->mark = (__u64)event->tid << 32 | (__u32)(state->nvcsw + state->nivcsw);
+	event->switch_id = (__u64)event->tid << 32 | (__u32)(state->nvcsw + state->nivcsw);
 	event->interrupt = profile_task__interrupted(task, ctx_addr);
 }
 
-/* --sample: chance, not a counter, which could fall into step with the load. */
+/* --sample picks waits at random: a counter could fall into step with the load. */
 static __always_inline bool lock_wait__sampled(struct lock_cpu *cpu)
 {
 	if (!lock_config.sample)
@@ -43,44 +44,51 @@ static __always_inline bool lock_wait__sampled(struct lock_cpu *cpu)
 	return !((__u64)cpu->random * lock_config.sample >> 32);
 }
 
-/* These two are for a CPU or a task that has a wait open. */
+/*
+ * lock_rules__begin() for a CPU or a task that has a wait open.  That is rare, so these
+ * two are global functions, which are verified once and stay out of the fast path.  They
+ * return an enum lock_begin.
+ */
 __noinline int lock_begin__spin(const struct lock_event *event)
 {
 	struct lock_cpu *cpu = profile_at(&lock_cpus, 0);
 
-	return cpu && event && lock_rules__begin_spin(NULL, &cpu->spins, event);
+	return cpu && event ? lock_rules__begin_spin(NULL, &cpu->spins, event) : LOCK_BEGIN_NONE;
 }
 
-/* Returns -1 unless it is a new wait; else 1 if it lies inside another, or 0. */
 __noinline int lock_begin__sleep(const struct lock_event *event)
 {
 	struct lock_cpu *cpu = profile_at(&lock_cpus, 0);
+	enum lock_begin begin;
 	struct lock_wait *wait;
 
 	if (!cpu || !event)
-		return -1;
-	if (lock_rules__begin_sleep(NULL, &cpu->spins, event, &wait))
-		return wait ? 1 : 0;
+		return LOCK_BEGIN_NONE;
+
+	begin = lock_rules__begin_sleep(NULL, &cpu->spins, event);
+	if (begin != LOCK_BEGIN_NONE)
+		return begin;
 
 	wait = lock_store__find(NULL, event->tid, 0);
 	if (!wait || wait->lock != event->lock)
-		return -1;
+		return LOCK_BEGIN_NONE;
 
-	wait->switches = event->mark;
+	/* The low bits of switch_id count the task's context switches. */
+	wait->bpf.switches = event->switch_id;
 	/* A mutex's waiter that goes (back) to sleep may have a new owner to wait for. */
 	if (lock_config.history_slots && !(event->flags & LOCK_F_SPIN) && wait->has_history)
 		lock_owner__join(wait);
-	return -1;
+	return LOCK_BEGIN_NONE;
 }
 
 static __always_inline void lock_begin__start(struct lock_cpu *cpu, struct lock_wait *wait)
 {
-	/* With owners the end decides on the rows; under --min-time most waits get none. */
-	wait->cell = 0;
+	/* Find the row now, unless it depends on the owners or --min-time may drop the wait. */
+	wait->bpf.cell = 0;
 	if (!lock_config.history_slots && !lock_config.min_ns) {
-		wait->generation = profile_generation();
-		wait->cell = profile_table__find_again(&cpu->last, lock_key__words(&wait->key),
-						       wait->generation, LOCK_CONTEXT_END);
+		wait->bpf.generation = profile_generation();
+		wait->bpf.cell = profile_table__find_again(&cpu->last, lock_key__words(&wait->key),
+							   wait->bpf.generation, LOCK_CONTEXT_END);
 	}
 	if (lock_config.history_slots)
 		lock_owner__join(wait);
@@ -90,40 +98,37 @@ static __always_inline void lock_begin__start(struct lock_cpu *cpu, struct lock_
 
 static __always_inline void lock_begin__select(void *ctx, struct lock_cpu *cpu,
 					       struct task_struct *task,
-					       const struct lock_event *event, int nested)
+					       const struct lock_event *event,
+					       enum lock_begin begin)
 {
 	struct lock_ident ident = {};
 	struct lock_wait *wait;
-	__u32 verdict;
+	__u32 ident_flags;
 
 	if (!lock_waiter__selected(task, event->flags) || !lock_wait__sampled(cpu))
 		return;
 
-	verdict = lock_identify(event->lock, event->flags, task, &ident);
-	if (verdict & LOCK_IDENT_UNWANTED)
+	ident_flags = lock_identify(event->lock, event->flags, task, &ident);
+	if (ident_flags & LOCK_IDENT_UNWANTED)
 		return;
 
-	if (lock_flags__spin(event->flags)) {
-		wait = lock_spins__at(&cpu->spins, cpu->spins.depth - 1);
-	} else {
-		wait = nested ? lock_store__find(NULL, event->tid, 0) : NULL;
-		wait = lock_rules__open_sleep(NULL, event, wait);
-		/* The rules need no mark in a wait that may sleep; the flush needs the task. */
-		if (wait) {
-			wait->mark = profile_address(task);
-			wait->switches = event->mark;
-			wait->outlasted = false;
-		}
-	}
+	wait = lock_rules__open(NULL, &cpu->spins, event, begin);
 	if (!wait)
 		return;
+
+	/* lock_flush asks the task whether it is still waiting. */
+	if (!lock_flags__spin(event->flags)) {
+		wait->task = profile_address(task);
+		wait->bpf.switches = event->switch_id;
+		wait->bpf.ended_late = false;
+	}
 
 	lock_waiter__describe(ctx, task, event->flags, event->interrupt, LOCK_CONTEXT_BEGIN,
 			      &wait->key);
 	wait->key.addr = lock_config.by_addr ? event->lock : 0;
 	wait->key.ident = ident;
-	if (lock_config.depth || (verdict & LOCK_IDENT_NEEDS_STACK))
-		lock_stack_cache__get(ctx, task, event->lock, verdict & LOCK_IDENT_NEEDS_STACK,
+	if (lock_config.depth || (ident_flags & LOCK_IDENT_NEEDS_STACK))
+		lock_stack_cache__get(ctx, task, event->lock, ident_flags & LOCK_IDENT_NEEDS_STACK,
 				      &wait->key);
 
 	lock_begin__start(cpu, wait);
@@ -136,34 +141,36 @@ int contention_begin(__u64 *ctx)
 	struct task_struct *task = bpf_get_current_task_btf();
 	struct lock_event event = { .flags = ctx[1] & LOCK_F_ALL };
 	bool spins = lock_flags__spin(event.flags);
-	int nested;
+	enum lock_begin begin;
 
 	if (!cpu || !profile_control.enabled)
 		return 0;
 
 	/*
-	 * We have interrupted or preempted the end.  The kernel will skip a spinning
-	 * wait's, and count it.  Any other wait may end later, and its begin has to
-	 * throw out the task's previous wait, whose end may just have been skipped.
+	 * If the CPU is busy, we have interrupted or preempted contention_end.  The
+	 * kernel does not run a program that is already running on the CPU, so it will
+	 * skip the end of this spinning wait, and count a recursion miss.  A wait that
+	 * may sleep can end later, and its begin has to throw out the task's previous
+	 * wait, whose end may just have been skipped.
 	 */
 	if (spins && PEEK(cpu->busy))
 		return 0;
 
 	lock_event__init(&event, task, ctx[0], profile_address(ctx));
 
-	/* A begin that may sleep can be preempted, and must not hold up the ends of others. */
+	/* The begin of a wait that may sleep can be preempted, so it must not set cpu->busy. */
 	if (spins) {
 		POKE(cpu->busy, true);
-		nested = cpu->spins.depth ? lock_begin__spin(&event) - 1 :
-			 lock_rules__begin_spin(NULL, &cpu->spins, &event) ? 0 : -1;
+		begin = cpu->spins.depth ? lock_begin__spin(&event) :
+			lock_rules__begin_spin(NULL, &cpu->spins, &event);
 	} else if (cpu->spins.depth || lock_store__find(NULL, event.tid, 0)) {
-		nested = lock_begin__sleep(&event);
+		begin = lock_begin__sleep(&event);
 	} else {
-		nested = lock_rules__is_first(NULL, &event) ? 0 : -1;
+		begin = lock_rules__begin_first(NULL, &event);
 	}
 
-	if (nested >= 0)
-		lock_begin__select(ctx, cpu, task, &event, nested);
+	if (begin != LOCK_BEGIN_NONE)
+		lock_begin__select(ctx, cpu, task, &event, begin);
 	if (spins)
 		POKE(cpu->busy, false);
 	return 0;
@@ -186,8 +193,8 @@ __noinline int lock_delay__inject(__u64 lock)
 	return 0;
 }
 
-/* Count @wait, which has ended at @now, in any case; returns whether it was long enough. */
-__noinline int lock_end__enter(struct lock_wait *wait, __u64 now, int acquired)
+/* The slow path of lock_end__count().  Returns whether @wait lasted --min-time. */
+__noinline int lock_end__record(struct lock_wait *wait, __u64 now, int acquired)
 {
 	struct lock_entry *entry = profile_at(&lock_entries, 0);
 	__u64 stop = profile_control.stop_ns;
@@ -203,33 +210,33 @@ __noinline int lock_end__enter(struct lock_wait *wait, __u64 now, int acquired)
 		entry->split.end_ns = stop > wait->start_ns ? stop : wait->start_ns;
 		entry->how |= PROFILE_PENDING;
 	}
-	return lock_wait__enter(wait, entry, acquired);
+	return lock_wait__record(wait, entry, acquired);
 }
 
-/* Count @wait, which has ended at @now.  Returns what the wait around it must leave out. */
-static __always_inline __u64 lock_end__count(struct lock_wait *wait, __u64 now, bool acquired)
+/* Record @wait, which has ended at @now.  Returns whether it was counted. */
+static __always_inline bool lock_end__count(struct lock_wait *wait, __u64 now, bool acquired)
 {
 	__u32 generation = profile_generation();
 	struct profile_event event = {};
 
 	if (!wait->start_ns)
-		return wait->nested_ns;
+		return false;
 
 	event.how = PROFILE_WHOLE;
 	event.start_ns = wait->start_ns;
 	event.ns = lock_wait__time(wait, now, lock_config.exclusive, lock_config.mutex_spin_only,
 				   &event.part_ns[LOCK_PART_SPIN]);
 
-	/* The usual case: the begin has found the cell, while the lock was not yet ours. */
-	if (wait->cell && wait->generation == generation && !profile_control.stop_ns)
-		profile_table__add(wait->cell, generation, &event);
+	/* The usual case: contention_begin has found the row, before the task had the lock. */
+	if (wait->bpf.cell && wait->bpf.generation == generation && !profile_control.stop_ns)
+		profile_table__add(wait->bpf.cell, generation, &event);
 	else if ((!lock_config.history_slots && event.ns < lock_config.min_ns) ||
-		 !lock_end__enter(wait, now, acquired))
-		return wait->nested_ns;
+		 !lock_end__record(wait, now, acquired))
+		return false;
 
 	if (lock_config.has_delays && acquired && !profile_control.stop_ns)
 		lock_delay__inject(wait->lock);
-	return now - event.start_ns;
+	return true;
 }
 
 SEC("tp_btf/contention_end")
@@ -239,9 +246,8 @@ int contention_end(__u64 *ctx)
 	struct lock_cpu *cpu = profile_at(&lock_cpus, 0);
 	struct lock_event event = {};
 	struct lock_wait *wait;
-	__u64 counted;
 
-	/* If we have interrupted the begin, the kernel has skipped this wait's, and counted it. */
+	/* If we have interrupted contention_begin, the kernel has skipped it for this wait. */
 	if (!cpu || PEEK(cpu->busy))
 		return 0;
 
@@ -250,16 +256,17 @@ int contention_end(__u64 *ctx)
 
 	wait = cpu->spins.depth ? lock_rules__end_spin(NULL, &cpu->spins, &event) : NULL;
 	if (!wait && !event.interrupt) {
-		/* After the stop, the waits that may sleep belong to the flush. */
+		/* Once tracing has stopped, lock_flush counts the waits that may sleep. */
 		if (profile_control.stop_ns)
-			lock_waits__outlast(event.tid, event.lock);
+			lock_waits__end_late(event.tid, event.lock);
 		else
 			wait = lock_rules__end_sleep(NULL, &event);
 	}
 	if (wait) {
-		counted = lock_end__count(wait, now, !(int)ctx[1]);
-		lock_rules__close(NULL, &cpu->spins, wait, event.tid,
-				  lock_config.exclusive ? counted : 0);
+		bool counted = lock_end__count(wait, now, !(int)ctx[1]);
+
+		lock_rules__close(NULL, &cpu->spins, wait, event.tid, lock_config.exclusive,
+				  counted ? now : 0);
 	}
 	POKE(cpu->busy, false);
 	return 0;
@@ -287,11 +294,12 @@ SEC("raw_tp")
 int lock_query(__u64 *ctx)
 {
 	struct lock_ident ident = {};
-	__u32 verdict = lock_identify_afresh(ctx[0], ctx[1], &ident);
+	__u32 ident_flags = lock_identify_afresh(ctx[0], ctx[1], &ident);
 
 	lock_query_ident = ident;
-	return !(verdict & LOCK_IDENT_UNWANTED) &&
-	       (!profile_config.has_cgroups || profile_cgroup__selected(profile_cgroup__of(ctx[2])));
+	return !(ident_flags & LOCK_IDENT_UNWANTED) &&
+	       (!profile_config.has_cgroups ||
+		profile_cgroup__selected(profile_cgroup__of(ctx[2])));
 }
 
 /* Is the kernel's 32-bit word at the given address other than 0? */

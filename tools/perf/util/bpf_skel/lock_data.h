@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: (GPL-2.0-only OR BSD-2-Clause) */
-/* What lock_contention.bpf.c shares with util/lock. */
+/* The keys, open waits and settings that lock_contention.bpf.c shares with util/lock. */
 #ifndef UTIL_BPF_SKEL_LOCK_DATA_H
 #define UTIL_BPF_SKEL_LOCK_DATA_H
 
@@ -11,13 +11,14 @@
 #define LOCK_SPIN_DEPTH		6
 #define LOCK_MAX_PIDS		(1 << 22)
 #define LOCK_MAX_SPINNERS	16
-#define LOCK_NR_GUARDS		1024
-#define LOCK_NR_HINTS		4096
+#define LOCK_NR_HISTORY_LOCKS	1024
+#define LOCK_NR_TASK_ENTRIES	4096
 
 /* lock_key.flags */
-#define LOCK_KEY_HAS_FRAMES	1	/* stack is a blob's id, not the caller's address */
+#define LOCK_KEY_HAS_FRAMES	1	/* stack is an interned stack, not the caller */
 #define LOCK_KEY_IS_SHARE	2	/* the row holds an owner's shares, not whole waits */
 
+/* What the waits in one row have in common.  A member that no chosen key needs is 0. */
 struct lock_key {
 	__u8			type;		/* enum lock_wait_type */
 	__u8			flags;
@@ -37,24 +38,35 @@ struct lock_key {
 	__u64			owner_stack;
 };
 
-/* An open wait.  lock/rules.h owns the members up to @has_inner; the rest is the source's. */
+/* A wait that has begun.  lock/rules.h owns the members up to @has_inner. */
 struct lock_wait {
 	__u64		lock;
 	__u64		start_ns;	/* 0 if the wait is not being timed */
-	__u64		spin_ns;	/* while it spins, less the time that it began to */
-	__u64		nested_ns;
-	__u64		mark;
-	__u8		flags;
+	__u64		spin_ns;	/* so far; while it spins, minus the time it began at */
+	__u64		nested_ns;	/* what the waits inside it have counted */
+	union {
+		__u64	switch_id;	/* of a spinning wait: as in struct lock_event */
+		__u64	task;		/* of any other wait, in BPF: the task_struct */
+	};
+	__u8		flags;		/* of its last begin */
 	__u8		interrupt;
-	__u8		has_inner;
+	__u8		has_inner;	/* its thread has a second wait open */
 
-	__u8		has_history;
-	__u32		first_hold;
-	__u32		slot;
-	__u32		cell;
-	__u32		generation;
-	__u16		switches;	/* the task's context switches at its last begin */
-	__u16		outlasted;	/* its end came after tracing had stopped */
+	__u8		has_history;	/* it is among the waiters of a lock_history */
+	__u32		first_hold;	/* lock_history.seq when it began */
+	__u32		slot;		/* where the store keeps it */
+	union {
+		struct {
+			__u32	cell;		/* of its row, or 0 */
+			__u32	generation;	/* of the table, when @cell was found */
+			__u16	switches;	/* nvcsw + nivcsw at its last begin */
+			__u16	ended_late;	/* after tracing had stopped */
+		} bpf;
+		struct {
+			__u32	begin_ip;	/* the low bits of where a mutex's wait began */
+			__u32	host_tid;
+		} data;
+	};
 	struct lock_key	key;
 };
 
@@ -88,7 +100,7 @@ enum lock_context {
 	LOCK_NR_CONTEXTS,
 };
 
-/* A function in which a task spins, and the type of its lock if it tells. */
+/* A function in which a task spins, and the type of the lock if the function implies one */
 struct lock_spinner {
 	struct lock_range	text;
 	__u32			has_type;
@@ -101,13 +113,13 @@ enum lock_task_filter {
 	LOCK_BY_THREAD,
 };
 
-/* Fixed at load time. */
+/* Set before the programs are loaded, so the verifier removes the code for what is off */
 struct lock_config {
 	__u64			wait_slots;
 	__u64			history_slots;	/* 0 unless owners are followed */
 	__u64			types;		/* a bit for each type that -Y selects, or 0 */
 	__u64			min_ns;
-	__u64			hidden_ns;	/* what a sample of hidden spinning weighs */
+	__u64			hidden_ns;	/* the time that one sample stands for */
 	struct lock_range	lock_text[2];	/* 0 if user space must find the caller */
 	struct lock_orc		orc;
 	struct lock_spinner	spinners[LOCK_MAX_SPINNERS];
@@ -119,8 +131,8 @@ struct lock_config {
 	__u8			check_unwind;
 	__u8			mutex_spin_only;
 	__u8			exclusive;	/* a wait leaves out the waits nested in it */
-	__u8			whole_rows;
-	__u8			share_rows;
+	__u8			whole_rows;	/* record whole waits */
+	__u8			share_rows;	/* record the owners' shares of waits */
 
 	/* Which members of the key are filled in */
 	__u8			by_type;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A recorded begin: whether the target and the filters select it, and its key. */
+/* A contention_begin in perf.data: whether the target and the filters select it, and its key. */
 #include <errno.h>
 #include <linux/kernel.h>
 #include "util/debug.h"
@@ -7,21 +7,22 @@
 #include "util/lock/data.h"
 #include "util/lock/names/names.h"
 #include "util/lock/work.h"
+#include "util/profile/source/data/stacks.h"
 #include "util/profile/source/usyms.h"
 #include "util/strlist.h"
 
-int lock_data__check(const struct lock_opts *opts, struct data_reader *replay)
+int lock_data__check(const struct lock_opts *opts, struct data_reader *reader)
 {
 	const u32 stack_keys = LOCK_KEY(STACK) | LOCK_KEY(USTACK) | LOCK_KEY(OWNER_STACK);
 	const char *problem = NULL;
 
-	if (opts->owners && !data_reader__has(replay, LOCK_EVENT_RELEASE))
+	if (opts->owners && !data_reader__has(reader, LOCK_EVENT_RELEASE))
 		problem = "releases, which owners need. Use -b, or 'perf lock record --release'";
 	else if ((opts->cgroups || (opts->keys & LOCK_KEY(CGROUP))) &&
-		 !data_reader__has_cgroups(replay, LOCK_EVENT_BEGIN))
+		 !data_reader__has_cgroups(reader, LOCK_EVENT_BEGIN))
 		problem = "cgroups. Use -b, or 'perf lock record --all-cgroups'";
 	else if ((opts->functions || (opts->profile.group_by && (opts->keys & stack_keys))) &&
-		 !data_reader__has_stacks(replay, LOCK_EVENT_BEGIN))
+		 !data_reader__has_stacks(reader, LOCK_EVENT_BEGIN))
 		problem = "call chains. Use -b, or 'perf lock record'";
 
 	if (problem)
@@ -31,7 +32,7 @@ int lock_data__check(const struct lock_opts *opts, struct data_reader *replay)
 
 static bool in_cgroups(struct lock_data *lock, const struct data_sample *sample)
 {
-	const char *path = data_reader__cgroup(lock->replay, sample);
+	const char *path = data_reader__cgroup(lock->reader, sample);
 	struct str_node *name;
 
 	strlist__for_each_entry(name, lock->opts->cgroups) {
@@ -68,16 +69,16 @@ static int describe_stacks(struct lock_data *lock, const struct data_sample *sam
 	if (depth) {
 		nr = data_sample__kernel_stack(sample, ips, skip + depth + PROFILE_TRACE_LEAD);
 		skip = min(skip, nr);
-		err = lock_data__save_stack(lock, ips + skip, nr - skip, &key->stack);
+		err = data_stacks__add(&lock->stacks, ips + skip, nr - skip, &key->stack);
 		key->flags |= LOCK_KEY_HAS_FRAMES;
 	}
 	if (!err && (opts->keys & LOCK_KEY(USTACK))) {
 		nr = data_sample__user_stack(sample, ips, opts->other_depth);
 		if (nr)
-			ips[nr++] = usyms__time(data_reader__usyms(lock->replay), sample->pid);
-		err = lock_data__save_stack(lock, ips, nr, &key->ustack);
+			ips[nr++] = usyms__time(data_reader__usyms(lock->reader), sample->pid);
+		err = data_stacks__add(&lock->stacks, ips, nr, &key->ustack);
 	}
-	return err;
+	return err ? lock_out_of_memory() : 0;
 }
 
 int lock_data__describe(struct lock_data *lock, const struct data_sample *sample,
@@ -97,7 +98,7 @@ int lock_data__describe(struct lock_data *lock, const struct data_sample *sample
 	if (opts->keys & LOCK_KEY(PROCESS))
 		lock_data__comm(lock, sample->pid, sample->pid, key->process);
 	if (opts->keys & LOCK_KEY(CGROUP)) {
-		const char *path = data_reader__cgroup(lock->replay, sample);
+		const char *path = data_reader__cgroup(lock->reader, sample);
 
 		key->cgroup = (uintptr_t)path;
 	}

@@ -64,8 +64,8 @@ static __u64 lock_store__now(struct lock_store *store)
 	return store->sample->time;
 }
 
-/* The place in the locking code that fired the event, or 0. */
-static u32 event_site(struct lock_store *store)
+/* The low bits of the address in the locking code that fired the event, or 0 */
+static u32 event_ip(struct lock_store *store)
 {
 	struct machine *machine = ksyms__machine(store->lock->rows.ksyms);
 	u64 ips[PROFILE_TRACE_LEAD / 2];
@@ -78,13 +78,13 @@ static u32 event_site(struct lock_store *store)
 	return 0;
 }
 
-/* A mutex's waiter spins again after it has slept, and at another place than at first. */
+/* A mutex's waiter spins again only after a sleep, and from another address than at first. */
 static bool lock_store__queued(struct lock_store *store,
 			       const struct lock_event *event __maybe_unused,
 			       const struct lock_wait *wait)
 {
 	return wait && !(wait->flags & LOCK_F_SPIN) &&
-	       (!wait->cell || wait->cell != event_site(store));
+	       (!wait->data.begin_ip || wait->data.begin_ip != event_ip(store));
 }
 
 static struct lock_spins *find_spins(struct lock_data *lock, const struct data_sample *sample)
@@ -98,7 +98,7 @@ static struct lock_event event_of(const struct data_sample *sample, u32 flags)
 {
 	return (struct lock_event) {
 		.lock		= sample->field[0],
-		.mark		= (u32)sample->host_tid,
+		.switch_id	= (u32)sample->host_tid,
 		.tid		= sample->host_tid,
 		.flags		= flags & LOCK_F_ALL,
 		/* On PREEMPT_RT a softirq is a task, and may sleep. */
@@ -111,30 +111,28 @@ static int handle_begin(void *data, const struct data_sample *sample)
 	struct lock_store store = { .lock = data, .sample = sample };
 	struct lock_event event = event_of(sample, sample->field[1]);
 	struct lock_spins *spins = find_spins(data, sample);
-	struct lock_wait *wait = NULL, *outer = NULL;
 	struct lock_data *lock = data;
+	enum lock_begin begin;
+	struct lock_wait *wait;
 	int err;
 
 	if (!spins)
 		return lock_out_of_memory();
 
-	if (lock_flags__spin(event.flags)) {
-		wait = lock_rules__begin_spin(&store, spins, &event);
-		if (!wait)
-			return 0;
-	} else if (!lock_rules__begin_sleep(&store, spins, &event, &outer)) {
+	begin = lock_rules__begin(&store, spins, &event);
+	if (begin == LOCK_BEGIN_NONE)
 		return 0;
-	}
 
 	err = lock_data__selects(lock, sample);
 	if (err <= 0)
 		return err;
 
-	wait = wait ?: lock_rules__open_sleep(&store, &event, outer);
+	wait = lock_rules__open(&store, spins, &event, begin);
 	if (!wait)
 		return store.err;
 
-	wait->cell = event.flags & LOCK_F_MUTEX ? event_site(&store) : 0;
+	wait->data.host_tid = event.tid;
+	wait->data.begin_ip = event.flags & LOCK_F_MUTEX ? event_ip(&store) : 0;
 	lock_wait__start(wait, sample->time);
 	err = lock_data__describe(lock, sample, &wait->key);
 	return err || !lock->opts->owners ? err : lock_data__join(lock, wait, sample->time);
@@ -174,7 +172,6 @@ static int handle_end(void *data, const struct data_sample *sample)
 	struct lock_event event = event_of(sample, 0);
 	struct lock_wait *wait;
 	int counted;
-	u64 ns;
 
 	if (!spins)
 		return lock_out_of_memory();
@@ -186,8 +183,8 @@ static int handle_end(void *data, const struct data_sample *sample)
 	outcome.wait = wait;
 	outcome.acquired = !(s32)sample->field[1];
 	counted = wait->start_ns ? count_wait(data, &outcome) : 0;
-	ns = counted > 0 ? outcome.end_ns - wait->start_ns : wait->nested_ns;
-	lock_rules__close(&store, spins, wait, event.tid, store.lock->opts->exclusive ? ns : 0);
+	lock_rules__close(&store, spins, wait, event.tid, store.lock->opts->exclusive,
+			  counted > 0 ? outcome.end_ns : 0);
 	return min(counted, 0);
 }
 
@@ -244,8 +241,8 @@ static int handle_loss(void *data)
 	return 0;
 }
 
-/* Has @wait, which is open at @now, lost its end, or may it have ended on an unrecorded CPU? */
-static bool is_in_doubt(const struct lock_data *lock, const struct lock_wait *wait, u64 now)
+/* May @wait, which seems open at @now, have lost its end or ended on an unrecorded CPU? */
+static bool may_have_ended(const struct lock_data *lock, const struct lock_wait *wait, u64 now)
 {
 	if (lock_flags__spin(wait->flags))
 		return wait->start_ns + MAX_OPEN_SPIN_NS < now;
@@ -275,15 +272,16 @@ static int note_pending(struct lock_data *lock, struct lock_wait *wait, u64 now)
 {
 	const struct profile_stat stat = { .pending = 1 };
 
-	if (wait->start_ns + lock->opts->profile.min_time_ns > now || is_in_doubt(lock, wait, now))
+	if (wait->start_ns + lock->opts->profile.min_time_ns > now ||
+	    may_have_ended(lock, wait, now))
 		return 0;
 	return lock_data__add(lock, &wait->key, &stat) ?:
 	       lock->opts->share_rows ? lock_data__share_pending(lock, wait) : 0;
 }
 
-static int handle_boundary(struct profile_data_source *replayer, struct profile *profile, u64 now)
+static int handle_boundary(struct profile_data_source *source, struct profile *profile, u64 now)
 {
-	struct lock_data *lock = container_of(replayer, struct lock_data, replayer);
+	struct lock_data *lock = container_of(source, struct lock_data, source);
 
 	return visit_open(lock, now, note_pending) ?: finish_interval(lock, profile);
 }
@@ -293,7 +291,7 @@ static int cut_short(struct lock_data *lock, struct lock_wait *wait, u64 now)
 	struct lock_outcome outcome = { .wait = wait, .end_ns = now, .pending = true };
 	int counted;
 
-	if (is_in_doubt(lock, wait, now))
+	if (may_have_ended(lock, wait, now))
 		return abandon(lock, wait, now);
 
 	counted = count_wait(lock, &outcome);
@@ -308,23 +306,23 @@ static int handle_last(void *data)
 	       finish_interval(lock, profile_run__profile(lock->run));
 }
 
-static int handle_first(void *data, struct data_reader *replay)
+static int handle_first(void *data, struct data_reader *reader)
 {
 	struct lock_data *lock = data;
-	int err = lock_data__check(lock->opts, replay);
+	int err = lock_data__check(lock->opts, reader);
 
-	lock->replay = replay;
-	lock->lacks_cpus = !data_reader__has_all_cpus(replay, LOCK_EVENT_END);
+	lock->reader = reader;
+	lock->lacks_cpus = !data_reader__has_all_cpus(reader, LOCK_EVENT_END);
 	if (!err && (lock->opts->keys & LOCK_KEY(WORK))) {
-		lock->work = lock_work_data__new(replay, LOCK_EVENT_WORK);
+		lock->work = lock_work_data__new(reader, LOCK_EVENT_WORK);
 		err = lock->work ? 0 : -EINVAL;
 	}
 	return err ?: lock_data__init_rows(lock);
 }
 
-static int data_file(struct profile_data_source *replayer, const char *path, struct profile_run *run)
+static int data_file(struct profile_data_source *source, const char *path, struct profile_run *run)
 {
-	struct lock_data *lock = container_of(replayer, struct lock_data, replayer);
+	struct lock_data *lock = container_of(source, struct lock_data, source);
 	struct hashmap *maps[] = { &lock->spins, &lock->waits, &lock->histories, &lock->stacks };
 	struct data_event events[LOCK_NR_EVENTS] = {
 		{ "lock:contention_begin",  { "lock_addr", "flags" }, true,  handle_begin },
@@ -367,13 +365,13 @@ struct profile_data_source *lock_data__new(struct lock_opts *opts)
 		return NULL;
 
 	lock->opts = opts;
-	lock->replayer.replay = data_file;
-	lock->replayer.boundary = handle_boundary;
-	return &lock->replayer;
+	lock->source.replay = data_file;
+	lock->source.boundary = handle_boundary;
+	return &lock->source;
 }
 
-void lock_data__delete(struct profile_data_source *replayer)
+void lock_data__delete(struct profile_data_source *source)
 {
-	if (replayer)
-		free(container_of(replayer, struct lock_data, replayer));
+	if (source)
+		free(container_of(source, struct lock_data, source));
 }

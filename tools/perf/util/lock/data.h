@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The perf.data source's state, and its parts.  What fails returns a negative errno. */
+/*
+ * The state of the perf.data source, and the functions that its files share.  Those that
+ * can fail return a negative errno.
+ */
 #ifndef PERF_UTIL_LOCK_DATA_H
 #define PERF_UTIL_LOCK_DATA_H
 
@@ -13,7 +16,7 @@
 #include "util/profile/idmap.h"
 #include "util/profile/source/data/reader.h"
 
-struct lock_memo;
+struct lock_named_key;
 
 enum {
 	LOCK_EVENT_BEGIN,
@@ -24,30 +27,30 @@ enum {
 };
 
 struct lock_data {
-	struct profile_data_source	replayer;
+	struct profile_data_source source;
 	struct lock_opts	*opts;
 	struct profile_run	*run;
-	struct data_reader		*replay;
+	struct data_reader	*reader;
 	struct lock_rows	rows;
 	struct lock_work_data	*work;
 
-	/* From a number to an allocation of its own */
+	/* idmaps, which own their values */
 	struct hashmap		spins;		/* by CPU */
 	struct hashmap		waits;		/* by thread and depth */
 	struct hashmap		histories;	/* by lock */
-	struct hashmap		stacks;		/* by id */
+	struct hashmap		stacks;		/* see profile/source/data/stacks.h */
 
-	struct lock_memo	*memos;		/* the names of recent keys */
+	struct lock_named_key	*name_cache;	/* the names of recent keys */
 	u64			lost[LOCK_NR_LOST];
 	bool			saw_spinlock;	/* a waiter has taken one, with owners */
 	bool			saw_spinlock_release;
 	bool			lacks_cpus;	/* it was recorded with -C */
 };
 
-/* What lock_data.waits holds */
+/* A wait that may sleep, as lock_data.waits holds it */
 struct lock_sleep {
 	struct lock_wait	wait;
-	struct lock_marks	marks;
+	struct lock_baseline	baseline;
 };
 
 /* A wait that has ended, or has been cut short */
@@ -62,7 +65,7 @@ struct lock_outcome {
 
 /* lock/data-waiter.c */
 /* Refuse the keys and filters that the recording cannot serve. */
-int lock_data__check(const struct lock_opts *opts, struct data_reader *replay);
+int lock_data__check(const struct lock_opts *opts, struct data_reader *reader);
 /* Returns 1 if the wait that @sample begins is to be timed, else 0. */
 int lock_data__selects(struct lock_data *lock, const struct data_sample *sample);
 int lock_data__describe(struct lock_data *lock, const struct data_sample *sample,
@@ -71,16 +74,14 @@ int lock_data__describe(struct lock_data *lock, const struct data_sample *sample
 /* lock/data-rows.c */
 int lock_data__init_rows(struct lock_data *lock);
 void lock_data__exit_rows(struct lock_data *lock);
-/* Interned names are about to die. */
+/* Empty the cache of named keys: the profile is about to free the texts that it points to. */
 void lock_data__forget_names(struct lock_data *lock);
-/* Keep @nr frames, and store their id, which is 0 if there are none. */
-int lock_data__save_stack(struct lock_data *lock, const u64 *ips, unsigned int nr, __u64 *id);
 /* Put the name of a thread into the two words at @comm. */
 void lock_data__comm(struct lock_data *lock, s32 pid, s32 tid, __u64 *comm);
 /* Add one event, or only its being pending, to the tables that @key belongs in. */
 int lock_data__add(struct lock_data *lock, const struct lock_key *key,
 		   const struct profile_stat *stat);
-/* The stat of @ns of @wait from @from_ns on, not counted. */
+/* Fill in @stat for the @ns of @wait that begin at @from_ns.  Its count stays 0. */
 void lock_data__stat(const struct lock_wait *wait, u64 from_ns, u64 ns, const u64 *part_ns,
 		     struct profile_stat *stat);
 

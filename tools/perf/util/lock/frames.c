@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Tell the locking code's frames in a kernel stack from its caller's, and apply -S. */
 #include <errno.h>
 #include <string.h>
 #include <linux/kernel.h>
@@ -139,7 +140,7 @@ static bool has_function(struct maps *maps, const char *word)
 	if (maps__for_each_map(maps, map_has_function, (void *)word))
 		return true;
 
-	/* A recording's modules are read on demand.  That adds maps, so not during a walk. */
+	/* The modules of perf.data are read on demand.  That adds maps, so not during a walk. */
 	level = verbose__lower();
 	while (maps__for_each_map(maps, get_unloaded, &module)) {
 		map__load(module);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Turn the numbers in a lock_key into the names in a row, for BPF and perf.data alike. */
 #include <errno.h>
 #include <limits.h>
 #include <string.h>
@@ -76,8 +77,8 @@ bool lock_rows__sighting(struct lock_rows *rows, const struct lock_key *key,
 	return selected;
 }
 
-/* After --stack-skip the first frame need not be the one that took the lock. */
-static struct lock_name_query as_evidence(struct lock_rows *rows, struct lock_name_query lock)
+/* After --stack-skip the first frame need not be the caller, so it cannot name the lock. */
+static struct lock_name_query for_naming(struct lock_rows *rows, struct lock_name_query lock)
 {
 	if (rows->opts->stack_skip >= 0)
 		lock.nr_frames = 0;
@@ -89,21 +90,21 @@ void lock_rows__learn(struct lock_rows *rows, const struct lock_key *key)
 	struct lock_name_query lock;
 
 	lock_rows__sighting(rows, key, &lock);
-	lock = as_evidence(rows, lock);
+	lock = for_naming(rows, lock);
 	lock_names__learn(rows->names, &lock);
 }
 
 bool lock_rows__resolve(struct lock_rows *rows, struct lock_name_query lock, struct lock_name *name)
 {
-	lock = as_evidence(rows, lock);
+	lock = for_naming(rows, lock);
 	return lock_names__resolve(rows->names, &lock, name);
 }
 
-unsigned int lock_rows__tables(struct lock_rows *rows, struct profile *profile, u8 marks,
+unsigned int lock_rows__tables(struct lock_rows *rows, struct profile *profile, u8 key_flags,
 			       struct profile *tables[2], u32 keys[2])
 {
 	const struct lock_opts *opts = rows->opts;
-	bool share = marks & LOCK_KEY_IS_SHARE;
+	bool share = key_flags & LOCK_KEY_IS_SHARE;
 	unsigned int nr = 0;
 
 	if (share != opts->whole_rows) {
@@ -147,7 +148,7 @@ static const char *caller_name(struct naming *naming, const struct lock_name_que
 	if (!lock->nr_frames)
 		return PROFILE_NO_STACK;
 
-	/* Without symbols, nothing tells the caller from the tracer and the locking code. */
+	/* Without symbols, nothing tells the caller's frame from those before it. */
 	if ((naming->key->flags & LOCK_KEY_HAS_FRAMES) && rows->opts->stack_skip < 0 &&
 	    !ksyms__knows_locking(rows->ksyms))
 		return PROFILE_UNKNOWN;

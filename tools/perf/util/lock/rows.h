@@ -16,7 +16,7 @@ struct lock_names;
 struct lock_opts;
 struct lock_name_query;
 
-/* Each source has this, and says what the ids in its keys stand for. */
+/* Each source embeds this.  The callbacks look up the ids in its keys. */
 struct lock_rows {
 	const struct lock_opts	*opts;
 	struct ksyms		*ksyms;
@@ -37,13 +37,13 @@ void lock_rows__exit(struct lock_rows *rows);
 bool lock_rows__sighting(struct lock_rows *rows, const struct lock_key *key,
 			 struct lock_name_query *lock);
 
-/* lock_names__learn() and lock_names__resolve(), with no more of the stack than they can trust */
+/* lock_names__learn() and lock_names__resolve(), without the stack under --stack-skip */
 void lock_rows__learn(struct lock_rows *rows, const struct lock_key *key);
 bool lock_rows__resolve(struct lock_rows *rows, struct lock_name_query lock,
 			struct lock_name *name);
 
-/* Store the tables that a row with @marks belongs in, and their keys; return how many. */
-unsigned int lock_rows__tables(struct lock_rows *rows, struct profile *profile, u8 marks,
+/* Store the tables that a row with @key_flags belongs in, and their keys.  Returns how many. */
+unsigned int lock_rows__tables(struct lock_rows *rows, struct profile *profile, u8 key_flags,
 			       struct profile *tables[2], u32 keys[2]);
 
 enum { LOCK_ROW_NAMED = 1, LOCK_ROW_INFERRED };

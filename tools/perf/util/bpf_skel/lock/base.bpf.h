@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: (GPL-2.0-only OR BSD-2-Clause) */
-/* What the parts of lock_contention.bpf.c have in common. */
+/* The settings and the per-CPU state that all parts of lock_contention.bpf.c use. */
 #ifndef UTIL_BPF_SKEL_LOCK_BASE_BPF_H
 #define UTIL_BPF_SKEL_LOCK_BASE_BPF_H
 
@@ -20,7 +20,7 @@ struct lock_cpu {
 	__u32			busy;		/* a program is changing @spins */
 	__u32			random;
 	struct lock_spins	spins;
-	struct profile_last	last;		/* of the begin */
+	struct profile_last	last;		/* contention_begin's last row */
 };
 
 PROFILE_PERCPU_ARRAY(lock_cpus, struct lock_cpu, 1);

@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: (GPL-2.0-only OR BSD-2-Clause) */
 /*
- * The waits that are still open when an interval or the trace ends.
+ * Record the waits that are still open when an interval or the trace ends.
  *
- * Where a program can be preempted, the kernel skips it on that CPU until it goes
- * on, so a slot may hold a wait that is long over.  Once the kernel has skipped
- * an end, a wait counts as open only if its task shows that it is still waiting.
+ * On kernels whose tracepoints run with preemption on, a preempted program is skipped
+ * on its CPU until it resumes, so a slot may hold a wait that is long over.  Once the
+ * kernel has skipped a contention_end, a wait counts as open only if its task shows
+ * that it is still waiting.
  */
 #ifndef UTIL_BPF_SKEL_LOCK_FLUSH_BPF_H
 #define UTIL_BPF_SKEL_LOCK_FLUSH_BPF_H
@@ -21,21 +22,24 @@ struct srcu_struct___flush {
 /* Set by user space, which alone can read a program's recursion_misses */
 bool lock_ends_skipped;
 
-/* With preemption off, the kernel skips only the ends of spinning waits in interrupts. */
-static __always_inline bool lock_waits__in_doubt(void)
+/*
+ * Can a wait that may sleep have lost its end?  With preemption off in tracepoints, the
+ * kernel skips only the ends of spinning waits in interrupts.
+ */
+static __always_inline bool lock_waits__may_lack_ends(void)
 {
 	return bpf_core_field_exists(((struct srcu_struct___flush *)0)->srcu_reader_flavor) &&
 	       lock_ends_skipped;
 }
 
 /* Tracing has stopped, and task @tid has come to the end of a wait for @lock. */
-__noinline int lock_waits__outlast(__u32 tid, __u64 lock)
+__noinline int lock_waits__end_late(__u32 tid, __u64 lock)
 {
 	for (int depth = 0; depth < 2; depth++) {
 		struct lock_wait *wait = lock_store__find(NULL, tid, depth);
 
 		if (wait && wait->lock == lock)
-			POKE(wait->outlasted, true);
+			POKE(wait->bpf.ended_late, true);
 	}
 	return 0;
 }
@@ -43,17 +47,21 @@ __noinline int lock_waits__outlast(__u32 tid, __u64 lock)
 static __always_inline bool lock_wait__task_exited(const struct lock_wait *wait, int slot)
 {
 	__u32 tid = profile_slots__key(lock_config.wait_slots, slot);
-	struct task_struct *task = (void *)wait->mark;
+	struct task_struct *task = (void *)wait->task;
 
 	return BPF_CORE_READ(task, pid) != tid ||
 	       BPF_CORE_READ((struct task_struct___profile *)task, exit_state);
 }
 
-/* Has the task left its CPU only once since the begin?  Leaving the wait takes a return. */
+/*
+ * Has the task left its CPU at most once since the begin?  Then it cannot have slept in
+ * the wait, ended it, and gone to sleep elsewhere.
+ */
 static __always_inline bool lock_wait__in_first_sleep(const struct lock_wait *wait)
 {
-	struct task_struct___profile *task = (void *)wait->mark;
-	__u16 switches = BPF_CORE_READ(task, nvcsw) + BPF_CORE_READ(task, nivcsw) - wait->switches;
+	struct task_struct___profile *task = (void *)wait->task;
+	__u16 switches = BPF_CORE_READ(task, nvcsw) + BPF_CORE_READ(task, nivcsw) -
+			 wait->bpf.switches;
 
 	/* A mutex's spinner may be preempted, but fires another begin before it sleeps. */
 	if ((wait->flags & LOCK_F_SPIN) && BPF_CORE_READ(task, __state))
@@ -64,7 +72,7 @@ static __always_inline bool lock_wait__in_first_sleep(const struct lock_wait *wa
 /* Does the kernel itself record that the task is blocked on the lock? */
 static __always_inline bool lock_wait__blocks_task(const struct lock_wait *wait)
 {
-	struct task_struct___profile *task = (void *)wait->mark;
+	struct task_struct___profile *task = (void *)wait->task;
 
 	if (bpf_core_field_exists(task->blocked_on) &&
 	    (__u64)BPF_CORE_READ(task, blocked_on) == wait->lock)
@@ -77,7 +85,7 @@ static __always_inline bool lock_wait__blocks_task(const struct lock_wait *wait)
 	       (__u64)BPF_CORE_READ(task, pi_blocked_on, lock) - wait->lock <= sizeof(long);
 }
 
-/* Is the wait in @slot to be taken for one that has lost its end? */
+/* Has the wait in @slot lost its end, as far as its task shows? */
 __noinline int lock_wait__is_stale(int slot)
 {
 	struct lock_wait *wait = profile_at(&lock_waits, slot);
@@ -85,15 +93,15 @@ __noinline int lock_wait__is_stale(int slot)
 	if (!wait)
 		return false;
 	if (!lock_wait__task_exited(wait, slot) &&
-	    (!lock_waits__in_doubt() || lock_wait__in_first_sleep(wait) ||
+	    (!lock_waits__may_lack_ends() || lock_wait__in_first_sleep(wait) ||
 	     lock_wait__blocks_task(wait)))
 		return false;
 
-	/* Last, since the task sets it before it does any of what the tests above look for. */
-	return !PEEK(wait->outlasted);
+	/* Read this last: the task sets it before it changes anything that is tested above. */
+	return !PEEK(wait->bpf.ended_late);
 }
 
-/* For --stuck, which lists the slots before the flush */
+/* For --stuck, which reads lock_waits before lock_flush has run */
 SEC("raw_tp")
 int lock_check_wait(__u64 *ctx)
 {
@@ -122,7 +130,7 @@ __noinline int lock_wait__note_pending(int slot, __u32 generation, __u64 now)
 	if (lock_config.share_rows) {
 		struct lock_hold *hold = history ? lock_history__current(history) : NULL;
 
-		lock_owner__blame(&key, hold ? &hold->holder : NULL, hold ? hold->stack : 0);
+		lock_owner__set_key(&key, hold ? &hold->holder : NULL, hold ? hold->stack : 0);
 		lock_key__record(&key, generation, PROFILE_NO_CONTEXT, &event);
 	}
 	return 0;
@@ -145,15 +153,15 @@ __noinline int lock_wait__cut_short(int slot, __u32 generation, __u64 now)
 	entry->how = PROFILE_WHOLE | PROFILE_PENDING;
 	entry->generation = generation;
 	entry->context = PROFILE_NO_CONTEXT;
-	task = (void *)wait->mark;
-	entry->event.tid = profile_task__tid_at(wait->mark);
+	task = (void *)wait->task;
+	entry->event.tid = profile_task__tid_at(wait->task);
 	bpf_core_read(entry->event.comm, sizeof(entry->event.comm), &task->comm);
-	/* If it has exited since the stop, its task_struct may be another's by now. */
+	/* If the task has exited since the stop, its task_struct may have been reused. */
 	if (lock_wait__task_exited(wait, slot)) {
 		entry->event.tid = -1;
 		entry->event.comm[0] = 0;
 	}
-	lock_wait__enter(wait, entry, false);
+	lock_wait__record(wait, entry, false);
 	return 0;
 }
 
@@ -176,8 +184,8 @@ static long lock_waits__flush_slot(__u32 slot, struct lock_flush *flush)
 }
 
 /*
- * User space runs this after a grace period.  That outlasts any spinning wait,
- * so only those that may sleep can still be open.
+ * User space runs this after an RCU grace period.  A spinning wait has preemption off,
+ * so none survives that, and only waits that may sleep can still be open.
  */
 SEC("raw_tp")
 int lock_flush(__u64 *ctx)

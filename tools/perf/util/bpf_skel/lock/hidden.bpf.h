@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: (GPL-2.0-only OR BSD-2-Clause) */
-/* Spinning that fires no tracepoint, estimated from samples. */
+/*
+ * --hidden-spin: estimate from samples the spinning that fires no tracepoint, such as
+ * an rwsem's optimistic spinning.
+ */
 #ifndef UTIL_BPF_SKEL_LOCK_HIDDEN_BPF_H
 #define UTIL_BPF_SKEL_LOCK_HIDDEN_BPF_H
 
@@ -12,7 +15,7 @@
 #define LOCK_HIDDEN_NONE	-1
 #define LOCK_HIDDEN_HELPER	-2
 
-/* The type of lock that a task at @ip spins for, if that is all it takes to tell. */
+/* The type of lock that a task at @ip spins for; LOCK_HIDDEN_HELPER if only its caller tells. */
 __noinline int lock_hidden__classify(__u64 ip)
 {
 	for (int i = 0; i < LOCK_MAX_SPINNERS; i++) {
@@ -24,7 +27,7 @@ __noinline int lock_hidden__classify(__u64 ip)
 	return LOCK_HIDDEN_NONE;
 }
 
-/* The type of lock that the sampled task spins for unseen, or a negative number. */
+/* The type of lock that the sampled task spins for without a begin, or a negative number */
 __noinline int lock_hidden__type(__u32 nr)
 {
 	struct profile_trace *trace = profile_trace(LOCK_CONTEXT_SAMPLE);
@@ -37,14 +40,14 @@ __noinline int lock_hidden__type(__u32 nr)
 	for (int i = 0; i < LOCK_HIDDEN_FRAMES && i < nr && type == LOCK_HIDDEN_HELPER; i++)
 		type = lock_hidden__classify(trace->ip[i]);
 
-	/* What has fired a begin is being timed already. */
+	/* A wait that has fired contention_begin is being timed already. */
 	if (cpu->spins.depth || cpu->busy ||
 	    (type != LOCK_F_SPIN && lock_store__find(NULL, bpf_get_current_pid_tgid(), 0)))
 		return LOCK_HIDDEN_NONE;
 	return type;
 }
 
-__noinline int lock_hidden__enter(struct lock_key *key)
+__noinline int lock_hidden__record(struct lock_key *key)
 {
 	struct profile_event event = {
 		.ns				= lock_config.hidden_ns,
@@ -59,7 +62,7 @@ __noinline int lock_hidden__enter(struct lock_key *key)
 	if (lock_config.whole_rows)
 		lock_key__record(key, generation, PROFILE_NO_CONTEXT, &event);
 	if (lock_config.share_rows) {
-		lock_owner__blame(key, NULL, 0);
+		lock_owner__set_key(key, NULL, 0);
 		lock_key__record(key, generation, PROFILE_NO_CONTEXT, &event);
 	}
 	return 0;
@@ -83,10 +86,10 @@ static __always_inline void lock_hidden__sample(void *ctx, struct task_struct *t
 	lock_waiter__describe(ctx, task, type, false, LOCK_CONTEXT_SAMPLE, &key);
 	if (lock_config.depth) {
 		lock_unwind__scan(&walk, 0, profile_stack__unwind(ctx, LOCK_CONTEXT_SAMPLE,
-								profile_stack__room(), 0));
+								  profile_stack__room(), 0));
 		lock_unwind__save(&walk, LOCK_CONTEXT_SAMPLE, &key);
 	}
-	lock_hidden__enter(&key);
+	lock_hidden__record(&key);
 }
 
 #endif /* UTIL_BPF_SKEL_LOCK_HIDDEN_BPF_H */

@@ -13,12 +13,20 @@
 
 #include "../lock_data.h"
 
+/* One contention_begin or contention_end */
 struct lock_event {
 	__u64	lock;
-	__u64	mark;		/* changes when the CPU switches tasks */
+	__u64	switch_id;	/* changes whenever the CPU switches tasks */
 	__u32	tid;
 	__u8	flags;		/* of a begin */
 	__u8	interrupt;
+};
+
+/* What a contention_begin turns out to be */
+enum lock_begin {
+	LOCK_BEGIN_NONE = -1,	/* a later phase of a mutex's wait, or a wait that is lost */
+	LOCK_BEGIN_NEW,
+	LOCK_BEGIN_INNER,	/* a new wait that may sleep, inside another of its thread */
 };
 
 /* Whoever includes this file defines these.  @depth is 0, or 1 for a wait inside a wait. */
@@ -74,7 +82,7 @@ static __always_inline void lock_rules__drop_spins(struct lock_store *store,
 static __always_inline bool lock_wait__lies_under(const struct lock_wait *wait,
 						  const struct lock_event *event)
 {
-	return wait->mark == event->mark && (event->interrupt || !wait->interrupt);
+	return wait->switch_id == event->switch_id && (event->interrupt || !wait->interrupt);
 }
 
 /* The number of spinning waits for other locks that can be open during @event. */
@@ -96,7 +104,7 @@ static __always_inline void lock_wait__init(struct lock_wait *wait, const struct
 	wait->lock = event->lock;
 	wait->start_ns = 0;
 	wait->nested_ns = 0;
-	wait->mark = event->mark;
+	wait->switch_id = event->switch_id;
 	wait->flags = event->flags;
 	wait->interrupt = event->interrupt;
 	wait->has_inner = false;
@@ -120,9 +128,9 @@ static __always_inline __u64 lock_wait__spin_ns(const struct lock_wait *wait, __
  * spinlock inside a semaphore or an rtmutex has the address of the whole, and
  * its end must not be taken for that of the outer wait.
  */
-static __always_inline struct lock_wait *lock_rules__begin_spin(struct lock_store *store,
-								struct lock_spins *spins,
-								const struct lock_event *event)
+static __always_inline enum lock_begin lock_rules__begin_spin(struct lock_store *store,
+							      struct lock_spins *spins,
+							      const struct lock_event *event)
 {
 	struct lock_wait *wait;
 
@@ -132,11 +140,11 @@ static __always_inline struct lock_wait *lock_rules__begin_spin(struct lock_stor
 	wait = lock_spins__at(spins, spins->depth);
 	if (!wait) {
 		lock_store__lose(store, LOCK_LOST_TOO_DEEP);
-		return NULL;
+		return LOCK_BEGIN_NONE;
 	}
 	lock_wait__init(wait, event);
 	spins->depth++;
-	return wait;
+	return LOCK_BEGIN_NEW;
 }
 
 static __always_inline void lock_rules__drop_sleep(struct lock_store *store, struct lock_wait *wait)
@@ -183,26 +191,27 @@ static __always_inline bool lock_wait__can_enclose(const struct lock_wait *wait)
 	       type != LOCK_F_RT;
 }
 
-/* With nothing open: a later phase of a wait whose start we did not take is no new wait. */
-static __always_inline bool lock_rules__is_first(struct lock_store *store,
-						 const struct lock_event *event)
+/*
+ * The begin of a wait that may sleep, with no wait open for its lock.  It is no new
+ * wait if it is a later phase of a mutex's wait whose first begin we did not time.
+ */
+static __always_inline enum lock_begin lock_rules__begin_first(struct lock_store *store,
+							       const struct lock_event *event)
 {
-	return !(event->flags & LOCK_F_MUTEX) ||
-	       ((event->flags & LOCK_F_SPIN) && !lock_store__queued(store, event, NULL));
+	if (!(event->flags & LOCK_F_MUTEX) ||
+	    ((event->flags & LOCK_F_SPIN) && !lock_store__queued(store, event, NULL)))
+		return LOCK_BEGIN_NEW;
+	return LOCK_BEGIN_NONE;
 }
 
-/*
- * The begin of a wait that may sleep.  Returns whether it is a new wait; if a
- * filter selects it, pass @outer on to lock_rules__open_sleep().
- */
-static __always_inline bool lock_rules__begin_sleep(struct lock_store *store,
-						    struct lock_spins *spins,
-						    const struct lock_event *event,
-						    struct lock_wait **outer)
+/* The begin of a wait that may sleep proves that no spinning wait is open on its CPU. */
+static __always_inline enum lock_begin lock_rules__begin_sleep(struct lock_store *store,
+							       struct lock_spins *spins,
+							       const struct lock_event *event)
 {
 	struct lock_wait *wait = lock_store__find(store, event->tid, 0);
+	enum lock_begin begin = LOCK_BEGIN_NEW;
 
-	*outer = NULL;
 	if (spins->depth)
 		lock_rules__drop_spins(store, spins, 0);
 
@@ -211,24 +220,40 @@ static __always_inline bool lock_rules__begin_sleep(struct lock_store *store,
 							   wait;
 
 		if (last && lock_rules__change_phase(store, last, event))
-			return false;
+			return LOCK_BEGIN_NONE;
 
 		lock_rules__drop_inner(store, wait, event->tid);
 		if (wait->lock != event->lock && lock_wait__can_enclose(wait))
-			*outer = wait;
+			begin = LOCK_BEGIN_INNER;
 		else
 			lock_rules__drop_sleep(store, wait);
 	}
 
-	return lock_rules__is_first(store, event);
+	return lock_rules__begin_first(store, event) == LOCK_BEGIN_NEW ? begin : LOCK_BEGIN_NONE;
 }
 
-static __always_inline struct lock_wait *lock_rules__open_sleep(struct lock_store *store,
-								const struct lock_event *event,
-								struct lock_wait *outer)
+/* Call this for every begin; then lock_rules__open(), if it is a wait that the filters select. */
+static __always_inline enum lock_begin lock_rules__begin(struct lock_store *store,
+							 struct lock_spins *spins,
+							 const struct lock_event *event)
 {
-	struct lock_wait *wait = lock_store__claim(store, event->tid, outer ? 1 : 0);
+	return lock_flags__spin(event->flags) ? lock_rules__begin_spin(store, spins, event) :
+						lock_rules__begin_sleep(store, spins, event);
+}
 
+/* The wait that @event begins, for lock_wait__start(); NULL if there is no room for it. */
+static __always_inline struct lock_wait *lock_rules__open(struct lock_store *store,
+							  struct lock_spins *spins,
+							  const struct lock_event *event,
+							  enum lock_begin begin)
+{
+	struct lock_wait *outer, *wait;
+
+	if (lock_flags__spin(event->flags))
+		return lock_spins__at(spins, spins->depth - 1);
+
+	outer = begin == LOCK_BEGIN_INNER ? lock_store__find(store, event->tid, 0) : NULL;
+	wait = lock_store__claim(store, event->tid, outer ? 1 : 0);
 	if (!wait) {
 		lock_store__lose(store, LOCK_LOST_NO_SLOT);
 		return NULL;
@@ -288,13 +313,18 @@ static __always_inline struct lock_wait *lock_rules__end(struct lock_store *stor
 }
 
 /*
- * Forget @wait.  If @ns is not 0, the wait around it learns that so much of its
- * time has been counted already.
+ * Forget @wait, which was counted up to @end_ns, or not at all if that is 0.  With
+ * @exclusive, the wait around it will leave out the time that has been counted already.
  */
 static __always_inline void lock_rules__close(struct lock_store *store, struct lock_spins *spins,
-					      struct lock_wait *wait, __u32 tid, __u64 ns)
+					      struct lock_wait *wait, __u32 tid, bool exclusive,
+					      __u64 end_ns)
 {
 	struct lock_wait *around = NULL;
+	__u64 ns = 0;
+
+	if (exclusive)
+		ns = end_ns ? end_ns - wait->start_ns : wait->nested_ns;
 
 	wait->start_ns = 0;
 	if (lock_flags__spin(wait->flags)) {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: (GPL-2.0-only OR BSD-2-Clause) */
-/* Open waits: the store that lock/rules.h works on, and the way from there into the table. */
+/* The open waits in BPF: the store that rules.h works on, and recording a wait in the table. */
 #ifndef UTIL_BPF_SKEL_LOCK_WAITS_BPF_H
 #define UTIL_BPF_SKEL_LOCK_WAITS_BPF_H
 
@@ -59,9 +59,9 @@ __noinline int lock_wait__abandon(struct lock_wait *wait)
 {
 	profile_lose(LOCK_LOST_NO_END);
 	if (lock_config.history_slots && wait && wait->has_history) {
-		int guarded = lock_guard__take(wait->lock);
+		int locked = lock_history__trylock(wait->lock);
 
-		lock_owner__leave(wait, lock_history__find(wait->lock, wait->flags), guarded);
+		lock_owner__leave(wait, lock_history__find(wait->lock, wait->flags), locked);
 	}
 	return 0;
 }
@@ -83,7 +83,7 @@ static __always_inline bool lock_task__has_on_stack(struct task_struct *task, __
 	return addr - stack < profile_address((void *)bpf_task_pt_regs(task)) - stack;
 }
 
-/* Only the first on a mutex's list spins again.  Its mutex_waiter lies on its own stack. */
+/* Only a mutex's first waiter spins again, and its mutex_waiter lies on its own stack. */
 __noinline int lock_mutex__first_is_current(__u64 lock)
 {
 	__u64 first = 0, head;
@@ -100,9 +100,10 @@ __noinline int lock_mutex__first_is_current(__u64 lock)
 }
 
 /*
- * A waiter spins again in a sleeping state, unless it has just been woken.  But
- * a caller that has done prepare_to_wait() is in such a state from the start, so
- * the state only spares most new waits a read of the lock's busy cache line.
+ * A mutex's waiter that spins again has set a sleeping task state, unless it has just
+ * been woken.  A caller that has done prepare_to_wait() has such a state from the start,
+ * so the state proves nothing.  It only spares most new waits a read of the mutex's
+ * contended cache line.
  */
 static __always_inline bool lock_store__queued(struct lock_store *store,
 					       const struct lock_event *event,
@@ -113,8 +114,11 @@ static __always_inline bool lock_store__queued(struct lock_store *store,
 	return (wait || task->__state) && lock_mutex__first_is_current(event->lock);
 }
 
-/* Put @wait into the table, as @entry says: its how, generation, lane and split.end_ns. */
-__noinline int lock_wait__enter(struct lock_wait *wait, struct lock_entry *entry, int acquired)
+/*
+ * Record @wait in the table.  The caller sets how, generation, context and split.end_ns
+ * in @entry.  Returns whether the wait lasted --min-time.
+ */
+__noinline int lock_wait__record(struct lock_wait *wait, struct lock_entry *entry, int acquired)
 {
 	__u64 ns, spin_ns;
 
@@ -126,25 +130,23 @@ __noinline int lock_wait__enter(struct lock_wait *wait, struct lock_entry *entry
 	entry->hold_ns = 0;
 
 	if (lock_config.history_slots) {
-		bool guarded = wait->has_history && lock_guard__take(wait->lock);
+		bool locked = wait->has_history && lock_history__trylock(wait->lock);
 		int slot = wait->has_history ? lock_history__find(wait->lock, wait->flags) : -1;
-		__u8 marks = wait->key.flags;
+		__u8 key_flags = wait->key.flags;
 
-		entry->slot = guarded ? slot : -1;
-		entry->split.from_ns = wait->start_ns;
-		entry->split.ns = ns;
-		entry->split.spin_ns = spin_ns;
+		entry->slot = locked ? slot : -1;
+		lock_split__init(&entry->split, wait, ns, spin_ns);
 		lock_shares__begin(wait, entry, acquired);
 
 		for (int i = 0; i < LOCK_MAX_SHARES && ns >= lock_config.min_ns; i++) {
-			if (!lock_shares__enter_next(wait, entry))
+			if (!lock_shares__record_next(wait, entry))
 				break;
 		}
-		lock_owner__leave(wait, slot, guarded);
+		lock_owner__leave(wait, slot, locked);
 
-		lock_owner__blame(&wait->key, NULL, 0);
+		lock_owner__set_key(&wait->key, NULL, 0);
 		wait->key.owner_tid = 0;
-		wait->key.flags = marks;
+		wait->key.flags = key_flags;
 	}
 
 	if (ns < lock_config.min_ns)

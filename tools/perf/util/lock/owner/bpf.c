@@ -15,7 +15,7 @@
 #define HISTORIES		1024U
 #define ROWS_PER_HISTORY	16
 
-/* Only the release can name a holder that its lock does not. */
+/* A holder that its lock does not name is known only from contended_release. */
 static void configure_offcpus(struct lock_contention_bpf *skel)
 {
 	struct bpf_map *map = skel->maps.lock_offcpus;
@@ -25,7 +25,7 @@ static void configure_offcpus(struct lock_contention_bpf *skel)
 	skel->rodata->lock_has_offcpus = wanted;
 	bpf_map__set_value_size(map, bpf_map__value_size(map) +
 				     skel->rodata->profile_config.max_stack * sizeof(u64));
-	profile_bpf__size_map(map, wanted ? LOCK_NR_HINTS : 0);
+	profile_bpf__size_map(map, wanted ? LOCK_NR_TASK_ENTRIES : 0);
 }
 
 void lock_bpf__configure_owners(struct lock_bpf *lock)
@@ -37,12 +37,12 @@ void lock_bpf__configure_owners(struct lock_bpf *lock)
 
 	lock->config->history_slots = profile_bpf__slots(lock->bpf, skel->maps.lock_histories,
 							 owners ? histories : 0);
-	profile_bpf__size_map(skel->maps.lock_wait_marks,
+	profile_bpf__size_map(skel->maps.lock_baselines,
 			      owners ? profile_slots__size(lock->config->wait_slots) : 0);
-	profile_bpf__size_map(skel->maps.lock_guards, owners ? LOCK_NR_GUARDS : 0);
-	profile_bpf__size_map(skel->maps.lock_hints, stacks ? LOCK_NR_HINTS : 0);
+	profile_bpf__size_map(skel->maps.lock_history_locks, owners ? LOCK_NR_HISTORY_LOCKS : 0);
+	profile_bpf__size_map(skel->maps.lock_held_by_task, stacks ? LOCK_NR_TASK_ENTRIES : 0);
 	profile_bpf__size_map(skel->maps.lock_owner_states, owners);
-	skel->rodata->lock_misses_guard = !!getenv("PERF_LOCK_MISS_GUARD");
+	skel->rodata->lock_trylock_fails = !!getenv("PERF_LOCK_MISS_GUARD");
 
 	bpf_program__set_autoload(skel->progs.lock_release,
 				  owners && profile_bpf__has_tracepoint("contended_release"));
@@ -54,7 +54,7 @@ void lock_bpf__configure_owners(struct lock_bpf *lock)
 /* What the kernel lacks to report the release of a spinlock, or NULL. */
 static const char *spinlock_releases_lack(void)
 {
-	/* x86 with paravirt spinlocks patches the third in, and needs no option. */
+	/* x86 with paravirt spinlocks patches in the last of these, with no config option. */
 	static const char *const names[] = {
 		"_stext", "queued_spin_release_traced", "native_queued_spin_unlock_traced",
 	};
@@ -73,7 +73,7 @@ static u64 take(__u64 *counter)
 	return __atomic_exchange_n(counter, 0, __ATOMIC_RELAXED);
 }
 
-/* The notes of intervals are merged by their text, so there they go without the number. */
+/* The notes of intervals are merged by their text, so those leave out the number. */
 static int note_unknown(struct lock_bpf *lock, struct profile *profile, u64 nr, const char *why)
 {
 	if (!nr)
@@ -107,7 +107,7 @@ int lock_bpf__report_owners(struct lock_bpf *lock, struct profile *profile)
 		}
 	}
 	return err ?:
-	       note_unknown(lock, profile, take(&state->no_guard),
+	       note_unknown(lock, profile, take(&state->not_locked),
 			    "the tracer was busy with the same lock's history") ?:
 	       note_unknown(lock, profile, take(&state->no_history),
 			    "too many locks had waiters at once; raise -M");

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <linux/kernel.h>
 #include "util/lock/data.h"
+#include "util/profile/source/data/stacks.h"
 
 static struct lock_history *find_history(struct lock_data *lock, u64 addr, u32 flags)
 {
@@ -12,10 +13,10 @@ static struct lock_history *find_history(struct lock_data *lock, u64 addr, u32 f
 	return history;
 }
 
-static struct lock_marks *marks_of(struct lock_wait *wait)
+static struct lock_baseline *baseline_of(struct lock_wait *wait)
 {
 	return lock_flags__spin(wait->flags) ? NULL :
-	       &container_of(wait, struct lock_sleep, wait)->marks;
+	       &container_of(wait, struct lock_sleep, wait)->baseline;
 }
 
 int lock_data__join(struct lock_data *lock, struct lock_wait *wait, u64 now)
@@ -26,15 +27,9 @@ int lock_data__join(struct lock_data *lock, struct lock_wait *wait, u64 now)
 
 	if (!history)
 		return lock_out_of_memory();
-	if (!history->waiters)
-		lock_history__init(history, wait->lock, wait->flags, now);
 
-	if (marks_of(wait))
-		lock_marks__take(marks_of(wait), history, now);
-	history->type = lock_flags__type(wait->flags);
-	history->waiters++;
-	wait->first_hold = history->seq;
-	wait->has_history = true;
+	lock_history__open(history, wait, now);
+	lock_history__add_waiter(history, wait, baseline_of(wait), now);
 	return 0;
 }
 
@@ -72,11 +67,11 @@ int lock_data__release(struct lock_data *lock, const struct data_sample *sample)
 		nr = data_sample__kernel_stack(sample, ips,
 					       lock->opts->other_depth + PROFILE_TRACE_LEAD);
 	}
-	err = lock_data__save_stack(lock, ips, nr, &stack);
+	err = data_stacks__add(&lock->stacks, ips, nr, &stack);
 	lock_data__comm(lock, sample->pid, sample->tid, holder.comm);
 	lock_history__release(history, &holder, stack, false, sample->time);
-	lock_history__book(history);
-	return err;
+	lock_history__charge(history);
+	return err ? lock_out_of_memory() : 0;
 }
 
 static void set_owner(struct lock_data *lock, struct lock_key *key,
@@ -91,31 +86,28 @@ int lock_data__share(struct lock_data *lock, struct lock_outcome *outcome)
 	struct lock_wait *wait = outcome->wait;
 	struct lock_history *history = find_history(lock, wait->lock, wait->flags);
 	struct lock_holder holder = {
-		.id	= wait->mark + 1,
+		.id	= wait->data.host_tid + 1,
 		.tid	= wait->key.tid,
 		.comm	= { wait->key.thread[0], wait->key.thread[1] },
 	};
-	struct lock_split split = {
-		.from_ns	= wait->start_ns,
-		.end_ns		= outcome->end_ns,
-		.ns		= outcome->ns,
-		.spin_ns	= outcome->part_ns[LOCK_PART_SPIN],
-	};
+	struct lock_split split = { .end_ns = outcome->end_ns };
 	struct lock_key key = wait->key;
 	int err = 0;
 
 	lock->saw_spinlock |= outcome->acquired && wait->flags == LOCK_F_SPIN;
+	lock_split__init(&split, wait, outcome->ns, outcome->part_ns[LOCK_PART_SPIN]);
 	lock_split__begin(&split, history, wait, outcome->acquired ? &holder : NULL);
-	lock_history__book(history);
-	if (marks_of(wait) && lock_split__is_forgotten(&split, history))
-		lock_split__recall(&split, history, marks_of(wait));
+	lock_history__charge(history);
+	if (baseline_of(wait) && lock_split__is_overwritten(&split, history))
+		lock_split__use_accounts(&split, history, baseline_of(wait));
 
-	while (split.seq <= split.last && outcome->ns >= lock->opts->profile.min_time_ns && !err) {
+	while (!err && lock_split__has_more(&split) &&
+	       outcome->ns >= lock->opts->profile.min_time_ns) {
 		u64 part_ns[LOCK_NR_PARTS] = {};
 		struct profile_stat stat;
 		struct lock_share share;
 
-		lock_split__next(&split, history, marks_of(wait), &share);
+		lock_split__next(&split, history, baseline_of(wait), &share);
 		set_owner(lock, &key, &share.holder, share.stack);
 		part_ns[LOCK_PART_SPIN] = share.spin_ns;
 		part_ns[LOCK_PART_HOLD] = share.hold_ns;
@@ -123,10 +115,10 @@ int lock_data__share(struct lock_data *lock, struct lock_outcome *outcome)
 
 		/* The wait itself is counted with the last owner. */
 		lock_data__stat(wait, share.from_ns, share.ns, part_ns, &stat);
-		stat.count = split.seq > split.last;
+		stat.count = !lock_split__has_more(&split);
 		stat.shares = !stat.count;
 		stat.pending = stat.count && outcome->pending;
-		if (lock->opts->share_rows && (stat.count || share.ns))
+		if (lock->opts->share_rows && lock_share__has_row(&share, stat.count))
 			err = lock_data__add(lock, &key, &stat);
 	}
 	return err;

@@ -1,29 +1,36 @@
 /* SPDX-License-Identifier: (GPL-2.0-only OR BSD-2-Clause) */
-/* Keep the history of lock/owner/holds.h for each lock that has waiters. */
+/*
+ * Keep the history of holds (holds.h) of each kernel lock that has waiters.
+ *
+ * Waiters and holders change a history from several CPUs, so the programs take a lock
+ * of their own, the history lock.  It is a word that they set with cmpxchg, since the
+ * verifier allows no bpf_spin_lock() in the perf_event program.
+ */
 #ifndef UTIL_BPF_SKEL_LOCK_OWNER_HISTORY_BPF_H
 #define UTIL_BPF_SKEL_LOCK_OWNER_HISTORY_BPF_H
 
 #include "../base.bpf.h"
-#include "../offcpu.h"
 #include "maps.h"
-#include "word.bpf.h"
+#include "offcpu.h"
 #include "split.h"
+#include "word.bpf.h"
 
-#define LOCK_GUARD_SPINS	(1 << 14)
-#define LOCK_HINT_SLOTS		4
+#define LOCK_HISTORY_SPINS	(1 << 14)
+#define LOCK_MAX_HELD		4
 
-/* Histories are changed by one CPU at a time: the number of that CPU, plus one. */
-struct lock_guard {
-	__u64	cpu;
+/* Protects the histories of all kernel locks whose addresses hash to it; one cache line */
+struct lock_history_lock {
+	__u64	cpu;		/* the CPU that holds it, plus one; 0 if it is free */
 	__u64	unused[7];
 };
 
 /*
- * Leads from a task to the histories in which it may be the holder.  Tasks
- * share hints and nobody cleans them up, so whatever they say is checked.
+ * The histories in which a task may be the current holder, so that a context switch or
+ * a sample finds them.  Tasks whose ids collide share an entry, and nothing is removed
+ * from it, so a reader checks the holder in the history itself.
  */
-struct lock_hint {
-	__u32	history[LOCK_HINT_SLOTS];	/* slots, plus one */
+struct lock_held {
+	__u32	history[LOCK_MAX_HELD];	/* slots, plus one */
 	/* The last sample of a holder, for its holds that are too short to be sampled */
 	__u32	sample_id;
 	__u64	sample_lock;
@@ -32,63 +39,67 @@ struct lock_hint {
 };
 
 PROFILE_ARRAY(lock_histories, struct lock_history);
-PROFILE_ARRAY(lock_wait_marks, struct lock_marks);	/* by the slot of the wait */
-PROFILE_ARRAY(lock_guards, struct lock_guard);
-PROFILE_ARRAY(lock_hints, struct lock_hint);
-PROFILE_ARRAY(lock_offcpus, struct lock_offcpu);	/* like the hints */
+PROFILE_ARRAY(lock_baselines, struct lock_baseline);	/* by the slot of the wait */
+PROFILE_ARRAY(lock_history_locks, struct lock_history_lock);
+PROFILE_ARRAY(lock_held_by_task, struct lock_held);
+PROFILE_ARRAY(lock_offcpus, struct lock_offcpu);	/* by task id, like lock_held_by_task */
 PROFILE_ARRAY(lock_owner_states, struct lock_owner_state);
 
 const __volatile__ bool lock_has_offcpus;
-/* For tests: each wait ends as if it had missed the guard. */
-const __volatile__ bool lock_misses_guard;
+/* For tests: each wait ends as if it had failed to take the history lock. */
+const __volatile__ bool lock_trylock_fails;
 
 static __always_inline struct lock_owner_state *lock_owner__state(void)
 {
 	return lock_config.history_slots ? profile_at(&lock_owner_states, 0) : NULL;
 }
 
-static __always_inline struct lock_guard *lock_guard__of(__u64 lock)
+static __always_inline struct lock_history_lock *lock_history__lock_of(__u64 lock)
 {
-	return lock_config.history_slots ?
-	       profile_at(&lock_guards, (profile_mix(0, lock) >> 32) % LOCK_NR_GUARDS) : NULL;
+	__u32 nr = (profile_mix(0, lock) >> 32) % LOCK_NR_HISTORY_LOCKS;
+
+	return lock_config.history_slots ? profile_at(&lock_history_locks, nr) : NULL;
 }
 
-struct lock_guard_try {
+struct lock_history_trylock {
 	__u64	lock;
 	__u64	taken;
 };
 
-static long lock_guard__try(__u32 nr, struct lock_guard_try *try)
+static long lock_history__try_once(__u32 nr, struct lock_history_trylock *try)
 {
-	struct lock_guard *guard = lock_guard__of(try->lock);
+	struct lock_history_lock *hlock = lock_history__lock_of(try->lock);
 	__u64 self = bpf_get_smp_processor_id() + 1;
 	__u64 holder;
 
-	if (!guard)
+	if (!hlock)
 		return 1;
 
-	holder = PEEK(guard->cpu) ?: __sync_val_compare_and_swap(&guard->cpu, 0, self);
+	holder = PEEK(hlock->cpu) ?: __sync_val_compare_and_swap(&hlock->cpu, 0, self);
 	try->taken = !holder;
-	/* If we have interrupted the holder, it cannot go on before we return. */
+	/* If this CPU holds the history lock, we have interrupted its holder: give up. */
 	return !holder || holder == self;
 }
 
-/* It gives up rather than wait for long; the waiter's time then goes to "(unknown)". */
-__noinline int lock_guard__take(__u64 lock)
+/*
+ * Take the history lock for the kernel lock at @lock, and return whether that worked.
+ * The spinning is bounded; after a failure, the owner of the wait is "(unknown)".
+ */
+__noinline int lock_history__trylock(__u64 lock)
 {
-	struct lock_guard_try try = { .lock = lock };
+	struct lock_history_trylock try = { .lock = lock };
 
-	if (!lock_guard__try(0, &try))
-		bpf_loop(LOCK_GUARD_SPINS, lock_guard__try, &try, 0);
+	if (!lock_history__try_once(0, &try))
+		bpf_loop(LOCK_HISTORY_SPINS, lock_history__try_once, &try, 0);
 	return try.taken;
 }
 
-static __always_inline void lock_guard__drop(__u64 lock)
+static __always_inline void lock_history__unlock(__u64 lock)
 {
-	struct lock_guard *guard = lock_guard__of(lock);
+	struct lock_history_lock *hlock = lock_history__lock_of(lock);
 
-	if (guard)
-		__sync_lock_test_and_set(&guard->cpu, 0);
+	if (hlock)
+		__sync_lock_test_and_set(&hlock->cpu, 0);
 }
 
 static __always_inline struct lock_history *lock_history__at(int slot)
@@ -101,29 +112,33 @@ static __always_inline int lock_history__find(__u64 lock, __u32 flags)
 	return profile_slots__find(lock_config.history_slots, lock_history__key(lock, flags));
 }
 
-static __always_inline struct lock_hint *lock_hint__of(__u32 id)
+static __always_inline struct lock_held *lock_held__of(__u32 id)
 {
-	return lock_config.by_owner_stack ? profile_at(&lock_hints, id % LOCK_NR_HINTS) : NULL;
+	return lock_config.by_owner_stack ?
+	       profile_at(&lock_held_by_task, id % LOCK_NR_TASK_ENTRIES) : NULL;
 }
 
-static __always_inline int lock_hint__slot(const struct lock_hint *hint, int nr)
+static __always_inline int lock_held__slot(const struct lock_held *held, int nr)
 {
-	return hint->history[nr] - 1;
+	return held->history[nr] - 1;
 }
 
 static __always_inline struct lock_offcpu *lock_offcpu__of(__u32 id)
 {
-	return lock_has_offcpus ? profile_at(&lock_offcpus, id % LOCK_NR_HINTS) : NULL;
+	return lock_has_offcpus ? profile_at(&lock_offcpus, id % LOCK_NR_TASK_ENTRIES) : NULL;
 }
 
-static __always_inline struct lock_marks *lock_wait__marks(const struct lock_wait *wait)
+static __always_inline struct lock_baseline *lock_wait__baseline(const struct lock_wait *wait)
 {
 	return lock_config.history_slots && !lock_flags__spin(wait->flags) ?
-	       profile_at(&lock_wait_marks, wait->slot) : NULL;
+	       profile_at(&lock_baselines, wait->slot) : NULL;
 }
 
-/* Since when a task that shares the hint of task @id holds the lock at @slot; ~0 if none does. */
-static __always_inline __u64 lock_hint__needed_since(int slot, __u32 id)
+/*
+ * When the current hold of the history at @slot began, if its holder shares an entry of
+ * lock_held_by_task with task @id.  Otherwise ~0: the entry needs the slot no longer.
+ */
+static __always_inline __u64 lock_held__needed_since(int slot, __u32 id)
 {
 	struct lock_history *history = lock_history__at(slot);
 	struct lock_hold *hold;
@@ -132,53 +147,53 @@ static __always_inline __u64 lock_hint__needed_since(int slot, __u32 id)
 		return ~0ULL;
 
 	hold = lock_history__current(history);
-	return hold->holder.id && !hold->released_ns && !((hold->holder.id ^ id) % LOCK_NR_HINTS) ?
-	       hold->from_ns : ~0ULL;
+	return hold->holder.id && !hold->released_ns &&
+	       !((hold->holder.id ^ id) % LOCK_NR_TASK_ENTRIES) ? hold->from_ns : ~0ULL;
 }
 
-/* Enter @slot in the place of a hold that is over, or else of the youngest. */
-static __always_inline void lock_hint__add(struct lock_hint *hint, __u32 id, int slot)
+/* Add the history at @slot to @held.  It replaces a hold that is over, or else the youngest. */
+static __always_inline void lock_held__add(struct lock_held *held, __u32 id, int slot)
 {
-	__u32 *place = hint->history;
+	__u32 *victim = held->history;
 	__u64 latest = 0;
 
 #pragma unroll
-	for (int i = 0; i < LOCK_HINT_SLOTS; i++) {
-		__u64 since = lock_hint__needed_since(lock_hint__slot(hint, i), id);
+	for (int i = 0; i < LOCK_MAX_HELD; i++) {
+		__u64 since = lock_held__needed_since(lock_held__slot(held, i), id);
 
 		if (since > latest) {
 			latest = since;
-			place = &hint->history[i];
+			victim = &held->history[i];
 		}
 	}
-	*place = slot + 1;
+	*victim = slot + 1;
 }
 
-/* The history at @slot may have a new hold. */
+/* After a change to the history at @slot: account for the last hold, and index the new holder. */
 __noinline int lock_owner__changed(int slot)
 {
 	struct lock_history *history = lock_history__at(slot);
-	struct lock_hint *hint;
+	struct lock_held *held;
 	struct lock_hold *hold;
 
 	if (!history)
 		return 0;
 
-	lock_history__book(history);
+	lock_history__charge(history);
 	hold = lock_history__current(history);
-	hint = hold->holder.id ? lock_hint__of(hold->holder.id) : NULL;
-	if (!hint)
+	held = hold->holder.id ? lock_held__of(hold->holder.id) : NULL;
+	if (!held)
 		return 0;
 
-	if (hint->sample_id == hold->holder.id && hint->sample_lock == history->lock)
-		lock_hold__offer(hold, hint->sample_stack, LOCK_SITE_EARLIER_SAMPLE);
+	if (held->sample_id == hold->holder.id && held->sample_lock == history->lock)
+		lock_hold__set_stack(hold, held->sample_stack, LOCK_SITE_EARLIER_SAMPLE);
 
 #pragma unroll
-	for (int i = 0; i < LOCK_HINT_SLOTS; i++) {
-		if (lock_hint__slot(hint, i) == slot)
+	for (int i = 0; i < LOCK_MAX_HELD; i++) {
+		if (lock_held__slot(held, i) == slot)
 			return 0;
 	}
-	lock_hint__add(hint, hold->holder.id, slot);
+	lock_held__add(held, hold->holder.id, slot);
 	return 0;
 }
 
@@ -204,8 +219,8 @@ static __always_inline __u32 lock_history__word_id(const struct lock_history *hi
 	return owner > LOCK_OWNER_READERS ? BPF_CORE_READ((struct task_struct *)owner, pid) + 1 : 0;
 }
 
-/* With the guard held: bring the history up to date with the lock's owner word. */
-__noinline int lock_owner__look(int slot, __u64 now)
+/* With the history lock held: bring the history up to date with the kernel lock's owner field. */
+__noinline int lock_owner__refresh(int slot, __u64 now)
 {
 	struct lock_history *history = lock_history__at(slot);
 	struct lock_holder holder = {};
@@ -230,11 +245,14 @@ __noinline int lock_owner__look(int slot, __u64 now)
 	return lock_owner__changed(slot);
 }
 
-/* With the guard of @lock held: free the history at @slot if it has no waiters, and tell. */
+/*
+ * With the history lock of @lock held: free the history at @slot if it is an orphan,
+ * that is, if it has no waiters.  Returns whether it was one.
+ */
 __noinline int lock_history__free_orphan(int slot, __u64 lock)
 {
 	struct lock_history *history = lock_history__at(slot);
-	struct lock_guard *guard;
+	struct lock_history_lock *hlock;
 	bool ours, orphan;
 	__u64 key;
 
@@ -242,13 +260,13 @@ __noinline int lock_history__free_orphan(int slot, __u64 lock)
 		return false;
 
 	key = profile_slots__key(lock_config.history_slots, slot);
-	guard = lock_guard__of(key & ~1ULL);
-	if (!key || !guard)
+	hlock = lock_history__lock_of(key & ~1ULL);
+	if (!key || !hlock)
 		return false;
 
-	/* One try only: the holder of that guard may be waiting for ours. */
-	ours = guard == lock_guard__of(lock);
-	if (!ours && __sync_val_compare_and_swap(&guard->cpu, 0, bpf_get_smp_processor_id() + 1))
+	/* Do not spin: the holder of that history lock may be spinning for ours. */
+	ours = hlock == lock_history__lock_of(lock);
+	if (!ours && __sync_val_compare_and_swap(&hlock->cpu, 0, bpf_get_smp_processor_id() + 1))
 		return false;
 
 	orphan = profile_slots__key(lock_config.history_slots, slot) == key &&
@@ -256,11 +274,11 @@ __noinline int lock_history__free_orphan(int slot, __u64 lock)
 	if (orphan)
 		profile_slots__release(lock_config.history_slots, slot);
 	if (!ours)
-		__sync_lock_test_and_set(&guard->cpu, 0);
+		__sync_lock_test_and_set(&hlock->cpu, 0);
 	return orphan;
 }
 
-/* With the guard of @lock held: claim an orphan's slot for @key, or return -1. */
+/* With the history lock of @lock held: claim an orphan's slot for @key, or return -1. */
 __noinline int lock_history__claim_orphan(__u64 key, __u64 lock)
 {
 	__u32 first = profile_slots__home(lock_config.history_slots, key) * PROFILE_BUCKET_SLOTS;
@@ -271,7 +289,7 @@ __noinline int lock_history__claim_orphan(__u64 key, __u64 lock)
 		if (!lock_history__free_orphan(first + i, lock))
 			continue;
 
-		/* Another CPU may get there first. */
+		/* Another CPU may claim the freed slot first. */
 		slot = profile_slots__place(lock_config.history_slots, key);
 		if (slot >= 0)
 			return slot;
@@ -279,7 +297,7 @@ __noinline int lock_history__claim_orphan(__u64 key, __u64 lock)
 	return -1;
 }
 
-/* With the guard held: the slot of a new history for the lock of @wait, or -1. */
+/* With the history lock held: the slot of a new history for the lock of @wait, or -1. */
 static __always_inline int lock_history__claim(const struct lock_wait *wait,
 					       const struct lock_owner_state *state)
 {
@@ -294,7 +312,10 @@ static __always_inline bool lock_wait__needs_offcpus(const struct lock_wait *wai
 	return lock_has_offcpus && lock_type__may_be_unnamed(wait->flags);
 }
 
-/* @wait begins, or its mutex's waiter has woken up and found it taken. */
+/*
+ * Add @wait to the waiters in the history of its lock, and note the present owner.  For
+ * a mutex this is called again whenever the waiter goes back to sleep.
+ */
 __noinline int lock_owner__join(struct lock_wait *wait)
 {
 	struct lock_owner_state *state = lock_owner__state();
@@ -308,9 +329,9 @@ __noinline int lock_owner__join(struct lock_wait *wait)
 	if (wait->flags == LOCK_F_SPIN && !state->saw_spinlock)
 		state->saw_spinlock = true;
 
-	if (!lock_guard__take(wait->lock)) {
+	if (!lock_history__trylock(wait->lock)) {
 		if (!wait->has_history)
-			__sync_fetch_and_add(&state->no_guard, 1);
+			__sync_fetch_and_add(&state->not_locked, 1);
 		return 0;
 	}
 
@@ -327,37 +348,30 @@ __noinline int lock_owner__join(struct lock_wait *wait)
 	}
 
 	if (history) {
-		if (!history->waiters)
-			lock_history__init(history, wait->lock, wait->flags, now);
-		history->type = lock_flags__type(wait->flags);
-		lock_owner__look(slot, now);
+		lock_history__open(history, wait, now);
+		lock_owner__refresh(slot, now);
 
 		if (!wait->has_history) {
-			struct lock_marks *marks = lock_wait__marks(wait);
-
-			if (marks)
-				lock_marks__take(marks, history, now);
-			__sync_fetch_and_add(&history->waiters, 1);
-			wait->first_hold = history->seq;
-			wait->has_history = true;
+			lock_history__add_waiter(history, wait, lock_wait__baseline(wait), now);
 			if (lock_wait__needs_offcpus(wait) &&
 			    !__sync_fetch_and_add(&state->nr_unnamed, 1))
 				state->unnamed_since_ns = now;
 		}
 	}
-	lock_guard__drop(wait->lock);
+	lock_history__unlock(wait->lock);
 	return 0;
 }
 
 /*
- * @wait needs the history no longer.  Only who has the guard may free it; without,
- * the last waiter leaves an orphan, which lock_history__claim() frees when it needs room.
+ * Remove @wait from the waiters of the history at @slot, and drop the history lock if
+ * @locked.  A history may be freed only under that lock.  A last waiter that lacks it
+ * leaves an orphan, which lock_history__claim() frees when it needs room.
  */
-__noinline int lock_owner__leave(struct lock_wait *wait, int slot, int guarded)
+__noinline int lock_owner__leave(struct lock_wait *wait, int slot, int locked)
 {
 	struct lock_owner_state *state = lock_owner__state();
 	struct lock_history *history = lock_history__at(slot);
-	bool missed = !guarded || lock_misses_guard;
+	bool missed = !locked || lock_trylock_fails;
 
 	if (!wait || !state)
 		return 0;
@@ -374,15 +388,15 @@ __noinline int lock_owner__leave(struct lock_wait *wait, int slot, int guarded)
 	}
 
 	if (history && missed)
-		__sync_fetch_and_add(&state->no_guard, 1);
+		__sync_fetch_and_add(&state->not_locked, 1);
 	if (history && __sync_fetch_and_add(&history->waiters, -1) == 1) {
 		if (missed)
 			state->has_orphans = true;
 		else
 			profile_slots__release(lock_config.history_slots, slot);
 	}
-	if (guarded)
-		lock_guard__drop(wait->lock);
+	if (locked)
+		lock_history__unlock(wait->lock);
 	return 0;
 }
 

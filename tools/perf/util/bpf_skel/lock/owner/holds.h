@@ -1,14 +1,15 @@
 /* SPDX-License-Identifier: (GPL-2.0-only OR BSD-2-Clause) */
 /*
- * Who held a lock while somebody waited for it, for BPF and user space alike.
+ * Who held a lock while somebody waited for it.  BPF and perf.data both run this code.
  *
- * The history of a contended lock is a sequence of holds without gaps: each
- * lasts until the next begins, so the delay between a release and the next
- * acquisition goes to the task that released.
+ * The history of a contended lock is a sequence of holds without gaps: each lasts until
+ * the next begins, so the delay between a release and the next acquisition goes to the
+ * task that released.
  *
- * Only the last holds are kept, but a waiter that is starved may see thousands.
- * So each hold is also added to the account of its holder and stack, and such a
- * waiter goes by how much the accounts have grown since it began.
+ * A ring keeps the last LOCK_HOLDS holds, but a waiter that is starved may see
+ * thousands.  So the length of each hold is also added to an account for its holder and
+ * stack.  The time that such a waiter spent behind overwritten holds is divided by how
+ * much each account has grown since the wait began.
  */
 #ifndef UTIL_BPF_SKEL_LOCK_OWNER_HOLDS_H
 #define UTIL_BPF_SKEL_LOCK_OWNER_HOLDS_H
@@ -19,10 +20,11 @@
 #define LOCK_HOLDS	32
 #define LOCK_ACCOUNTS	32
 
+/* Scores of an account that has a hold's holder, and its stack too */
 #define LOCK_FIT_HOLDER	(1LL << 61)
 #define LOCK_FIT_EXACT	(1LL << 62)
 
-/* Where the stack of a hold is from; a later source says more about what the owner did. */
+/* Where the stack of a hold was taken.  A higher value says more about what the holder did. */
 enum lock_site {
 	LOCK_SITE_NONE,
 	LOCK_SITE_EARLIER_SAMPLE,
@@ -34,7 +36,7 @@ enum lock_site {
 
 struct lock_holder {
 	__u32	id;		/* 0 if unknown; unique among live tasks */
-	__s32	tid;		/* as it is shown */
+	__s32	tid;		/* in perf's PID namespace */
 	__u64	comm[2];
 };
 
@@ -42,21 +44,22 @@ struct lock_hold {
 	struct lock_holder	holder;
 	__u64			from_ns;
 	__u64			released_ns;	/* 0 unless the release was seen */
-	__u64			claimed_ns;	/* of its length, what a row has as hold time */
+	__u64			claimed_ns;	/* already reported as hold time */
 	__u64			stack;
-	__u16			site;
+	__u16			site;		/* enum lock_site */
 	__u16			shared;		/* others may hold the lock as well */
-	__u32			account;	/* once it has ended */
+	__u32			account;	/* its index, once the hold has ended */
 };
 
+/* The sum of the holds of one holder with one stack */
 struct lock_account {
 	struct lock_holder	holder;
 	__u64			stack;
 	__u64			ns;		/* the length of its holds */
-	__u64			unclaimed_ns;	/* hold time of those that are forgotten */
-	__u64			opened;		/* the history's seq at that time */
-	__u64			weight_ns;	/* like @ns, but it leaks */
-	__u64			last_ns;
+	__u64			unclaimed_ns;	/* unreported hold time of overwritten holds */
+	__u64			opened;		/* lock_history.seq when it was opened */
+	__u64			weight_ns;	/* @ns, less an eighth of the idle time */
+	__u64			last_ns;	/* the end of its last hold */
 };
 
 struct lock_history {
@@ -69,14 +72,17 @@ struct lock_history {
 	__u64			off_ns;
 	__u64			longest_off_ns;
 	__u64			off_stack;
-	__u64			booked;		/* the holds before this one are in accounts */
-	__s64			best_fit;	/* scratch space, out of the verifier's sight */
+	__u64			charged;	/* the holds before this one are in accounts */
+	__s64			best_fit;	/* not a local, which the verifier tracks */
 	__u64			nr_accounts;
 	struct lock_hold	holds[LOCK_HOLDS];
 	struct lock_account	accounts[LOCK_ACCOUNTS];
 };
 
-/* A semaphore or an rtmutex has the address of the spinlock inside it; tell them apart. */
+/*
+ * A semaphore or an rtmutex has the address of the spinlock inside it, so bit 0 is the
+ * spinlock's.
+ */
 static __always_inline __u64 lock_history__key(__u64 lock, __u32 flags)
 {
 	return lock | (lock_flags__type(flags) == LOCK_F_SPIN);
@@ -98,7 +104,7 @@ static __always_inline struct lock_account *lock_history__account(struct lock_hi
 	return &history->accounts[nr % LOCK_ACCOUNTS];
 }
 
-/* The part of the length of @hold, which ends at @end_ns, that no row has as hold time */
+/* The part of the length of @hold, which ends at @end_ns, not yet reported as hold time */
 static __always_inline __u64 lock_hold__unclaimed(const struct lock_hold *hold, __u64 end_ns)
 {
 	__u64 taken = hold->from_ns + hold->claimed_ns;
@@ -112,8 +118,9 @@ static __always_inline bool lock_hold__is_by(const struct lock_hold *hold, __u32
 	return hold->holder.id == id && !hold->released_ns;
 }
 
-static __always_inline void lock_hold__offer(struct lock_hold *hold, __u64 stack,
-					     enum lock_site site)
+/* Make @stack that of @hold, unless the hold has one from a better source. */
+static __always_inline void lock_hold__set_stack(struct lock_hold *hold, __u64 stack,
+						 enum lock_site site)
 {
 	if (stack && site >= hold->site) {
 		hold->stack = stack;
@@ -122,8 +129,8 @@ static __always_inline void lock_hold__offer(struct lock_hold *hold, __u64 stack
 }
 
 /* Name another holder for the current hold. */
-static __always_inline void lock_history__rename(struct lock_history *history,
-						 const struct lock_holder *holder)
+static __always_inline void lock_history__set_holder(struct lock_history *history,
+						     const struct lock_holder *holder)
 {
 	struct lock_hold *hold = lock_history__current(history);
 
@@ -136,13 +143,16 @@ static __always_inline void lock_history__rename(struct lock_history *history,
 	history->off_stack = 0;
 }
 
-/* The place of the longest sleep stands for a hold that was mostly spent asleep. */
-static __always_inline void lock_history__settle(struct lock_history *history, __u64 now)
+/*
+ * If the holder was off its CPU for most of the current hold, use the stack of its
+ * longest sleep.
+ */
+static __always_inline void lock_history__pick_stack(struct lock_history *history, __u64 now)
 {
 	struct lock_hold *hold = lock_history__current(history);
 
 	if (!hold->stack || 2 * history->off_ns >= (hold->released_ns ?: now) - hold->from_ns)
-		lock_hold__offer(hold, history->off_stack, LOCK_SITE_SLEEP);
+		lock_hold__set_stack(hold, history->off_stack, LOCK_SITE_SLEEP);
 }
 
 static __always_inline void lock_history__start(struct lock_history *history, __u64 from,
@@ -154,9 +164,10 @@ static __always_inline void lock_history__start(struct lock_history *history, __
 	hold->released_ns = 0;
 	hold->claimed_ns = 0;
 	hold->shared = shared;
-	lock_history__rename(history, holder);
+	lock_history__set_holder(history, holder);
 }
 
+/* End the current hold and begin one by @holder, which overwrites the oldest in the ring. */
 static __always_inline void lock_history__next(struct lock_history *history, __u64 from,
 					       const struct lock_holder *holder, bool shared)
 {
@@ -171,12 +182,12 @@ static __always_inline void lock_history__next(struct lock_history *history, __u
 	if (from < lock_history__current(history)->from_ns)
 		from = lock_history__current(history)->from_ns;
 
-	lock_history__settle(history, from);
+	lock_history__pick_stack(history, from);
 	history->seq++;
 	lock_history__start(history, from, holder, shared);
 }
 
-/* The first waiter has come. */
+/* The lock has got its first waiter, which waits with @flags.  The holder is not yet known. */
 static __always_inline void lock_history__init(struct lock_history *history, __u64 lock,
 					       __u32 flags, __u64 now)
 {
@@ -185,13 +196,13 @@ static __always_inline void lock_history__init(struct lock_history *history, __u
 	history->lock = lock;
 	history->waiters = 0;
 	history->seq = 0;
-	history->booked = 0;
+	history->charged = 0;
 	history->nr_accounts = 0;
 	/* A writer may be waiting for readers; a semaphore is always shared. */
 	lock_history__start(history, now, &nobody, !flags || (flags & LOCK_F_WRITE));
 }
 
-/* The lock itself says that @holder has it, or that readers do if @holder has no id. */
+/* The lock's owner field names @holder, or says that readers have it if @holder has no id. */
 static __always_inline void lock_history__observe(struct lock_history *history,
 						  const struct lock_holder *holder, __u64 now)
 {
@@ -200,7 +211,7 @@ static __always_inline void lock_history__observe(struct lock_history *history,
 	if (holder->id ? lock_hold__is_by(hold, holder->id) : hold->shared)
 		return;
 
-	/* A hold that has only just been opened by this very waiter */
+	/* The current hold has no known holder yet: it is @holder's, from its start. */
 	if (!hold->holder.id && !hold->released_ns && (!hold->shared || !history->waiters))
 		lock_history__start(history, hold->from_ns, holder, !holder->id);
 	else
@@ -208,8 +219,9 @@ static __always_inline void lock_history__observe(struct lock_history *history,
 }
 
 /*
- * @holder lets go.  Mutexes and rwsems tell so after the fact, when the next
- * owner may be known already; @late says that the current hold is that one's.
+ * @holder has released the lock.  Mutexes and rwsems fire contended_release after the
+ * unlock, when the next owner may be known already; @late says that the current hold is
+ * that next owner's.
  */
 static __always_inline void lock_history__release(struct lock_history *history,
 						  const struct lock_holder *holder, __u64 stack,
@@ -223,25 +235,25 @@ static __always_inline void lock_history__release(struct lock_history *history,
 
 		if (late || (was_before && !hold->shared && !hold->released_ns)) {
 			if (was_before)
-				lock_hold__offer(before, stack, LOCK_SITE_RELEASE);
+				lock_hold__set_stack(before, stack, LOCK_SITE_RELEASE);
 			return;
 		}
 
-		/* Of several readers, the one that stays longest is to blame for it all. */
+		/* Of several readers, the last to release is charged with the whole hold. */
 		if (hold->shared || !hold->holder.id)
-			lock_history__rename(history, holder);
+			lock_history__set_holder(history, holder);
 		else
 			lock_history__next(history, hold->released_ns ?: now, holder, false);
 		hold = lock_history__current(history);
 	}
 
 	hold->released_ns = now;
-	lock_hold__offer(hold, stack, LOCK_SITE_RELEASE);
+	lock_hold__set_stack(hold, stack, LOCK_SITE_RELEASE);
 }
 
 /*
- * A wait that saw the holds from @first on has got the lock.  Returns the last
- * hold that it has waited for.
+ * @holder, which has waited since hold number @first, has got the lock.  Returns the
+ * number of the last hold that it has waited for.
  */
 static __always_inline __u64 lock_history__acquire(struct lock_history *history,
 						   const struct lock_holder *holder, __u32 flags,
@@ -250,18 +262,19 @@ static __always_inline __u64 lock_history__acquire(struct lock_history *history,
 	struct lock_hold *hold = lock_history__current(history);
 	bool reader = flags & LOCK_F_READ;
 
-	/* Another waiter saw us as the owner first, or we join readers that were woken with us. */
+	/* Readers that are woken together share one hold. */
 	if (history->seq > first && reader && hold->shared && !hold->released_ns)
 		return history->seq - 1;
+	/* Another waiter may have seen @holder in the owner field already. */
 	if (history->seq == first || !lock_hold__is_by(hold, holder->id))
 		lock_history__next(history, now, holder, reader || !flags);
 
-	lock_hold__offer(lock_history__current(history), stack, LOCK_SITE_ACQUIRE);
+	lock_hold__set_stack(lock_history__current(history), stack, LOCK_SITE_ACQUIRE);
 	return history->seq - 1;
 }
 
-/* The holder is back on a CPU, or the trace ends.  Returns whether this was its longest absence. */
-static __always_inline bool lock_history__back(struct lock_history *history, __u64 now)
+/* The holder is back on a CPU, or the trace ends.  Returns whether this sleep was its longest. */
+static __always_inline bool lock_history__switch_in(struct lock_history *history, __u64 now)
 {
 	__u64 ns = now > history->off_since_ns ? now - history->off_since_ns : 0;
 
@@ -274,28 +287,28 @@ static __always_inline bool lock_history__back(struct lock_history *history, __u
 	return true;
 }
 
-/* How well @account would serve for @hold at @now; the more, the better. */
+/* How well @account would serve for @hold at @now; the highest score wins. */
 static __always_inline __s64 lock_account__fit(const struct lock_account *account,
 					       const struct lock_hold *hold, __u64 now)
 {
 	if (account->holder.id == hold->holder.id)
 		return account->stack == hold->stack ? LOCK_FIT_EXACT : LOCK_FIT_HOLDER;
 
-	/* Otherwise it is to be closed: better a small one, or one that has long been idle. */
+	/* Another holder's account would be reused: prefer a small one, or a long idle one. */
 	return -(__s64)(account->weight_ns >> 1) + (__s64)((now - account->last_ns) >> 4);
 }
 
-/* Call this after each change: if a hold has ended, add it to an account. */
-static __always_inline void lock_history__book(struct lock_history *history)
+/* Call this after each change to @history: if a hold has ended, add it to an account. */
+static __always_inline void lock_history__charge(struct lock_history *history)
 {
 	struct lock_hold *hold = lock_history__hold(history, history->seq - 1);
 	__u64 now = lock_history__current(history)->from_ns, ns, idle;
 	struct lock_account *account;
 
-	if (history->booked == history->seq)
+	if (history->charged == history->seq)
 		return;
 
-	history->booked = history->seq;
+	history->charged = history->seq;
 	history->best_fit = -LOCK_FIT_EXACT;
 	for (__u32 i = 0; i < LOCK_ACCOUNTS && i < history->nr_accounts; i++) {
 		__s64 fit = lock_account__fit(&history->accounts[i], hold, now);

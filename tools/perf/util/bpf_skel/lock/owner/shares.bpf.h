@@ -1,42 +1,45 @@
 /* SPDX-License-Identifier: (GPL-2.0-only OR BSD-2-Clause) */
-/* Enter the owners' shares of a wait into the table. */
+/* Split a wait among the lock's owners (split.h), and record each share in the table. */
 #ifndef UTIL_BPF_SKEL_LOCK_OWNER_SHARES_BPF_H
 #define UTIL_BPF_SKEL_LOCK_OWNER_SHARES_BPF_H
 
 #include "history.bpf.h"
 
-/* A wait on its way into the table */
+/* The working memory for recording one wait */
 struct lock_entry {
 	struct profile_event	event;
 	struct lock_split	split;
 	struct lock_share	share;
-	__u64			hold_ns;	/* the sum of its shares' */
+	__u64			hold_ns;	/* the sum over its shares */
 	__u32			how;		/* for the whole wait */
 	__u32			generation;
 	__u32			context;
-	__s32			slot;		/* of the history, if the guard is held; else -1 */
+	__s32			slot;		/* of the locked history, or -1 */
 };
 
-/* For the end and for the flush.  Older kernels give a program 512 bytes of stack in all. */
+/*
+ * One for contention_end and one for lock_flush.  These do not fit on the stack: older
+ * kernels give a program and the functions that it calls 512 bytes in all.
+ */
 PROFILE_PERCPU_ARRAY(lock_entries, struct lock_entry, 2);
 
-static __always_inline void lock_owner__blame(struct lock_key *key,
-					      const struct lock_holder *holder, __u64 stack)
+static __always_inline void lock_owner__set_key(struct lock_key *key,
+						const struct lock_holder *holder, __u64 stack)
 {
 	lock_key__set_owner(key, holder, stack, lock_config.by_owner, lock_config.by_owner_stack);
 }
 
-__noinline int lock_shares__recall(struct lock_wait *wait, struct lock_entry *entry)
+__noinline int lock_shares__use_accounts(struct lock_wait *wait, struct lock_entry *entry)
 {
 	struct lock_history *history = entry ? lock_history__at(entry->slot) : NULL;
-	struct lock_marks *marks = wait ? lock_wait__marks(wait) : NULL;
+	struct lock_baseline *baseline = wait ? lock_wait__baseline(wait) : NULL;
 
-	if (history && marks)
-		lock_split__recall(&entry->split, history, marks);
+	if (history && baseline)
+		lock_split__use_accounts(&entry->split, history, baseline);
 	return 0;
 }
 
-/* With the guard held: tell the history that @wait is over, and set up its split. */
+/* With the history lock held: tell the history that @wait is over, and set up its split. */
 __noinline int lock_shares__begin(struct lock_wait *wait, struct lock_entry *entry, int acquired)
 {
 	struct lock_history *history = entry ? lock_history__at(entry->slot) : NULL;
@@ -48,12 +51,12 @@ __noinline int lock_shares__begin(struct lock_wait *wait, struct lock_entry *ent
 	lock_holder__set_current(&holder);
 	lock_split__begin(&entry->split, history, wait, acquired ? &holder : NULL);
 	lock_owner__changed(entry->slot);
-	if (lock_split__is_forgotten(&entry->split, history))
-		lock_shares__recall(wait, entry);
+	if (lock_split__is_overwritten(&entry->split, history))
+		lock_shares__use_accounts(wait, entry);
 	return 0;
 }
 
-/* Take the next share of @wait into entry->share, and tell whether there is another. */
+/* Take the next share of @wait into entry->share.  Returns whether another follows. */
 __noinline int lock_shares__take(struct lock_wait *wait, struct lock_entry *entry)
 {
 	struct lock_history *history = entry ? lock_history__at(entry->slot) : NULL;
@@ -65,12 +68,12 @@ __noinline int lock_shares__take(struct lock_wait *wait, struct lock_entry *entr
 		lock_split__take(&entry->split, entry->split.end_ns, &entry->share);
 		return false;
 	}
-	lock_split__next(&entry->split, history, lock_wait__marks(wait), &entry->share);
-	return entry->split.seq <= entry->split.last;
+	lock_split__next(&entry->split, history, lock_wait__baseline(wait), &entry->share);
+	return lock_split__has_more(&entry->split);
 }
 
-/* Enter the next share of @wait, and tell whether there is another. */
-__noinline int lock_shares__enter_next(struct lock_wait *wait, struct lock_entry *entry)
+/* Record the next share of @wait.  Returns whether another follows. */
+__noinline int lock_shares__record_next(struct lock_wait *wait, struct lock_entry *entry)
 {
 	int more = lock_shares__take(wait, entry);
 	struct lock_share *share;
@@ -80,7 +83,7 @@ __noinline int lock_shares__enter_next(struct lock_wait *wait, struct lock_entry
 
 	share = &entry->share;
 	entry->hold_ns += share->hold_ns;
-	if (!lock_config.share_rows || (more && !share->ns))
+	if (!lock_config.share_rows || !lock_share__has_row(share, !more))
 		return more;
 
 	/* The wait itself is counted with the last owner. */
@@ -89,7 +92,7 @@ __noinline int lock_shares__enter_next(struct lock_wait *wait, struct lock_entry
 	entry->event.start_ns = share->from_ns;
 	entry->event.part_ns[LOCK_PART_SPIN] = share->spin_ns;
 	entry->event.part_ns[LOCK_PART_HOLD] = share->hold_ns;
-	lock_owner__blame(&wait->key, &share->holder, share->stack);
+	lock_owner__set_key(&wait->key, &share->holder, share->stack);
 	lock_key__record(&wait->key, entry->generation, entry->context, &entry->event);
 	return more;
 }

@@ -1,19 +1,25 @@
 /* SPDX-License-Identifier: (GPL-2.0-only OR BSD-2-Clause) */
-/* Split a wait among the holds of lock/owner/holds.h that it overlaps.  The shares add up to it. */
+/*
+ * Split a wait among the holds (holds.h) that it overlaps.  Each hold gets a share, and
+ * the shares add up to the wait.  BPF and perf.data both run this code.
+ */
 #ifndef UTIL_BPF_SKEL_LOCK_OWNER_SPLIT_H
 #define UTIL_BPF_SKEL_LOCK_OWNER_SPLIT_H
 
 #include "holds.h"
 
-/* The accounts, then the unknown rest, then the holds */
+/* A share for each account, one for the time that they do not explain, and one for each hold */
 #define LOCK_MAX_SHARES	(LOCK_ACCOUNTS + 1 + LOCK_HOLDS)
 
-/* How the accounts stood when a wait began.  Spinning waits have none: their locks are fair. */
-struct lock_marks {
+/*
+ * The accounts' times when a wait began.  Only a wait that may sleep has a baseline:
+ * spinning locks are fair, so their waiters do not starve.
+ */
+struct lock_baseline {
 	__u64	ns[LOCK_ACCOUNTS];
-	__u64	lead_ns;	/* how long the first hold had lasted already */
-	__u64	holder;		/* its id, as far as it was known */
-	/* Scratch space */
+	__u64	before_ns;	/* the age of the first hold when the wait began */
+	__u64	holder;		/* the id of its holder, if that was known */
+	/* Variables of a loop; as locals, the verifier would track each of their values. */
 	__s64	best;
 	__u64	account;
 };
@@ -25,10 +31,11 @@ struct lock_split {
 	__u64	ns;		/* to be shared out: at most end_ns - from_ns */
 	__u64	spin_ns;
 	__u64	seq;		/* the next hold */
-	__u64	last;
-	__u64	account;	/* the next account, while that hold is a forgotten one */
+	__u64	last;		/* the last hold */
+	__u64	account;	/* the next account, while hold @seq is overwritten */
 };
 
+/* The part of a wait that one holder caused */
 struct lock_share {
 	struct lock_holder	holder;
 	__u64			stack;
@@ -38,36 +45,68 @@ struct lock_share {
 	__u64			hold_ns;
 };
 
-static __always_inline void lock_marks__take(struct lock_marks *marks,
-					     struct lock_history *history, __u64 now)
+/* @wait begins: set up @history, if the lock had no waiter. */
+static __always_inline void lock_history__open(struct lock_history *history,
+					       const struct lock_wait *wait, __u64 now)
+{
+	if (!history->waiters)
+		lock_history__init(history, wait->lock, wait->flags, now);
+	history->type = lock_flags__type(wait->flags);
+}
+
+/* Count @wait among the waiters, from the current hold on.  @baseline may be NULL. */
+static __always_inline void lock_history__add_waiter(struct lock_history *history,
+						     struct lock_wait *wait,
+						     struct lock_baseline *baseline, __u64 now)
 {
 	struct lock_hold *hold = lock_history__current(history);
 
-	marks->lead_ns = now > hold->from_ns ? now - hold->from_ns : 0;
-	marks->holder = hold->holder.id;
-	for (__u32 i = 0; i < LOCK_ACCOUNTS && i < history->nr_accounts; i++)
-		marks->ns[i] = history->accounts[i].ns;
+	if (baseline) {
+		baseline->before_ns = now > hold->from_ns ? now - hold->from_ns : 0;
+		baseline->holder = hold->holder.id;
+		for (__u32 i = 0; i < LOCK_ACCOUNTS && i < history->nr_accounts; i++)
+			baseline->ns[i] = history->accounts[i].ns;
+	}
+	/* A waiter that failed to take the history lock leaves without it. */
+	__sync_fetch_and_add(&history->waiters, 1);
+	wait->first_hold = history->seq;
+	wait->has_history = true;
 }
 
-static __always_inline bool lock_split__is_forgotten(const struct lock_split *split,
-						     const struct lock_history *history)
+/* Prepare to split the @ns of @wait, of which it spun for @spin_ns.  The caller sets end_ns. */
+static __always_inline void lock_split__init(struct lock_split *split, const struct lock_wait *wait,
+					     __u64 ns, __u64 spin_ns)
+{
+	split->from_ns = wait->start_ns;
+	split->ns = ns;
+	split->spin_ns = spin_ns;
+}
+
+static __always_inline bool lock_split__has_more(const struct lock_split *split)
+{
+	return split->seq <= split->last;
+}
+
+/* Has the ring lost the next hold of @split? */
+static __always_inline bool lock_split__is_overwritten(const struct lock_split *split,
+						       const struct lock_history *history)
 {
 	return history->seq - split->seq >= LOCK_HOLDS;
 }
 
-/* Turn the marks into how much each account has grown since hold @first. */
-static __always_inline void lock_marks__grown(struct lock_marks *marks,
-					      struct lock_history *history, __u64 first)
+/* Replace each time in @baseline by the growth of its account since hold @first. */
+static __always_inline void lock_baseline__to_growth(struct lock_baseline *baseline,
+						     struct lock_history *history, __u64 first)
 {
 	for (__u32 i = 0; i < LOCK_ACCOUNTS && i < history->nr_accounts; i++) {
 		struct lock_account *account = &history->accounts[i];
 
-		marks->ns[i] = account->ns - (account->opened > first ? 0 : marks->ns[i]);
+		baseline->ns[i] = account->ns - (account->opened > first ? 0 : baseline->ns[i]);
 	}
 }
 
-/* Take off the holds that are still known, and will have shares of their own. */
-static __always_inline void lock_marks__less_recent(struct lock_marks *marks,
+/* Subtract the holds that are still in the ring: they get shares of their own. */
+static __always_inline void lock_baseline__sub_ring(struct lock_baseline *baseline,
 						    struct lock_history *history)
 {
 	for (__u32 age = 1; age < LOCK_HOLDS; age++) {
@@ -75,44 +114,45 @@ static __always_inline void lock_marks__less_recent(struct lock_marks *marks,
 		struct lock_hold *hold = lock_history__hold(history, seq);
 
 		if (lock_history__account(history, hold->account)->opened <= seq + 1) {
-			marks->ns[hold->account % LOCK_ACCOUNTS] -=
+			baseline->ns[hold->account % LOCK_ACCOUNTS] -=
 				lock_history__hold(history, seq + 1)->from_ns - hold->from_ns;
 		}
 	}
 }
 
-/* Take off what the first hold had before the wait: from its holder's account that grew most. */
-static __always_inline void lock_marks__less_lead(struct lock_marks *marks,
-						  struct lock_history *history)
+/* Subtract the time of the first hold before the wait, from its holder's most grown account. */
+static __always_inline void lock_baseline__sub_before(struct lock_baseline *baseline,
+						      struct lock_history *history)
 {
-	marks->best = -1;
+	baseline->best = -1;
 	for (__u32 i = 0; i < LOCK_ACCOUNTS && i < history->nr_accounts; i++) {
-		__s64 fit = marks->ns[i];
+		__s64 fit = baseline->ns[i];
 
-		if (fit < (__s64)marks->lead_ns)
+		if (fit < (__s64)baseline->before_ns)
 			continue;
-		if (history->accounts[i].holder.id == marks->holder)
+		if (history->accounts[i].holder.id == baseline->holder)
 			fit += LOCK_FIT_HOLDER;
-		if (fit > marks->best) {
-			marks->best = fit;
-			marks->account = i;
+		if (fit > baseline->best) {
+			baseline->best = fit;
+			baseline->account = i;
 		}
 	}
-	if (marks->best >= 0)
-		marks->ns[marks->account % LOCK_ACCOUNTS] -= marks->lead_ns;
+	if (baseline->best >= 0)
+		baseline->ns[baseline->account % LOCK_ACCOUNTS] -= baseline->before_ns;
 }
 
 /*
- * @wait is over at split->end_ns: bring the history up to date, and choose the
- * holds to split it among.  @winner is the waiter if it has got the lock.  Then
- * call lock_history__book(), and if the first hold is forgotten, lock_split__recall().
+ * @wait is over at split->end_ns: bring the history up to date, and choose the holds to
+ * split it among.  @winner is the waiter if it has got the lock.  Then call
+ * lock_history__charge(), and if the first hold is overwritten, lock_split__use_accounts().
+ * They are separate so that BPF can have each verified once, as a global function.
  */
 static __always_inline void lock_split__begin(struct lock_split *split,
 					      struct lock_history *history,
 					      const struct lock_wait *wait,
 					      const struct lock_holder *winner)
 {
-	/* Where the waiter took the lock is the first that we know of its hold. */
+	/* Until a better one is seen, the stack of the winner's hold is that of its wait. */
 	__u64 stack = wait->key.flags & LOCK_KEY_HAS_FRAMES ? wait->key.stack : 0;
 
 	split->seq = history->seq - (__u32)(history->seq - wait->first_hold);
@@ -122,21 +162,21 @@ static __always_inline void lock_split__begin(struct lock_split *split,
 		split->last = lock_history__acquire(history, winner, wait->flags, stack, split->seq,
 						    split->end_ns);
 	} else {
-		lock_history__settle(history, split->end_ns);
+		lock_history__pick_stack(history, split->end_ns);
 	}
 }
 
-/* Leave in @marks each account's part of the holds that the history has forgotten. */
-static __always_inline void lock_split__recall(const struct lock_split *split,
-					       struct lock_history *history,
-					       struct lock_marks *marks)
+/* Leave in @baseline each account's part of the holds that have been overwritten. */
+static __always_inline void lock_split__use_accounts(const struct lock_split *split,
+						     struct lock_history *history,
+						     struct lock_baseline *baseline)
 {
-	lock_marks__grown(marks, history, split->seq);
-	lock_marks__less_recent(marks, history);
-	lock_marks__less_lead(marks, history);
+	lock_baseline__to_growth(baseline, history, split->seq);
+	lock_baseline__sub_ring(baseline, history);
+	lock_baseline__sub_before(baseline, history);
 }
 
-/* @total * @part / @whole, where neither of the first two is above @whole */
+/* @total * @part / @whole without overflow, where neither of the first two is above @whole */
 static __always_inline __u64 lock_split__portion(__u64 total, __u64 part, __u64 whole)
 {
 	if (part >= whole)
@@ -166,9 +206,13 @@ static __always_inline void lock_split__take(struct lock_split *split, __u64 unt
 	split->spin_ns -= share->spin_ns;
 }
 
+/*
+ * Take the share of the next account off @split; after the last, the rest of the
+ * overwritten time.
+ */
 static __always_inline void lock_split__next_account(struct lock_split *split,
 						     struct lock_history *history,
-						     const struct lock_marks *marks,
+						     const struct lock_baseline *baseline,
 						     struct lock_share *share)
 {
 	__u64 oldest = history->seq - LOCK_HOLDS + 1;
@@ -176,13 +220,13 @@ static __always_inline void lock_split__next_account(struct lock_split *split,
 	struct lock_account *account = lock_history__account(history, split->account);
 	__s64 ns;
 
-	if (!marks || split->account >= history->nr_accounts) {
+	if (!baseline || split->account >= history->nr_accounts) {
 		lock_split__take(split, until, share);
 		split->seq = oldest;
 		return;
 	}
 
-	ns = marks->ns[split->account++ % LOCK_ACCOUNTS];
+	ns = baseline->ns[split->account++ % LOCK_ACCOUNTS];
 	if (ns < 0)
 		ns = 0;
 	lock_split__take(split, split->from_ns + ns < until ? split->from_ns + ns : until, share);
@@ -193,16 +237,16 @@ static __always_inline void lock_split__next_account(struct lock_split *split,
 	account->unclaimed_ns -= share->hold_ns;
 }
 
-/* Take the next share off @split, until split->seq has passed split->last.  @marks may be NULL. */
+/* Take the next share off @split, while lock_split__has_more().  @baseline may be NULL. */
 static __always_inline void lock_split__next(struct lock_split *split, struct lock_history *history,
-					     const struct lock_marks *marks,
+					     const struct lock_baseline *baseline,
 					     struct lock_share *share)
 {
 	__u64 seq = split->seq, over, unclaimed;
 	struct lock_hold *hold;
 
-	if (lock_split__is_forgotten(split, history)) {
-		lock_split__next_account(split, history, marks, share);
+	if (lock_split__is_overwritten(split, history)) {
+		lock_split__next_account(split, history, baseline, share);
 		return;
 	}
 
@@ -211,12 +255,18 @@ static __always_inline void lock_split__next(struct lock_split *split, struct lo
 	lock_split__take(split, seq == split->last ? split->end_ns : over, share);
 	split->seq++;
 
-	/* However many have waited, their shares account for the hold's length once. */
+	/* Many waiters may overlap one hold, but its length is reported as hold time once. */
 	unclaimed = lock_hold__unclaimed(hold, over);
 	share->holder = hold->holder;
 	share->stack = hold->stack;
 	share->hold_ns = unclaimed < share->ns ? unclaimed : share->ns;
 	hold->claimed_ns += share->hold_ns;
+}
+
+/* The last share counts the wait itself, so it has a row even if it is empty. */
+static __always_inline bool lock_share__has_row(const struct lock_share *share, bool last)
+{
+	return last || share->ns;
 }
 
 /* Make @key that of a share of @holder, which may be NULL or have no id if it is unknown. */

@@ -1,23 +1,23 @@
 /* SPDX-License-Identifier: (GPL-2.0-only OR BSD-2-Clause) */
-/* What a lock's holder does: where it releases, where it sleeps, and samples of it running. */
+/* The stack of a lock's holder: where it releases, where it sleeps, and where samples find it. */
 #ifndef UTIL_BPF_SKEL_LOCK_OWNER_STACK_BPF_H
 #define UTIL_BPF_SKEL_LOCK_OWNER_STACK_BPF_H
 
 #include "history.bpf.h"
 #include "../stack.bpf.h"
 
-/* What has happened to a task that may be a holder */
-struct lock_news {
+/* A context switch or a sample of a task that may hold a lock */
+struct lock_holder_event {
 	__u64	now;
 	__u64	stack;
 	__u32	id;
-	__u32	site;		/* SLEEP: it is back; SAMPLE: it runs; NONE: it leaves its CPU */
+	__u32	site;		/* SLEEP: switch-in; NONE: switch-out; SAMPLE */
 };
 
 /* Enough of struct pt_regs to hold the number and the arguments of a system call */
 #define LOCK_USER_REGS	16
 
-/* What the task that releases a lock has been doing */
+/* The stack of a release, and the longest sleep of the task before it */
 struct lock_unlock {
 	__u64	stack;
 	__u64	off_ns;
@@ -33,7 +33,7 @@ static __always_inline __u64 lock_holder__user_regs(struct task_struct *task)
 	return hash;
 }
 
-/* Fill in where the current task has slept, if the history at @slot may not have known it. */
+/* Fill in where the current task slept during its hold, if the lock does not name its holder. */
 __noinline int lock_holder__find_sleep(int slot, struct lock_unlock *unlock)
 {
 	struct task_struct *task = bpf_get_current_task_btf();
@@ -64,7 +64,7 @@ __noinline int lock_holder__release(__u64 lock, int slot, const struct lock_unlo
 	__u32 next;
 	bool late;
 
-	if (!unlock || !history || !lock_guard__take(lock))
+	if (!unlock || !history || !lock_history__trylock(lock))
 		return 0;
 
 	if (history->waiters && history->lock == lock) {
@@ -75,7 +75,7 @@ __noinline int lock_holder__release(__u64 lock, int slot, const struct lock_unlo
 		lock_history__slept(history, holder.id, unlock->off_ns, unlock->off_stack);
 		lock_owner__changed(slot);
 	}
-	lock_guard__drop(lock);
+	lock_history__unlock(lock);
 	return 0;
 }
 
@@ -89,7 +89,7 @@ int lock_release(__u64 *ctx)
 	if (!profile_control.enabled)
 		return 0;
 
-	/* The event does not say which of two locks at one address it is about. */
+	/* A semaphore or rtmutex shares its address with its spinlock; the event has no flags. */
 	slot = lock_history__find(lock, 0);
 	if (slot < 0)
 		slot = lock_history__find(lock, LOCK_F_SPIN);
@@ -109,65 +109,71 @@ static __always_inline bool lock_history__held_by(struct lock_history *history, 
 	return history && history->waiters && lock_hold__is_by(lock_history__current(history), id);
 }
 
-/* The hint's histories, one bit each, in which task @id is the holder. */
+/* A bit for each history in its lock_held in which task @id is the current holder */
 __noinline int lock_holder__holds(__u32 id)
 {
-	struct lock_hint *hint = lock_hint__of(id);
+	struct lock_held *held = lock_held__of(id);
 	int found = 0;
 
-	for (int i = 0; hint && i < LOCK_HINT_SLOTS; i++) {
-		if (lock_history__held_by(lock_history__at(lock_hint__slot(hint, i)), id))
+	for (int i = 0; held && i < LOCK_MAX_HELD; i++) {
+		if (lock_history__held_by(lock_history__at(lock_held__slot(held, i)), id))
 			found |= 1 << i;
 	}
 	return found;
 }
 
-__noinline int lock_holder__tell_one(int slot, const struct lock_news *news)
+/* Apply @event to the history at @slot, if its task is the current holder there. */
+__noinline int lock_holder__update_one(int slot, const struct lock_holder_event *event)
 {
 	struct lock_history *history = lock_history__at(slot);
-	struct lock_hint *hint = news ? lock_hint__of(news->id) : NULL;
+	struct lock_held *held = event ? lock_held__of(event->id) : NULL;
 	__u64 lock;
 
-	if (!hint || !lock_history__held_by(history, news->id))
+	if (!held || !lock_history__held_by(history, event->id))
 		return 0;
 
 	lock = history->lock;
-	if (!lock_guard__take(lock))
+	if (!lock_history__trylock(lock))
 		return 0;
 
-	/* Without the release event, only the owner word shows that a holder has moved on. */
-	if (history->lock != lock || !lock_history__held_by(history, news->id) ||
+	/* Without contended_release, only the owner field shows that a hold is over. */
+	if (history->lock != lock || !lock_history__held_by(history, event->id) ||
 	    (lock_owner_word__names_writer(history->type) &&
 	     !lock_history__current(history)->shared &&
-	     lock_history__word_id(history) != news->id))
+	     lock_history__word_id(history) != event->id))
 		goto out;
 
-	if (news->site == LOCK_SITE_NONE) {
-		history->off_since_ns = news->now;
-	} else if (news->site == LOCK_SITE_SAMPLE) {
-		lock_hold__offer(lock_history__current(history), news->stack, LOCK_SITE_SAMPLE);
-		hint->sample_id = 0;
-		hint->sample_stack = news->stack;
-		hint->sample_lock = lock;
-		POKE(hint->sample_id, news->id);
-	} else if (lock_history__back(history, news->now)) {
-		history->off_stack = news->stack;
+	if (event->site == LOCK_SITE_NONE) {
+		history->off_since_ns = event->now;
+	} else if (event->site == LOCK_SITE_SAMPLE) {
+		lock_hold__set_stack(lock_history__current(history), event->stack,
+				     LOCK_SITE_SAMPLE);
+		held->sample_id = 0;
+		held->sample_stack = event->stack;
+		held->sample_lock = lock;
+		POKE(held->sample_id, event->id);
+	} else if (lock_history__switch_in(history, event->now)) {
+		history->off_stack = event->stack;
 	}
 out:
-	lock_guard__drop(lock);
+	lock_history__unlock(lock);
 	return 0;
 }
 
-static __always_inline void lock_holder__tell(__u32 id, enum lock_site site, __u64 stack, __u64 now)
+static __always_inline void lock_holder__update(__u32 id, enum lock_site site, __u64 stack,
+						__u64 now)
 {
-	struct lock_news news = { .now = now, .stack = stack, .id = id, .site = site };
-	struct lock_hint *hint = lock_hint__of(id);
+	struct lock_holder_event event = { .now = now, .stack = stack, .id = id, .site = site };
+	struct lock_held *held = lock_held__of(id);
 
-	for (int i = 0; hint && i < LOCK_HINT_SLOTS; i++)
-		lock_holder__tell_one(lock_hint__slot(hint, i), &news);
+	for (int i = 0; held && i < LOCK_MAX_HELD; i++)
+		lock_holder__update_one(lock_held__slot(held, i), &event);
 }
 
-/* The stack stays out of the blobs until a release needs it: few of these tasks hold a lock. */
+/*
+ * Note a context switch in lock_offcpus.  Few of these tasks hold a lock, so the stack
+ * is only copied here, and interned when a release needs it.
+ */
 static __always_inline void lock_holder__switch_unnamed(struct task_struct *prev,
 							struct task_struct *next)
 {
@@ -182,12 +188,12 @@ static __always_inline void lock_holder__switch_unnamed(struct task_struct *prev
 	now = bpf_ktime_get_ns();
 	offcpu = prev->pid ? lock_offcpu__of(lock_holder__id(prev)) : NULL;
 	if (offcpu)
-		lock_offcpu__leave(offcpu, lock_holder__id(prev), now);
+		lock_offcpu__switch_out(offcpu, lock_holder__id(prev), now);
 
 	offcpu = next->pid ? lock_offcpu__of(lock_holder__id(next)) : NULL;
-	if (!offcpu || !lock_offcpu__back(offcpu, lock_holder__id(next),
-					  lock_holder__user_regs(next),
-					  PEEK(state->unnamed_since_ns), now))
+	if (!offcpu || !lock_offcpu__switch_in(offcpu, lock_holder__id(next),
+					       lock_holder__user_regs(next),
+					       PEEK(state->unnamed_since_ns), now))
 		return;
 
 	size = bpf_get_task_stack(next, offcpu->ip, profile_config.max_stack * sizeof(__u64), 0);
@@ -195,8 +201,8 @@ static __always_inline void lock_holder__switch_unnamed(struct task_struct *prev
 }
 
 /*
- * A task that is about to run still has the stack that it slept with, and no
- * CPU is on it.  Reading it here keeps the cost away from the lock.
+ * A task that is about to run still has the stack that it slept with, and no CPU
+ * changes it.  Reading the stack here keeps that cost out of the waiter's path.
  */
 SEC("tp_btf/sched_switch")
 int BPF_PROG(lock_switch, bool preempt, struct task_struct *prev, struct task_struct *next)
@@ -205,12 +211,12 @@ int BPF_PROG(lock_switch, bool preempt, struct task_struct *prev, struct task_st
 		return 0;
 
 	if (lock_holder__holds(lock_holder__id(prev)))
-		lock_holder__tell(lock_holder__id(prev), LOCK_SITE_NONE, 0, bpf_ktime_get_ns());
+		lock_holder__update(lock_holder__id(prev), LOCK_SITE_NONE, 0, bpf_ktime_get_ns());
 
 	if (lock_holder__holds(lock_holder__id(next))) {
-		lock_holder__tell(lock_holder__id(next), LOCK_SITE_SLEEP,
-				  profile_stack__of_task(next, LOCK_CONTEXT_SWITCH),
-				  bpf_ktime_get_ns());
+		lock_holder__update(lock_holder__id(next), LOCK_SITE_SLEEP,
+				    profile_stack__of_task(next, LOCK_CONTEXT_SWITCH),
+				    bpf_ktime_get_ns());
 	}
 
 	lock_holder__switch_unnamed(prev, next);
@@ -221,7 +227,7 @@ struct bpf_iter__task___lock {
 	struct task_struct *task;
 } __core;
 
-/* After the stop: the holders that are still asleep. */
+/* After tracing has stopped: take the stacks of the holders that are still asleep. */
 SEC("iter/task")
 int lock_sleepers(struct bpf_iter__task___lock *ctx)
 {
@@ -233,8 +239,8 @@ int lock_sleepers(struct bpf_iter__task___lock *ctx)
 
 	stack = profile_stack__of_task(task, LOCK_CONTEXT_SWITCH);
 	if (stack) {
-		lock_holder__tell(lock_holder__id(task), LOCK_SITE_SLEEP, stack,
-				  profile_control.stop_ns);
+		lock_holder__update(lock_holder__id(task), LOCK_SITE_SLEEP, stack,
+				    profile_control.stop_ns);
 	}
 	return 0;
 }
@@ -244,8 +250,8 @@ static __always_inline void lock_holder__sample(void *ctx, struct task_struct *t
 	__u32 id = lock_holder__id(task);
 
 	if (lock_holder__holds(id)) {
-		lock_holder__tell(id, LOCK_SITE_SAMPLE,
-				  profile_stack__kernel(ctx, LOCK_CONTEXT_SAMPLE), 0);
+		lock_holder__update(id, LOCK_SITE_SAMPLE,
+				    profile_stack__kernel(ctx, LOCK_CONTEXT_SAMPLE), 0);
 	}
 }
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: (GPL-2.0-only OR BSD-2-Clause) */
-/* The owner that a sleeping lock itself records. */
+/* Read the owner field of a mutex, rwsem or rtmutex. */
 #ifndef UTIL_BPF_SKEL_LOCK_OWNER_WORD_BPF_H
 #define UTIL_BPF_SKEL_LOCK_OWNER_WORD_BPF_H
 
@@ -42,7 +42,7 @@ static __always_inline __u64 lock_owner_word(__u64 lock, __u32 flags)
 	case LOCK_F_READ:
 	case LOCK_F_WRITE:
 		word = lock_owner_word__at(lock, struct rw_semaphore, owner);
-		/* The rest of the word is a past reader, which may be long gone. */
+		/* Bit 0 is RWSEM_READER_OWNED; the task in the word may be long gone. */
 		if (word & 1)
 			return LOCK_OWNER_READERS;
 		break;

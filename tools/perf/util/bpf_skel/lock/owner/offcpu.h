@@ -1,15 +1,15 @@
 /* SPDX-License-Identifier: (GPL-2.0-only OR BSD-2-Clause) */
 /*
- * Where a holder slept that is not known until it releases the lock.
+ * Where a lock's holder slept, if the holder is not known until it releases the lock.
  *
- * An rwsem does not record its readers, nor does a semaphore or a percpu-rwsem
- * record any holder.  While such a lock has waiters, any task may be its holder,
- * so each keeps its longest sleep, and the release passes that on to the history.
+ * An rwsem does not record its readers, nor does a semaphore or a percpu-rwsem record
+ * any holder.  While such a lock has waiters, any task may be its holder, so each task
+ * keeps its longest sleep, and the release passes that on to the history.
  */
-#ifndef UTIL_BPF_SKEL_LOCK_OFFCPU_H
-#define UTIL_BPF_SKEL_LOCK_OFFCPU_H
+#ifndef UTIL_BPF_SKEL_LOCK_OWNER_OFFCPU_H
+#define UTIL_BPF_SKEL_LOCK_OWNER_OFFCPU_H
 
-#include "owner/holds.h"
+#include "holds.h"
 
 /* A task that has been off its CPU for less is not worth unwinding. */
 #define LOCK_OFFCPU_MIN_NS	500000
@@ -17,9 +17,9 @@
 /* A task's time off its CPU in one system call or fault.  Tasks whose ids collide share one. */
 struct lock_offcpu {
 	__u32	left_id;	/* the last task to leave its CPU */
-	__u32	id;		/* the last to come back, which the rest is about */
+	__u32	id;		/* the last to return; all below is about it */
 	__u64	left_ns;
-	__u64	user_regs;	/* a hash of them, which tells one call from the next */
+	__u64	user_regs;	/* hashed, to tell one system call from the next */
 	__u64	first_ns;	/* the start of the first sleep */
 	__u64	ns;		/* the sum of all */
 	__u64	longest_ns;
@@ -35,7 +35,7 @@ static __always_inline bool lock_type__may_be_unnamed(__u32 type)
 	return !lock_flags__spin(type) && !(type & LOCK_F_MUTEX) && type != LOCK_F_RT;
 }
 
-static __always_inline void lock_offcpu__leave(struct lock_offcpu *offcpu, __u32 id, __u64 now)
+static __always_inline void lock_offcpu__switch_out(struct lock_offcpu *offcpu, __u32 id, __u64 now)
 {
 	offcpu->left_id = id;
 	offcpu->left_ns = now;
@@ -45,8 +45,8 @@ static __always_inline void lock_offcpu__leave(struct lock_offcpu *offcpu, __u32
  * Task @id is back on a CPU.  Context switches have been watched from @since on, so a
  * task that was not seen to leave has been away since.  Returns whether to store its stack.
  */
-static __always_inline bool lock_offcpu__back(struct lock_offcpu *offcpu, __u32 id, __u64 user_regs,
-					      __u64 since, __u64 now)
+static __always_inline bool lock_offcpu__switch_in(struct lock_offcpu *offcpu, __u32 id,
+						   __u64 user_regs, __u64 since, __u64 now)
 {
 	__u64 from = offcpu->left_id == id && offcpu->left_ns > since ? offcpu->left_ns : since;
 	__u64 ns = now > from ? now - from : 0;
@@ -93,4 +93,4 @@ static __always_inline void lock_history__slept(struct lock_history *history, __
 	}
 }
 
-#endif /* UTIL_BPF_SKEL_LOCK_OFFCPU_H */
+#endif /* UTIL_BPF_SKEL_LOCK_OWNER_OFFCPU_H */
