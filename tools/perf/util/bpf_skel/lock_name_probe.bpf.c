@@ -12,7 +12,7 @@ struct {
 	__uint(max_entries, 1);
 	__type(key, __u32);
 	__type(value, __u64);
-} landmark SEC(".maps");
+} percpu_anchor SEC(".maps");
 
 __u64 argument;
 __u64 answer;
@@ -42,7 +42,7 @@ int lock_probe_cpu(void *ctx)
 {
 	__u32 zero = 0;
 
-	answer = (__u64)bpf_map_lookup_percpu_elem(&landmark, &zero, argument);
+	answer = (__u64)bpf_map_lookup_percpu_elem(&percpu_anchor, &zero, argument);
 	return 0;
 }
 

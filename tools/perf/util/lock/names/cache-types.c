@@ -11,7 +11,7 @@
 #include "util/lock/names/members.h"
 #include "util/profile/array.h"
 
-#define MAX_NAMESAKES	8
+#define MAX_SAME_NAME	8
 
 /* Names that say little about the type.  Of several for one cache, the first that fits. */
 static const struct {
@@ -80,7 +80,7 @@ static bool fits(const struct lock_cache *cache, struct kbtf_type type, bool lis
 static int add_types(struct lock_cache *cache, struct kbtf *types, const char *name,
 		     bool listed)
 {
-	struct kbtf_type found[MAX_NAMESAKES];
+	struct kbtf_type found[MAX_SAME_NAME];
 	size_t nr = kbtf__structs(types, name, found, ARRAY_SIZE(found));
 	int added = 0;
 

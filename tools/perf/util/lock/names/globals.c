@@ -42,7 +42,7 @@ void lock_globals__exit(struct lock_globals *globals)
 }
 
 /* The linker's marks seem to cover whatever follows them. */
-static bool is_mark(const char *name)
+static bool is_section_bound(const char *name)
 {
 	static const char * const marks[] = {
 		"__start_", "__stop_", "__end_", "__bss_", "__init_", "__per_cpu_start",
@@ -79,7 +79,7 @@ static int add_map(struct map *map, void *arg)
 		u64 addr = map__unmap_ip(map, sym->start), end = sym->end;
 		bool in_data = addr >= loader->data_start && addr < loader->data_end;
 
-		if ((compat_symbol__is_function(sym) && !in_data) || is_mark(sym->name))
+		if ((compat_symbol__is_function(sym) && !in_data) || is_section_bound(sym->name))
 			continue;
 		/* Of several names for one address in kallsyms, only the last has a size. */
 		while (end == sym->start && (next = rb_next(next)) &&

@@ -222,7 +222,9 @@ enum lock_clue lock_infer__name(struct kbtf *types, const struct lock_evidence *
 				char *name)
 {
 	const struct lock_cache *cache = evidence->cache;
-	struct inference inference = { .types = types, .evidence = evidence, .clue = LOCK_CLUE_CACHE };
+	struct inference inference = {
+		.types = types, .evidence = evidence, .clue = LOCK_CLUE_CACHE,
+	};
 	struct matches matches = {};
 
 	if (!find_candidates(&inference) && inference.nr) {

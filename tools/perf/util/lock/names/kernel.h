@@ -5,9 +5,9 @@
 
 #include "util/lock/names/arch.h"
 #include "util/lock/names/caches.h"
-#include "util/lock/names/internal.h"
 #include "util/lock/names/regions.h"
 #include "util/lock/names/rules.h"
+#include "util/lock/names/state.h"
 
 /* Where spinlock_t is too large for struct page, as on PREEMPT_RT. */
 #define LOCK_PTL_CACHE	"page->ptl"

@@ -77,7 +77,7 @@ struct lock_kmem *lock_kmem__open(void)
 	probe->kmem = (struct lock_kmem){
 		.read		= probe__read,
 		.symbol		= probe__symbol,
-		.landmark	= probe__landmark,
+		.percpu_anchor	= probe__landmark,
 		.task		= probe->skel->bss->answer,
 	};
 	return &probe->kmem;

@@ -15,7 +15,7 @@ struct lock_kmem {
 	/* One symbol, without the cost of loading them all. */
 	u64	(*symbol)(struct lock_kmem *kmem, const char *name);
 	/* Where @cpu's copy of some per-CPU variable is; the same variable for all. */
-	u64	(*landmark)(struct lock_kmem *kmem, int cpu);
+	u64	(*percpu_anchor)(struct lock_kmem *kmem, int cpu);
 	u64	task;		/* the thread that opened it */
 };
 

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* From a lock to its names, and from the names given to -L and -J to locks. */
-#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,46 +7,11 @@
 #include <linux/string.h>
 #include <linux/zalloc.h>
 #include "util/debug.h"
-#include "util/lock/names/internal.h"
+#include "util/lock/names/names.h"
+#include "util/lock/names/state.h"
 #include "util/profile/idmap.h"
 #include "util/profile/parse.h"
 #include "util/profile/source/ksyms.h"
-
-const struct lock_globals *lock_names__globals(struct lock_names *names)
-{
-	struct lock_globals *globals = &names->globals;
-	int err;
-
-	if (names->globals_loaded)
-		return globals;
-
-	names->globals_loaded = true;
-	err = lock_globals__load(globals, names->ksyms, names->opts.live);
-	if (!err && !globals->complete && names->kernel)
-		err = lock_kernel__add_exports(names->kernel, globals);
-	if (err)
-		pr_warning("Out of memory: some global locks will have no name.\n");
-	return globals;
-}
-
-const struct lock_global *lock_names__name_global(struct lock_names *names, u64 addr,
-						  u32 kinds, struct lock_name *name)
-{
-	const struct lock_global *global = lock_globals__find(lock_names__globals(names), addr);
-
-	if (!global)
-		return NULL;
-
-	scnprintf(name->symbol, sizeof(name->symbol), "%s", global->name);
-	scnprintf(name->name, sizeof(name->name), "%s", global->name);
-	if (kinds == LOCK_KIND_RT && addr == global->addr + LOCK_RT_MUTEX_OFFSET &&
-	    lock_filter__is_called_a_lock(global->name))
-		return global;
-	if (addr != global->addr)
-		scnprintf(name->name, sizeof(name->name), "%s+%#" PRIx64, global->name,
-			 addr - global->addr);
-	return global;
-}
 
 static int open_kernel(struct lock_names *names)
 {

@@ -5,38 +5,12 @@
 
 #include <stdbool.h>
 #include <linux/types.h>
-#include "util/bpf_skel/lock/names/maps.h"
+#include "util/lock/names/query.h"
 
 struct bpf_map;
 struct profile_bpf;
 struct ksyms;
 struct lock_names;
-
-#define LOCK_NAME_LEN		256
-
-struct lock_names_opts {
-	const char	*filter;	/* all -L arguments, joined with commas, or NULL */
-	bool		live;		/* BPF, not perf.data */
-	bool		symbol;		/* which members of struct lock_name are wanted */
-	bool		name;
-	bool		object;
-};
-
-/* One wait, or one row of them. */
-struct lock_name_query {
-	u64			addr;		/* 0 unless rows are by address */
-	u32			flags;		/* of lock:contention_begin */
-	struct lock_ident	ident;		/* zero in perf.data */
-	const u64		*stack;		/* from the caller outwards; may be empty */
-	unsigned int		nr_frames;
-};
-
-struct lock_name {
-	char	symbol[LOCK_NAME_LEN];	/* "&task_struct", "rq_lock", "tasklist_lock" or "" */
-	char	name[LOCK_NAME_LEN];	/* "file.f_pos_lock", "&kmalloc-64+0x18", "(unnamed)" */
-	char	object[LOCK_NAME_LEN];	/* "hot.log" or "" */
-	bool	inferred;		/* @name rests on a waiter's stack */
-};
 
 /* Functions that fail say why, and return NULL or a negative errno. */
 struct lock_names *lock_names__new(const struct lock_names_opts *opts, struct ksyms *ksyms);

@@ -2,7 +2,7 @@
 /* Without BPF skeletons there is no struct lock_kernel, so only the first of these is called. */
 #include <linux/compiler.h>
 #include "util/debug.h"
-#include "util/lock/names/internal.h"
+#include "util/lock/names/state.h"
 
 struct lock_kernel *lock_kernel__new(void)
 {

@@ -8,7 +8,7 @@
 #include "util/lock/names/objects.h"
 #include "util/lock/names/rules.h"
 
-struct way {
+struct object_path {
 	const char		*type;
 	enum lock_object_kind	kind;
 	/* From @type to a pointer to the object, or to the text or number; NULL for itself. */
@@ -18,7 +18,7 @@ struct way {
 
 #define D_ALIAS	"d_alias|d_u.d_alias"
 
-static const struct way ways[] = {
+static const struct object_path object_paths[] = {
 	{ "file",		LOCK_OBJECT_DENTRY,	"f_path.dentry", NULL },
 	{ "dentry",		LOCK_OBJECT_DENTRY,	NULL, NULL },
 	{ "inode",		LOCK_OBJECT_DENTRY,	"i_dentry.first", D_ALIAS },
@@ -67,19 +67,19 @@ static const struct type_check type_checks[] = {
 	{ .type = "blk_mq_hw_ctx",	.path = "ctxs", .through = "blk_mq_ctx", .rest = "hctxs" },
 };
 
-/* @offset is that of the lock in @way's type. */
-static bool walk_way(struct kbtf *types, const struct way *way, long offset,
-		     struct lock_walk *walk)
+/* @offset is that of the lock in @known's type. */
+static bool walk_to_object(struct kbtf *types, const struct object_path *known, long offset,
+			   struct lock_walk *walk)
 {
-	const char *end = way->kind == LOCK_OBJECT_TASK ? "task_struct" : "dentry";
-	long link = way->link ? kbtf__offset(types, end, way->link) : 0;
+	const char *end = known->kind == LOCK_OBJECT_TASK ? "task_struct" : "dentry";
+	long link = known->link ? kbtf__offset(types, end, known->link) : 0;
 
 	*walk = (struct lock_walk){ .nr = 1 };
-	if (link < 0 || (way->path && !kbtf__walk(types, way->type, way->path, walk)))
+	if (link < 0 || (known->path && !kbtf__walk(types, known->type, known->path, walk)))
 		return false;
 
 	walk->step[0] -= offset;
-	if (!way->path || way->kind == LOCK_OBJECT_TEXT || way->kind == LOCK_OBJECT_NODE_ID)
+	if (!known->path || known->kind == LOCK_OBJECT_TEXT || known->kind == LOCK_OBJECT_NODE_ID)
 		return true;
 	return lock_walk__load(walk, -link);
 }
@@ -88,8 +88,7 @@ static bool walk_type_check(struct kbtf *types, const struct type_check *type_ch
 			    struct lock_walk *walk)
 {
 	if (!kbtf__walk(types, type_check->from_task ? "task_struct" : type_check->type,
-			type_check->path,
-			walk))
+			type_check->path, walk))
 		return false;
 
 	if (type_check->through) {
@@ -112,11 +111,13 @@ static void find_object(struct kbtf *types, const struct lock_field *field,
 	for (unsigned int depth = field->depth; depth--; ) {
 		const char *type = kbtf_type__name(field->path[depth].type);
 
-		for (const struct way *way = ways; way < ways + ARRAY_SIZE(ways); way++) {
-			if (!strcmp(type, way->type) &&
-			    walk_way(types, way, field->offset - field->path[depth].offset,
-				     &rule->object)) {
-				rule->object_kind = way->kind;
+		for (size_t i = 0; i < ARRAY_SIZE(object_paths); i++) {
+			const struct object_path *known = &object_paths[i];
+
+			if (!strcmp(type, known->type) &&
+			    walk_to_object(types, known, field->offset - field->path[depth].offset,
+					   &rule->object)) {
+				rule->object_kind = known->kind;
 				return;
 			}
 		}
@@ -135,7 +136,8 @@ static const struct type_check *find_type_check(struct kbtf_type type)
 void lock_objects__describe(struct kbtf *types, const struct lock_field *field, bool certain,
 			    struct lock_name_rule *rule)
 {
-	const struct type_check *type_check = field->depth ? find_type_check(field->path[0].type) : NULL;
+	const struct type_check *type_check =
+		field->depth ? find_type_check(field->path[0].type) : NULL;
 
 	find_object(types, field, rule);
 	if (!type_check || (certain && (rule->object_kind || !type_check->from_task)))

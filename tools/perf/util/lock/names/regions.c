@@ -170,11 +170,11 @@ static int find_cpus(struct finder *f)
 
 	if (known_cpu < 0)
 		return 0;
-	known -= f->kmem->landmark(f->kmem, known_cpu);
+	known -= f->kmem->percpu_anchor(f->kmem, known_cpu);
 
 	err = add_percpu_variables(f, &rq_offset, &size);
 	for (int cpu = 0; !err && cpu < nr; cpu++) {
-		u64 rq = known + f->kmem->landmark(f->kmem, cpu);
+		u64 rq = known + f->kmem->percpu_anchor(f->kmem, cpu);
 
 		if (get_int(f, rq, "rq", "cpu") == cpu)
 			err = add_region(f->regions, (struct lock_name_region){

@@ -139,8 +139,8 @@ static void answer_heap(struct lock_names *names, const struct lock_name_query *
 	answer->inferred = caller;
 }
 
-static void work_out(struct lock_names *names, const struct lock_name_query *lock,
-		     struct answer *answer)
+static void compute_answer(struct lock_names *names, const struct lock_name_query *lock,
+			   struct answer *answer)
 {
 	u64 loc = lock->ident.loc & ~LOCK_LOC_FLAGS;
 	struct lock_kernel *kernel = names->kernel;
@@ -184,16 +184,16 @@ static const struct answer *find_answer(struct lock_names *names,
 					const struct lock_name_query *lock,
 					struct answer *spare)
 {
-	u64 key = lock_name__mix(lock_name__mix(0, lock->ident.loc), lock_kinds(lock->flags));
+	u64 key = profile_mix(profile_mix(0, lock->ident.loc), lock_kinds(lock->flags));
 	struct hashmap *answers = &names->kernel->answers;
 	struct answer *answer;
 
 	for (unsigned int i = 0; i < lock->nr_frames && i < LOCK_NAME_FRAMES; i++)
-		key = lock_name__mix(key, lock->stack[i]);
+		key = profile_mix(key, lock->stack[i]);
 	if (hashmap__find(answers, key, &answer))
 		return answer;
 
-	work_out(names, lock, spare);
+	compute_answer(names, lock, spare);
 	answer = memdup(spare, sizeof(*spare));
 	if (answer && hashmap__add(answers, key, answer))
 		free(answer);
@@ -269,7 +269,7 @@ static void note_left_out(struct lock_names *names, u64 loc, const char *name)
 	if (*name == '&' && lock_rules__find(&names->rules, loc & ~LOCK_LOC_FLAGS))
 		scnprintf(kernel->left_out, sizeof(kernel->left_out), "%s", name);
 	else if (lock_loc__area(loc) == LOCK_AREA_STATIC && !strcmp(name, LOCK_UNNAMED) &&
-		 lock_statics__still_sought(names))
+		 lock_statics__filter_pending(names))
 		scnprintf(kernel->left_out, sizeof(kernel->left_out), "%#" PRIx64,
 			  lock_statics__address(kernel, loc));
 }

@@ -2,8 +2,8 @@
 /* What BPF is told about locations beforehand: an open hash table that never changes. */
 #include <errno.h>
 #include <linux/zalloc.h>
-#include "util/profile/array.h"
 #include "util/lock/names/rules.h"
+#include "util/profile/idmap.h"
 
 #define MAX_TABLE_BYTES	(2U << 20)
 
@@ -16,17 +16,10 @@ struct lock_rule_entry *lock_rules__find(struct hashmap *rules, u64 loc)
 
 struct lock_rule_entry *lock_rules__get(struct hashmap *rules, u64 loc)
 {
-	struct lock_rule_entry *known = lock_rules__find(rules, loc);
+	struct lock_rule_entry *known = idmap__findnew(rules, loc, sizeof(*known));
 
 	if (known)
-		return known;
-
-	known = zalloc(sizeof(*known));
-	if (!known || hashmap__add(rules, loc, known)) {
-		free(known);
-		return NULL;
-	}
-	known->rule.loc = loc;
+		known->rule.loc = loc;
 	return known;
 }
 

@@ -11,7 +11,7 @@
 #include "util/lock/names/members.h"
 #include "util/profile/parse.h"
 
-#define MAX_NAMESAKES	8
+#define MAX_SAME_NAME	8
 
 struct selection {
 	struct lock_kernel		*kernel;
@@ -218,12 +218,12 @@ static size_t first_structs(struct lock_kernel *kernel, const char *word, struct
 	char name[LOCK_FIELD_LEN];
 
 	scnprintf(name, sizeof(name), "%.*s", (int)strcspn(word, "."), word);
-	return kbtf__structs(kernel->types, name, found, MAX_NAMESAKES);
+	return kbtf__structs(kernel->types, name, found, MAX_SAME_NAME);
 }
 
 static bool is_member(struct selection *s)
 {
-	struct kbtf_type found[MAX_NAMESAKES];
+	struct kbtf_type found[MAX_SAME_NAME];
 
 	s->action = stop_at_field;
 	for (size_t i = first_structs(s->kernel, s->word->name, found); i--; ) {

@@ -10,8 +10,8 @@
 #include "util/debug.h"
 #include "util/lock/names/kernel.h"
 #include "util/lock/names/kmem.h"
+#include "util/lock/names/names.h"
 #include "util/lock/names/objects.h"
-#include "util/profile/array.h"
 
 static int add_rule(struct hashmap *rules, u64 loc, bool certain, u32 maybe)
 {

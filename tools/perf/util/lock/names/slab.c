@@ -33,7 +33,7 @@ static bool find_offset(struct kbtf *types, const char *type, const char *path, 
 }
 
 /* The mark of a slab has been a page flag, a cleared bit of page_type, and a number in it. */
-static bool find_mark(struct lock_slab_layout *layout, struct kbtf *types)
+static bool find_slab_flag(struct lock_slab_layout *layout, struct kbtf *types)
 {
 	const int shift = LOCK_SLAB_U32(1ULL) ? 0 : 32;
 	u64 value = PGTY_SLAB;
@@ -60,7 +60,7 @@ static bool find_offsets(struct lock_slab_layout *layout, struct kbtf *types)
 	layout->page_shift = __ffs(sysconf(_SC_PAGESIZE));
 	layout->page_size = kbtf__size(types, "page");
 
-	return layout->page_size && find_mark(layout, types) &&
+	return layout->page_size && find_slab_flag(layout, types) &&
 	       find_offset(types, "page", "compound_info|compound_head", &layout->page_head) &&
 	       find_offset(types, "slab", "slab_cache", &layout->slab_cache) &&
 	       find_offset(types, "slab", "counters", &layout->slab_counters) &&

@@ -86,7 +86,7 @@ static bool is_learnt(struct lock_kernel *kernel, const struct lock_caller *call
 	return false;
 }
 
-bool lock_statics__still_sought(struct lock_names *names)
+bool lock_statics__filter_pending(struct lock_names *names)
 {
 	for (size_t i = 0; !names->globals.complete && i < names->filter.nr_words; i++) {
 		lock_callers__for_each(caller) {

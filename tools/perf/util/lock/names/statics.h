@@ -3,13 +3,13 @@
 #ifndef PERF_UTIL_LOCK_NAMES_STATICS_H
 #define PERF_UTIL_LOCK_NAMES_STATICS_H
 
-#include "util/lock/names/internal.h"
+#include "util/lock/names/state.h"
 
 struct lock_caller;
 
 u64 lock_statics__address(const struct lock_kernel *kernel, u64 loc);
 /* Does -L have a global lock that no caller has given away yet? */
-bool lock_statics__still_sought(struct lock_names *names);
+bool lock_statics__filter_pending(struct lock_names *names);
 
 /* @function took the lock; it may be NULL. */
 void lock_statics__learn(struct lock_names *names, const struct lock_name_query *lock,

@@ -64,7 +64,7 @@ static __always_inline __u64 lock_name_entry__task(struct lock_name_entry *entry
 static __always_inline struct lock_name_entry *lock_name_entry__of(__u64 lock)
 {
 	return profile_at(&lock_name_cache,
-			  lock * 0x9e3779b97f4a7c15ULL >> (64 - LOCK_NAME_CACHE_BITS));
+			  profile_mix(0, lock) >> (64 - LOCK_NAME_CACHE_BITS));
 }
 
 /* This is all that a hot lock costs.  It has no call, and the loads do not wait for each other. */

@@ -3,6 +3,7 @@
 #ifndef UTIL_BPF_SKEL_LOCK_NAMES_MAPS_H
 #define UTIL_BPF_SKEL_LOCK_NAMES_MAPS_H
 
+#include "../../profile/hash.h"
 #include "../flags.h"
 
 /* Part of a row's key.  All instances of one lock have the same @loc. */
@@ -55,17 +56,11 @@ static inline __u64 lock_loc__any(__u64 loc)
 								    LOCK_LOC_ANY);
 }
 
-static inline __u64 lock_name__mix(__u64 hash, __u64 word)
-{
-	hash = (hash ^ word) * 0x9e3779b97f4a7c15ULL;
-	return hash ^ hash >> 32;
-}
-
 /* Offset 0 of a cache.  Another cache that later gets the same address differs in the rest. */
 static inline __u64 lock_loc__of_cache(__u64 cache, __u64 name, __u32 size)
 {
 	return lock_loc(LOCK_AREA_SLAB,
-			lock_name__mix(lock_name__mix(size, cache), name) << LOCK_OFFSET_BITS);
+			profile_mix(profile_mix(size, cache), name) << LOCK_OFFSET_BITS);
 }
 
 /* The types of lock, as a mask. */
@@ -133,7 +128,7 @@ struct lock_name_rule {
 
 static inline __u32 lock_rule__slot(__u64 loc, __u32 probe, __u32 mask)
 {
-	return ((__u32)lock_name__mix(0, loc) + probe) & mask;
+	return ((__u32)profile_mix(0, loc) + probe) & mask;
 }
 
 /* Memory that belongs to one CPU or node. */

@@ -36,11 +36,11 @@ __noinline int lock_name__save(__u64 text, __u32 size, __u32 number, struct lock
 		__u64 word = lock_name_entry__load(entry, text + i);
 		bool last = lock_name__cut_word(&word);
 
-		id = lock_name__mix(id, word);
+		id = profile_mix(id, word);
 		if (last)
 			break;
 	}
-	id = lock_name__mix(id, number) | 1ULL << 63;
+	id = profile_mix(id, number) | 1ULL << 63;
 	if (number)
 		id = id >> 32 << 32 | number;
 

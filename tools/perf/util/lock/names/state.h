@@ -1,17 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What the files of this directory share.  Only the running kernel has a struct lock_kernel. */
-#ifndef PERF_UTIL_LOCK_NAMES_INTERNAL_H
-#define PERF_UTIL_LOCK_NAMES_INTERNAL_H
+#ifndef PERF_UTIL_LOCK_NAMES_STATE_H
+#define PERF_UTIL_LOCK_NAMES_STATE_H
 
 #include <errno.h>
 #include "util/hashmap.h"
 #include "util/lock/names/filter.h"
 #include "util/lock/names/globals.h"
-#include "util/lock/names/names.h"
+#include "util/lock/names/query.h"
 
 #define LOCK_UNNAMED	"(unnamed)"
 
 struct bpf_map;
+struct ksyms;
 struct lock_kernel;
 struct profile_near;
 
@@ -60,4 +61,4 @@ void lock_resolve__learn(struct lock_names *names, const struct lock_name_query 
 bool lock_resolve__row(struct lock_names *names, const struct lock_name_query *lock,
 		       struct lock_name *name);
 
-#endif /* PERF_UTIL_LOCK_NAMES_INTERNAL_H */
+#endif /* PERF_UTIL_LOCK_NAMES_STATE_H */
