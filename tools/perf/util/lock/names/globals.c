@@ -145,7 +145,7 @@ static int add_debug_file(struct lock_globals *globals, struct ksyms *ksyms)
 	return err;
 }
 
-int lock_globals__load(struct lock_globals *globals, struct ksyms *ksyms, bool live)
+int lock_globals__load(struct lock_globals *globals, struct ksyms *ksyms, bool on_host)
 {
 	struct machine *machine = ksyms__machine(ksyms);
 	int err;
@@ -155,7 +155,7 @@ int lock_globals__load(struct lock_globals *globals, struct ksyms *ksyms, bool l
 
 	err = add_machine(globals, ksyms, machine, ksyms__address(ksyms, "_sdata"),
 			  ksyms__address(ksyms, "_edata"));
-	if (!err && live && !globals->complete && may_have_debug_file())
+	if (!err && on_host && !globals->complete && may_have_debug_file())
 		err = add_debug_file(globals, ksyms);
 	lock_globals__sort(globals);
 	return err;

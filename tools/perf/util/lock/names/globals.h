@@ -24,8 +24,8 @@ struct lock_globals {
 	bool			complete;	/* the symbols cover all variables */
 };
 
-/* Take the variables among @ksyms.  If it has none and @live, look for a debug file. */
-int lock_globals__load(struct lock_globals *globals, struct ksyms *ksyms, bool live);
+/* Take the variables among @ksyms.  If it has none and @on_host, look for a debug file. */
+int lock_globals__load(struct lock_globals *globals, struct ksyms *ksyms, bool on_host);
 int lock_globals__add(struct lock_globals *globals, const char *name, u64 addr, u64 size);
 void lock_globals__sort(struct lock_globals *globals);
 void lock_globals__exit(struct lock_globals *globals);

@@ -9,6 +9,7 @@
 #include <linux/kernel.h>
 #include <linux/zalloc.h>
 #include "util/build-id.h"
+#include "util/profile/array.h"
 #include "util/profile/source/kmodules.h"
 #include "util/symbol.h"
 
@@ -39,7 +40,7 @@ static int kmodules__add(void *arg, const char *name, u64 start, u64 size)
 		.start = start, .size = size, .came = KMODULE_SINCE_CUT, .listed = true,
 	};
 	struct kmodules *modules = arg;
-	struct kmodule *all;
+	struct kmodule *slot;
 	char path[PATH_MAX];
 	struct stat st;
 
@@ -61,11 +62,10 @@ static int kmodules__add(void *arg, const char *name, u64 start, u64 size)
 	if (sysfs__read_build_id(path, &module.build))
 		module.build.size = 0;
 
-	all = reallocarray(modules->all, modules->nr + 1, sizeof(*all));
-	if (!all)
+	slot = profile_array__add(modules->all, modules->nr);
+	if (!slot)
 		return -ENOMEM;
-	all[modules->nr++] = module;
-	modules->all = all;
+	*slot = module;
 	modules->changed = true;
 	return 0;
 }

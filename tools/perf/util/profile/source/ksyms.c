@@ -40,7 +40,7 @@
 
 struct ksyms {
 	struct machine	*machine;
-	bool		live;
+	bool		on_host;
 	bool		tried;
 	const char	*problem;
 	const char	*missing_bound;	/* of the locking code */
@@ -87,8 +87,8 @@ struct ksyms *ksyms__new(struct machine *machine)
 	if (!ksyms)
 		return NULL;
 	ksyms->machine = machine;
-	ksyms->live = !machine;
-	if (ksyms->live)
+	ksyms->on_host = !machine;
+	if (ksyms->on_host)
 		kmodules__init(&ksyms->modules);
 	perf_env__init(&ksyms->env);
 	return ksyms;
@@ -98,7 +98,7 @@ void ksyms__delete(struct ksyms *ksyms)
 {
 	if (!ksyms)
 		return;
-	if (ksyms->live)
+	if (ksyms->on_host)
 		machine__delete(ksyms->machine);
 	if (symbol_conf.kallsyms_name == ksyms->cached_kallsyms)
 		symbol_conf.kallsyms_name = NULL;
@@ -153,7 +153,7 @@ void ksyms__poll(struct ksyms *ksyms)
 
 void ksyms__refresh(struct ksyms *ksyms)
 {
-	if (!ksyms->live || !kmodules__cut(&ksyms->modules))
+	if (!ksyms->on_host || !kmodules__cut(&ksyms->modules))
 		return;
 	ksyms->generation++;
 	if (ksyms->problem)
@@ -173,7 +173,7 @@ bool ksyms__doubts_module(const struct ksyms *ksyms, const char *module)
 	return kmodules__is_successor(&ksyms->modules, module);
 }
 
-static const char *ksyms__load_live(struct ksyms *ksyms)
+static const char *ksyms__load_host(struct ksyms *ksyms)
 {
 	if (symbol_conf.kptr_restrict)
 		return KSYMS_HIDDEN;
@@ -209,7 +209,7 @@ static void ksyms__use_cache(struct ksyms *ksyms, struct dso *kernel)
 		symbol_conf.kallsyms_name = ksyms->cached_kallsyms;
 }
 
-static const char *ksyms__load_recorded(struct ksyms *ksyms)
+static const char *ksyms__load_data(struct ksyms *ksyms)
 {
 	struct map *map = machine__kernel_map(ksyms->machine);
 	bool guess = !symbol_conf.vmlinux_name && !symbol_conf.kallsyms_name;
@@ -278,10 +278,10 @@ static const char *ksyms__load(struct ksyms *ksyms)
 
 	/* Section bounds such as __lock_text_start share their address with a function. */
 	symbol_conf.allow_aliases = true;
-	if (symbol__init(ksyms->live ? NULL : ksyms->machine->env) < 0)
+	if (symbol__init(ksyms->on_host ? NULL : ksyms->machine->env) < 0)
 		return KSYMS_MISSING;
 
-	problem = ksyms->live ? ksyms__load_live(ksyms) : ksyms__load_recorded(ksyms);
+	problem = ksyms->on_host ? ksyms__load_host(ksyms) : ksyms__load_data(ksyms);
 	if (problem)
 		return problem;
 	maps__for_each_map(machine__kernel_maps(ksyms->machine), ksyms__mark_loaded, NULL);
@@ -365,7 +365,7 @@ const char *ksyms__symbol(struct ksyms *ksyms, u64 ip, u64 *offset)
 	verbose__restore(level);
 	map__put(map);
 	/* A module's data lies apart from its text, which is all that its map covers. */
-	if (!search.name && ksyms->live && !symbol_conf.vmlinux_name)
+	if (!search.name && ksyms->on_host && !symbol_conf.vmlinux_name)
 		maps__for_each_map(machine__kernel_maps(machine), ksyms__search_addr, &search);
 
 	*offset = search.offset;

@@ -28,7 +28,7 @@
 /* The longest record, with its time and the LOST record that may precede it */
 #define MAX_RECORD	(sizeof(struct perf_record_mmap2) + 64)
 
-struct umaps_live {
+struct umaps_host {
 	struct umaps		*umaps;
 	struct evlist		*evlist;
 	struct ordered_events	events;
@@ -51,25 +51,25 @@ static u64 wall_clock(void)
 	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
 }
 
-static int umaps_live__deliver(struct ordered_events *events, struct ordered_event *queued)
+static int umaps_host__deliver(struct ordered_events *events, struct ordered_event *queued)
 {
-	struct umaps_live *live = container_of(events, struct umaps_live, events);
+	struct umaps_host *host = container_of(events, struct umaps_host, events);
 
-	return umaps__process(live->umaps, queued->event, queued->timestamp,
-			      queued->timestamp + live->wall_offset);
+	return umaps__process(host->umaps, queued->event, queued->timestamp,
+			      queued->timestamp + host->wall_offset);
 }
 
-static void umaps_live__lose(struct umaps_live *live, u64 after)
+static void umaps_host__lose(struct umaps_host *host, u64 after)
 {
-	if (after && (!live->lost_after || after < live->lost_after))
-		live->lost_after = after;
+	if (after && (!host->lost_after || after < host->lost_after))
+		host->lost_after = after;
 }
 
 /*
  * The kernel writes PERF_RECORD_LOST only with the next record that fits, which
  * on a quiet CPU comes much later.  So a full ring counts as a loss at once.
  */
-static int umaps_live__read_ring(struct umaps_live *live, struct perf_mmap *ring)
+static int umaps_host__read_ring(struct umaps_host *host, struct perf_mmap *ring)
 {
 	union perf_event *event;
 	u64 time, last = 0;
@@ -82,14 +82,14 @@ static int umaps_live__read_ring(struct umaps_live *live, struct perf_mmap *ring
 
 	while (!err && (event = perf_mmap__read_event(ring))) {
 		if (event->header.type == PERF_RECORD_LOST) {
-			umaps_live__lose(live, last);
-		} else if (!evlist__parse_sample_timestamp(live->evlist, event, &time) && time) {
-			err = ordered_events__queue(&live->events, event, time, 0, NULL);
+			umaps_host__lose(host, last);
+		} else if (!evlist__parse_sample_timestamp(host->evlist, event, &time) && time) {
+			err = ordered_events__queue(&host->events, event, time, 0, NULL);
 			last = time;
 		}
 		perf_mmap__consume(ring);
 		if (full && ring->start >= ring->end) {
-			umaps_live__lose(live, last);
+			umaps_host__lose(host, last);
 			full = false;
 		}
 	}
@@ -97,61 +97,61 @@ static int umaps_live__read_ring(struct umaps_live *live, struct perf_mmap *ring
 	return err;
 }
 
-int umaps_live__poll(struct umaps_live *live)
+int umaps_host__poll(struct umaps_host *host)
 {
 	struct mmap *ring;
 	int err = 0;
 
-	live->wall_offset = wall_clock() - profile_clock__now();
+	host->wall_offset = wall_clock() - profile_clock__now();
 	/* A round delivers, in order, what the round before it has read. */
 	for (int round = 0; round < 2 && !err; round++) {
-		for (int i = 0; !err && (ring = compat_evlist__ring(live->evlist, i)); i++)
-			err = umaps_live__read_ring(live, &ring->core);
-		err = err ?: ordered_events__flush(&live->events, OE_FLUSH__ROUND);
+		for (int i = 0; !err && (ring = compat_evlist__ring(host->evlist, i)); i++)
+			err = umaps_host__read_ring(host, &ring->core);
+		err = err ?: ordered_events__flush(&host->events, OE_FLUSH__ROUND);
 	}
 	return err;
 }
 
-static int umaps_live__scanned(const struct perf_tool *tool, union perf_event *event,
+static int umaps_host__scanned(const struct perf_tool *tool, union perf_event *event,
 			       struct perf_sample *sample __maybe_unused,
 			       struct machine *machine __maybe_unused)
 {
-	struct umaps_live *live = container_of(tool, struct umaps_live, tool);
-	u64 time = live->rescan ? profile_clock__now() : 0;
+	struct umaps_host *host = container_of(tool, struct umaps_host, tool);
+	u64 time = host->rescan ? profile_clock__now() : 0;
 
-	return umaps__process(live->umaps, event, time, wall_clock());
+	return umaps__process(host->umaps, event, time, wall_clock());
 }
 
 /* Whatever changes while /proc is read is in the rings. */
-static int umaps_live__scan(struct umaps_live *live)
+static int umaps_host__scan(struct umaps_host *host)
 {
-	int err = perf_event__synthesize_threads(&live->tool, umaps_live__scanned, &live->machine,
+	int err = perf_event__synthesize_threads(&host->tool, umaps_host__scanned, &host->machine,
 						 /*needs_mmap=*/true, /*mmap_data=*/false,
 						 /*nr_threads_synthesize=*/1);
 
-	live->rescan = true;
+	host->rescan = true;
 	return err ? -EIO : 0;
 }
 
-int umaps_live__recover(struct umaps_live *live)
+int umaps_host__recover(struct umaps_host *host)
 {
-	if (!live->lost_after)
+	if (!host->lost_after)
 		return 0;
 
-	umaps__records_lost(live->umaps, live->lost_after);
-	live->lost_after = 0;
-	return umaps_live__scan(live) ?: 1;
+	umaps__records_lost(host->umaps, host->lost_after);
+	host->lost_after = 0;
+	return umaps_host__scan(host) ?: 1;
 }
 
-static int umaps_live__listen(struct umaps_live *live)
+static int umaps_host__listen(struct umaps_host *host)
 {
 	struct perf_event_attr *attr;
-	int err = evlist__add_dummy(live->evlist);
+	int err = evlist__add_dummy(host->evlist);
 
 	if (err)
 		return err;
 
-	attr = &evlist__first(live->evlist)->core.attr;
+	attr = &evlist__first(host->evlist)->core.attr;
 	attr->mmap = 1;
 	attr->mmap2 = 1;
 	attr->task = 1;
@@ -160,52 +160,52 @@ static int umaps_live__listen(struct umaps_live *live)
 	attr->sample_id_all = 1;
 	attr->use_clockid = 1;
 	attr->clockid = CLOCK_MONOTONIC;
-	evsel__set_sample_bit(evlist__first(live->evlist), TIME);
+	evsel__set_sample_bit(evlist__first(host->evlist), TIME);
 
 	/* Without maps of CPUs and threads, this opens it for the whole system. */
-	err = evlist__open(live->evlist);
-	if (!err && compat_evlist__map(live->evlist, RING_PAGES) < 0)
+	err = evlist__open(host->evlist);
+	if (!err && compat_evlist__map(host->evlist, RING_PAGES) < 0)
 		err = -errno;
-	return err ?: umaps_live__scan(live);
+	return err ?: umaps_host__scan(host);
 }
 
-struct umaps_live *umaps_live__new(struct umaps *umaps)
+struct umaps_host *umaps_host__new(struct umaps *umaps)
 {
-	struct umaps_live *live = zalloc(sizeof(*live));
+	struct umaps_host *host = zalloc(sizeof(*host));
 	char buf[STRERR_BUFSIZE];
 	int err = -ENOMEM;
 
-	if (live) {
-		live->umaps = umaps;
-		perf_env__init(&live->env);
-		ordered_events__init(&live->events, umaps_live__deliver, NULL);
-		ordered_events__set_copy_on_queue(&live->events, true);
-		live->has_machine = !machine__init(&live->machine, "", HOST_KERNEL_ID);
-		live->machine.env = &live->env;
-		live->evlist = evlist__new();
-		if (live->has_machine && live->evlist)
-			err = umaps_live__listen(live);
+	if (host) {
+		host->umaps = umaps;
+		perf_env__init(&host->env);
+		ordered_events__init(&host->events, umaps_host__deliver, NULL);
+		ordered_events__set_copy_on_queue(&host->events, true);
+		host->has_machine = !machine__init(&host->machine, "", HOST_KERNEL_ID);
+		host->machine.env = &host->env;
+		host->evlist = evlist__new();
+		if (host->has_machine && host->evlist)
+			err = umaps_host__listen(host);
 	}
 	if (!err)
-		return live;
+		return host;
 
 	pr_err("Cannot follow the mappings of processes for user stacks: %s.\n",
 	       str_error_r(-err, buf, sizeof(buf)));
 	if (err == -EACCES || err == -EPERM)
 		pr_err("That needs root or CAP_PERFMON, and kernel.perf_event_mlock_kb of at least 516.\n");
-	umaps_live__delete(live);
+	umaps_host__delete(host);
 	return NULL;
 }
 
-void umaps_live__delete(struct umaps_live *live)
+void umaps_host__delete(struct umaps_host *host)
 {
-	if (!live)
+	if (!host)
 		return;
-	if (live->evlist)
-		compat_evlist__delete(live->evlist);
-	ordered_events__free(&live->events);
-	if (live->has_machine)
-		machine__exit(&live->machine);
-	perf_env__exit(&live->env);
-	free(live);
+	if (host->evlist)
+		compat_evlist__delete(host->evlist);
+	ordered_events__free(&host->events);
+	if (host->has_machine)
+		machine__exit(&host->machine);
+	perf_env__exit(&host->env);
+	free(host);
 }

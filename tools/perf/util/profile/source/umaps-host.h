@@ -6,15 +6,15 @@
 #include <stdbool.h>
 
 struct umaps;
-struct umaps_live;
+struct umaps_host;
 
 /* Times are those of bpf_ktime_get_ns().  Says why if it fails. */
-struct umaps_live *umaps_live__new(struct umaps *umaps);
-void umaps_live__delete(struct umaps_live *live);
+struct umaps_host *umaps_host__new(struct umaps *umaps);
+void umaps_host__delete(struct umaps_host *host);
 
 /* Take in the records since the last call.  Returns 0 or a negative errno. */
-int umaps_live__poll(struct umaps_live *live);
+int umaps_host__poll(struct umaps_host *host);
 /* If records were lost, read /proc again and return 1; else 0, or a negative errno. */
-int umaps_live__recover(struct umaps_live *live);
+int umaps_host__recover(struct umaps_host *host);
 
 #endif /* PERF_UTIL_PROFILE_SOURCE_UMAPS_HOST_H */

@@ -14,6 +14,7 @@
 #include <linux/kernel.h>
 #include <perf/event.h>
 #include "util/dso.h"
+#include "util/profile/array.h"
 #include "util/profile/idmap.h"
 #include "util/profile/source/umaps.h"
 
@@ -26,13 +27,12 @@ struct span {
 	u64		from;
 	u64		until;
 	u64		end_tick;
-	bool		distrusted;	/* only lost records have ended it */
+	bool		ended_by_loss;	/* only lost records have ended it */
 };
 
 struct process {
 	struct span	*spans;		/* oldest first */
 	size_t		nr;
-	size_t		room;
 	u64		changed;
 	u64		exit_tick;	/* of the latest exit of one of its threads */
 	s32		parent;
@@ -42,9 +42,9 @@ struct process {
 	bool		keep;
 };
 
-void umaps__init(struct umaps *umaps, bool live)
+void umaps__init(struct umaps *umaps, bool on_host)
 {
-	*umaps = (struct umaps){ .live = live, .max = UMAPS_MAX };
+	*umaps = (struct umaps){ .on_host = on_host, .max = UMAPS_MAX };
 	idmap__init(&umaps->processes);
 }
 
@@ -91,7 +91,7 @@ static void process__unmap(struct process *process, struct umaps *umaps, u64 sta
 
 		if (span->map->start < start || span->map->end > end)
 			continue;
-		span->distrusted = false;
+		span->ended_by_loss = false;
 		if (span->until == NEVER) {
 			span->until = time;
 			span->end_tick = umaps->ticks;
@@ -102,22 +102,18 @@ static void process__unmap(struct process *process, struct umaps *umaps, u64 sta
 
 static int process__add(struct process *process, struct umaps *umaps, struct umap *map, u64 time)
 {
+	struct span *span;
+
 	if (umaps->nr >= umaps->max) {
 		/* An older mapping must not answer for the addresses of this one. */
 		process__unmap(process, umaps, 0, NEVER, time);
 		umaps->full = true;
 		return 0;
 	}
-	if (process->nr == process->room) {
-		size_t room = 2 * process->room ?: 8;
-		struct span *spans = realloc(process->spans, room * sizeof(*spans));
-
-		if (!spans)
-			return -ENOMEM;
-		process->spans = spans;
-		process->room = room;
-	}
-	process->spans[process->nr++] = (struct span) {
+	span = profile_array__add(process->spans, process->nr);
+	if (!span)
+		return -ENOMEM;
+	*span = (struct span) {
 		.map	= map,
 		.from	= process->in_exec ? NEVER : time,
 		.until	= NEVER,
@@ -164,10 +160,10 @@ static bool process__confirm(struct process *process, const struct umap *map)
 		struct span *span = &process->spans[i];
 		const struct umap *old = span->map;
 
-		if (span->distrusted && old->start == map->start && old->end == map->end &&
+		if (span->ended_by_loss && old->start == map->start && old->end == map->end &&
 		    old->pgoff == map->pgoff && old->ino == map->ino && old->maj == map->maj &&
 		    old->min == map->min) {
-			span->distrusted = false;
+			span->ended_by_loss = false;
 			span->until = NEVER;
 			return true;
 		}
@@ -176,7 +172,7 @@ static bool process__confirm(struct process *process, const struct umap *map)
 }
 
 /* Returns NULL if out of memory.  @event is longer than @path_offset. */
-static struct umap *umap__new(const union perf_event *event, size_t path_offset, bool live)
+static struct umap *umap__new(const union perf_event *event, size_t path_offset, bool on_host)
 {
 	const struct perf_record_mmap2 *record = &event->mmap2;
 	const char *path = (const char *)event + path_offset;
@@ -196,7 +192,7 @@ static struct umap *umap__new(const union perf_event *event, size_t path_offset,
 		return map;
 
 	/* We ask for no build ids, but the kernel leaves the flag set if another event does. */
-	if (!live && (event->header.misc & PERF_RECORD_MISC_MMAP_BUILD_ID)) {
+	if (!on_host && (event->header.misc & PERF_RECORD_MISC_MMAP_BUILD_ID)) {
 		build_id__init(&map->build_id, record->build_id,
 			       min_t(size_t, record->build_id_size, sizeof(record->build_id)));
 	} else {
@@ -211,7 +207,7 @@ static struct umap *umap__new(const union perf_event *event, size_t path_offset,
 static int process__mmap(struct process *process, struct umaps *umaps,
 			 const union perf_event *event, size_t path_offset, u64 time, u64 wall_ns)
 {
-	struct umap *map = umap__new(event, path_offset, umaps->live);
+	struct umap *map = umap__new(event, path_offset, umaps->on_host);
 	int err = 0;
 
 	if (!map)
@@ -315,7 +311,7 @@ void umaps__records_lost(struct umaps *umaps, u64 time)
 			struct span *span = &process->spans[i];
 
 			if (span->until == NEVER) {
-				span->distrusted = span->from != NEVER;
+				span->ended_by_loss = span->from != NEVER;
 				span->end_tick = umaps->ticks;
 				process->exit_tick = umaps->ticks;
 			}
@@ -375,7 +371,7 @@ static void process__prune(struct process *process, struct umaps *umaps, u64 bef
 static bool process__is_gone(const struct process *process, const struct umaps *umaps, s32 pid)
 {
 	return process->leader_exited &&
-	       (umaps->live ? kill(pid, 0) && errno == ESRCH : process->nr_threads <= 0);
+	       (umaps->on_host ? kill(pid, 0) && errno == ESRCH : process->nr_threads <= 0);
 }
 
 void umaps__tick(struct umaps *umaps)

@@ -38,7 +38,7 @@ struct umap {
 
 struct umaps {
 	struct hashmap	processes;
-	bool		live;
+	bool		on_host;
 	size_t		nr;
 	size_t		max;
 	bool		full;		/* a mapping has been left out */
@@ -46,8 +46,8 @@ struct umaps {
 	u64		report_ticks[2];	/* of the last report, and of the one before */
 };
 
-/* If @live, the pids are those of processes on this host. */
-void umaps__init(struct umaps *umaps, bool live);
+/* If @on_host, the pids are those of processes on this host. */
+void umaps__init(struct umaps *umaps, bool on_host);
 void umaps__exit(struct umaps *umaps);
 
 /*

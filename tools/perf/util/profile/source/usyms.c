@@ -34,7 +34,7 @@
 struct usyms {
 	struct umaps		umaps;
 	struct usymtabs		symtabs;
-	struct umaps_live	*live;		/* NULL for a recording */
+	struct umaps_host	*host;		/* NULL for a recording */
 	bool			lost;
 	u64			tick_ns;	/* a recording's time at the last tick */
 };
@@ -47,7 +47,7 @@ static struct usyms *usyms__new(struct machine *machine, u64 recorded_ns)
 		pr_err("Not enough memory for user symbols\n");
 		return NULL;
 	}
-	umaps__init(&usyms->umaps, /*live=*/!machine);
+	umaps__init(&usyms->umaps, /*on_host=*/!machine);
 	usymtabs__init(&usyms->symtabs, machine, recorded_ns);
 	return usyms;
 }
@@ -69,10 +69,10 @@ struct usyms *usyms__new_host(void)
 	if (symbol__init(NULL))
 		pr_err("Cannot set up perf's symbol tables\n");
 	else
-		usyms->live = umaps_live__new(&usyms->umaps);
+		usyms->host = umaps_host__new(&usyms->umaps);
 	verbose__restore(level);
 
-	if (usyms->live)
+	if (usyms->host)
 		return usyms;
 	usyms__delete(usyms);
 	return NULL;
@@ -82,7 +82,7 @@ void usyms__delete(struct usyms *usyms)
 {
 	if (!usyms)
 		return;
-	umaps_live__delete(usyms->live);
+	umaps_host__delete(usyms->host);
 	umaps__exit(&usyms->umaps);
 	usymtabs__exit(&usyms->symtabs);
 	free(usyms);
@@ -102,10 +102,10 @@ static int usyms__result(int err)
 static int usyms__update(struct usyms *usyms, bool recover)
 {
 	int level = verbose__lower();
-	int ret = umaps_live__poll(usyms->live);
+	int ret = umaps_host__poll(usyms->host);
 
 	if (!ret && recover)
-		ret = umaps_live__recover(usyms->live);
+		ret = umaps_host__recover(usyms->host);
 	verbose__restore(level);
 	usyms->lost |= ret > 0;
 	return usyms__result(ret);
@@ -205,7 +205,7 @@ static const char *usyms__name(struct usyms *usyms, s32 pid, u64 time, u64 ip, u
 	if (umap__has_file(map)) {
 		dso = usyms__file(usyms, map, pid);
 		if (!dso)
-			note = usyms->live ? USYMS_GONE_NOTE : USYMS_RECORDED_NOTE;
+			note = usyms->host ? USYMS_GONE_NOTE : USYMS_RECORDED_NOTE;
 	}
 
 	sym = dso ? dso__find_symbol(dso, addr - back) : NULL;

@@ -24,20 +24,20 @@ struct usyms *usyms__new_host(void);
 struct usyms *usyms__new_data(struct machine *machine, u64 recorded_ns);
 void usyms__delete(struct usyms *usyms);
 
-/* Live: take in the mappings made since the last call.  Call it ten times a second. */
+/* BPF: take in the mappings made since the last call.  Call it ten times a second. */
 int usyms__poll(struct usyms *usyms);
 /*
- * Live: this stack will be named in the next report.  Read the symbols of its
+ * BPF: this stack will be named in the next report.  Read the symbols of its
  * files now, while they can be reached, and keep the mappings of @pid until then.
  */
 void usyms__expect(struct usyms *usyms, s32 pid, const u64 *words, unsigned int nr);
-/* Live: call these before and after naming the stacks of a report. */
+/* BPF: call these before and after naming the stacks of a report. */
 int usyms__begin_report(struct usyms *usyms);
 void usyms__end_report(struct usyms *usyms);
 
-/* Recorded: take in a side-band record. */
+/* perf.data: take in a side-band record. */
 int usyms__process(struct usyms *usyms, const union perf_event *event, u64 time);
-/* Recorded: the time for a stack of @pid.  It stays the same as long as the mappings do. */
+/* perf.data: the time for a stack of @pid.  It stays the same as long as the mappings do. */
 u64 usyms__time(struct usyms *usyms, s32 pid);
 
 /*

@@ -226,7 +226,7 @@ static struct dso *usymtabs__try(struct usymtabs *symtabs, const struct umap *ma
 	return dso;
 }
 
-static struct dso *usymtabs__find_live(struct usymtabs *symtabs, const struct umap *map, s32 pid,
+static struct dso *usymtabs__find_host(struct usymtabs *symtabs, const struct umap *map, s32 pid,
 				       s32 ppid)
 {
 	struct dso *dso = usymtabs__try(symtabs, map, map->path, false);
@@ -322,7 +322,7 @@ struct dso *usymtabs__of_file(struct usymtabs *symtabs, struct umap *map, s32 pi
 	else if (symtabs->machine)
 		dso = usymtabs__find_recorded(symtabs, map);
 	else
-		dso = usymtabs__find_live(symtabs, map, pid, ppid);
+		dso = usymtabs__find_host(symtabs, map, pid, ppid);
 
 	map->tried_pid = pid;
 	map->dso = dso ? dso__get(dso) : NULL;

@@ -20,7 +20,7 @@
 #include "util/profile/compat.h"
 #include "util/profile/profile.h"
 #include "util/profile/source/data/file.h"
-#include "util/profile/source/data/sample.h"
+#include "util/profile/source/data/reader.h"
 #include "util/profile/source/ksyms.h"
 #include "util/profile/source/source.h"
 #include "util/profile/source/usyms.h"
@@ -63,29 +63,29 @@ static struct data_reader *data_reader__of(const struct perf_tool *tool)
 	return container_of(tool, struct data_reader, compat.tool);
 }
 
-bool data_reader__has(const struct data_reader *replay, unsigned int event)
+bool data_reader__has(const struct data_reader *reader, unsigned int event)
 {
-	return replay->bindings[event].evsel;
+	return reader->bindings[event].evsel;
 }
 
-bool data_reader__has_stacks(const struct data_reader *replay, unsigned int event)
+bool data_reader__has_stacks(const struct data_reader *reader, unsigned int event)
 {
-	return data_reader__has(replay,
-				event) && evsel__has_callchain(replay->bindings[event].evsel);
+	return data_reader__has(reader,
+				event) && evsel__has_callchain(reader->bindings[event].evsel);
 }
 
-bool data_reader__has_cgroups(const struct data_reader *replay, unsigned int event)
+bool data_reader__has_cgroups(const struct data_reader *reader, unsigned int event)
 {
-	return data_reader__has(replay, event) &&
-	       (replay->bindings[event].evsel->core.attr.sample_type & PERF_SAMPLE_CGROUP);
+	return data_reader__has(reader, event) &&
+	       (reader->bindings[event].evsel->core.attr.sample_type & PERF_SAMPLE_CGROUP);
 }
 
 /* An event has an id for each CPU and thread that it was opened on; -C opens it for no thread. */
-bool data_reader__has_all_cpus(const struct data_reader *replay, unsigned int event)
+bool data_reader__has_all_cpus(const struct data_reader *reader, unsigned int event)
 {
-	const struct evsel *bound = replay->bindings[event].evsel;
-	u32 nr_cpus = replay->session->header.env.nr_cpus_online;
-	struct evlist *evlist = replay->session->evlist;
+	const struct evsel *bound = reader->bindings[event].evsel;
+	u32 nr_cpus = reader->session->header.env.nr_cpus_online;
+	struct evlist *evlist = reader->session->evlist;
 	struct perf_sample_id *sid;
 	struct evsel *evsel;
 
@@ -94,7 +94,7 @@ bool data_reader__has_all_cpus(const struct data_reader *replay, unsigned int ev
 
 	/* A pipe has no header, but perf record opens its side-band event on all CPUs. */
 	evlist__for_each_entry(evlist, evsel) {
-		if (evsel__is_dummy_event(evsel) && perf_data__is_pipe(replay->session->data))
+		if (evsel__is_dummy_event(evsel) && perf_data__is_pipe(reader->session->data))
 			nr_cpus = evsel->core.ids;
 	}
 
@@ -103,51 +103,51 @@ bool data_reader__has_all_cpus(const struct data_reader *replay, unsigned int ev
 	return bound->core.ids >= nr_cpus || (sid && sid->cpu.cpu == -1);
 }
 
-static struct machine *data_reader__machine(struct data_reader *replay)
+static struct machine *data_reader__machine(struct data_reader *reader)
 {
-	return &replay->session->machines.host;
+	return &reader->session->machines.host;
 }
 
-struct ksyms *data_reader__ksyms(struct data_reader *replay)
+struct ksyms *data_reader__ksyms(struct data_reader *reader)
 {
-	return replay->ksyms;
+	return reader->ksyms;
 }
 
-struct usyms *data_reader__usyms(struct data_reader *replay)
+struct usyms *data_reader__usyms(struct data_reader *reader)
 {
-	return replay->usyms;
+	return reader->usyms;
 }
 
-const char *data_reader__comm(struct data_reader *replay, s32 pid, s32 tid)
+const char *data_reader__comm(struct data_reader *reader, s32 pid, s32 tid)
 {
-	struct thread *thread = machine__find_thread(data_reader__machine(replay), pid, tid);
+	struct thread *thread = machine__find_thread(data_reader__machine(reader), pid, tid);
 	const char *comm = thread ? thread__comm_str(thread) : NULL;
 
 	if (comm)
-		snprintf(replay->comm, sizeof(replay->comm), "%s", comm);
+		snprintf(reader->comm, sizeof(reader->comm), "%s", comm);
 	else
-		snprintf(replay->comm, sizeof(replay->comm), ":%d", tid);
+		snprintf(reader->comm, sizeof(reader->comm), ":%d", tid);
 	thread__put(thread);
-	return replay->comm;
+	return reader->comm;
 }
 
-const char *data_reader__cgroup(struct data_reader *replay, const struct data_sample *sample)
+const char *data_reader__cgroup(struct data_reader *reader, const struct data_sample *sample)
 {
-	struct cgroup *cgroup = cgroup__find(&replay->session->header.env, sample->raw->cgroup);
+	struct cgroup *cgroup = cgroup__find(&reader->session->header.env, sample->raw->cgroup);
 
 	return cgroup ? cgroup->name : NULL;
 }
 
-static struct evsel *data_reader__find_evsel(struct data_reader *replay, const char *name)
+static struct evsel *data_reader__find_evsel(struct data_reader *reader, const char *name)
 {
 	struct evsel *evsel;
 	char full[128];
 
-	evlist__for_each_entry(replay->session->evlist, evsel) {
+	evlist__for_each_entry(reader->session->evlist, evsel) {
 		struct tep_event *format;
 
 		if (evsel->core.attr.type != PERF_TYPE_TRACEPOINT ||
-		    !replay->session->tevent.pevent)
+		    !reader->session->tevent.pevent)
 			continue;
 		format = compat__tp_format(evsel);
 		if (!format)
@@ -160,69 +160,69 @@ static struct evsel *data_reader__find_evsel(struct data_reader *replay, const c
 }
 
 /* A pipe describes its events as it goes, so this waits for the first sample. */
-static int data_reader__begin(struct data_reader *replay)
+static int data_reader__begin(struct data_reader *reader)
 {
-	const struct data_client *client = replay->client;
-	struct perf_env *env = &replay->session->header.env;
+	const struct data_client *client = reader->client;
+	struct perf_env *env = &reader->session->header.env;
 
-	replay->begun = true;
+	reader->begun = true;
 	for (unsigned int i = 0; i < client->nr_events; i++) {
 		const struct data_event *event = &client->events[i];
-		struct evsel *evsel = data_reader__find_evsel(replay, event->name);
+		struct evsel *evsel = data_reader__find_evsel(reader, event->name);
 
 		if (!evsel && event->required) {
 			pr_err("%s has no %s events: record them with '%s'\n",
-			       replay->path, event->name, client->recorder);
+			       reader->path, event->name, client->recorder);
 			return -EINVAL;
 		}
 		if (!evsel)
 			continue;
-		if (data_binding__init(&replay->bindings[i], event, evsel, replay->path))
+		if (data_binding__init(&reader->bindings[i], event, evsel, reader->path))
 			return -EINVAL;
-		evsel->handler = &replay->bindings[i];
+		evsel->handler = &reader->bindings[i];
 	}
 
-	if (profile_run__set_cpus(replay->run, env->nr_cpus_avail))
+	if (profile_run__set_cpus(reader->run, env->nr_cpus_avail))
 		return -EINVAL;
 	if (symbol__init(env) < 0) {
 		pr_err("Cannot set up perf's symbol tables\n");
 		return -EINVAL;
 	}
-	profile__set_origin(profile_run__profile(replay->run), env->hostname, env->os_release);
+	profile__set_origin(profile_run__profile(reader->run), env->hostname, env->os_release);
 	if (env->clock.enabled)
-		profile_run__set_clock(replay->run, env->clock.clockid_ns, env->clock.tod_ns);
-	return client->begin ? client->begin(client->data, replay) : 0;
+		profile_run__set_clock(reader->run, env->clock.clockid_ns, env->clock.tod_ns);
+	return client->begin ? client->begin(client->data, reader) : 0;
 }
 
 /* Returns 1 if what happens at @time is to be ignored. */
-static int data_reader__advance(struct data_reader *replay, u64 time)
+static int data_reader__advance(struct data_reader *reader, u64 time)
 {
-	const struct data_client *client = replay->client;
-	int err = replay->begun ? replay->error : data_reader__begin(replay);
+	const struct data_client *client = reader->client;
+	int err = reader->begun ? reader->error : data_reader__begin(reader);
 
 	if (err)
 		return err;
-	if (replay->over || time < client->from_ns || (client->to_ns && time > client->to_ns))
+	if (reader->over || time < client->from_ns || (client->to_ns && time > client->to_ns))
 		return 1;
-	err = profile_run__advance(replay->run, time);
-	replay->over = err > 0;
+	err = profile_run__advance(reader->run, time);
+	reader->over = err > 0;
 	return err;
 }
 
-static int data_reader__lose(struct data_reader *replay, const char *reason, u64 count,
+static int data_reader__lose(struct data_reader *reader, const char *reason, u64 count,
 			     const char *advice)
 {
-	int err = profile__lose(profile_run__profile(replay->run), reason, count, advice);
+	int err = profile__lose(profile_run__profile(reader->run), reason, count, advice);
 
-	if (!err && replay->client->lost)
-		err = replay->client->lost(replay->client->data);
+	if (!err && reader->client->lost)
+		err = reader->client->lost(reader->client->data);
 	return err;
 }
 
-static int data_reader__result(struct data_reader *replay, int err)
+static int data_reader__result(struct data_reader *reader, int err)
 {
 	if (err < 0) {
-		replay->error = err;
+		reader->error = err;
 		/* Stop reading; to fail here would add perf's "failed to process" to the cause. */
 		session_done = 1;
 	}
@@ -233,47 +233,47 @@ static int data_reader__result(struct data_reader *replay, int err)
  * A task still runs after release_task(), and its samples then have -1 for its
  * ids.  The tracepoint's common_pid keeps its tid outside any PID namespace.
  */
-static int data_reader__handle(struct data_reader *replay, struct data_sample *sample)
+static int data_reader__handle(struct data_reader *reader, struct data_sample *sample)
 {
 	struct thread *thread;
 
 	if (sample->tid > 0) {
-		replay->host_tids = sample->tid == sample->host_tid;
-	} else if (sample->tid == -1 && sample->host_tid > 0 && replay->host_tids) {
+		reader->host_tids = sample->tid == sample->host_tid;
+	} else if (sample->tid == -1 && sample->host_tid > 0 && reader->host_tids) {
 		sample->tid = sample->host_tid;
-		thread = machine__find_thread(data_reader__machine(replay), sample->pid,
+		thread = machine__find_thread(data_reader__machine(reader), sample->pid,
 					      sample->tid);
 		if (thread)
 			sample->pid = thread__pid(thread);
 		thread__put(thread);
 	}
-	return sample->binding->event->handle(replay->client->data, sample);
+	return sample->binding->event->handle(reader->client->data, sample);
 }
 
 static int data_reader__sample(struct compat_tool *tool, struct evsel *evsel,
 			       struct perf_sample *raw)
 {
-	struct data_reader *replay = data_reader__of(&tool->tool);
+	struct data_reader *reader = data_reader__of(&tool->tool);
 	const struct data_binding *binding;
 	struct data_sample sample;
-	int err = data_reader__advance(replay, raw->time);
+	int err = data_reader__advance(reader, raw->time);
 
-	replay->nr_unreleased++;
-	profile_run__saw_cpu(replay->run, raw->cpu);
+	reader->nr_unreleased++;
+	profile_run__saw_cpu(reader->run, raw->cpu);
 	binding = evsel->handler;
 	if (err || !binding)
-		return data_reader__result(replay, err);
+		return data_reader__result(reader, err);
 
-	sample.event = binding - replay->bindings;
+	sample.event = binding - reader->bindings;
 	/* A whole stream ends with a whole round; in part of one, some CPUs are missing. */
-	if (replay->round_end && raw->time > replay->round_end &&
-	    perf_data__is_pipe(replay->session->data))
-		err = data_reader__lose(replay, "truncated", 1, DATA_CUT_ADVICE);
+	if (reader->round_end && raw->time > reader->round_end &&
+	    perf_data__is_pipe(reader->session->data))
+		err = data_reader__lose(reader, "truncated", 1, DATA_CUT_ADVICE);
 	else if (!data_sample__init(&sample, binding, raw))
-		err = data_reader__lose(replay, "damaged", 1, DATA_DAMAGED_ADVICE);
+		err = data_reader__lose(reader, "damaged", 1, DATA_DAMAGED_ADVICE);
 	else
-		err = data_reader__handle(replay, &sample);
-	return data_reader__result(replay, err);
+		err = data_reader__handle(reader, &sample);
+	return data_reader__result(reader, err);
 }
 
 /*
@@ -283,16 +283,16 @@ static int data_reader__sample(struct compat_tool *tool, struct evsel *evsel,
 static int data_reader__side_band(const struct perf_tool *tool, union perf_event *event,
 				  struct perf_sample *sample, struct machine *machine)
 {
-	struct data_reader *replay = data_reader__of(tool);
+	struct data_reader *reader = data_reader__of(tool);
 	u32 type = event->header.type;
 
-	if (machine != data_reader__machine(replay))
+	if (machine != data_reader__machine(reader))
 		return 0;
 	if ((type == PERF_RECORD_MMAP || type == PERF_RECORD_MMAP2) &&
 	    sample->cpumode == PERF_RECORD_MISC_KERNEL)
 		return machine__process_event(machine, event, sample);
 
-	data_reader__result(replay, usyms__process(replay->usyms, event, sample->time));
+	data_reader__result(reader, usyms__process(reader->usyms, event, sample->time));
 	if (type == PERF_RECORD_COMM || type == PERF_RECORD_FORK)
 		return machine__process_event(machine, event, sample);
 	return 0;
@@ -301,13 +301,13 @@ static int data_reader__side_band(const struct perf_tool *tool, union perf_event
 static int data_reader__lost(const struct perf_tool *tool, union perf_event *event,
 			     struct perf_sample *sample, struct machine *machine __maybe_unused)
 {
-	struct data_reader *replay = data_reader__of(tool);
-	int err = data_reader__advance(replay, sample->time);
+	struct data_reader *reader = data_reader__of(tool);
+	int err = data_reader__advance(reader, sample->time);
 
-	replay->nr_lost += event->lost.lost;
+	reader->nr_lost += event->lost.lost;
 	if (!err)
-		err = data_reader__lose(replay, "samples", event->lost.lost, DATA_LOST_ADVICE);
-	return data_reader__result(replay, err);
+		err = data_reader__lose(reader, "samples", event->lost.lost, DATA_LOST_ADVICE);
+	return data_reader__result(reader, err);
 }
 
 static int data_reader__lost_samples(const struct perf_tool *tool, union perf_event *event,
@@ -321,47 +321,47 @@ static int data_reader__lost_samples(const struct perf_tool *tool, union perf_ev
 static int data_reader__finished_round(const struct perf_tool *tool, union perf_event *event,
 				       struct ordered_events *events)
 {
-	struct data_reader *replay = data_reader__of(tool);
-	struct perf_session *session = replay->session;
+	struct data_reader *reader = data_reader__of(tool);
+	struct perf_session *session = reader->session;
 	const struct perf_header *header = &session->header;
 
 	/* perf maps the whole file.  Unless it swaps bytes there, the pages can be read again. */
-	if (replay->nr_unreleased >= DATA_RELEASE_SAMPLES && session->one_mmap &&
+	if (reader->nr_unreleased >= DATA_RELEASE_SAMPLES && session->one_mmap &&
 	    !header->needs_swap) {
 		madvise(session->one_mmap_addr,
 			header->data_offset + header->data_size - session->one_mmap_offset,
 			MADV_DONTNEED);
-		replay->nr_unreleased = 0;
+		reader->nr_unreleased = 0;
 	}
-	replay->round_end = events->max_timestamp ?: 1;
+	reader->round_end = events->max_timestamp ?: 1;
 	return perf_event__process_finished_round(tool, event, events);
 }
 
-static int data_reader__end(struct data_reader *replay)
+static int data_reader__end(struct data_reader *reader)
 {
-	const struct data_client *client = replay->client;
-	struct profile *profile = profile_run__profile(replay->run);
-	int err = replay->begun ? 0 : data_reader__begin(replay);
+	const struct data_client *client = reader->client;
+	struct profile *profile = profile_run__profile(reader->run);
+	int err = reader->begun ? 0 : data_reader__begin(reader);
 
 	/* A loss that no later sample followed appears only in the tally. */
-	if (!err && replay->nr_lost_at_end > replay->nr_lost)
-		err = data_reader__lose(replay, "samples", replay->nr_lost_at_end - replay->nr_lost,
+	if (!err && reader->nr_lost_at_end > reader->nr_lost)
+		err = data_reader__lose(reader, "samples", reader->nr_lost_at_end - reader->nr_lost,
 					DATA_LOST_ADVICE);
-	if (!err && !replay->round_end && perf_data__is_pipe(replay->session->data))
+	if (!err && !reader->round_end && perf_data__is_pipe(reader->session->data))
 		err = profile__note(profile,
 				    "%s does not end as perf record ends a stream: it may be truncated",
-				    replay->path);
+				    reader->path);
 	if (!err && client->end)
 		err = client->end(client->data);
-	return err ?: ksyms__note(replay->ksyms, profile);
+	return err ?: ksyms__note(reader->ksyms, profile);
 }
 
-static void data_reader__init_tool(struct data_reader *replay)
+static void data_reader__init_tool(struct data_reader *reader)
 {
-	struct perf_tool *tool = &replay->compat.tool;
+	struct perf_tool *tool = &reader->compat.tool;
 
-	compat_tool__init(&replay->compat);
-	replay->compat.sample	= data_reader__sample;
+	compat_tool__init(&reader->compat);
+	reader->compat.sample	= data_reader__sample;
 	tool->lost		= data_reader__lost;
 	tool->lost_samples	= data_reader__lost_samples;
 	tool->finished_round	= data_reader__finished_round;
@@ -390,45 +390,45 @@ int data_reader__run(const struct data_client *client, const char *path, struct 
 		.mode	= PERF_DATA_MODE_READ,
 		.force	= client->force,
 	};
-	struct data_reader replay = { .client = client, .path = path, .run = run };
+	struct data_reader reader = { .client = client, .path = path, .run = run };
 	int err = ksyms__check_files() ?: data_file__check(path, client->recorder, client->force);
 
 	if (err)
 		return err;
 
-	data_reader__init_tool(&replay);
-	replay.session = perf_session__new(&data, &replay.compat.tool);
-	if (IS_ERR(replay.session)) {
+	data_reader__init_tool(&reader);
+	reader.session = perf_session__new(&data, &reader.compat.tool);
+	if (IS_ERR(reader.session)) {
 		if (data_file__has_header(path, client->force))
 			pr_err("The header of %s is damaged, or needs a newer perf: copy it again, or record with this perf\n",
 			       path);
 		else
 			pr_err("Cannot read %s: make it with '%s', or trace with -b\n",
 			       path, client->recorder);
-		return PTR_ERR(replay.session);
+		return PTR_ERR(reader.session);
 	}
 
-	replay.ksyms = ksyms__new(data_reader__machine(&replay));
-	replay.usyms = usyms__new_data(data_reader__machine(&replay), written_ns(path));
-	replay.bindings = calloc(client->nr_events, sizeof(*replay.bindings));
-	if (!replay.ksyms || !replay.usyms || !replay.bindings ||
-	    zstd_init(&replay.session->zstd_data, 0) < 0 ||
-	    perf_session__register_idle_thread(replay.session)) {
+	reader.ksyms = ksyms__new(data_reader__machine(&reader));
+	reader.usyms = usyms__new_data(data_reader__machine(&reader), written_ns(path));
+	reader.bindings = calloc(client->nr_events, sizeof(*reader.bindings));
+	if (!reader.ksyms || !reader.usyms || !reader.bindings ||
+	    zstd_init(&reader.session->zstd_data, 0) < 0 ||
+	    perf_session__register_idle_thread(reader.session)) {
 		pr_err("Not enough memory to read %s\n", path);
 		err = -ENOMEM;
-	} else if (!perf_session__process_events(replay.session) && !replay.error) {
-		err = data_reader__end(&replay);
-	} else if (replay.error) {
-		err = replay.error;
+	} else if (!perf_session__process_events(reader.session) && !reader.error) {
+		err = data_reader__end(&reader);
+	} else if (reader.error) {
+		err = reader.error;
 	} else {
 		pr_err("%s is damaged or truncated: copy or record it again\n", path);
 		err = -EINVAL;
 	}
 
-	free(replay.bindings);
-	usyms__delete(replay.usyms);
-	ksyms__delete(replay.ksyms);
-	zstd_fini(&replay.session->zstd_data);
-	perf_session__delete(replay.session);
+	free(reader.bindings);
+	usyms__delete(reader.usyms);
+	ksyms__delete(reader.ksyms);
+	zstd_fini(&reader.session->zstd_data);
+	perf_session__delete(reader.session);
 	return err;
 }
