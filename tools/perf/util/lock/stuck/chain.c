@@ -1,22 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/compiler.h>
-#include "util/hashmap.h"
+/* Finding the cycles among tasks that each wait for at most one other: those are deadlocks. */
 #include "util/lock/stuck/chain.h"
-
-static size_t hash_number(long key, void *ctx __maybe_unused)
-{
-	return key;
-}
-
-static bool same_number(long a, long b, void *ctx __maybe_unused)
-{
-	return a == b;
-}
-
-void stuck_index__init(struct hashmap *index)
-{
-	hashmap__init(index, hash_number, same_number, NULL);
-}
 
 void stuck_link__find_cycles(struct stuck_link *links, size_t nr)
 {

@@ -6,17 +6,12 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-struct hashmap;
-
 struct stuck_link {
 	struct stuck_link	*owner;		/* the caller sets it, or leaves it NULL */
 	bool			in_cycle;
 	bool			leads_cycle;	/* one member of each cycle has it */
 	size_t			walk;
 };
-
-/* An empty map whose keys are tids or addresses. */
-void stuck_index__init(struct hashmap *index);
 
 /* Mark the cycles among @nr links that are zero but for their owners. */
 void stuck_link__find_cycles(struct stuck_link *links, size_t nr);

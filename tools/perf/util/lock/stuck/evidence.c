@@ -15,8 +15,7 @@
 #include <linux/kernel.h>
 #include <linux/string.h>
 #include "util/bpf_skel/lock/flags.h"
-#include "util/lock/frames.h"
-#include "util/lock/stuck/snapshot.h"
+#include "util/lock/stuck/evidence.h"
 #include "util/profile/source/ksyms.h"
 
 struct slow_path {
@@ -136,13 +135,14 @@ static int examine(struct stuck_task *task, struct stuck_probe *probe, struct ks
 }
 
 /* Not all of the code in which a waiter sleeps is in the sections that the kernel leaves out. */
-static void skip_to_caller(struct stuck_task *task, struct ksyms *ksyms)
+static void skip_to_caller(struct stuck_task *task, struct ksyms *ksyms,
+			   stuck_frames_fn lock_frames)
 {
 	const char *top = task->nr_frames > 1 ? function_at(ksyms, task->frames[0]) : "";
 	unsigned int skip = strstarts(top, "rt_mutex_schedule") ||
 			    strstarts(top, "percpu_rwsem_wait");
 
-	skip += lock_frames__of_locking(ksyms, task->frames + skip, task->nr_frames - skip);
+	skip += lock_frames(ksyms, task->frames + skip, task->nr_frames - skip);
 	task->frames += skip;
 	task->nr_frames -= skip;
 }
@@ -211,7 +211,7 @@ static void share_lock(struct stuck_snapshot *snapshot, struct stuck_task *task,
 }
 
 int stuck_snapshot__find_waits(struct stuck_snapshot *snapshot, struct stuck_probe *probe,
-			       struct ksyms *ksyms)
+			       struct ksyms *ksyms, stuck_frames_fn lock_frames)
 {
 	struct stuck_task *const end = snapshot->tasks + snapshot->nr;
 	int err = 0;
@@ -219,7 +219,7 @@ int stuck_snapshot__find_waits(struct stuck_snapshot *snapshot, struct stuck_pro
 	for (struct stuck_task *task = snapshot->tasks; task < end && !err; task++) {
 		err = examine(task, probe, ksyms);
 		if (task->waits)
-			skip_to_caller(task, ksyms);
+			skip_to_caller(task, ksyms, lock_frames);
 	}
 
 	for (struct stuck_task *task = snapshot->tasks; task < end && !err; task++) {

@@ -12,8 +12,8 @@
 #include "util/bpf_skel/lock/names/maps.h"
 #include "util/bpf_skel/profile/maps.h"
 #include "util/debug.h"
-#include "util/lock/stuck/chain.h"
 #include "util/lock/stuck/snapshot.h"
+#include "util/profile/idmap.h"
 #include "util/profile/source/bpf/load.h"
 
 #include "bpf_skel/lock_stuck.skel.h"
@@ -152,7 +152,7 @@ int stuck_snapshot__take(struct stuck_snapshot *snapshot, struct stuck_probe *pr
 	int err;
 
 	memset(snapshot, 0, sizeof(*snapshot));
-	stuck_index__init(&snapshot->index);
+	idmap__init(&snapshot->index);
 	err = strbuf_init(&snapshot->records, 0) ?:
 	      read_records(&snapshot->records, probe->skel->links.lock_stuck_note_stack) ?:
 	      read_records(&snapshot->records, probe->skel->links.lock_stuck_tasks) ?:

@@ -10,7 +10,6 @@
 #include "util/hashmap.h"
 #include "util/strbuf.h"
 
-struct ksyms;
 struct lock_name_config;
 struct stuck_probe;
 
@@ -54,9 +53,5 @@ int stuck_probe__ask(struct stuck_probe *probe, enum stuck_question question, u6
 int stuck_snapshot__take(struct stuck_snapshot *snapshot, struct stuck_probe *probe);
 void stuck_snapshot__exit(struct stuck_snapshot *snapshot);
 struct stuck_task *stuck_snapshot__find(const struct stuck_snapshot *snapshot, u64 tid_or_address);
-
-/* evidence.c */
-int stuck_snapshot__find_waits(struct stuck_snapshot *snapshot, struct stuck_probe *probe,
-			       struct ksyms *ksyms);
 
 #endif /* PERF_UTIL_LOCK_STUCK_SNAPSHOT_H */

@@ -5,10 +5,10 @@
 #include <string.h>
 #include <linux/kernel.h>
 #include "util/debug.h"
-#include "util/lock/names/names.h"
+#include "util/lock/names/query.h"
 #include "util/lock/stuck/chain.h"
+#include "util/lock/stuck/evidence.h"
 #include "util/lock/stuck/list.h"
-#include "util/lock/stuck/snapshot.h"
 #include "util/lock/stuck/stuck.h"
 #include "util/profile/profile.h"
 #include "util/profile/source/ksyms.h"
@@ -374,7 +374,8 @@ int lock_stuck__report(struct profile *profile, const struct lock_stuck_input *i
 	if (!report.probe)
 		return -EINVAL;
 	err = stuck_snapshot__take(&report.snapshot, report.probe) ?:
-	      stuck_snapshot__find_waits(&report.snapshot, report.probe, input->ksyms) ?:
+	      stuck_snapshot__find_waits(&report.snapshot, report.probe, input->ksyms,
+					 input->lock_frames) ?:
 	      gather_waits(&report) ?:
 	      follow_owners(&report) ?:
 	      add_deadlocks(&report) ?:

@@ -49,7 +49,9 @@ struct lock_stuck_input {
 	const struct lock_name_config	*layout;	/* tells memory from devices */
 	unsigned int			max_stack;	/* frames to show; 0 for the default */
 
-	/* "rwsem:W" */
+	/* How many frames at the start of @ips belong to the locking code. */
+	unsigned int (*lock_frames)(struct ksyms *ksyms, const u64 *ips, unsigned int nr);
+	/* The name of a type of wait, such as "rwsem:W". */
 	const char *(*type_name)(u32 flags);
 	/* Do the target and the filters select it?  Owners of selected waits are listed anyway. */
 	bool (*selects)(void *data, const struct lock_stuck_query *query);

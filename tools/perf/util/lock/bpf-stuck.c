@@ -22,7 +22,7 @@ static bool examine(struct lock_bpf *lock, const struct lock_stuck_query *query,
 {
 	u64 args[] = { query->addr, query->flags, query->task };
 	bool selected = profile_bpf__run(lock->skel->progs.lock_query, args, ARRAY_SIZE(args)) > 0;
-	struct lock_name_query sighting = {
+	struct lock_name_query wanted = {
 		.addr		= query->addr,
 		.flags		= query->flags,
 		.ident		= lock->skel->bss->lock_query_ident,
@@ -32,7 +32,7 @@ static bool examine(struct lock_bpf *lock, const struct lock_stuck_query *query,
 
 	if (!query->addr)
 		return selected && !lock->opts->locks;
-	return lock_names__resolve(lock->rows.names, &sighting, name) && selected;
+	return lock_names__resolve(lock->rows.names, &wanted, name) && selected;
 }
 
 static bool selects(void *data, const struct lock_stuck_query *query)
@@ -77,12 +77,12 @@ static s32 owner_of(struct lock_bpf *lock, const struct lock_wait *open)
 static bool describe(struct lock_bpf *lock, const struct lock_wait *open,
 		     struct lock_stuck_wait *wait, struct wait_texts *texts)
 {
-	struct lock_name_query sighting;
+	struct lock_name_query wanted;
 
-	if (!lock_rows__sighting(&lock->rows, &open->key, &sighting))
+	if (!lock_rows__sighting(&lock->rows, &open->key, &wanted))
 		return false;
 
-	sighting.addr = open->lock;
+	wanted.addr = open->lock;
 	memcpy(texts->comm, open->key.thread, sizeof(texts->comm) - 1);
 	*wait = (struct lock_stuck_wait) {
 		.addr		= open->lock,
@@ -93,10 +93,10 @@ static bool describe(struct lock_bpf *lock, const struct lock_wait *open,
 		.comm		= texts->comm,
 		.name		= texts->name.name,
 		.object		= texts->name.object,
-		.stack		= sighting.stack,
-		.nr_frames	= sighting.nr_frames,
+		.stack		= wanted.stack,
+		.nr_frames	= wanted.nr_frames,
 	};
-	return lock_rows__resolve(&lock->rows, sighting, &texts->name);
+	return lock_rows__resolve(&lock->rows, wanted, &texts->name);
 }
 
 static bool is_open(struct lock_bpf *lock, const struct lock_wait *slots, u32 slot)
@@ -119,6 +119,7 @@ int lock_bpf__report_stuck(struct lock_bpf *lock, struct profile *profile)
 		.max_stack	= lock->opts->max_stack,
 		.selects	= selects,
 		.name		= name_lock,
+		.lock_frames	= lock_frames__of_locking,
 		.type_name	= lock_flags__name,
 		.data		= lock,
 	};
