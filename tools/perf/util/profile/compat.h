@@ -1,43 +1,65 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The parts of perf's internal API that differ between the trees that this code builds in. */
+/* The calls into perf that change often, in one file, so that a backport replaces only this. */
 #ifndef PERF_UTIL_PROFILE_COMPAT_H
 #define PERF_UTIL_PROFILE_COMPAT_H
 
-#include <sys/types.h>
+#include <elf.h>
+#include <linux/kernel.h>
+#include "util/event.h"
+#include "util/evlist.h"
+#include "util/evsel.h"
+#include "util/header.h"
+#include "util/machine.h"
+#include "util/mmap.h"
+#include "util/sample.h"
+#include "util/session.h"
+#include "util/symbol.h"
 #include "util/tool.h"
 
-struct evlist;
-struct evsel;
-struct machine;
-struct mmap;
-struct perf_env;
-struct perf_sample;
-struct symbol;
-struct tep_event;
-
-/* A perf_tool whose sample callback has the same arguments everywhere. */
+/* A perf_tool whose sample callback is handed the sample's event. */
 struct compat_tool {
 	struct perf_tool tool;
 	int (*sample)(struct compat_tool *tool, struct evsel *evsel, struct perf_sample *sample);
 };
 
-/* Set up @tool->tool for ordered events and a pipe's header, and with @tool->sample. */
-void compat_tool__init(struct compat_tool *tool);
+static inline int compat_tool__sample(const struct perf_tool *tool,
+				      union perf_event *event __maybe_unused,
+				      struct perf_sample *sample,
+				      struct machine *machine __maybe_unused)
+{
+	struct compat_tool *compat = container_of(tool, struct compat_tool, tool);
 
-/* The format of a tracepoint, or NULL. */
-struct tep_event *compat__tp_format(struct evsel *evsel);
+	return compat->sample(compat, sample->evsel, sample);
+}
 
-struct machine *compat__machine_new_host(struct perf_env *env);
+/* Set up @tool->tool to order events, to read a pipe's header, and to call @tool->sample. */
+static inline void compat_tool__init(struct compat_tool *tool)
+{
+	perf_tool__init(&tool->tool, /*ordered_events=*/true);
+	tool->tool.sample = compat_tool__sample;
+	tool->tool.feature = perf_event__process_feature;
+	tool->tool.attr = perf_event__process_attr;
+	tool->tool.event_update = perf_event__process_event_update;
+	tool->tool.id_index = perf_event__process_id_index;
+	tool->tool.build_id = perf_event__process_build_id;
+#ifdef HAVE_LIBTRACEEVENT
+	tool->tool.tracing_data = perf_event__process_tracing_data;
+#endif
+}
 
-bool compat_symbol__is_function(const struct symbol *sym);
+#define compat__tp_format(evsel)		evsel__tp_format(evsel)
+#define compat__machine_new_host(env)		machine__new_host(env)
+#define compat_symbol__is_function(sym)		(symbol__type(sym) == STT_FUNC)
+#define compat__sample_init(sample)		perf_sample__init(sample, /*all=*/true)
+#define compat__sample_exit(sample)		perf_sample__exit(sample)
+#define compat_evlist__delete(evlist)		evlist__put(evlist)
+#define compat_evlist__workload_pid(evlist)	evlist__workload_pid(evlist)
+#define compat_evlist__map(evlist, pages)	evlist__do_mmap(evlist, pages)
 
-void compat__sample_init(struct perf_sample *sample);
-void compat__sample_exit(struct perf_sample *sample);
-
-void compat_evlist__delete(struct evlist *evlist);
-pid_t compat_evlist__workload_pid(struct evlist *evlist);
-int compat_evlist__map(struct evlist *evlist, unsigned int pages);
 /* The ring buffer number @index, or NULL past the last. */
-struct mmap *compat_evlist__ring(struct evlist *evlist, int index);
+static inline struct mmap *compat_evlist__ring(struct evlist *evlist, int index)
+{
+	return index < evlist__core(evlist)->nr_mmaps ? &evlist__mmap(evlist)[index] : NULL;
+}
 
 #endif /* PERF_UTIL_PROFILE_COMPAT_H */

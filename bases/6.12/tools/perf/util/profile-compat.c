@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Both sides of each API difference.  The Build file next to this one does the probing. */
+/* util/profile/compat.h for Linux 6.12 and its successors.  util/Build probes for each API. */
 #include <elf.h>
 #include <string.h>
 #include <linux/kernel.h>
