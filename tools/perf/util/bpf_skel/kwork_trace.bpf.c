@@ -4,9 +4,7 @@
  * options need.  Raw tracepoints leave the events to other tracers.
  */
 #include "kwork/queue.bpf.h"
-#include "kwork/run.bpf.h"
-
-#define KWORK_IRQ_NONE	0
+#include "kwork/source.bpf.h"
 
 PROFILE_PERCPU_ARRAY(kwork_irqs, struct profile_nest, 1);
 PROFILE_ARRAY(kwork_raises, struct kwork_raise);
@@ -25,31 +23,9 @@ SEC("tp_btf/irq_handler_exit")
 int BPF_PROG(kwork_irq_exit, int irq, struct irqaction___kwork *action, int result)
 {
 	struct profile_nest *nest = profile_at(&kwork_irqs, 0);
-	__u64 start_ns, net_ns = 0, end_ns = bpf_ktime_get_ns();
-	struct profile_handler *handler;
-	struct kwork_key key = {};
 
-	handler = nest ? profile_nest__exit(nest, irq, end_ns) : NULL;
-	if (!handler || !kwork__tracing())
-		return 0;
-	start_ns = handler->start_ns;
-
-	/* The handlers that it called have charged their own time. */
-	if (kwork_config.net) {
-		net_ns = kwork_rules__net(end_ns - start_ns, handler->nested_ns);
-		kwork_run__charge(start_ns, net_ns);
-	}
-	if (!(kwork_config.classes & KWORK_CLASS(KWORK_IRQ)))
-		return 0;
-
-	key.id = irq;
-	key.cpu = bpf_get_smp_processor_id();
-	key.class = KWORK_IRQ;
-	key.unhandled = result == KWORK_IRQ_NONE;
-	bpf_probe_read_kernel_str(key.handler, sizeof(key.handler), action->name);
-	if ((*(__u64 *)key.handler & kwork_config.handler_prefix[0]) ==
-	    kwork_config.handler_prefix[1])
-		kwork__record(&key, start_ns, end_ns, net_ns);
+	if (nest)
+		kwork_irq__exit((void *)ctx, nest, irq, action, result);
 	return 0;
 }
 
@@ -66,47 +42,27 @@ int BPF_PROG(kwork_softirq_raise, unsigned int vector)
 {
 	struct kwork_raise *raise = kwork_raise__of(vector);
 
-	if (!raise || !kwork__tracing())
-		return 0;
-	if (kwork_config.by_origin && !raise->first_ns)
-		kwork_origin__take(&raise->origin, ctx, KWORK_CONTEXT_RAISE);
-	kwork_rules__raise(raise, bpf_ktime_get_ns());
+	if (raise && kwork__tracing())
+		kwork_softirq__raise((void *)ctx, raise);
 	return 0;
 }
 
 SEC("tp_btf/softirq_entry")
 int BPF_PROG(kwork_softirq_entry, unsigned int vector)
 {
-	struct kwork_raise *raise = NULL;
-	struct kwork_key key = {};
-	__u64 raised_ns = 0;
+	bool follows_raises;
 
 	if (!kwork__tracing())
 		return 0;
-
-	key.id = vector;
-	key.class = KWORK_SOFTIRQ;
-	if (kwork_config.latency || kwork_config.by_origin)
-		raise = kwork_raise__of(vector);
-	if (raise) {
-		if (kwork_config.by_origin && PEEK(raise->first_ns))
-			key.origin = raise->origin;
-		raised_ns = kwork_rules__enter(raise);
-	}
-
-	if (!kwork_config.latency) {
-		kwork_run__open(&key);
-	} else if (raised_ns) {
-		key.cpu = bpf_get_smp_processor_id();
-		kwork__record(&key, raised_ns, bpf_ktime_get_ns(), 0);
-	}
+	follows_raises = kwork_config.latency || kwork_config.by_origin;
+	kwork_softirq__entry((void *)ctx, vector, follows_raises ? kwork_raise__of(vector) : NULL);
 	return 0;
 }
 
 SEC("tp_btf/softirq_exit")
 int BPF_PROG(kwork_softirq_exit, unsigned int vector)
 {
-	kwork_run__close(vector, 0, KWORK_SOFTIRQ);
+	kwork_softirq__exit((void *)ctx, vector);
 	return 0;
 }
 
@@ -129,7 +85,7 @@ int BPF_PROG(kwork_item_activate, struct work_struct___kwork *work)
 {
 	struct kwork_queueing *queueing;
 
-	/* An item that is not held back gets here before it is put on any list. */
+	/* An item that max_active does not hold back gets here before it is put on any list. */
 	if (!(work->data.counter & KWORK_DATA_PWQ))
 		return 0;
 
@@ -140,7 +96,7 @@ int BPF_PROG(kwork_item_activate, struct work_struct___kwork *work)
 }
 
 /* @typed is the item once more, or NULL if the program has no pointer that it may follow. */
-static __always_inline void kwork_item__start(__u64 item, __u64 func,
+static __always_inline void kwork_item__start(void *ctx, __u64 item, __u64 func,
 					      struct work_struct___kwork *typed)
 {
 	struct kwork_queueing queueing = {};
@@ -166,7 +122,7 @@ static __always_inline void kwork_item__start(__u64 item, __u64 func,
 	}
 
 	if (!kwork_config.latency) {
-		kwork_run__open(&key);
+		kwork_run__open(ctx, &key, KWORK_LEVEL_ITEM);
 	} else if (queued) {
 		key.cpu = bpf_get_smp_processor_id();
 		kwork__record(&key, queueing.queued_ns, now_ns,
@@ -178,7 +134,7 @@ SEC("tp_btf/workqueue_execute_start")
 int BPF_PROG(kwork_item_start, struct work_struct___kwork *work)
 {
 	if (work)
-		kwork_item__start(profile_address(work), profile_address(work->func), work);
+		kwork_item__start(ctx, profile_address(work), profile_address(work->func), work);
 	return 0;
 }
 
@@ -186,26 +142,26 @@ int BPF_PROG(kwork_item_start, struct work_struct___kwork *work)
 SEC("raw_tp/workqueue_execute_end")
 int BPF_PROG(kwork_item_end, __u64 work, __u64 func)
 {
-	kwork_run__close(func, work, KWORK_WORKQUEUE);
+	kwork_item__end((void *)ctx, work, func);
 	return 0;
 }
 
 /*
- * Where the last two can be preempted, the kernel skips them on that CPU until
- * they go on.  These cannot be, but need tracefs.  They return 1, which passes
- * the event on to other tracers.
+ * While a raw tracepoint's program is preempted, the kernel skips that program on
+ * its CPU.  These two replace the two above where that can happen: they run with
+ * preemption off, but need tracefs.  Returning 1 passes the event on to other tracers.
  */
 SEC("tracepoint/workqueue/workqueue_execute_start")
 int kwork_item_start_atomic(struct trace_event_raw_workqueue_execute_start *event)
 {
-	kwork_item__start((__u64)event->work, (__u64)event->function, NULL);
+	kwork_item__start(event, (__u64)event->work, (__u64)event->function, NULL);
 	return 1;
 }
 
 SEC("tracepoint/workqueue/workqueue_execute_end")
 int kwork_item_end_atomic(struct trace_event_raw_workqueue_execute_end *event)
 {
-	kwork_run__close((__u64)event->function, (__u64)event->work, KWORK_WORKQUEUE);
+	kwork_item__end((void *)event, (__u64)event->work, (__u64)event->function);
 	return 1;
 }
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What each recorded event does. */
+/* The handlers of the events in perf.data: the second side of bpf_skel/kwork/handlers.h. */
 #include <errno.h>
 #include <string.h>
 #include <linux/kernel.h>
@@ -7,11 +7,19 @@
 #include "util/debug.h"
 #include "util/kwork/data.h"
 #include "util/profile/idmap.h"
+#include "util/profile/source/data/stacks.h"
 #include "util/profile/source/ksyms.h"
-#include "util/bpf_skel/kwork/rules.h"
+#include "util/bpf_skel/kwork/handlers.h"
 
 /* Room for the tracer's frames, which are taken off later */
 #define TRACER_FRAMES	4
+
+struct kwork_source {
+	struct kwork_data		*data;
+	const struct data_sample	*sample;
+	struct kwork_data_cpu		*cpu;	/* if the handler needs it */
+	int				err;
+};
 
 static int no_memory(void)
 {
@@ -31,40 +39,13 @@ static struct kwork_data_cpu *cpu_of(struct kwork_data *source,
 	return idmap__findnew(&source->cpus, sample->cpu, sizeof(struct kwork_data_cpu));
 }
 
-/* All idle tasks have the id 0, so they go by their CPU. */
-static long run_id(const struct data_sample *sample, enum kwork_level level)
-{
-	return (sample->host_tid ?: -1L - sample->cpu) * KWORK_NR_LEVELS + level;
-}
-
-static enum kwork_level item_level(const struct data_sample *sample)
-{
-	return sample->context == DATA_TASK ? KWORK_LEVEL_ITEM : KWORK_LEVEL_NESTED_ITEM;
-}
-
 static int take_stack(struct kwork_data *source, const struct data_sample *sample, __u64 *id)
 {
-	u64 ips[KWORK_MAX_STACK + TRACER_FRAMES], hash = 0;
-	struct kwork_data_stack *stack;
+	u64 ips[KWORK_MAX_STACK + TRACER_FRAMES];
 	unsigned int nr;
 
 	nr = data_sample__kernel_stack(sample, ips, source->opts->max_stack + TRACER_FRAMES);
-	for (unsigned int i = 0; i < nr; i++)
-		hash = (hash ^ (hash >> 29) ^ ips[i]) * 0x9e3779b97f4a7c15ULL;
-
-	for (*id = hash | 1; nr; *id += 2) {
-		stack = idmap__findnew(&source->stacks, *id, sizeof(*stack) + nr * sizeof(*ips));
-		if (!stack)
-			return no_memory();
-		if (!stack->nr) {
-			stack->nr = nr;
-			memcpy(stack->ips, ips, nr * sizeof(*ips));
-		}
-		if (stack->nr == nr && !memcmp(stack->ips, ips, nr * sizeof(*ips)))
-			return 0;
-	}
-	*id = 0;
-	return 0;
+	return data_stacks__add(&source->stacks, ips, nr, id) ? no_memory() : 0;
 }
 
 static int take_origin(struct kwork_data *source, const struct data_sample *sample,
@@ -98,66 +79,108 @@ static int add_event(struct kwork_data *source, const struct data_sample *sample
 				     sample->time - start_ns, part_ns, &where);
 }
 
-/* Something that interrupted the task from @start_ns on, and ends with @sample, took @ns. */
-static void charge(struct kwork_data *source, const struct data_sample *sample, u64 start_ns,
-		   u64 ns)
+static const __volatile__ struct kwork_config *kwork_source__config(struct kwork_source *src)
 {
-	struct kwork_run *run, *innermost = NULL;
-
-	for (int level = 0; level < KWORK_NR_LEVELS; level++) {
-		if (hashmap__find(&source->runs, run_id(sample, level), &run) &&
-		    kwork_rules__encloses(run->start_ns, innermost ? innermost->start_ns : 0,
-					  start_ns))
-			innermost = run;
-	}
-	if (innermost && sample->time > start_ns)
-		innermost->nested_ns += ns;
+	return &src->data->config;
 }
 
-static int open_run(struct kwork_data *source, const struct data_sample *sample,
-		    enum kwork_level level, const struct kwork_key *key)
+static bool kwork_source__tracing(struct kwork_source *src __maybe_unused)
 {
-	struct kwork_run *run = idmap__findnew(&source->runs, run_id(sample, level), sizeof(*run));
+	return true;
+}
+
+static __u64 kwork_source__now(struct kwork_source *src)
+{
+	return src->sample->time;
+}
+
+static __s32 kwork_source__cpu(struct kwork_source *src)
+{
+	return src->sample->cpu;
+}
+
+/* All idle tasks have the tid 0, so they go by their CPU. */
+static __u64 kwork_source__task(struct kwork_source *src, __s32 *tid)
+{
+	if (tid)
+		*tid = src->sample->tid;
+	return (src->sample->host_tid ?: -1L - src->sample->cpu) * (KWORK_LEVEL_MASK + 1);
+}
+
+static bool kwork_source__is_bh_item(struct kwork_source *src, __u64 task __maybe_unused,
+				     __u64 item __maybe_unused, bool busy __maybe_unused)
+{
+	return src->sample->context != DATA_TASK;
+}
+
+static struct kwork_run *kwork_source__find(struct kwork_source *src, __u64 id, long *slot)
+{
+	struct kwork_run *run;
+
+	*slot = id;
+	return hashmap__find(&src->data->runs, *slot, &run) ? run : NULL;
+}
+
+static struct kwork_run *kwork_source__claim(struct kwork_source *src, __u64 id)
+{
+	struct kwork_run *run = idmap__findnew(&src->data->runs, id, sizeof(*run));
 
 	if (!run)
-		return no_memory();
-	*run = (struct kwork_run) {
-		.start_ns = sample->time, .id = key->id, .item = key->item, .cpu = sample->cpu,
-		.tid = sample->tid, .class = key->class, .origin = key->origin,
-	};
-	return 0;
+		src->err = no_memory();
+	return run;
 }
 
-/* @what is the item or the vector that @sample ends. */
-static int close_run(struct kwork_data *source, const struct data_sample *sample,
-		     enum kwork_level level, u64 what)
+static void kwork_source__release(struct kwork_source *src, long slot)
 {
-	enum kwork_class class = level == KWORK_LEVEL_SOFTIRQ ? KWORK_SOFTIRQ : KWORK_WORKQUEUE;
 	struct kwork_run *run;
-	int err = 0;
 
-	if (!hashmap__delete(&source->runs, run_id(sample, level), NULL, &run))
-		return 0;
+	if (hashmap__delete(&src->data->runs, slot, NULL, &run))
+		free(run);
+}
 
-	if (what == (class == KWORK_SOFTIRQ ? run->id : run->item)) {
-		struct kwork_key key = {
-			.id = run->id, .cpu = run->cpu, .class = class, .item = run->item,
-			.origin = run->origin,
-		};
+static void kwork_source__charge(struct kwork_source *src, __u64 start_ns, __u64 ns)
+{
+	/* Samples can be out of order, and then @ns has wrapped around. */
+	if (src->sample->time > start_ns)
+		kwork_run__charge(src, start_ns, ns);
+}
 
-		charge(source, sample, run->start_ns, sample->time - run->start_ns);
-		err = add_event(source, sample, &key, run->start_ns,
-				kwork_rules__net(sample->time - run->start_ns, run->nested_ns));
-	}
-	free(run);
-	return err;
+static void kwork_source__raiser(struct kwork_source *src, struct kwork_origin *origin)
+{
+	src->err = take_origin(src->data, src->sample, origin);
+}
+
+/* Only the entry event has the name. */
+static void kwork_source__irq_name(struct kwork_source *src, void *action __maybe_unused,
+				   struct kwork_key *key)
+{
+	memcpy(key->handler, src->cpu->irq_names[src->cpu->irqs.depth], sizeof(key->handler));
+}
+
+/* kwork_rows__add_event() applies all filters. */
+static bool kwork_source__wants(struct kwork_source *src __maybe_unused,
+				const struct kwork_key *key __maybe_unused)
+{
+	return true;
+}
+
+static void kwork_source__record(struct kwork_source *src, struct kwork_key *key, __u64 start_ns,
+				 __u64 end_ns __maybe_unused, __u64 part_ns)
+{
+	src->err = add_event(src->data, src->sample, key, start_ns, part_ns);
+}
+
+/* After an end event, a run that is left at its @level is one whose own end is missing. */
+static int drop_stale_run(struct kwork_source *src, enum kwork_level level)
+{
+	kwork_source__release(src, kwork_source__task(src, NULL) + level);
+	return src->err;
 }
 
 static int on_irq_entry(void *data, const struct data_sample *sample)
 {
 	struct kwork_data_cpu *cpu = cpu_of(data, sample);
 	struct kwork_data *source = data;
-	struct kwork_key *key;
 
 	if (!cpu)
 		return no_memory();
@@ -167,72 +190,52 @@ static int on_irq_entry(void *data, const struct data_sample *sample)
 		return profile__lose(profile_run__profile(source->run), "too_deep", 1,
 				     KWORK_NESTED_ADVICE);
 
-	key = &cpu->irq_keys[cpu->irqs.depth - 1];
-	*key = (struct kwork_key){ .id = sample->field[0], .cpu = sample->cpu, .class = KWORK_IRQ };
-	data_sample__text(sample, 1, key->handler, sizeof(key->handler));
+	data_sample__text(sample, 1, cpu->irq_names[cpu->irqs.depth - 1], KWORK_HANDLER_LEN);
 	return 0;
 }
 
 static int on_irq_exit(void *data, const struct data_sample *sample)
 {
-	struct kwork_data_cpu *cpu = cpu_of(data, sample);
-	struct profile_handler *handler;
-	struct kwork_key *key;
-	u64 net_ns;
+	struct kwork_source src = { .data = data, .sample = sample, .cpu = cpu_of(data, sample) };
 
-	if (!cpu)
+	if (!src.cpu)
 		return no_memory();
-	handler = profile_nest__exit(&cpu->irqs, sample->field[0], sample->time);
-	if (!handler)
-		return 0;
-
-	key = &cpu->irq_keys[cpu->irqs.depth];
-	key->unhandled = !sample->field[1];
-	/* The handlers that it called have charged their own time. */
-	net_ns = kwork_rules__net(sample->time - handler->start_ns, handler->nested_ns);
-	charge(data, sample, handler->start_ns, net_ns);
-	return add_event(data, sample, key, handler->start_ns, net_ns);
+	kwork_irq__exit(&src, &src.cpu->irqs, sample->field[0], /*action=*/NULL, sample->field[1]);
+	return src.err;
 }
 
 static int on_softirq_raise(void *data, const struct data_sample *sample)
 {
-	struct kwork_data_cpu *cpu = cpu_of(data, sample);
+	struct kwork_source src = { .data = data, .sample = sample, .cpu = cpu_of(data, sample) };
 	u64 vector = sample->field[0];
 
-	if (!cpu)
+	if (!src.cpu)
 		return no_memory();
-	if (vector >= KWORK_MAX_VECTORS || !kwork_rules__raise(&cpu->raises[vector], sample->time))
-		return 0;
-	return take_origin(data, sample, &cpu->raises[vector].origin);
+	if (vector < KWORK_MAX_VECTORS)
+		kwork_softirq__raise(&src, &src.cpu->raises[vector]);
+	return src.err;
 }
 
 static int on_softirq_entry(void *data, const struct data_sample *sample)
 {
-	struct kwork_key key = {
-		.id = sample->field[0], .cpu = sample->cpu, .class = KWORK_SOFTIRQ,
-	};
-	struct kwork_data_cpu *cpu = cpu_of(data, sample);
-	struct kwork_data *source = data;
-	u64 raised_ns = 0;
+	struct kwork_source src = { .data = data, .sample = sample, .cpu = cpu_of(data, sample) };
+	u64 vector = sample->field[0];
 
-	if (!cpu)
+	if (!src.cpu)
 		return no_memory();
 	/* No handler runs softirqs: the recording lacks the exits of any that seem to. */
-	cpu->irqs.depth = 0;
-	if (key.id < KWORK_MAX_VECTORS) {
-		if (cpu->raises[key.id].first_ns)
-			key.origin = cpu->raises[key.id].origin;
-		raised_ns = kwork_rules__enter(&cpu->raises[key.id]);
-	}
-
-	if (!source->opts->latency)
-		return open_run(source, sample, KWORK_LEVEL_SOFTIRQ, &key);
-	return raised_ns ? add_event(source, sample, &key, raised_ns, 0) : 0;
+	src.cpu->irqs.depth = 0;
+	kwork_softirq__entry(&src, vector,
+			     vector < KWORK_MAX_VECTORS ? &src.cpu->raises[vector] : NULL);
+	return src.err;
 }
 
 static int on_softirq_exit(void *data, const struct data_sample *sample)
 {
-	return close_run(data, sample, KWORK_LEVEL_SOFTIRQ, sample->field[0]);
+	struct kwork_source src = { .data = data, .sample = sample };
+
+	kwork_softirq__exit(&src, sample->field[0]);
+	return drop_stale_run(&src, KWORK_LEVEL_SOFTIRQ);
 }
 
 /* Remember what this CPU has just queued; 0 for nothing.  Returns 1 if that is @activated. */
@@ -286,7 +289,7 @@ static int on_item_activate(void *data, const struct data_sample *sample)
 	if (source->old_format)
 		return add_queueing(source, sample, &event, -1);
 
-	/* An item that is not held back is activated in the call that queues it. */
+	/* An item that max_active does not hold back is activated in the call that queues it. */
 	at_once = note_queued(source, sample, 0, sample->field[0]);
 	if (!at_once)
 		kwork_queue__activate(&source->queue, sample->field[0], sample->time);
@@ -310,7 +313,7 @@ int kwork_data__paired(void *data, const struct kwork_queue_event *event,
 	}
 	if (start->time_ns < queueing->queued_ns)
 		return out_of_order(source);
-	/* On older kernels, activation does not name the function, so any seems to fit. */
+	/* Older activate events name no function, so a flush barrier seems to fit them. */
 	if (!queueing->func &&
 	    !strcmp(ksyms__function(source->rows.ksyms, start->func) ?: "", "wq_barrier_func"))
 		return 0;
@@ -330,6 +333,7 @@ static int on_item_start(void *data, const struct data_sample *sample)
 		.time_ns = sample->time, .item = key.item, .func = key.id, .cpu = sample->cpu,
 		.tid = sample->tid,
 	};
+	struct kwork_source src = { .data = data, .sample = sample };
 	struct kwork_data *source = data;
 	int err = 0;
 
@@ -344,13 +348,20 @@ static int on_item_start(void *data, const struct data_sample *sample)
 		return err;
 
 	key.origin = source->started;
-	return open_run(source, sample, item_level(sample), &key);
+	kwork_run__open(&src, &key, KWORK_LEVEL_ITEM);
+	return src.err;
 }
 
 static int on_item_end(void *data, const struct data_sample *sample)
 {
-	return note_queued(data, sample, 0, 0) ?:
-	       close_run(data, sample, item_level(sample), sample->field[0]);
+	struct kwork_source src = { .data = data, .sample = sample };
+	int err = note_queued(data, sample, 0, 0);
+
+	if (err)
+		return err;
+	kwork_item__end(&src, sample->field[0], /*func=*/0);
+	return drop_stale_run(&src, sample->context == DATA_TASK ? KWORK_LEVEL_ITEM :
+								   KWORK_LEVEL_NESTED_ITEM);
 }
 
 #define EVENT(_name, _handle, ...) { .name = _name, .handle = _handle, .fields = { __VA_ARGS__ } }

@@ -5,9 +5,10 @@
 #include "util/debug.h"
 #include "util/kwork/data.h"
 #include "util/profile/idmap.h"
+#include "util/profile/source/data/stacks.h"
 
 #define RECORDER		"perf kwork record"
-/* 10 MB of them */
+/* Start events that wait for their queueing to be known: see queue.h.  These take 10 MB. */
 #define MAX_HELD_STARTS		65536
 
 #define OLD_FORMAT_NOTE \
@@ -15,13 +16,7 @@
 
 static unsigned int kwork_data__stack(struct kwork_rows *rows, u64 id, const u64 **ips)
 {
-	struct kwork_data *source = container_of(rows, struct kwork_data, rows);
-	struct kwork_data_stack *stack;
-
-	if (!hashmap__find(&source->stacks, id, &stack))
-		return 0;
-	*ips = stack->ips;
-	return stack->nr;
+	return data_stacks__find(&container_of(rows, struct kwork_data, rows)->stacks, id, ips);
 }
 
 /* The first event that is missing to time @class, or -1. */
@@ -97,9 +92,10 @@ static int kwork_data__check_part(struct kwork_data *source)
 
 	if (!opts->latency) {
 		for (int class = 0; class < KWORK_NR_CLASSES; class++) {
+			int event = kwork_data__missing(source, class, /*latency=*/false);
+
 			if (kwork_classes[class].interrupts)
-				missing = max(missing,
-					      kwork_data__missing(source, class, /*latency=*/false));
+				missing = max(missing, event);
 		}
 	} else if (source->old_format) {
 		missing = KWORK_ITEM_QUEUE;
@@ -248,8 +244,14 @@ void kwork_data__init(struct kwork_data *source, const struct kwork_opts *opts)
 			.boundary	= kwork_data__boundary,
 		},
 		.opts		= opts,
+		.config		= {
+			.classes	= KWORK_ALL_CLASSES,
+			.latency	= opts->latency,
+			.net		= !opts->latency,
+			.by_origin	= true,
+		},
 		.queue		= {
-			/* A runtime needs its queuer at once, and does not depend on it. */
+			/* A run needs its queuer when it starts, so report holds no start back. */
 			.max_held	= opts->latency ? MAX_HELD_STARTS : 0,
 			.paired		= kwork_data__paired,
 			.data		= source,

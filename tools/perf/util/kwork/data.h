@@ -10,7 +10,7 @@
 struct kwork_data_cpu {
 	struct kwork_raise	raises[KWORK_MAX_VECTORS];
 	struct profile_nest	irqs;
-	struct kwork_key	irq_keys[PROFILE_MAX_NESTING];	/* by level */
+	char			irq_names[PROFILE_MAX_NESTING][KWORK_HANDLER_LEN];	/* by level */
 	u64			just_queued;	/* by this CPU's last workqueue event */
 	s32			just_queued_by;
 };
@@ -18,6 +18,7 @@ struct kwork_data_cpu {
 struct kwork_data {
 	struct profile_data_source	replayer;
 	const struct kwork_opts	*opts;
+	struct kwork_config	config;		/* as much of it as handlers.h reads */
 
 	/* These last for one file. */
 	const char		*path;
@@ -29,14 +30,9 @@ struct kwork_data {
 	bool			old_format;	/* activation has to stand in for queueing */
 	struct hashmap		cpus;
 	struct hashmap		runs;		/* task and level -> kwork_run */
-	struct hashmap		stacks;		/* id -> kwork_data_stack */
+	struct hashmap		stacks;		/* for data_stacks__add() */
 	struct kwork_origin	started;	/* of the item whose start is being handled */
 	u64			boundary_ns;
-};
-
-struct kwork_data_stack {
-	unsigned int	nr;
-	u64		ips[];
 };
 
 void kwork_data__init(struct kwork_data *source, const struct kwork_opts *opts);

@@ -6,6 +6,7 @@
 #include "../profile/nest.h"
 
 #define KWORK_MAX_VECTORS	16
+#define KWORK_HANDLER_LEN	40
 
 enum kwork_class {
 	KWORK_IRQ,
@@ -32,7 +33,7 @@ struct kwork_key {
 	__s32			cpu;
 	__u16			class;
 	__u16			unhandled;	/* it returned IRQ_NONE */
-	char			handler[40];
+	char			handler[KWORK_HANDLER_LEN];
 	__u64			item;
 	struct kwork_origin	origin;
 };
