@@ -114,7 +114,7 @@ static int choose_format(struct profile_plan *plan, const struct profile_opts *o
 
 	plan->print.format = format;
 	plan->print.separator = opts->separator;
-	if (opts->separator && !strcmp(opts->separator, "\t"))
+	if (opts->separator && !strcmp(opts->separator, "\\t"))
 		plan->print.separator = "\t";
 	return 0;
 }

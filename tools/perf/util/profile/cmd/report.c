@@ -261,7 +261,8 @@ int profile_report__open(struct profile_report *report, const struct profile_pla
 
 	err = profile_output__open(&report->output, plan->output,
 				   to_stderr ? STDERR_FILENO : STDOUT_FILENO);
-	if (!err && (plan->print.format->flags & PROFILE_FORMAT_BINARY) && isatty(report->output.fd)) {
+	if (!err && (plan->print.format->flags & PROFILE_FORMAT_BINARY) &&
+	    isatty(report->output.fd)) {
 		pr_err("--format %s is binary. Add --output FILE, or redirect it.\n",
 		       plan->print.format->name);
 		err = -EINVAL;
