@@ -1,128 +1,34 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The command lines of perf kwork report and latency. */
-#include <errno.h>
-#include <stdio.h>
+/* perf kwork report and latency: parse the options, set up both sources and run the plan. */
 #include <stdlib.h>
-#include <linux/kernel.h>
-#include "util/debug.h"
 #include "util/kwork/bpf.h"
 #include "util/kwork/cmd.h"
 #include "util/kwork/data.h"
 #include "util/kwork/options.h"
-#include "util/profile/cmd/options.h"
 #include "util/profile/cmd/run.h"
-#include "util/profile/parse.h"
-#include "util/profile/schema.h"
-#include "util/symbol_conf.h"
-
-#define KWORK_DEFAULT_STACK	32
-
-#define REPORT_EXAMPLES								\
-	"Examples:\n"								\
-	"    perf kwork report -b --duration 10        # where does the kernel's time go?\n"	\
-	"    perf kwork -k softirq report -b -F +net,p99 -I 1000\n"		\
-	"                                              # each second, without nested interrupts\n" \
-	"    perf kwork -k workqueue report -b --group-by name,queuer -- make\n"	\
-	"                                              # who causes the work?\n"	\
-	"    perf kwork record -- sleep 5; perf kwork report -S"
-
-#define LATENCY_EXAMPLES							\
-	"Examples:\n"								\
-	"    perf kwork latency -b --min-time 1ms      # which work is late?\n"	\
-	"    perf kwork -k workqueue latency -b --group-by workqueue -F +throttled\n"	\
-	"                                              # which queue, and is it max_active?\n" \
-	"    perf kwork latency -b -n wb_workfn --group-by queuer,queue-stack\n"	\
-	"                                              # who floods it?\n"	\
-	"    perf kwork latency -b --duration 60 --format html --output late.html"
-
-/* Option values as typed */
-struct kwork_args {
-	const char	*classes;
-	const char	*name;
-	const char	*time;
-	const char	*max_stack;
-};
-
-static int kwork__apply(struct kwork_opts *opts, const struct profile_plan *plan,
-			const struct kwork_args *args)
-{
-	const struct profile_need needs[] = {
-		{ "-k",			args->classes,		PROFILE_NEEDS_EVENTS },
-		{ "-n",			args->name,		PROFILE_NEEDS_EVENTS },
-		{ "--time",		args->time,		PROFILE_NEEDS_EVENTS },
-		{ "--max-stack",	args->max_stack,	PROFILE_NEEDS_EVENTS },
-	};
-	u64 max_stack = KWORK_DEFAULT_STACK;
-
-	opts->profile = plan->source;
-	if (profile_plan__check(plan, needs, ARRAY_SIZE(needs)))
-		return -EINVAL;
-	if (args->max_stack &&
-	    profile_parse__number("--max-stack", args->max_stack, 1, KWORK_MAX_STACK, &max_stack))
-		return -EINVAL;
-	opts->max_stack = max_stack;
-
-	return kwork_filter__set_classes(opts, args->classes) ?:
-	       kwork_filter__set_name(&opts->filter, args->name) ?:
-	       kwork_filter__set_time(&opts->filter, args->time);
-}
 
 static int kwork__run(const struct profile_plan *plan, struct kwork_opts *opts)
 {
-	struct kwork_data recorded;
-	struct kwork_bpf live;
+	struct kwork_data data;
+	struct kwork_bpf bpf;
 	int status;
 
-	kwork_data__init(&recorded, opts);
-	status = profile__run(plan, kwork_bpf__init(&live, opts), &recorded.replayer);
-	kwork_bpf__exit(&live);
+	kwork_data__init(&data, opts);
+	status = profile__run(plan, kwork_bpf__init(&bpf, opts), &data.replayer);
+	kwork_bpf__exit(&bpf);
 	return status;
 }
 
 static int kwork__main(int argc, const char **argv, const char *classes, bool force, bool latency)
 {
-	const struct profile_schema *schema =
-		latency ? &kwork_latency_schema : &kwork_report_schema;
-	const char *const usage[] = {
-		latency ? "perf kwork latency [<options>] [-- <command>]" :
-			  "perf kwork report [<options>] [-- <command>]",
-		NULL
-	};
-	const struct profile_command command = {
-		.schema		= schema,
-		.greeting	= "Starting trace, Hit <Ctrl+C> to stop and report",
-		.keys		= schema->default_keys,
-	};
-	struct profile_opts shared = { .force = force };
-	struct profile_plan plan;
-	struct kwork_args args = { .classes = classes };
 	struct kwork_opts opts = { .latency = latency };
-	struct option options[] = {
-	OPT_STRING('k', "kwork", &args.classes, "class,...",
-		   "irq, softirq, workqueue (default: all)"),
-	OPT_STRING('s', "sort", &shared.sort, "field,...",
-		   latency ? "sort by these fields (default: avg,max,count)" :
-			     "sort by these fields (default: runtime,max,count)"),
-	OPT_STRING('C', "cpu", &shared.cpus, "cpus", "only what starts on these CPUs"),
-	OPT_STRING('n', "name", &args.name, "name", "only this handler, softirq or work function"),
-	OPT_STRING(0, "time", &args.time, "start,stop", "only this span of the kernel's clock"),
-	OPT_BOOLEAN('S', "with-summary", &shared.summary, "show the totals under the table"),
-	OPT_STRING(0, "max-stack", &args.max_stack, "n", "frames in a queue-stack (default: 32)"),
-	OPT_STRING(0, "vmlinux", &symbol_conf.vmlinux_name, "file", "symbols from this kernel"),
-	OPT_STRING(0, "kallsyms", &symbol_conf.kallsyms_name, "file", "symbols from this list"),
-	OPT_BOOLEAN('D', "dump-raw-trace", &dump_trace, "dump the events of perf.data as text"),
-	PROFILE_OPTIONS(&shared),
-	OPT_GROUP(latency ? LATENCY_EXAMPLES : REPORT_EXAMPLES),
-	OPT_END()
-	};
-	int status;
+	struct profile_plan plan;
+	int status = EXIT_FAILURE;
 
-	argc = parse_options(argc, argv, options, usage, PARSE_OPT_STOP_AT_NON_OPTION);
-	status = profile_plan__init(&plan, &command, &shared, argc, argv) ?:
-		 kwork__apply(&opts, &plan, &args) ?: kwork__run(&plan, &opts);
-	free(shared.inputs);
+	if (!kwork_opts__parse(&opts, &plan, argc, argv, classes, force))
+		status = kwork__run(&plan, &opts);
 	profile_plan__exit(&plan);
-	return status < 0 ? EXIT_FAILURE : status;
+	return status;
 }
 
 int kwork__report_main(int argc, const char **argv, const char *classes, bool force)

@@ -6,14 +6,12 @@
 #include <linux/kernel.h>
 #include <linux/string.h>
 #include "util/debug.h"
-#include "util/kwork/options.h"
+#include "util/kwork/filter.h"
 #include "util/profile/parse.h"
-#include "util/time-utils.h"
 #include "util/profile/source/work-name.h"
+#include "util/time-utils.h"
 
-#define LIST_LEN	4096
-
-/* A class of perf kwork top alone, which is why it may well be in a -k that is passed to us. */
+/* Only perf kwork top reads this class, but a script may give all subcommands the same -k. */
 #define KWORK_SCHED	KWORK_NR_CLASSES
 
 static int kwork_filter__add_class(const char *word, void *arg)
@@ -31,28 +29,24 @@ static int kwork_filter__add_class(const char *word, void *arg)
 	return 0;
 }
 
-int kwork_filter__set_classes(struct kwork_opts *opts, const char *option)
+int kwork_filter__set_classes(struct kwork_filter *filter, const char *list, bool latency)
 {
-	u32 timed = kwork_class__timed(opts->latency);
-	char list[LIST_LEN];
+	u32 timed = kwork_class__timed(latency);
 	u32 classes = 0;
 
-	opts->filter.classes = timed;
-	if (!option)
+	filter->classes = timed;
+	if (!list)
 		return 0;
 
-	/* Blanks separate classes as commas do. */
-	scnprintf(list, sizeof(list), "%s", option);
-	strreplace(list, ' ', ',');
-	if (profile_parse__list("-k", list, kwork_filter__add_class, &classes))
+	if (profile_parse__words("-k", list, kwork_filter__add_class, &classes))
 		return -EINVAL;
 
 	if (classes & KWORK_CLASS(KWORK_SCHED))
-		opts->note = "The class sched is left out: only perf kwork top reads it.";
+		filter->note = "The class sched is left out: only perf kwork top reads it.";
 	else if (classes && !(classes & timed))
-		opts->note = kwork_classes[ffs(classes) - 1].no_latency;
-	opts->filter.classes = classes & timed;
-	opts->filter.classes_chosen = true;
+		filter->note = kwork_classes[ffs(classes) - 1].no_latency;
+	filter->classes = classes & timed;
+	filter->classes_chosen = true;
 	return 0;
 }
 

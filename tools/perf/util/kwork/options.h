@@ -6,27 +6,29 @@
 #include <stdbool.h>
 #include <linux/types.h>
 #include "util/kwork/class.h"
+#include "util/kwork/filter.h"
 #include "util/kwork/schema.h"
 #include "util/profile/profile.h"
 #include "util/profile/source/source.h"
 
 #define KWORK_MAX_STACK		127
 
-struct kwork_filter {
-	u32		classes;		/* what is left after -k and -n */
-	bool		classes_chosen;	/* by -k */
-	const char	*name;		/* -n without its prefix, or NULL */
-	u64		from_ns;	/* --time; 0 for no limit */
-	u64		to_ns;
-};
+struct profile_plan;
 
 struct kwork_opts {
-	struct profile_source_opts profile;
-	struct kwork_filter	filter;
-	bool			latency;
-	unsigned int		max_stack;
-	const char		*note;		/* about a class that has no such time, or NULL */
+	struct profile_source_opts	profile;
+	struct kwork_filter		filter;
+	bool				latency;	/* else the subcommand is report */
+	unsigned int			max_stack;
 };
+
+/*
+ * Fill @plan, and @opts except for its latency.  @classes and @force were given
+ * before the subcommand.  Returns 0, or a negative errno after saying why.  Call
+ * profile_plan__exit() either way.
+ */
+int kwork_opts__parse(struct kwork_opts *opts, struct profile_plan *plan, int argc,
+		      const char **argv, const char *classes, bool force);
 
 static inline bool kwork_opts__has_key(const struct kwork_opts *opts, enum kwork_key_id key)
 {
@@ -46,19 +48,10 @@ static inline enum kwork_time kwork_opts__part(const struct kwork_opts *opts)
 	return opts->latency ? KWORK_TIME_THROTTLED : KWORK_TIME_NET;
 }
 
-/* Whether -F or the sort names that part. */
+/* Whether -F or the sort names the time part of this subcommand. */
 static inline bool kwork_opts__needs_part(const struct kwork_opts *opts)
 {
 	return opts->profile.parts & (1U << kwork_opts__part(opts));
 }
-
-/* These take an option's value, or NULL.  If it is bad they say why and return -EINVAL. */
-int kwork_filter__set_classes(struct kwork_opts *opts, const char *classes);
-int kwork_filter__set_name(struct kwork_filter *filter, const char *name);
-int kwork_filter__set_time(struct kwork_filter *filter, const char *span);
-
-/* Whether -k and -n select @key, whose full name is @name. */
-bool kwork_filter__has_name(const struct kwork_filter *filter, const struct kwork_key *key,
-			    const char *name);
 
 #endif /* PERF_UTIL_KWORK_OPTIONS_H */

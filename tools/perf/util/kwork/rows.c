@@ -231,8 +231,8 @@ int kwork_rows__finish(struct kwork_rows *rows, struct profile *profile, bool la
 
 	if (rows->has_part)
 		profile__measure(profile, kwork_opts__part(opts));
-	if (!err && opts->note)
-		err = profile__note(profile, "%s", opts->note);
+	if (!err && opts->filter.note)
+		err = profile__note(profile, "%s", opts->filter.note);
 	if (!err && last && opts->filter.name && !rows->matched)
 		err = profile__note(profile,
 				    "Nothing called '%s' ran; without -n the report shows what did.",

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The entry point of perf lock contention, for builtin-lock.c. */
 #ifndef PERF_UTIL_LOCK_CMD_H
 #define PERF_UTIL_LOCK_CMD_H
 

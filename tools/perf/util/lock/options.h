@@ -23,33 +23,33 @@ struct lock_delay_spec {
 };
 
 struct lock_opts {
-	struct profile_source_opts profile;
-	struct profile_target	target;
-	struct lock_type_filter	types;
-	char			*locks;		/* all of -L, joined with commas */
-	struct strlist		*functions;	/* -S */
-	struct strlist		*cgroups;	/* -G */
-	struct lock_delay_spec	*delays;	/* -J */
-	size_t			nr_delays;
-	int			stack_skip;	/* -1 to go by symbols */
-	unsigned int		max_stack;	/* 0 for the defaults */
-	unsigned int		sample;
-	bool			by_thread;
-	bool			by_addr;
-	bool			by_cgroup;
-	bool			by_owner;
-	bool			stuck;
-	bool			hidden_spin;
+	struct profile_source_opts	profile;
+	struct profile_target		target;
+	struct lock_type_filter		types;		/* -Y */
+	char				*locks;		/* all of -L, joined with commas */
+	struct strlist			*functions;	/* -S */
+	struct strlist			*cgroups;	/* -G */
+	struct lock_delay_spec		*delays;	/* -J */
+	size_t				nr_delays;
+	int				stack_skip;	/* -1 to find the caller by symbols */
+	unsigned int			max_stack;	/* 0 for the defaults */
+	unsigned int			sample;		/* time one wait in this many; 0 for all */
+	bool				by_thread;
+	bool				by_addr;
+	bool				by_cgroup;
+	bool				by_owner;
+	bool				stuck;
+	bool				hidden_spin;
 
-	/* Derived from those */
-	u32			keys;		/* of both tables */
-	unsigned int		depth;		/* the waiter's frames, from the caller on */
-	unsigned int		shown_depth;	/* those of them that the key "stack" has */
-	unsigned int		other_depth;	/* of its user stack and the owner's stack */
-	bool			owners;		/* follow who holds the locks */
-	bool			whole_rows;	/* a table has whole waits */
-	bool			share_rows;	/* a table has owners' shares of them */
-	bool			exclusive;	/* a wait leaves out the waits nested in it */
+	/* The rest follows from the options above. */
+	u32		keys;		/* the keys of the first and the second table */
+	unsigned int	depth;		/* frames to keep of the waiter's stack, from the caller */
+	unsigned int	shown_depth;	/* how many of those frames the key "stack" has */
+	unsigned int	other_depth;	/* frames of the user stack and of the owner's stack */
+	bool		owners;		/* track which task holds each contended lock */
+	bool		whole_rows;	/* a table has no owner key, so it counts whole waits */
+	bool		share_rows;	/* a table splits each wait among the lock's owners */
+	bool		exclusive;	/* a wait's time leaves out the waits nested in it */
 };
 
 /*

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* perf lock record's --release, which adds the tracepoint for a contended lock's release. */
 #include <errno.h>
 #include <stdbool.h>
 #include <string.h>
@@ -8,7 +9,7 @@
 
 #define RELEASE_EVENT	"lock:contended_release"
 
-/* Two words in a row that are no options: the second cannot be an option's value. */
+/* The command starts at "--", or at a word that is neither an option nor follows one. */
 static bool is_command(const char **argv, int i)
 {
 	return !strcmp(argv[i], "--") || (argv[i][0] != '-' && argv[i - 1][0] != '-');

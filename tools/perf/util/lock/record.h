@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The options of perf lock record that perf record does not have. */
 #ifndef PERF_UTIL_LOCK_RECORD_H
 #define PERF_UTIL_LOCK_RECORD_H
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Parses times, numbers, lists and names, and suggests a name for a mistyped one. */
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -12,7 +13,6 @@
 #include "util/levenshtein.h"
 #include "util/profile/escape.h"
 #include "util/profile/parse.h"
-#include "util/profile/table.h"
 
 #define SHOWN_LEN	80
 
@@ -100,8 +100,8 @@ int profile_parse__number(const char *option, const char *text, u64 min, u64 max
 	return 0;
 }
 
-int profile_parse__list(const char *option, const char *text,
-			int (*fn)(const char *word, void *arg), void *arg)
+static int split(const char *option, const char *text, const char *separators,
+		 int (*fn)(const char *word, void *arg), void *arg)
 {
 	char *copy = strdup(text), *rest = copy;
 	bool empty = true;
@@ -112,7 +112,7 @@ int profile_parse__list(const char *option, const char *text,
 		return -ENOMEM;
 	}
 	while (!err && rest) {
-		const char *word = strim(strsep(&rest, ","));
+		const char *word = strim(strsep(&rest, separators));
 
 		if (*word) {
 			empty = false;
@@ -129,18 +129,16 @@ int profile_parse__list(const char *option, const char *text,
 	return err;
 }
 
+int profile_parse__list(const char *option, const char *text,
+			int (*fn)(const char *word, void *arg), void *arg)
+{
+	return split(option, text, ",", fn, arg);
+}
+
 int profile_parse__words(const char *option, const char *text,
 			 int (*fn)(const char *word, void *arg), void *arg)
 {
-	char *commas = strdup(text);
-	int err;
-
-	if (!commas)
-		return profile__no_memory();
-	strreplace(commas, ' ', ',');
-	err = profile_parse__list(option, commas, fn, arg);
-	free(commas);
-	return err;
+	return split(option, text, ", ", fn, arg);
 }
 
 /* @text in lower case, with '_' for '-', and cut to fit. */
@@ -199,7 +197,7 @@ void profile_near__offer(struct profile_near *near, const char *name)
 	if (gap <= limit)
 		distance = levenshtein(word, folded, 1, 1, 1, 1);
 	if (distance > limit) {
-		/* A name that holds the word comes after all slips of the finger. */
+		/* A name that holds the word comes after all names that are only mistyped. */
 		if (word_len < 3 || !strstr(folded, word))
 			return;
 		distance = limit + gap;

@@ -32,7 +32,7 @@ static int cannot_write(const struct profile_output *output, int err)
 	bool is_kept = output->path && !access(output->path, F_OK);
 	struct stat st;
 
-	/* A reader that has had enough, as head does, needs no comment; a stalled one gets none. */
+	/* A pipe that head has closed needs no message, and a stalled stderr takes none. */
 	if (err == EPIPE ||
 	    (err == ECANCELED && !fstat(output->fd, &st) && is_same_file(STDERR_FILENO, &st)))
 		return -err;
@@ -183,7 +183,7 @@ static int replace_file(struct profile_output *output, const void *data, size_t 
 	if (inherit_mode(output, fd))
 		pr_debug("Cannot set the mode of %s: %s\n", output->name, strerror(errno));
 	err = -profile_stream__write(fd, data, len);
-	/* Once catches a late ENOSPC; a sync for each interval would cause contention. */
+	/* Sync the first file, to catch a late ENOSPC.  Syncing each would cause contention. */
 	if (!err && output->fd < 0 && fdatasync(fd) && errno != EINVAL)
 		err = errno;
 	if (!err && rename(temporary, output->path))

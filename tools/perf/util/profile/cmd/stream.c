@@ -16,7 +16,7 @@
 #include "util/profile/cmd/stream.h"
 
 #define TICK_US		250000
-/* What a reader still gets after the signal, to take the next byte */
+/* How long the reader may take nothing, once a signal has asked for the end */
 #define MAX_IDLE_TICKS	8
 
 static void tick(int signo __maybe_unused)

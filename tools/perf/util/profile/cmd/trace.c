@@ -270,7 +270,7 @@ int profile__trace(const struct profile_plan *plan, struct profile_bpf_source *s
 		err = collect(&trace);
 	profile_workload__stop(&trace.workload);
 	drain_signals(&trace);
-	/* A hangup comes twice, from the shell and from the kernel.  A file needs no terminal. */
+	/* SIGHUP comes from both the shell and the kernel, and must not cost the report. */
 	if (trace.hung_up || output->path)
 		signal(SIGHUP, SIG_IGN);
 	pthread_sigmask(SIG_SETMASK, &old, NULL);

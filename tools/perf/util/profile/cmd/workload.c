@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Forks, starts and ends the workload, through perf's evlist. */
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
@@ -13,7 +14,7 @@
 
 #define STOP_WAIT_MS	2000
 
-/* Only with a handler does perf's child send its errno.  The signal is read while blocked. */
+/* The child sends exec's errno in SIGUSR1 only if there is a handler, which never runs. */
 static void exec_failed(int signo __maybe_unused, siginfo_t *info __maybe_unused,
 			void *context __maybe_unused)
 {
@@ -22,14 +23,14 @@ static void exec_failed(int signo __maybe_unused, siginfo_t *info __maybe_unused
 int profile_workload__prepare(struct profile_workload *workload, const char **argv,
 			      bool to_stderr)
 {
-	/* The tracer does the choosing of tasks: this keeps the evlist out of it. */
+	/* The BPF programs choose the tasks, so the evlist need not know of the child. */
 	struct target target = { .system_wide = true };
 
 	*workload = (struct profile_workload){ .pid = -1 };
 	if (!argv)
 		return 0;
 
-	/* If this were ignored, as it may be by inheritance, there would be no status to get. */
+	/* An ignored SIGCHLD is inherited, and makes the kernel discard the exit status. */
 	signal(SIGCHLD, SIG_DFL);
 	fflush(NULL);
 	workload->name = argv[0];

@@ -22,9 +22,9 @@ int profile_workload__prepare(struct profile_workload *workload, const char **ar
 			      bool to_stderr);
 /* From here on the caller keeps SIGUSR1 blocked: it tells of a failed exec. */
 int profile_workload__start(struct profile_workload *workload);
-/* Whether it has just been found to have ended. */
+/* Reap the workload if it has exited.  Returns true only from the call that does so. */
 bool profile_workload__ended(struct profile_workload *workload);
-/* End it if it still runs; that does not count as its failure. */
+/* End the workload if it still runs; that does not count as its failure. */
 void profile_workload__stop(struct profile_workload *workload);
 
 #endif /* PERF_UTIL_PROFILE_CMD_WORKLOAD_H */

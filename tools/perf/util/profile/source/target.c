@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Parses -p and --tid, and finds out whether those tasks exist and when they have exited. */
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
@@ -8,6 +9,7 @@
 #include <linux/zalloc.h>
 #include "util/cpumap.h"
 #include "util/debug.h"
+#include "util/profile/array.h"
 #include "util/profile/parse.h"
 #include "util/profile/source/cpus.h"
 #include "util/profile/source/target.h"
@@ -26,18 +28,17 @@ static const char *task_option(const struct profile_target *target)
 static int add_task(const char *word, void *arg)
 {
 	struct profile_target *target = arg;
-	struct profile_task *tasks;
+	struct profile_task *task;
 	u64 id;
 
 	if (profile_parse__number(task_option(target), word, 1, PID_MAX_LIMIT - 1, &id))
 		return -EINVAL;
 
-	tasks = realloc(target->tasks, (target->nr_tasks + 1) * sizeof(*tasks));
-	if (!tasks)
+	task = profile_array__add(target->tasks, target->nr_tasks);
+	if (!task)
 		return profile__no_memory();
 
-	tasks[target->nr_tasks++] = (struct profile_task) { .id = id, .pidfd = -1 };
-	target->tasks = tasks;
+	*task = (struct profile_task) { .id = id, .pidfd = -1 };
 	return 0;
 }
 
@@ -55,7 +56,7 @@ int profile_target__parse(struct profile_target *target)
 
 void profile_target__exit(struct profile_target *target)
 {
-	for (unsigned int i = 0; i < target->nr_tasks; i++) {
+	for (size_t i = 0; i < target->nr_tasks; i++) {
 		if (target->tasks[i].pidfd >= 0)
 			close(target->tasks[i].pidfd);
 	}
@@ -69,7 +70,7 @@ bool profile_target__has_cpu(const struct profile_target *target, int cpu)
 
 bool profile_target__has_task(const struct profile_target *target, pid_t pid, pid_t tid)
 {
-	for (unsigned int i = 0; i < target->nr_tasks; i++) {
+	for (size_t i = 0; i < target->nr_tasks; i++) {
 		if (target->tasks[i].id == (target->tid_list ? tid : pid))
 			return true;
 	}
@@ -91,7 +92,7 @@ int profile_target__watch(struct profile_target *target)
 		return -EINVAL;
 	}
 
-	for (unsigned int i = 0; i < target->nr_tasks; i++) {
+	for (size_t i = 0; i < target->nr_tasks; i++) {
 		struct profile_task *task = &target->tasks[i];
 		int err = 0;
 
@@ -117,7 +118,7 @@ int profile_target__watch(struct profile_target *target)
 
 bool profile_target__gone(const struct profile_target *target)
 {
-	for (unsigned int i = 0; i < target->nr_tasks; i++) {
+	for (size_t i = 0; i < target->nr_tasks; i++) {
 		struct pollfd exited = { .fd = target->tasks[i].pidfd, .events = POLLIN };
 
 		if (exited.fd >= 0 ? poll(&exited, 1, 0) <= 0 : exists(target->tasks[i].id))

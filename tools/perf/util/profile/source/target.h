@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Whose waits to count: -a, -C, -p and --tid. */
+/* The tasks whose events count: -a, -C, -p and --tid. */
 #ifndef PERF_UTIL_PROFILE_SOURCE_TARGET_H
 #define PERF_UTIL_PROFILE_SOURCE_TARGET_H
 
@@ -15,14 +15,14 @@ struct profile_task {
 
 struct profile_target {
 	/* As typed */
-	bool			system_wide;
-	const char		*pid_list;
-	const char		*tid_list;
+	bool				system_wide;
+	const char			*pid_list;
+	const char			*tid_list;
 
-	const struct profile_cpus *cpus;	/* NULL for all */
-	struct profile_task	*tasks;		/* threads if tid_list is set, else processes */
-	unsigned int		nr_tasks;
-	bool			only_command;	/* no option says whose waits to count */
+	const struct profile_cpus	*cpus;		/* NULL for all */
+	struct profile_task		*tasks;		/* threads with @tid_list, else processes */
+	size_t				nr_tasks;
+	bool				only_command;	/* no option chooses: trace the workload */
 };
 
 /* Those that fail say why, and return a negative errno. */
@@ -32,7 +32,7 @@ void profile_target__exit(struct profile_target *target);
 bool profile_target__has_cpu(const struct profile_target *target, int cpu);
 bool profile_target__has_task(const struct profile_target *target, pid_t pid, pid_t tid);
 
-/* Live: check that the CPUs and tasks exist, and tell later whether all tasks have exited. */
+/* For BPF: check that the CPUs and tasks exist; later, ask whether all tasks have exited. */
 int profile_target__watch(struct profile_target *target);
 bool profile_target__gone(const struct profile_target *target);
 

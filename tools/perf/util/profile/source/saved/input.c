@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Tells perf.data from a saved profile, and reads a saved profile into memory. */
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>

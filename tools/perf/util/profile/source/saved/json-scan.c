@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Finds where each value of a JSON text starts and ends, and reports errors by line. */
 #include <errno.h>
 #include <stdarg.h>
 #include <stdlib.h>

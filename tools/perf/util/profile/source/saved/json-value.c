@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Checks the type and range of each value that json-c has parsed, and converts it. */
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Which work is counted: -k, -n and --time. */
+#ifndef PERF_UTIL_KWORK_FILTER_H
+#define PERF_UTIL_KWORK_FILTER_H
+
+#include <stdbool.h>
+#include <linux/types.h>
+#include "util/kwork/class.h"
+
+struct kwork_filter {
+	u32		classes;	/* a bit for each class that is left after -k and -n */
+	bool		classes_chosen;	/* -k was given */
+	const char	*note;		/* why a class of -k is left out, or NULL */
+	const char	*name;		/* -n without its prefix, or NULL */
+	u64		from_ns;	/* --time; 0 for no limit */
+	u64		to_ns;
+};
+
+/* These take an option's value, or NULL.  If it is bad they say why and return -EINVAL. */
+int kwork_filter__set_classes(struct kwork_filter *filter, const char *list, bool latency);
+int kwork_filter__set_name(struct kwork_filter *filter, const char *name);
+int kwork_filter__set_time(struct kwork_filter *filter, const char *span);
+
+/* Whether -k and -n select @key, whose full name is @name. */
+bool kwork_filter__has_name(const struct kwork_filter *filter, const struct kwork_key *key,
+			    const char *name);
+
+#endif /* PERF_UTIL_KWORK_FILTER_H */
