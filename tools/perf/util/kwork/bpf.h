@@ -9,13 +9,11 @@ struct profile_bpf;
 struct kwork_trace_bpf;
 
 struct kwork_bpf {
-	struct profile_bpf_source	tracer;
 	struct kwork_rows	rows;
 	struct kwork_trace_bpf	*skel;
 	struct profile_bpf	*bpf;
 	struct profile		*profile;	/* the one that is being filled */
 	unsigned int		nr_polls;
-	u64			nr_skipped;	/* as of the last interval */
 
 	/* Mapped arrays; NULL if they are not needed. */
 	struct kwork_queueing	*queueings;
@@ -25,22 +23,21 @@ struct kwork_bpf {
 };
 
 #ifdef HAVE_BPF_SKEL
-/* Returns the tracer in @live. */
-struct profile_bpf_source *kwork_bpf__init(struct kwork_bpf *live, const struct kwork_opts *opts);
-void kwork_bpf__exit(struct kwork_bpf *live);
+struct profile_bpf_source *kwork_bpf__init(struct kwork_bpf *kwork, const struct kwork_opts *opts);
+void kwork_bpf__exit(struct kwork_bpf *kwork);
 
 /* In kwork/bpf-pending.c */
-int kwork_bpf__add_pending(struct kwork_bpf *live, u64 now_ns);
+int kwork_bpf__add_pending(struct kwork_bpf *kwork, u64 now_ns);
 /* Free the queueings of cancelled items. */
-int kwork_bpf__reap(struct kwork_bpf *live);
+int kwork_bpf__reap(struct kwork_bpf *kwork);
 #else
-static inline struct profile_bpf_source *kwork_bpf__init(struct kwork_bpf *live __maybe_unused,
+static inline struct profile_bpf_source *kwork_bpf__init(struct kwork_bpf *kwork __maybe_unused,
 							 const struct kwork_opts *opts __maybe_unused)
 {
 	return NULL;
 }
 
-static inline void kwork_bpf__exit(struct kwork_bpf *live __maybe_unused)
+static inline void kwork_bpf__exit(struct kwork_bpf *kwork __maybe_unused)
 {
 }
 #endif

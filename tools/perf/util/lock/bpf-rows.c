@@ -8,7 +8,7 @@
 #include "util/profile/source/usyms.h"
 
 struct reading {
-	struct lock_bpf	*lock;
+	struct lock_bpf		*lock;
 	struct profile		*profile;
 	u64			unfiltered;	/* waits that lack what a filter looks at */
 };
@@ -45,15 +45,6 @@ static void name_work(struct lock_rows *rows, u64 word, char *buf, size_t size)
 
 int lock_bpf__init_rows(struct lock_bpf *lock)
 {
-	int err = ksyms__check_files();
-
-	if (err)
-		return err;
-
-	lock->ksyms = ksyms__new(NULL);
-	if (!lock->ksyms)
-		return lock_out_of_memory();
-
 	if (lock->opts->keys & LOCK_KEY(USTACK)) {
 		lock->usyms = usyms__new_host();
 		if (!lock->usyms)
@@ -67,7 +58,7 @@ int lock_bpf__init_rows(struct lock_bpf *lock)
 	return lock_rows__init(&lock->rows, lock->opts, lock->ksyms);
 }
 
-/* By the time of the report, the files of a user stack may be gone.  Announce each new one. */
+/* A process and its files may be gone by the report, so tell usyms of each new user stack now. */
 int lock_bpf__poll_rows(struct lock_bpf *lock)
 {
 	u32 end = lock->nr_polled;
@@ -115,7 +106,7 @@ static int add_row(struct profile_bpf_row *row, void *arg)
 	struct lock_rows *rows = &reading->lock->rows;
 	const struct lock_opts *opts = rows->opts;
 	const struct lock_key *key = row->key;
-	u8 marks = key ? key->flags : row->second ? LOCK_KEY_IS_SHARE : 0;
+	u8 flags = key ? key->flags : row->second ? LOCK_KEY_IS_SHARE : 0;
 	union profile_value values[LOCK_NR_MEMBERS];
 	struct profile *tables[2];
 	unsigned int nr;
@@ -126,7 +117,7 @@ static int add_row(struct profile_bpf_row *row, void *arg)
 		scale_row(row, opts->sample);
 	lock_stat__set_parts(&row->stat, row->part_ns);
 
-	nr = lock_rows__tables(rows, reading->profile, marks, tables, keys);
+	nr = lock_rows__tables(rows, reading->profile, flags, tables, keys);
 	if (opts->functions && (!key || !key->stack)) {
 		if (nr && tables[0] == reading->profile)
 			reading->unfiltered += row->stat.count;
@@ -162,6 +153,6 @@ int lock_bpf__read_rows(struct lock_bpf *lock, struct profile *profile)
 		err = profile__lose(profile, "no_stack", reading.unfiltered,
 				    "there was no room for their stacks, which -S needs; raise -M");
 	}
-	return err ?: collect_bpf__note_interned(lock->bpf, profile) ?:
+	return err ?: profile_bpf__note_interned(lock->bpf, profile) ?:
 	       lock_rows__annotate(&lock->rows, profile);
 }

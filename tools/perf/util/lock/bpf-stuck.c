@@ -102,7 +102,7 @@ static bool describe(struct lock_bpf *lock, const struct lock_wait *open,
 static bool is_open(struct lock_bpf *lock, const struct lock_wait *slots, u32 slot)
 {
 	return profile_bpf__slot_key(lock->bpf, lock->config->wait_slots, slot) &&
-	       slots[slot].start_ns && slots[slot].start_ns <= lock->tracer.boundary_ns &&
+	       slots[slot].start_ns && slots[slot].start_ns <= lock->end_ns &&
 	       profile_bpf__run(lock->skel->progs.lock_check_wait, (u64[]){ slot }, 1) <= 0;
 }
 
@@ -113,7 +113,7 @@ int lock_bpf__report_stuck(struct lock_bpf *lock, struct profile *profile)
 		.complete	= !lock->nr_lost && !lock->opts->sample &&
 				  !profile_bpf__stalled(lock->bpf),
 		.start_ns	= lock->start_ns,
-		.end_ns		= lock->tracer.boundary_ns,
+		.end_ns		= lock->end_ns,
 		.ksyms		= lock->ksyms,
 		.layout		= &lock->skel->rodata->lock_name_cfg,
 		.max_stack	= lock->opts->max_stack,

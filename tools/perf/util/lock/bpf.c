@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The BPF source, from start to report. */
+/* perf lock contention's BPF source: configure lock_contention.bpf.c, and report each interval. */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,16 +10,10 @@
 #include "util/lock/names/names.h"
 #include "util/lock/source.h"
 #include "util/lock/work.h"
-#include "util/profile/source/ksyms.h"
 #include "util/profile/source/usyms.h"
 
 #define OPEN_WAITS	16384U
 #define KEY_BITS(member) PROFILE_KEY_BITS(struct lock_key, member)
-
-static struct lock_bpf *lock_bpf(struct profile_bpf_source *tracer)
-{
-	return container_of(tracer, struct lock_bpf, tracer);
-}
 
 static void configure_keys(struct lock_config *config, const struct lock_opts *opts)
 {
@@ -70,15 +64,27 @@ static u32 deepest_stack(const struct lock_config *config, const struct lock_opt
 	return depth;
 }
 
-static int create_table(struct lock_bpf *lock)
+static int open_skeleton(void *priv, struct ksyms *ksyms, struct profile_bpf_setup *setup)
 {
-	const struct lock_config *config = lock->config;
+	struct lock_bpf *lock = priv;
 	const struct lock_opts *opts = lock->opts;
-	struct profile_bpf_setup setup = {
-		.skeleton	= lock->skel->skeleton,
-		.config		= &lock->skel->rodata->profile_config,
-		.control	= &lock->skel->bss->profile_control,
-		.sizes		= &lock->skel->rodata->profile_sizes,
+	struct lock_config *config;
+	int err;
+
+	lock->ksyms = ksyms;
+	err = lock_bpf__init_rows(lock);
+	if (err)
+		return err;
+
+	lock->skel = lock_contention_bpf__open();
+	if (!lock->skel)
+		return profile_bpf__cannot_open();
+
+	config = &lock->skel->rodata->lock_config;
+	lock->config = config;
+	configure_keys(config, opts);
+	*setup = (struct profile_bpf_setup) {
+		PROFILE_BPF_SKELETON(lock->skel),
 		.key_words	= key_words(config, opts),
 		.max_stack	= deepest_stack(config, opts),
 		.rows_per_row	= opts->whole_rows + opts->share_rows,
@@ -86,6 +92,14 @@ static int create_table(struct lock_bpf *lock)
 		.never_attach	= opts->stuck && opts->profile.has_duration &&
 				  !opts->profile.duration_ns,
 	};
+	return 0;
+}
+
+static void reserve_slots(struct lock_bpf *lock)
+{
+	const struct lock_config *config = lock->config;
+	const struct lock_opts *opts = lock->opts;
+	/* For each member of the key, whether it holds the id of a stack or a name */
 	const bool interned[] = {
 		opts->depth > 1 || (opts->depth && !config->lock_text[0].size) ||
 			lock_opts__names_locks(opts),
@@ -95,37 +109,22 @@ static int create_table(struct lock_bpf *lock)
 		config->by_owner_stack,
 	};
 
-	lock->bpf = profile_bpf__new(&setup, &opts->profile);
-	if (!lock->bpf)
-		return -ENOMEM;
-
 	for (size_t i = 0; i < ARRAY_SIZE(interned); i++) {
 		if (interned[i])
 			profile_bpf__want_interned(lock->bpf);
 	}
 	lock->config->wait_slots = profile_bpf__slots(lock->bpf, lock->skel->maps.lock_waits,
 						      max(OPEN_WAITS, opts->profile.max_rows));
-	return 0;
 }
 
-static int configure(struct lock_bpf *lock)
+static int configure(void *priv)
 {
-	struct lock_contention_bpf *skel = lock_contention_bpf__open();
-	int err;
+	struct lock_bpf *lock = priv;
+	struct lock_contention_bpf *skel = lock->skel;
 
-	if (!skel)
-		return profile_bpf__cannot_open();
-
-	lock->skel = skel;
-	lock->config = &skel->rodata->lock_config;
-	configure_keys(lock->config, lock->opts);
 	lock_bpf__configure_stacks(lock);
 	bpf_program__set_autoload(skel->progs.lock_query, lock->opts->stuck);
-
-	err = create_table(lock);
-	if (err)
-		return err;
-
+	reserve_slots(lock);
 	lock_bpf__configure_owners(lock);
 	return lock_bpf__configure_filters(lock) ?:
 	       lock_bpf__configure_sampler(lock) ?:
@@ -149,38 +148,19 @@ static bool spinlocks_are_silent(struct lock_bpf *lock)
 	       (!addrs[1] || !profile_bpf__run(peek, &addrs[1], 1));
 }
 
-static int start(struct profile_bpf_source *tracer, pid_t workload)
+static int prepare(void *priv, pid_t workload)
 {
-	struct lock_bpf *lock = lock_bpf(tracer);
-	int err = profile_target__watch(&lock->opts->target) ?:
-		  profile_bpf__check("perf lock record") ?:
-		  lock_bpf__init_rows(lock) ?:
-		  configure(lock) ?:
-		  profile_bpf__load(lock->bpf) ?:
-		  lock_names__start(lock->rows.names, lock->bpf) ?:
-		  lock_bpf__fill_filters(lock, workload) ?:
-		  lock_bpf__start_sampler(lock);
-
-	if (err)
-		return err;
+	struct lock_bpf *lock = priv;
 
 	lock->spinlocks_silent = spinlocks_are_silent(lock);
-	err = profile_bpf__attach(lock->bpf, &tracer->boundary_ns);
-	lock->start_ns = tracer->boundary_ns;
-	return err;
+	return lock_names__start(lock->rows.names, lock->bpf) ?:
+	       lock_bpf__fill_filters(lock, workload) ?:
+	       lock_bpf__start_sampler(lock);
 }
 
-static int poll_target(struct profile_bpf_source *tracer)
+static int poll_rows(void *priv)
 {
-	struct lock_bpf *lock = lock_bpf(tracer);
-
-	ksyms__poll(lock->ksyms);
-	return lock_bpf__poll_rows(lock) ?: profile_target__gone(&lock->opts->target);
-}
-
-static u64 count(struct profile_bpf_source *tracer)
-{
-	return profile_bpf__count(lock_bpf(tracer)->bpf);
+	return lock_bpf__poll_rows(priv);
 }
 
 static int report_losses(struct lock_bpf *lock, struct profile *profile)
@@ -225,7 +205,8 @@ static int report_blind_spots(struct lock_bpf *lock, struct profile *profile, bo
 		err = profile__note(profile, "%s %s", "The kernel did not report some forks,",
 				    "so children of the target may be missing. Use -a or -G.");
 	}
-	if (!err && last && strchr(lock->opts->locks ?: "", '.') && !count(&lock->tracer)) {
+	if (!err && last && strchr(lock->opts->locks ?: "", '.') &&
+	    !profile_bpf__count(lock->bpf)) {
 		err = profile__note(profile, "%s %s %s", "No wait matched -L. A struct.member is",
 				    "not found in vmalloc memory or on a stack; if it may be there,",
 				    "use -S, or the address that -l shows.");
@@ -233,14 +214,16 @@ static int report_blind_spots(struct lock_bpf *lock, struct profile *profile, bo
 	return err;
 }
 
-static int read_interval(struct profile_bpf_source *tracer, struct profile *profile, bool last)
+static int read_interval(void *priv, struct profile *profile,
+			 const struct profile_bpf_interval *interval)
 {
-	struct lock_bpf *lock = lock_bpf(tracer);
-	int generation = profile_bpf__cut(lock->bpf, last, &tracer->boundary_ns);
-	u64 flush[] = { generation, tracer->boundary_ns, last };
-	int err = generation < 0 ? generation : report_losses(lock, profile);
+	struct lock_bpf *lock = priv;
+	bool last = interval->last;
+	u64 flush[] = { interval->generation, interval->end_ns, last };
+	int err = report_losses(lock, profile);
 
-	ksyms__refresh(lock->ksyms);
+	lock->start_ns = interval->trace_start_ns;
+	lock->end_ns = interval->end_ns;
 	if (!err && last) {
 		lock_bpf__print_unwind_check(lock);
 		err = lock_bpf__visit_sleepers(lock) ?: lock_bpf__report_stuck(lock, profile);
@@ -253,8 +236,17 @@ static int read_interval(struct profile_bpf_source *tracer, struct profile *prof
 	      lock_bpf__report_owners(lock, profile) ?:
 	      profile_bpf__note_stall(lock->bpf, profile) ?:
 	      report_blind_spots(lock, profile, last);
-	return err || last ? err : profile_bpf__recycle(lock->bpf);
+	return err;
 }
+
+static const struct profile_bpf_ops lock_bpf_ops = {
+	.record		= "perf lock record",
+	.open		= open_skeleton,
+	.configure	= configure,
+	.prepare	= prepare,
+	.poll		= poll_rows,
+	.read		= read_interval,
+};
 
 struct profile_bpf_source *lock_bpf__new(struct lock_opts *opts)
 {
@@ -264,16 +256,15 @@ struct profile_bpf_source *lock_bpf__new(struct lock_opts *opts)
 		return NULL;
 
 	lock->opts = opts;
-	lock->tracer.start = start;
-	lock->tracer.poll = poll_target;
-	lock->tracer.count = count;
-	lock->tracer.read = read_interval;
-	return &lock->tracer;
+	lock->bpf = profile_bpf__new(&lock_bpf_ops, lock, &opts->profile, &opts->target);
+	if (!lock->bpf)
+		zfree(&lock);
+	return lock ? profile_bpf__source(lock->bpf) : NULL;
 }
 
-void lock_bpf__delete(struct profile_bpf_source *tracer)
+void lock_bpf__delete(struct profile_bpf_source *source)
 {
-	struct lock_bpf *lock = tracer ? lock_bpf(tracer) : NULL;
+	struct lock_bpf *lock = profile_bpf__priv(source);
 
 	if (!lock)
 		return;
@@ -283,6 +274,5 @@ void lock_bpf__delete(struct profile_bpf_source *tracer)
 	profile_bpf__delete(lock->bpf);
 	lock_contention_bpf__destroy(lock->skel);
 	usyms__delete(lock->usyms);
-	ksyms__delete(lock->ksyms);
 	free(lock);
 }

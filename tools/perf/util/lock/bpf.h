@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The BPF source's state, and its parts.  What fails says why, and returns a negative errno. */
+/* The state of the lock BPF source, and its parts.  What fails says why, and returns -errno. */
 #ifndef PERF_UTIL_LOCK_BPF_H
 #define PERF_UTIL_LOCK_BPF_H
 
@@ -11,7 +11,6 @@
 struct usyms;
 
 struct lock_bpf {
-	struct profile_bpf_source		tracer;
 	struct lock_opts		*opts;
 	struct lock_contention_bpf	*skel;
 	struct lock_config		*config;	/* in the skeleton's constants */
@@ -25,7 +24,8 @@ struct lock_bpf {
 	struct bpf_link			**samplers;
 	unsigned int			nr_samplers;
 
-	u64				start_ns;
+	u64				start_ns;	/* of the trace */
+	u64				end_ns;		/* of the interval being read */
 	u64				skipped;	/* program runs, as last reported */
 	u64				nr_lost;	/* in all intervals */
 	bool				spinlocks_silent;

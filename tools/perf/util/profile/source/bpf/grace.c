@@ -104,7 +104,7 @@ static bool child_ended(struct profile_grace *grace, int *err)
 
 int profile_grace__try_wait(struct profile_grace *grace)
 {
-	u64 deadline = rdclock() + COLLECT_STALL_SECONDS * NSEC_PER_SEC;
+	u64 deadline = rdclock() + PROFILE_STALL_SECONDS * NSEC_PER_SEC;
 	pid_t child;
 	int err;
 

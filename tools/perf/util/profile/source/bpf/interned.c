@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Read the blobs of bpf_skel/profile/interned.bpf.h.  When the store is half full
- * at the end of an interval, they all move here.  A moved blob lives for as
- * long as some row of each interval refers to it, as that of an open wait does.
+ * Read the stacks and names that bpf_skel/profile/interned.bpf.h has stored.
+ * When the map is half full at the end of an interval, all of them are evicted
+ * to user space.  An open wait may still hold the id of one, so an evicted entry
+ * lives for as long as some row of each interval refers to it.
  */
 #include <errno.h>
 #include <stdlib.h>
@@ -12,9 +13,8 @@
 #include "util/debug.h"
 #include "util/profile/source/bpf/internal.h"
 #include "util/profile/source/frames.h"
-#include "util/profile/source/source.h"
 
-/* Intervals for which a moved blob that no row refers to is kept */
+/* Intervals for which an evicted entry that no row refers to is kept */
 #define GRACE_INTERVALS	2
 
 struct evicted_interned {
@@ -30,7 +30,7 @@ static struct profile_interned *interned_at(struct profile_bpf *bpf, size_t slot
 	return (struct profile_interned *)(bpf->interned + slot * size);
 }
 
-/* The id of the blob in @slot, or 0 if it is free or still being written. */
+/* The id of the entry in @slot, or 0 if it is free or still being written. */
 static u64 id_at(struct profile_bpf *bpf, u32 slot)
 {
 	u64 id = *profile_bpf_slots__key(bpf, bpf->setup.config->interned_slots, slot);
@@ -65,7 +65,7 @@ const void *profile_bpf__interned(struct profile_bpf *bpf, u64 id, size_t *size)
 	return NULL;
 }
 
-int collect_bpf__note_interned(struct profile_bpf *bpf, struct profile *profile)
+int profile_bpf__note_interned(struct profile_bpf *bpf, struct profile *profile)
 {
 	if (READ_ONCE(bpf->setup.control->no_room[bpf->ended & 1]) != bpf->ended + 1)
 		return 0;

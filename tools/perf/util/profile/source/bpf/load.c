@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Call libbpf, and turn its failures into messages that name a cause and a remedy. */
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>

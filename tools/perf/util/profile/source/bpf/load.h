@@ -11,7 +11,7 @@ struct bpf_map;
 struct bpf_object_skeleton;
 struct bpf_program;
 
-/* Call it first.  @record ("perf lock record") is what works without BTF. */
+/* May perf trace with BPF here?  Call it first.  @record is the command that needs no BTF. */
 int profile_bpf__check(const char *record);
 
 /* Whether the kernel has the tracepoint @name ("contended_release"), tracefs or not. */
@@ -33,7 +33,7 @@ int profile_bpf__update(struct bpf_map *map, u64 key, const void *value, size_t 
 /* How often the kernel has skipped @prog because it was running on that CPU. */
 u64 profile_bpf__skipped(struct bpf_program *prog);
 
-/* For the members of profile_config with these names */
+/* The values of profile_config.word_type and .pid_ns */
 u32 profile_bpf__word_type(void);
 u32 profile_bpf__pid_ns(void);
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Size, create and map the arrays of bpf_skel/profile_*.bpf.h. */
+/* Size, create and map the arrays of bpf_skel/profile/. */
 #include <assert.h>
 #include <errno.h>
 #include <stdlib.h>
@@ -12,15 +12,14 @@
 #include <linux/zalloc.h>
 #include "util/debug.h"
 #include "util/profile/source/bpf/internal.h"
-#include "util/profile/source/source.h"
 
 /* Hot cells for each CPU, when each has a histogram of 1,280 bytes */
 #define HOT_WITH_HIST		256
 static_assert(PROFILE_OTHER_ROWS * PROFILE_MAX_CONTEXTS < HOT_WITH_HIST,
 	      "(other) leaves no hot cells for the rows");
-/* Of each kind; rows share them, so they grow only with a raised -M. */
-#define DEFAULT_INTERNED		4096
-/* Keys for each bucket of seven slots, at which spills are still short */
+/* Stacks or names for each key that has them.  Rows share them, so only a raised -M adds more. */
+#define DEFAULT_INTERNED	4096
+/* A load of 80% on buckets of seven slots, at which spills are still short */
 #define KEYS_PER_TEN_BUCKETS	56
 
 struct bpf_map *profile_bpf__find_map(struct profile_bpf *bpf, const char *name)
@@ -28,35 +27,31 @@ struct bpf_map *profile_bpf__find_map(struct profile_bpf *bpf, const char *name)
 	return bpf_object__find_map_by_name(*bpf->setup.skeleton->obj, name);
 }
 
-struct profile_bpf *profile_bpf__new(const struct profile_bpf_setup *setup,
-				     const struct profile_source_opts *opts)
+int profile_maps__configure(struct profile_bpf *bpf)
 {
-	const struct profile_sizes *sizes = setup->sizes;
+	const struct profile_source_opts *opts = bpf->opts;
+	const struct profile_bpf_setup *setup = &bpf->setup;
 	struct profile_config *config = setup->config;
 	int nr_cpus = libbpf_num_possible_cpus();
-	struct profile_bpf *bpf;
 
 	if (nr_cpus < 0) {
 		pr_err("Cannot count the CPUs: is /sys mounted?\n");
-		return NULL;
+		return nr_cpus;
 	}
 
-	bpf = zalloc(sizeof(*bpf) + (sizes->lost_reasons + sizes->parts) * sizeof(u64));
-	if (!bpf) {
+	bpf->sizes = *setup->sizes;
+	bpf->lost_taken = calloc(bpf->sizes.lost_reasons, sizeof(*bpf->lost_taken));
+	bpf->part_ns = calloc(bpf->sizes.parts, sizeof(*bpf->part_ns));
+	if (!bpf->lost_taken || !bpf->part_ns) {
 		pr_err("Out of memory.\n");
-		return NULL;
+		return -ENOMEM;
 	}
-	bpf->lost_taken = (u64 *)(bpf + 1);
-	bpf->part_ns = bpf->lost_taken + sizes->lost_reasons;
 
-	bpf->setup = *setup;
-	bpf->sizes = *sizes;
 	bpf->nr_cpus = nr_cpus;
-	bpf->interned_room = opts->max_rows > PROFILE_DEFAULT_ROWS ? opts->max_rows : DEFAULT_INTERNED;
+	bpf->interned_room = opts->max_rows > PROFILE_DEFAULT_ROWS ? opts->max_rows :
+								     DEFAULT_INTERNED;
 	/* Bucket 0 stays empty: a table without slots looks there. */
 	bpf->nr_buckets = 1;
-	bpf->grace = (struct profile_grace) { .inner = -1, .outer = -1 };
-	idmap__init(&bpf->evicted);
 
 	config->key_words = setup->key_words;
 	config->max_stack = setup->max_stack;
@@ -75,19 +70,15 @@ struct profile_bpf *profile_bpf__new(const struct profile_bpf_setup *setup,
 #ifdef __x86_64__
 	config->ordered_stores = true;
 #endif
-	return bpf;
+	return 0;
 }
 
-void profile_bpf__delete(struct profile_bpf *bpf)
+void profile_maps__exit(struct profile_bpf *bpf)
 {
-	if (!bpf)
-		return;
-
 	for (unsigned int i = 0; i < bpf->nr_mappings; i++)
 		munmap(bpf->mappings[i].base, bpf->mappings[i].size);
-	profile_grace__exit(&bpf->grace);
-	idmap__purge(&bpf->evicted);
-	free(bpf);
+	zfree(&bpf->lost_taken);
+	zfree(&bpf->part_ns);
 }
 
 u64 profile_bpf__slots(struct profile_bpf *bpf, struct bpf_map *values, u32 nr)
@@ -109,7 +100,7 @@ u64 profile_bpf__slot_key(struct profile_bpf *bpf, u64 table, u32 slot)
 
 void profile_bpf__want_interned(struct profile_bpf *bpf)
 {
-	bpf->interned_kinds++;
+	bpf->interned_keys++;
 }
 
 void *profile_bpf__map(struct profile_bpf *bpf, struct bpf_map *map)
@@ -139,19 +130,22 @@ void *profile_bpf__map(struct profile_bpf *bpf, struct bpf_map *map)
 	return mapping->base;
 }
 
-/* Map @name if it exists; *@err remembers a failure. */
-static void *map_by_name(struct profile_bpf *bpf, const char *name, int *err)
+void *profile_bpf__map_optional(struct profile_bpf *bpf, struct bpf_map *map, int *err)
 {
-	struct bpf_map *map = profile_bpf__find_map(bpf, name);
 	void *base;
 
-	if (*err || !map || !bpf_map__autocreate(map))
+	if (*err || !bpf_map__autocreate(map))
 		return NULL;
 
 	base = profile_bpf__map(bpf, map);
 	if (!base)
 		*err = -ENOMEM;
 	return base;
+}
+
+static void *map_by_name(struct profile_bpf *bpf, const char *name, int *err)
+{
+	return profile_bpf__map_optional(bpf, profile_bpf__find_map(bpf, name), err);
 }
 
 static void size_by_name(struct profile_bpf *bpf, const char *name, u32 entries)
@@ -165,9 +159,9 @@ static void size_maps(struct profile_bpf *bpf)
 	struct bpf_map *interned = profile_bpf__find_map(bpf, "profile_interned");
 	u32 buffers = config->buffer_mask + 1;
 
-	if (interned)
-		bpf_map__set_value_size(interned, sizeof(struct profile_interned) + config->interned_size);
-	config->interned_slots = profile_bpf__slots(bpf, interned, bpf->interned_kinds * bpf->interned_room);
+	bpf_map__set_value_size(interned, sizeof(struct profile_interned) + config->interned_size);
+	config->interned_slots = profile_bpf__slots(bpf, interned,
+						    bpf->interned_keys * bpf->interned_room);
 
 	size_by_name(bpf, "profile_buckets", bpf->nr_buckets);
 	size_by_name(bpf, "profile_traces", config->max_stack ? bpf->sizes.contexts : 0);
@@ -179,7 +173,7 @@ static void size_maps(struct profile_bpf *bpf)
 	size_by_name(bpf, "profile_hists", config->has_hist * buffers * config->nr_cells);
 }
 
-int profile_bpf__load(struct profile_bpf *bpf)
+int profile_maps__load(struct profile_bpf *bpf)
 {
 	int err;
 

@@ -9,7 +9,7 @@
 #include "util/profile/source/bpf/internal.h"
 #include "util/profile/source/clock.h"
 
-/* One half of the table */
+/* One of the table's two buffers: where it starts in each map, and how much is in use */
 struct buffer {
 	const struct profile_config	*config;
 	struct profile_buffer		*state;
@@ -82,12 +82,12 @@ int profile_bpf__note_stall(struct profile_bpf *bpf, struct profile *profile)
 		return 0;
 	return profile__note(profile,
 			     "An RCU grace period did not end in %d s, so a CPU may be stalled; see dmesg. %s",
-			     COLLECT_STALL_SECONDS,
+			     PROFILE_STALL_SECONDS,
 			     bpf->attached ? "Events still in progress on a CPU are missing." :
 					     "Nothing was traced, as attaching could have hung.");
 }
 
-int profile_bpf__attach(struct profile_bpf *bpf, u64 *now_ns)
+int profile_table__attach(struct profile_bpf *bpf, u64 *now_ns)
 {
 	int err = 0;
 
@@ -104,7 +104,7 @@ int profile_bpf__attach(struct profile_bpf *bpf, u64 *now_ns)
 	return err;
 }
 
-int profile_bpf__cut(struct profile_bpf *bpf, bool last, u64 *now_ns)
+int profile_table__cut(struct profile_bpf *bpf, bool last, u64 *now_ns)
 {
 	struct profile_control *control = bpf->setup.control;
 
@@ -118,7 +118,7 @@ int profile_bpf__cut(struct profile_bpf *bpf, bool last, u64 *now_ns)
 	if (last)
 		WRITE_ONCE(control->stop_ns, *now_ns);
 
-	return (bpf->attached ? await_grace(bpf) : 0) ?: (int)bpf->ended;
+	return bpf->attached ? await_grace(bpf) : 0;
 }
 
 static void add_hist(struct profile_bpf *bpf, const struct buffer *buffer, u32 index, u64 *hist)
@@ -128,7 +128,7 @@ static void add_hist(struct profile_bpf *bpf, const struct buffer *buffer, u32 i
 
 	for (u32 i = 0; i < last; i++)
 		hist[i] += bpf->hists[index].bucket[i];
-	/* What is off the kernel's scale is taken to be as long as the longest. */
+	/* Events beyond the BPF histogram's last bucket count as being as long as the longest. */
 	hist[max(last, longest)] += bpf->hists[index].bucket[last];
 
 	for (u32 i = 0; i < min_t(u32, buffer->state->nr_wraps, PROFILE_MAX_WRAPS); i++) {
@@ -165,7 +165,7 @@ static void add_cell(struct profile_bpf *bpf, const struct buffer *buffer, u32 i
 		add_hist(bpf, buffer, index, row->hist);
 }
 
-/* Add up the shared cell of row @nr, or if @hot is not negative, those hot cells. */
+/* Read row @nr: its shared cell if @hot is negative, else the hot cell @hot of every CPU. */
 static bool read_row(struct profile_bpf *bpf, const struct buffer *buffer, u32 nr, int hot,
 		     struct profile_bpf_row *row)
 {
@@ -235,7 +235,7 @@ static u64 sweep(struct profile_bpf *bpf, const struct buffer *buffer, bool clea
 	return count;
 }
 
-int profile_bpf__recycle(struct profile_bpf *bpf)
+void profile_table__recycle(struct profile_bpf *bpf)
 {
 	struct buffer buffer = buffer_of(bpf, bpf->ended);
 	size_t nr_index = buffer.config->nr_index;
@@ -246,7 +246,6 @@ int profile_bpf__recycle(struct profile_bpf *bpf)
 	memset(&bpf->index[(bpf->ended & buffer.config->buffer_mask) * nr_index], 0,
 	       nr_index * sizeof(*bpf->index));
 	memset(buffer.state, 0, sizeof(*buffer.state));
-	return profile_interned__recycle(bpf);
 }
 
 u64 profile_bpf__count(struct profile_bpf *bpf)
