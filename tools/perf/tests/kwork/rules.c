@@ -31,7 +31,7 @@ struct model {
 	int			nr_overtaken;
 	int			nr_paired;
 	int			nr_wrong;
-	int			nr_wrong_live;
+	int			nr_wrong_bpf;
 };
 
 static int model__paired(void *data, const struct kwork_queue_event *event,
@@ -61,11 +61,12 @@ static int model__start(struct model *model, int nr, u64 now, u64 func)
 	struct kwork_start start = { .time_ns = now, .item = nr, .func = func };
 	struct model_item *item = &model->items[nr];
 	enum kwork_pick pick = kwork_rules__pick(item->queueings[KWORK_NEWER],
-						 item->queueings[KWORK_OLDER], now, item->queued_ns);
+						 item->queueings[KWORK_OLDER], now,
+						 item->queued_ns);
 
 	if (func == WORK_FUNC) {
 		if (pick == KWORK_NEITHER || item->queueings[pick] != item->taken_ns)
-			model->nr_wrong_live++;
+			model->nr_wrong_bpf++;
 		model->answer[now] = item->taken_ns;
 		model->nr_starts++;
 		model->nr_overtaken += pick == KWORK_OLDER;
@@ -128,8 +129,8 @@ static int test__items(struct test_suite *test __maybe_unused, int subtest __may
 	for (unsigned int seed = 1; seed <= NR_SEEDS; seed++) {
 		TEST_ASSERT_VAL("run", !model__run(&model, seed, NR_STEPS, false));
 		TEST_ASSERT_VAL("some starts are overtaken", model.nr_overtaken > 100);
-		TEST_ASSERT_EQUAL("wrong queueings, live", model.nr_wrong_live, 0);
-		TEST_ASSERT_EQUAL("wrong queueings, recorded", model.nr_wrong, 0);
+		TEST_ASSERT_EQUAL("wrong queueings, BPF", model.nr_wrong_bpf, 0);
+		TEST_ASSERT_EQUAL("wrong queueings, perf.data", model.nr_wrong, 0);
 		TEST_ASSERT_EQUAL("count", model.nr_paired, model.nr_starts);
 	}
 	return TEST_OK;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What is open in the kernel's tables.  Cancelling fires no event, so BPF looks at each item. */
+/* Listing what is pending in the BPF maps.  Cancelling fires no event, so each item is checked. */
 #include <linux/compiler.h>
 #include <linux/kernel.h>
 #include <linux/time64.h>
@@ -11,14 +11,14 @@
 /* Younger queueings are not worth a system call each. */
 #define REAP_AGE_NS	NSEC_PER_SEC
 
-/* Check the queueings from before @until_ns: either to free the dead ones, or to list the others. */
-static int kwork_bpf__check_queueings(struct kwork_bpf *live, u64 until_ns, bool reap)
+/* Check the queueings from before @until_ns.  @reap frees the cancelled; else list the rest. */
+static int kwork_bpf__check_queueings(struct kwork_bpf *kwork, u64 until_ns, bool reap)
 {
-	u64 table = live->skel->rodata->kwork_config.queueings;
+	u64 table = kwork->skel->rodata->kwork_config.queueings;
 	int err = 0;
 
 	for (u32 slot = 0; slot < profile_slots__size(table) && !err; slot++) {
-		u64 item = profile_bpf__slot_key(live->bpf, table, slot) & ~1ULL;
+		u64 item = profile_bpf__slot_key(kwork->bpf, table, slot) & ~1ULL;
 		struct kwork_origin origin = {};
 		struct kwork_queueing queueing;
 		int state;
@@ -26,65 +26,65 @@ static int kwork_bpf__check_queueings(struct kwork_bpf *live, u64 until_ns, bool
 		if (!item)
 			continue;
 		/* The check fails if the slot has changed hands since its time was read. */
-		queueing.queued_ns = __atomic_load_n(&live->queueings[slot].queued_ns,
-						   __ATOMIC_ACQUIRE);
+		queueing.queued_ns = __atomic_load_n(&kwork->queueings[slot].queued_ns,
+						     __ATOMIC_ACQUIRE);
 		if (!queueing.queued_ns || queueing.queued_ns > until_ns)
 			continue;
-		queueing.func = live->queueings[slot].func;
-		queueing.cpu = live->queueings[slot].cpu;
-		if (live->origins)
-			origin = live->origins[slot];
+		queueing.func = kwork->queueings[slot].func;
+		queueing.cpu = kwork->queueings[slot].cpu;
+		if (kwork->origins)
+			origin = kwork->origins[slot];
 
-		state = profile_bpf__run(live->skel->progs.kwork_check_queueing,
+		state = profile_bpf__run(kwork->skel->progs.kwork_check_queueing,
 					 (u64[]){ slot, queueing.queued_ns, reap }, 3);
 		if (state < 0)
 			return state;
 		if (state != KWORK_GONE && !reap)
-			err = kwork_rows__add_queueing(&live->rows, live->profile, item, &queueing,
-						     &origin, state, until_ns);
+			err = kwork_rows__add_queueing(&kwork->rows, kwork->profile, item,
+						       &queueing, &origin, state, until_ns);
 	}
 	return err;
 }
 
-int kwork_bpf__reap(struct kwork_bpf *live)
+int kwork_bpf__reap(struct kwork_bpf *kwork)
 {
-	return kwork_bpf__check_queueings(live, profile_clock__now() - REAP_AGE_NS, /*reap=*/true);
+	return kwork_bpf__check_queueings(kwork, profile_clock__now() - REAP_AGE_NS, /*reap=*/true);
 }
 
-static int kwork_bpf__add_runs(struct kwork_bpf *live, u64 now_ns)
+static int kwork_bpf__add_runs(struct kwork_bpf *kwork, u64 now_ns)
 {
-	u64 table = live->skel->rodata->kwork_config.runs;
+	u64 table = kwork->skel->rodata->kwork_config.runs;
 	int err = 0;
 
 	for (u32 slot = 0; slot < profile_slots__size(table) && !err; slot++) {
 		struct kwork_run run;
 		int state;
 
-		if (!profile_bpf__slot_key(live->bpf, table, slot))
+		if (!profile_bpf__slot_key(kwork->bpf, table, slot))
 			continue;
-		run = live->runs[slot];
-		state = profile_bpf__run(live->skel->progs.kwork_check_run, (u64[]){ slot }, 1);
+		run = kwork->runs[slot];
+		state = profile_bpf__run(kwork->skel->progs.kwork_check_run, (u64[]){ slot }, 1);
 		if (state < 0)
 			return state;
-		if (state == KWORK_RUNNING && run.start_ns == READ_ONCE(live->runs[slot].start_ns))
-			err = kwork_rows__add_run(&live->rows, live->profile, &run, now_ns);
+		if (state == KWORK_RUNNING && run.start_ns == READ_ONCE(kwork->runs[slot].start_ns))
+			err = kwork_rows__add_run(&kwork->rows, kwork->profile, &run, now_ns);
 	}
 	return err;
 }
 
-int kwork_bpf__add_pending(struct kwork_bpf *live, u64 now_ns)
+int kwork_bpf__add_pending(struct kwork_bpf *kwork, u64 now_ns)
 {
-	u32 nr_raises = live->raises ? bpf_map__max_entries(live->skel->maps.kwork_raises) : 0;
+	u32 nr_raises = kwork->raises ? bpf_map__max_entries(kwork->skel->maps.kwork_raises) : 0;
 	int err;
 
-	if (!live->rows.opts->latency)
-		return kwork_bpf__add_runs(live, now_ns);
+	if (!kwork->rows.opts->latency)
+		return kwork_bpf__add_runs(kwork, now_ns);
 
-	err = kwork_bpf__check_queueings(live, now_ns, /*reap=*/false);
+	err = kwork_bpf__check_queueings(kwork, now_ns, /*reap=*/false);
 	for (u32 i = 0; i < nr_raises && !err; i++) {
-		struct kwork_raise raise = live->raises[i];
+		struct kwork_raise raise = kwork->raises[i];
 
-		err = kwork_rows__add_raise(&live->rows, live->profile, i / KWORK_MAX_VECTORS,
+		err = kwork_rows__add_raise(&kwork->rows, kwork->profile, i / KWORK_MAX_VECTORS,
 					    i % KWORK_MAX_VECTORS, &raise, now_ns);
 	}
 	return err;

@@ -57,7 +57,7 @@ static int take_origin(struct kwork_data *source, const struct data_sample *samp
 	} else if (kwork_opts__has_key(source->opts, KWORK_KEY_QUEUER)) {
 		origin->pid = sample->pid;
 		scnprintf((char *)origin->comm, sizeof(origin->comm), "%s",
-			  data_reader__comm(source->replay, sample->pid, sample->pid));
+			  data_reader__comm(source->reader, sample->pid, sample->pid));
 	}
 	if (kwork_opts__has_key(source->opts, KWORK_KEY_QUEUE_STACK))
 		return take_stack(source, sample, &origin->stack);
@@ -74,7 +74,7 @@ static int add_event(struct kwork_data *source, const struct data_sample *sample
 		return out_of_order(source);
 
 	scnprintf(where.comm, sizeof(where.comm), "%s",
-		  data_reader__comm(source->replay, sample->pid, sample->tid));
+		  data_reader__comm(source->reader, sample->pid, sample->tid));
 	return kwork_rows__add_event(&source->rows, profile_run__profile(source->run), key,
 				     sample->time - start_ns, part_ns, &where);
 }
@@ -340,7 +340,7 @@ static int on_item_start(void *data, const struct data_sample *sample)
 	memset(&source->started, 0, sizeof(source->started));
 	if (source->has_queueings) {
 		scnprintf(start.comm, sizeof(start.comm), "%s",
-			  data_reader__comm(source->replay, sample->pid, sample->tid));
+			  data_reader__comm(source->reader, sample->pid, sample->tid));
 		err = note_queued(source, sample, 0, 0) ?:
 		      kwork_queue__start(&source->queue, &start);
 	}

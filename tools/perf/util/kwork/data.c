@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What a recording can answer, and what is left open at the end of it or of an interval. */
+/* perf kwork from perf.data: checking that it has the events, and listing what is pending. */
 #include <errno.h>
 #include <linux/kernel.h>
 #include "util/debug.h"
@@ -30,7 +30,7 @@ static int kwork_data__missing(struct kwork_data *source, enum kwork_class class
 		needed[1] = KWORK_ITEM_ACTIVATE;
 
 	for (int i = 0; i < 2; i++) {
-		if (!data_reader__has(source->replay, needed[i]))
+		if (!data_reader__has(source->reader, needed[i]))
 			return needed[i];
 	}
 	return -1;
@@ -50,12 +50,12 @@ static int kwork_data__check_origin(struct kwork_data *source, enum kwork_event 
 	bool stacks = kwork_opts__has_key(opts, KWORK_KEY_QUEUE_STACK) &&
 		      !opts->profile.needs_stacks;
 
-	if (!data_reader__has(source->replay, event) &&
+	if (!data_reader__has(source->reader, event) &&
 	    (stacks || kwork_opts__has_key(opts, KWORK_KEY_QUEUER) ||
 	     (event == KWORK_ITEM_QUEUE && kwork_opts__has_key(opts, KWORK_KEY_WORKQUEUE))))
 		return kwork_data__refuse(source, event, "this --group-by");
 
-	if (stacks && !data_reader__has_stacks(source->replay, event)) {
+	if (stacks && !data_reader__has_stacks(source->reader, event)) {
 		pr_err("%s has no call chains for --group-by queue-stack: use '" RECORDER " -g'\n",
 		       source->path);
 		return -EINVAL;
@@ -99,7 +99,7 @@ static int kwork_data__check_part(struct kwork_data *source)
 		}
 	} else if (source->old_format) {
 		missing = KWORK_ITEM_QUEUE;
-	} else if (!data_reader__has(source->replay, KWORK_ITEM_ACTIVATE)) {
+	} else if (!data_reader__has(source->reader, KWORK_ITEM_ACTIVATE)) {
 		missing = KWORK_ITEM_ACTIVATE;
 	}
 
@@ -110,21 +110,21 @@ static int kwork_data__check_part(struct kwork_data *source)
 	return 0;
 }
 
-static int kwork_data__begin(void *data, struct data_reader *replay)
+static int kwork_data__begin(void *data, struct data_reader *reader)
 {
 	struct kwork_data *source = data;
 	const struct kwork_opts *opts = source->opts;
 	int classes, err = 0;
 
-	source->replay = replay;
-	source->rows.ksyms = data_reader__ksyms(replay);
-	source->old_format = !data_reader__has(replay, KWORK_ITEM_QUEUE);
+	source->reader = reader;
+	source->rows.ksyms = data_reader__ksyms(reader);
+	source->old_format = !data_reader__has(reader, KWORK_ITEM_QUEUE);
 
 	classes = kwork_data__check_classes(source);
 	if (classes < 0)
 		return classes;
 	source->has_queueings = (classes & KWORK_CLASS(KWORK_WORKQUEUE)) &&
-			      (opts->latency || kwork_opts__has_origin(opts));
+				(opts->latency || kwork_opts__has_origin(opts));
 
 	for (int class = KWORK_NR_CLASSES - 1; class >= 0 && !err; class--) {
 		if (classes & kwork_class__timed(/*latency=*/true) & KWORK_CLASS(class))
@@ -154,8 +154,8 @@ static int kwork_data__add_queueing(void *data, u64 item, const struct kwork_que
 	struct kwork_data *source = data;
 
 	return kwork_rows__add_queueing(&source->rows, profile_run__profile(source->run), item,
-				      &event->queueing, &event->origin, KWORK_MAYBE_QUEUED,
-				      source->boundary_ns);
+					&event->queueing, &event->origin, KWORK_MAYBE_QUEUED,
+					source->boundary_ns);
 }
 
 static int kwork_data__add_waiting(struct kwork_data *source, struct profile *profile)

@@ -10,7 +10,8 @@
 struct kwork_data_cpu {
 	struct kwork_raise	raises[KWORK_MAX_VECTORS];
 	struct profile_nest	irqs;
-	char			irq_names[PROFILE_MAX_NESTING][KWORK_HANDLER_LEN];	/* by level */
+	/* By level in @irqs */
+	char			irq_names[PROFILE_MAX_NESTING][KWORK_HANDLER_LEN];
 	u64			just_queued;	/* by this CPU's last workqueue event */
 	s32			just_queued_by;
 };
@@ -23,10 +24,10 @@ struct kwork_data {
 	/* These last for one file. */
 	const char		*path;
 	struct profile_run	*run;
-	struct data_reader		*replay;
+	struct data_reader	*reader;
 	struct kwork_rows	rows;
 	struct kwork_queue	queue;
-	bool			has_queueings;	/* raises and queueings matter */
+	bool			has_queueings;	/* the queue events of items are needed */
 	bool			old_format;	/* activation has to stand in for queueing */
 	struct hashmap		cpus;
 	struct hashmap		runs;		/* task and level -> kwork_run */

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Probing the running kernel for perf kwork: preemption, tracefs and the preempt count. */
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>

@@ -1,23 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Pairing the queue and start events of work items in perf.data; queue.h has the problem. */
 #include <errno.h>
 #include <stdlib.h>
 #include <linux/zalloc.h>
 #include "util/kwork/queue.h"
+#include "util/profile/array.h"
 #include "util/profile/idmap.h"
 #include "util/bpf_skel/kwork/rules.h"
 
 struct kwork_pair {
 	struct kwork_queue_event	event;
-	struct kwork_start	start;
+	struct kwork_start		start;
 };
 
 struct kwork_item {
 	struct kwork_queue_event	newer;
 	struct kwork_queue_event	older;
-	/* While there is a unpaired, each held start may belong to the queueing before its own. */
+	/* While this exists, each held start may belong to the queue event before its own. */
 	struct kwork_queue_event	unpaired;
-	struct kwork_pair	*held;
-	size_t			nr_held;
+	struct kwork_pair		*held;
+	size_t				nr_held;
 };
 
 static bool kwork_queue_event__exists(const struct kwork_queue_event *event)
@@ -66,7 +68,7 @@ void kwork_queue__activate(struct kwork_queue *queue, u64 addr, u64 time_ns)
 		item->newer.queueing.active_ns = time_ns;
 }
 
-/* Pair the held starts.  The last queueing becomes the unpaired, so that no later start lacks one. */
+/* Pair the held starts.  One queue event stays unpaired, so that no later start lacks one. */
 static int kwork_item__release(struct kwork_item *item, struct kwork_queue *queue, bool overtaken)
 {
 	int err = 0;
@@ -87,16 +89,11 @@ static int kwork_item__release(struct kwork_item *item, struct kwork_queue *queu
 static int kwork_item__hold(struct kwork_item *item, struct kwork_queue *queue,
 			    const struct kwork_start *start)
 {
-	/* The array doubles whenever its length reaches a power of two. */
-	if (!(item->nr_held & (item->nr_held - 1))) {
-		struct kwork_pair *held = reallocarray(item->held, 2 * item->nr_held ?: 1,
-						       sizeof(*held));
+	struct kwork_pair *pair = profile_array__add(item->held, item->nr_held);
 
-		if (!held)
-			return -ENOMEM;
-		item->held = held;
-	}
-	item->held[item->nr_held++] = (struct kwork_pair){ item->newer, *start };
+	if (!pair)
+		return -ENOMEM;
+	*pair = (struct kwork_pair){ item->newer, *start };
 	queue->nr_held++;
 
 	if (!queue->max_held)
@@ -107,10 +104,12 @@ static int kwork_item__hold(struct kwork_item *item, struct kwork_queue *queue,
 static int kwork_item__start(struct kwork_item *item, struct kwork_queue *queue,
 			     const struct kwork_start *start)
 {
-	bool queued = kwork_rules__pick(item->newer.queueing.queued_ns, item->older.queueing.queued_ns,
+	bool queued = kwork_rules__pick(item->newer.queueing.queued_ns,
+					item->older.queueing.queued_ns,
 					start->time_ns, /*requeued=*/false) == KWORK_NEWER;
 	struct kwork_queue_event *own = queued ? &item->newer : &item->unpaired;
-	bool fits = kwork_queue_event__exists(own) && kwork_rules__fits(&own->queueing, start->func);
+	bool fits = kwork_queue_event__exists(own) &&
+		    kwork_rules__fits(&own->queueing, start->func);
 	int err;
 
 	if (!queued || !fits) {

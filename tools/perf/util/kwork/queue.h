@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Recorded work items between queueing and start.
+ * Work items in perf.data between their queue and start events.
+ * (BPF reads work->data at the start, and has no such doubt.)
  *
  * "queue, queue, start" means either that the first queueing was cancelled, or
  * that the second overtook the start event.  A recording does not say which,
@@ -33,7 +34,7 @@ struct kwork_start {
 struct kwork_queue {
 	struct hashmap	items;
 	size_t		nr_held;
-	size_t		max_held;	/* beyond it, doubts are taken for cancellations */
+	size_t		max_held;	/* beyond it, the first queueing counts as cancelled */
 	int		(*paired)(void *data, const struct kwork_queue_event *event,
 				  const struct kwork_start *start);
 	void		*data;

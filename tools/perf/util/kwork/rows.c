@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Naming and filtering what both sources found, and listing what is pending. */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -7,6 +8,7 @@
 #include <linux/zalloc.h>
 #include "util/debug.h"
 #include "util/kwork/rows.h"
+#include "util/profile/array.h"
 #include "util/profile/source/frames.h"
 #include "util/profile/source/ksyms.h"
 #include "util/profile/source/work-name.h"
@@ -140,6 +142,7 @@ static int kwork_rows__add_pending(struct kwork_rows *rows, struct profile *prof
 	const struct kwork_filter *filter = &rows->opts->filter;
 	union profile_value values[KWORK_NR_MEMBERS], *item;
 	struct profile_stat stat = { .pending = 1 };
+	struct kwork_pending *pending;
 	char name[WORK_NAME_LEN];
 
 	if (!since_ns || since_ns > now_ns || since_ns < filter->from_ns ||
@@ -147,20 +150,14 @@ static int kwork_rows__add_pending(struct kwork_rows *rows, struct profile *prof
 	    !kwork_rows__selects(rows, key, now_ns - since_ns, name))
 		return 0;
 
-	if (rows->nr_pending == rows->room) {
-		size_t room = 2 * rows->room + 16;
-		struct kwork_pending *more = reallocarray(rows->pending, room, sizeof(*more));
-
-		if (!more) {
-			pr_err("Not enough memory for the pending items\n");
-			return -ENOMEM;
-		}
-		rows->pending = more;
-		rows->room = room;
+	pending = profile_array__add(rows->pending, rows->nr_pending);
+	if (!pending) {
+		pr_err("Not enough memory for the pending items\n");
+		return -ENOMEM;
 	}
 
 	kwork_rows__values(rows, profile, key, name, values);
-	item = rows->pending[rows->nr_pending++].values;
+	item = pending->values;
 	item[KWORK_P_NAME] = values[KWORK_M_NAME];
 	item[KWORK_P_CLASS] = values[KWORK_M_CLASS];
 	item[KWORK_P_STATE].text = profile__text(profile, kwork_state_names[state]);
@@ -172,15 +169,16 @@ static int kwork_rows__add_pending(struct kwork_rows *rows, struct profile *prof
 }
 
 int kwork_rows__add_queueing(struct kwork_rows *rows, struct profile *profile, u64 item,
-			   const struct kwork_queueing *queueing, const struct kwork_origin *origin,
-			   enum kwork_state state, u64 now_ns)
+			     const struct kwork_queueing *queueing,
+			     const struct kwork_origin *origin, enum kwork_state state, u64 now_ns)
 {
 	struct kwork_key key = {
 		.id = queueing->func, .cpu = queueing->cpu, .class = KWORK_WORKQUEUE, .item = item,
 		.origin = *origin,
 	};
 
-	return kwork_rows__add_pending(rows, profile, &key, state, queueing->queued_ns, now_ns, -1);
+	return kwork_rows__add_pending(rows, profile, &key, state, queueing->queued_ns, now_ns,
+				       -1);
 }
 
 int kwork_rows__add_run(struct kwork_rows *rows, struct profile *profile,

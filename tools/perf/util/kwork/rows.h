@@ -18,7 +18,6 @@ struct kwork_rows {
 	bool			matched;	/* by -n, since the start */
 	struct kwork_pending	*pending;
 	size_t			nr_pending;
-	size_t			room;
 };
 
 /* These return 0 or a negative errno, having said why.  Rows that -k or -n reject are dropped. */
@@ -32,8 +31,8 @@ int kwork_rows__add_event(struct kwork_rows *rows, struct profile *profile,
 			  const struct profile_worst *where);
 /* What is still pending at @now_ns. */
 int kwork_rows__add_queueing(struct kwork_rows *rows, struct profile *profile, u64 item,
-			   const struct kwork_queueing *queueing, const struct kwork_origin *origin,
-			   enum kwork_state state, u64 now_ns);
+			     const struct kwork_queueing *queueing,
+			     const struct kwork_origin *origin, enum kwork_state state, u64 now_ns);
 int kwork_rows__add_run(struct kwork_rows *rows, struct profile *profile,
 			const struct kwork_run *run, u64 now_ns);
 int kwork_rows__add_raise(struct kwork_rows *rows, struct profile *profile, int cpu, u32 vector,

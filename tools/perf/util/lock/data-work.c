@@ -9,10 +9,10 @@
 #include "util/bpf_skel/lock/work.h"
 #include "util/debug.h"
 #include "util/lock/work.h"
+#include "util/profile/array.h"
 #include "util/profile/idmap.h"
 #include "util/profile/source/data/reader.h"
 #include "util/profile/source/work-name.h"
-#include "util/bpf_skel/profile/nest.h"
 
 enum lock_work_event {
 	LOCK_WORK_START,
@@ -42,19 +42,19 @@ struct lock_work_irqs {
 };
 
 struct lock_work_data {
-	struct data_reader	*replay;
+	struct data_reader *reader;
 	unsigned int	first;
 	struct hashmap	items;		/* task and context -> function */
-	struct hashmap	softirqs;	/* task and context -> word */
+	struct hashmap	softirqs;	/* task and context -> lock_work_softirq */
 	struct hashmap	irqs;		/* CPU -> lock_work_irqs */
-	char		**handlers;	/* a word of LOCK_WORK_IRQ is an index here */
-	unsigned int	nr_handlers;
+	char		**handlers;	/* by the number that is added to LOCK_WORK_IRQ */
+	size_t		nr_handlers;
 };
 
-/* All idle tasks have the id 0, so they go by their CPU. */
+/* Never 0.  All idle tasks have the tid 0, so they go by their CPU. */
 static long lock_work_data__key(const struct data_sample *sample)
 {
-	return (sample->host_tid ?: -1L - sample->cpu) * (DATA_NMI + 1) + sample->context;
+	return (sample->host_tid ?: -2L - sample->cpu) * (DATA_NMI + 1) + sample->context;
 }
 
 void lock_work_data__events(struct data_event *events,
@@ -66,12 +66,12 @@ void lock_work_data__events(struct data_event *events,
 	}
 }
 
-struct lock_work_data *lock_work_data__new(struct data_reader *replay, unsigned int first)
+struct lock_work_data *lock_work_data__new(struct data_reader *reader, unsigned int first)
 {
 	struct lock_work_data *work;
 
 	for (unsigned int i = 0; i < LOCK_WORK_NR_EVENTS; i++) {
-		if (data_reader__has(replay, first + i))
+		if (data_reader__has(reader, first + i))
 			continue;
 		pr_err("--group-by work needs %s: trace with -b, or record with\n"
 		       "  perf lock record -a -e 'workqueue:workqueue_execute_*,irq:softirq_e*,irq:irq_handler_*'\n",
@@ -84,7 +84,7 @@ struct lock_work_data *lock_work_data__new(struct data_reader *replay, unsigned 
 		pr_err("Not enough memory for --group-by work\n");
 		return NULL;
 	}
-	work->replay = replay;
+	work->reader = reader;
 	work->first = first;
 	idmap__init(&work->items);
 	idmap__init(&work->softirqs);
@@ -95,7 +95,7 @@ struct lock_work_data *lock_work_data__new(struct data_reader *replay, unsigned 
 void lock_work_data__lost(struct lock_work_data *work)
 {
 	hashmap__clear(&work->items);
-	hashmap__clear(&work->softirqs);
+	idmap__purge(&work->softirqs);
 	idmap__purge(&work->irqs);
 }
 
@@ -115,7 +115,7 @@ static int lock_work_data__handler(struct lock_work_data *work,
 				   const struct data_sample *sample)
 {
 	char text[WORK_NAME_LEN], name[WORK_NAME_LEN];
-	char **handlers;
+	char **handler;
 
 	work_name__irq(data_sample__text(sample, 1, text, sizeof(text)), sample->field[0],
 			/*unhandled=*/false, name, sizeof(name));
@@ -124,12 +124,14 @@ static int lock_work_data__handler(struct lock_work_data *work,
 			return i;
 	}
 
-	handlers = reallocarray(work->handlers, work->nr_handlers + 1, sizeof(*handlers));
-	if (!handlers)
+	handler = profile_array__add(work->handlers, work->nr_handlers);
+	if (!handler)
 		return -ENOMEM;
-	work->handlers = handlers;
-	handlers[work->nr_handlers] = strdup(name);
-	return handlers[work->nr_handlers] ? (int)work->nr_handlers++ : -ENOMEM;
+	*handler = strdup(name);
+	if (*handler)
+		return work->nr_handlers - 1;
+	work->nr_handlers--;
+	return -ENOMEM;
 }
 
 static int lock_work_data__enter(struct lock_work_data *work, struct lock_work_irqs *irqs,
@@ -142,10 +144,25 @@ static int lock_work_data__enter(struct lock_work_data *work, struct lock_work_i
 	return min(index, 0);
 }
 
+/* The work function @func starts, or, if it is 0, has returned. */
+static int lock_work_data__switch(struct lock_work_data *work, long key, u64 func)
+{
+	struct lock_work_softirq *softirq;
+
+	if (hashmap__find(&work->softirqs, key, &softirq) &&
+	    lock_work_softirq__item(softirq, key, func))
+		return 0;
+	if (func)
+		return hashmap__set(&work->items, key, (long)func, NULL, NULL);
+	hashmap__delete(&work->items, key, NULL, NULL);
+	return 0;
+}
+
 int lock_work_data__feed(struct lock_work_data *work, const struct data_sample *sample)
 {
 	struct lock_work_irqs *irqs = idmap__findnew(&work->irqs, sample->cpu, sizeof(*irqs));
 	long key = lock_work_data__key(sample);
+	struct lock_work_softirq *softirq;
 
 	if (!irqs)
 		return -ENOMEM;
@@ -156,15 +173,18 @@ int lock_work_data__feed(struct lock_work_data *work, const struct data_sample *
 
 	switch (sample->event - work->first) {
 	case LOCK_WORK_START:
-		return hashmap__set(&work->items, key, (long)sample->field[0], NULL, NULL);
+		return lock_work_data__switch(work, key, sample->field[0]);
 	case LOCK_WORK_END:
-		hashmap__delete(&work->items, key, NULL, NULL);
-		return 0;
+		return lock_work_data__switch(work, key, 0);
 	case LOCK_WORK_SOFTIRQ_ENTRY:
-		return hashmap__set(&work->softirqs, key,
-				    (long)(LOCK_WORK_SOFTIRQ | (u32)sample->field[0]), NULL, NULL);
+		softirq = idmap__findnew(&work->softirqs, key, sizeof(*softirq));
+		if (!softirq)
+			return -ENOMEM;
+		lock_work_softirq__enter(softirq, key, sample->field[0]);
+		return 0;
 	case LOCK_WORK_SOFTIRQ_EXIT:
-		hashmap__delete(&work->softirqs, key, NULL, NULL);
+		if (hashmap__delete(&work->softirqs, key, NULL, &softirq))
+			free(softirq);
 		return 0;
 	case LOCK_WORK_IRQ_ENTRY:
 		return lock_work_data__enter(work, irqs, sample);
@@ -177,28 +197,29 @@ int lock_work_data__feed(struct lock_work_data *work, const struct data_sample *
 u64 lock_work_data__now(struct lock_work_data *work, const struct data_sample *sample)
 {
 	long key = lock_work_data__key(sample);
+	struct lock_work_softirq *softirq;
 	struct lock_work_irqs *irqs;
 	long word = 0;
 
 	if (hashmap__find(&work->irqs, sample->cpu, &irqs) && irqs->key == key && irqs->nest.depth)
 		return irqs->words[irqs->nest.depth - 1];
 
-	/* A BH work item is inside its softirq. */
-	if (!hashmap__find(&work->items, key, &word))
-		hashmap__find(&work->softirqs, key, &word);
+	if (hashmap__find(&work->softirqs, key, &softirq))
+		return softirq->work;
+	hashmap__find(&work->items, key, &word);
 	return word;
 }
 
 void lock_work_data__name(struct lock_work_data *work, u64 word, char *buf, size_t size)
 {
-	u64 kind = word >> 32 << 32;
+	u64 class = word >> 32 << 32;
 
 	if (!word)
 		*buf = '\0';
-	else if (kind == LOCK_WORK_SOFTIRQ)
+	else if (class == LOCK_WORK_SOFTIRQ)
 		work_name__softirq(word, buf, size);
-	else if (kind == LOCK_WORK_IRQ && (u32)word < work->nr_handlers)
+	else if (class == LOCK_WORK_IRQ && (u32)word < work->nr_handlers)
 		snprintf(buf, size, "%s", work->handlers[(u32)word]);
 	else
-		work_name__function(data_reader__ksyms(work->replay), word, buf, size);
+		work_name__function(data_reader__ksyms(work->reader), word, buf, size);
 }

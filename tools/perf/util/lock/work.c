@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* --group-by work, live: the user's side of lock/work.bpf.h. */
+/* --group-by work with BPF: the user space side of bpf_skel/lock/work.bpf.h. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -26,7 +26,7 @@ int lock_work__configure(struct lock_contention_bpf *skel, bool wanted)
 	return err ?: bpf_map__set_autocreate(skel->maps.lock_work_resting, wanted);
 }
 
-/* The word names the line, so a shared one is called after all its handlers. */
+/* BPF gives only the irq number, so a shared line is named after all its handlers. */
 static void lock_work__name_irq(u32 irq, char *buf, size_t size)
 {
 	char path[64], *actions = NULL;
@@ -43,13 +43,13 @@ static void lock_work__name_irq(u32 irq, char *buf, size_t size)
 
 void lock_work__name(struct ksyms *ksyms, u64 work, char *buf, size_t size)
 {
-	u64 kind = work >> 32 << 32;
+	u64 class = work >> 32 << 32;
 
 	if (!work)
 		*buf = '\0';
-	else if (kind == LOCK_WORK_SOFTIRQ)
+	else if (class == LOCK_WORK_SOFTIRQ)
 		work_name__softirq(work, buf, size);
-	else if (kind == LOCK_WORK_IRQ)
+	else if (class == LOCK_WORK_IRQ)
 		lock_work__name_irq(work, buf, size);
 	else
 		work_name__function(ksyms, work, buf, size);

@@ -14,9 +14,9 @@ struct data_reader;
 struct data_event;
 struct data_sample;
 
-/* Live.  Call this before the skeleton is loaded, whether or not the key is wanted. */
+/* With BPF.  Call this before the skeleton is loaded, whether or not the key is wanted. */
 int lock_work__configure(struct lock_contention_bpf *skel, bool wanted);
-/* The name for a word from lock_work__now(); "" for 0. */
+/* The name for a value from lock_work__now(); "" for 0. */
 void lock_work__name(struct ksyms *ksyms, u64 work, char *buf, size_t size);
 
 /*
@@ -28,12 +28,12 @@ void lock_work__name(struct ksyms *ksyms, u64 work, char *buf, size_t size);
 void lock_work_data__events(struct data_event *events,
 			    int (*handle)(void *data, const struct data_sample *sample));
 /* In the client's begin(); @first is where those events start.  NULL, with a reason, on failure. */
-struct lock_work_data *lock_work_data__new(struct data_reader *replay, unsigned int first);
+struct lock_work_data *lock_work_data__new(struct data_reader *reader, unsigned int first);
 void lock_work_data__delete(struct lock_work_data *work);
 int lock_work_data__feed(struct lock_work_data *work, const struct data_sample *sample);
 void lock_work_data__lost(struct lock_work_data *work);
 
-/* Where the lock event @sample happened, as a word; and the name of such a word. */
+/* Where the lock event @sample happened, as a value of the key; and the name of a value. */
 u64 lock_work_data__now(struct lock_work_data *work, const struct data_sample *sample);
 void lock_work_data__name(struct lock_work_data *work, u64 word, char *buf, size_t size);
 

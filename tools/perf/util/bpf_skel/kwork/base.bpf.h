@@ -6,7 +6,7 @@
 #include "kernel.bpf.h"
 #include "rules.h"
 
-/* Rows are added to in the lane of their class; stacks are taken in these. */
+/* Each class is a context for adding to the table.  Stacks are taken in these two. */
 #define KWORK_CONTEXT_QUEUE	KWORK_NR_CLASSES
 #define KWORK_CONTEXT_RAISE	(KWORK_NR_CLASSES + 1)
 
@@ -76,7 +76,8 @@ static __always_inline bool kwork__in_interrupt(struct task_struct *task, void *
 }
 
 /* Note who is running, as far as the keys ask for it. */
-static __always_inline void kwork_origin__take(struct kwork_origin *origin, void *ctx, __u32 context)
+static __always_inline void kwork_origin__take(struct kwork_origin *origin, void *ctx,
+					       __u32 context)
 {
 	struct task_struct *task = bpf_get_current_task_btf();
 

@@ -3,19 +3,7 @@
 #ifndef UTIL_BPF_SKEL_KWORK_KERNEL_BPF_H
 #define UTIL_BPF_SKEL_KWORK_KERNEL_BPF_H
 
-#include "../profile/base.bpf.h"
-
-#define KWORK_PF_WQ_WORKER	0x20
-
-struct list_head___kwork {
-	struct list_head___kwork *next, *prev;
-} __core;
-
-struct work_struct___kwork {
-	atomic_long_t data;
-	struct list_head___kwork entry;
-	void *func;
-} __core;
+#include "../profile/worker.bpf.h"
 
 struct workqueue_struct___kwork {
 	char name[24];
@@ -30,15 +18,6 @@ struct pool_workqueue___kwork {
 	struct workqueue_struct___kwork *wq;
 } __core;
 
-struct worker___kwork {
-	struct work_struct___kwork *current_work;
-	void *current_func;
-} __core;
-
-struct kthread___kwork {
-	void *data;
-} __core;
-
 struct pcpu_hot___kwork {
 	int preempt_count;
 } __core;
@@ -46,17 +25,5 @@ struct pcpu_hot___kwork {
 struct irqaction___kwork {
 	const char *name;
 } __core;
-
-/* The worker that the task at @addr is, or NULL.  Read it with BPF_CORE_READ(). */
-static __always_inline struct worker___kwork *kwork_kernel__worker(__u64 addr)
-{
-	struct task_struct___profile *task = (void *)addr;
-	struct kthread___kwork *kthread;
-
-	if (!(BPF_CORE_READ(task, flags) & KWORK_PF_WQ_WORKER))
-		return NULL;
-	kthread = BPF_CORE_READ(task, worker_private);
-	return BPF_CORE_READ(kthread, data);
-}
 
 #endif /* UTIL_BPF_SKEL_KWORK_KERNEL_BPF_H */

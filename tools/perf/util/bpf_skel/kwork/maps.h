@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: (GPL-2.0-only OR BSD-2-Clause) */
-/* What perf kwork's BPF programs, their reader and the perf.data source keep. */
+/* The keys and state of perf kwork, shared by its BPF programs and by user space. */
 #ifndef UTIL_BPF_SKEL_KWORK_MAPS_H
 #define UTIL_BPF_SKEL_KWORK_MAPS_H
 
@@ -8,6 +8,7 @@
 #define KWORK_MAX_VECTORS	16
 #define KWORK_HANDLER_LEN	40
 
+/* Each has a row in kwork/class.c. */
 enum kwork_class {
 	KWORK_IRQ,
 	KWORK_SOFTIRQ,
@@ -25,7 +26,7 @@ struct kwork_origin {
 	__u64	stack;
 };
 
-/* In kwork_origin.pid: the task that was running had nothing to do with it. */
+/* In kwork_origin.pid: it came from an interrupt, not from the task that was running. */
 #define KWORK_PID_INTERRUPT	(-2)
 
 struct kwork_key {
@@ -38,27 +39,27 @@ struct kwork_key {
 	struct kwork_origin	origin;
 };
 
-/* What has become known about a queueing or a run, other than by its normal end */
+/* What was seen of a queueing or a run, other than its normal end. */
 enum kwork_seen {
 	KWORK_SEEN_NOTHING,
-	KWORK_SEEN_OFF_QUEUE,		/* the item was on no queue at the last look */
-	KWORK_SEEN_AFTER_TRACE,	/* it went on after the trace, so it was pending */
-	KWORK_SEEN_REQUEUED,	/* it was queued again after the trace, so it had been cancelled */
+	KWORK_SEEN_OFF_QUEUE,	/* the item was on no list at the last check */
+	KWORK_SEEN_AFTER_TRACE,	/* it started or ended after the trace: it was pending */
+	KWORK_SEEN_REQUEUED,	/* it was queued again after the trace: it was cancelled */
 };
 
-/* One queueing of a work item. */
+/* One workqueue_queue_work event, until its item starts. */
 struct kwork_queueing {
 	__u64	queued_ns;	/* 0 if there is none */
 	__u64	func;		/* 0 if not known */
-	__u64	active_ns;	/* when max_active let it through; 0 if it did not hold it */
+	__u64	active_ns;	/* when it was activated; 0 if max_active did not delay it */
 	__s32	cpu;		/* -1 if unbound */
-	__u32	seen;
+	__u32	seen;		/* enum kwork_seen */
 };
 
 /* The raises of one vector on one CPU. */
 struct kwork_raise {
-	__u64			first_ns;
-	__u64			again_ns;	/* the last of those that followed the first */
+	__u64			first_ns;	/* since the last entry; 0 if there was none */
+	__u64			again_ns;	/* the latest raise after the first */
 	__u64			carried_ns;	/* again_ns at the last entry */
 	struct kwork_origin	origin;
 	__u64			unused[5];	/* two CPUs never share a cache line */
@@ -86,6 +87,7 @@ struct kwork_run {
 	__u64			unused[2];
 };
 
+/* Of an entry in the list of what is pending. */
 enum kwork_state {
 	KWORK_GONE,
 	KWORK_QUEUED,
@@ -102,7 +104,8 @@ enum kwork_loss {
 	KWORK_NR_LOST,
 };
 
-#define KWORK_NESTED_ADVICE	"an interrupt handler ran inside eight others, and counts as part of them"
+#define KWORK_NESTED_ADVICE \
+	"an interrupt handler ran inside eight others, and counts as part of them"
 
 /* Fixed at load time. */
 struct kwork_config {
@@ -113,7 +116,7 @@ struct kwork_config {
 	__u64	to_ns;
 	__s64	preempt_offset;	/* from a CPU's run queue to its __preempt_count or pcpu_hot */
 	__u64	interrupt_bits;	/* in the preempt count; 0 if that cannot be found */
-	/* These three only thin out what -n will not match. */
+	/* These three keep most of what -n rejects out of the table; user space does the rest. */
 	__u64	func_range[2];
 	__u64	handler_prefix[2];	/* mask and value for its first 8 bytes */
 	__u32	vectors;

@@ -1,8 +1,10 @@
 /* SPDX-License-Identifier: (GPL-2.0-only OR BSD-2-Clause) */
 /*
- * Work items between queueing and start.  An item's two queueings are under its
- * address and that plus one.  Whoever clears queued_ns releases the slot, so a
- * start and the next queueing need no lock, though they run on two CPUs at once.
+ * Work items between workqueue_queue_work and workqueue_execute_start.
+ *
+ * An item's last two queueings (rules.h says why two) are in a slot table, under
+ * the item's address and that plus one.  Whoever clears queued_ns releases the
+ * slot, so a start and the next queueing need no lock, even on two CPUs at once.
  */
 #ifndef UTIL_BPF_SKEL_KWORK_QUEUE_BPF_H
 #define UTIL_BPF_SKEL_KWORK_QUEUE_BPF_H
@@ -15,7 +17,7 @@
 #define KWORK_DATA_PWQ		4
 #define KWORK_DATA_QUEUED	(KWORK_DATA_PENDING | KWORK_DATA_PWQ)
 
-/* Some tens of microseconds */
+/* How often to reread work->data while another CPU inserts the item: tens of microseconds. */
 #define KWORK_SETTLE_TRIES	2000
 
 struct kwork_found {
@@ -68,7 +70,8 @@ __noinline int kwork_queue__drop(int slot, __u64 queued_ns)
 		return 0;
 
 	queueing = profile_at(&kwork_queueings, slot);
-	if (!queueing || __sync_val_compare_and_swap(&queueing->queued_ns, queued_ns, 0) != queued_ns)
+	if (!queueing ||
+	    __sync_val_compare_and_swap(&queueing->queued_ns, queued_ns, 0) != queued_ns)
 		return 0;
 	profile_slots__release(kwork_config.queueings, slot);
 	return 1;
@@ -82,13 +85,15 @@ static __always_inline struct kwork_queueing *kwork_queue__newest(__u64 work)
 	return found.newer_ns ? profile_at(&kwork_queueings, found.newer) : NULL;
 }
 
-/* After the trace, the first event of an item shows whether its queueing was good. */
+/* After the trace, the first event of an item shows whether it was still queued. */
 static __always_inline void kwork_queue__after_trace(__u64 work, __u64 started_func)
 {
 	struct kwork_queueing *queueing = kwork_queue__newest(work);
 
-	if (queueing && queueing->seen <= KWORK_SEEN_OFF_QUEUE)
-		queueing->seen = queueing->func == started_func ? KWORK_SEEN_AFTER_TRACE : KWORK_SEEN_REQUEUED;
+	if (!queueing || queueing->seen > KWORK_SEEN_OFF_QUEUE)
+		return;
+	queueing->seen = queueing->func == started_func ? KWORK_SEEN_AFTER_TRACE :
+							  KWORK_SEEN_REQUEUED;
 }
 
 static __always_inline void kwork_queue__add(void *ctx, struct pool_workqueue___kwork *pwq,
@@ -138,7 +143,7 @@ static long kwork_queue__settled(__u32 try, __u64 *work)
 }
 
 /*
- * Use up the queueing of the run that started at @now_ns; @data was read after
+ * Consume the queueing of the run that started at @now_ns; @data was read after
  * that.  Fills the key's origin, and returns whether there was a queueing.
  */
 static __always_inline bool kwork_queue__take(struct kwork_key *key, __u64 data, __u64 now_ns,
@@ -154,7 +159,7 @@ static __always_inline bool kwork_queue__take(struct kwork_key *key, __u64 data,
 	kwork_queue__find(work, &found);
 	/*
 	 * Either another CPU is queueing the item, with interrupts off, and the
-	 * newer queueing is its; or a timer is armed, and the older was cancelled.
+	 * newer queueing is that one; or a timer is armed, and the older was cancelled.
 	 */
 	if (found.older_ns && found.newer_ns <= now_ns &&
 	    (data & KWORK_DATA_QUEUED) == KWORK_DATA_PENDING) {
@@ -183,7 +188,7 @@ static __always_inline bool kwork_queue__take(struct kwork_key *key, __u64 data,
 	return kwork_queue__drop(slot, taken->queued_ns) && kwork_rules__fits(taken, key->id);
 }
 
-/* The item may have been cancelled and freed, so ask its neighbour on the list as well. */
+/* A cancelled item may have been freed, so check that its list neighbour points back to it. */
 static __always_inline enum kwork_state kwork_queue__state(__u64 addr, __u64 func)
 {
 	struct work_struct___kwork *work = (void *)addr;
@@ -197,7 +202,10 @@ static __always_inline enum kwork_state kwork_queue__state(__u64 addr, __u64 fun
 	return data & KWORK_DATA_INACTIVE ? KWORK_THROTTLED : KWORK_QUEUED;
 }
 
-/* The state of the queueing of @queued_ns in @slot.  One that @reap finds gone twice is dropped. */
+/*
+ * The state of the queueing of @queued_ns in @slot.  Cancelling fires no event, so
+ * with @reap a queueing is dropped when its item is off its list for the second time.
+ */
 static __always_inline enum kwork_state kwork_queue__check(__u32 slot, __u64 queued_ns, bool reap)
 {
 	__u64 work = profile_slots__key(kwork_config.queueings, slot) & ~1ULL;

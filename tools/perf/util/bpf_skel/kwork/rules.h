@@ -6,7 +6,7 @@
 #include "maps.h"
 
 /*
- * An item keeps the queueings of its last two queueings.  There can be two
+ * An item keeps its last two queueings.  There can be two
  * because cancelling fires no event, and because a worker lets the item be
  * queued again just before it fires the start event.
  */

@@ -16,7 +16,7 @@ static __always_inline struct kwork_run *kwork_run__at(int slot)
 /* The item that @task executes as a worker, or 0.  A BH item on top of it does not count. */
 static __always_inline __u64 kwork_run__own_item(__u64 task)
 {
-	struct worker___kwork *worker = kwork_kernel__worker(task);
+	struct worker___kwork *worker = profile_worker__of(task);
 
 	return worker ? (__u64)BPF_CORE_READ(worker, current_work) : 0;
 }

@@ -3,17 +3,14 @@
 #ifndef UTIL_BPF_SKEL_LOCK_WORK_BPF_H
 #define UTIL_BPF_SKEL_LOCK_WORK_BPF_H
 
-#include "../kwork/kernel.bpf.h"
-#include "../profile/nest.h"
+#include "../profile/worker.bpf.h"
 #include "work.h"
 
 #define LOCK_WORK_RESTING_BITS	12
 
 struct lock_work_cpu {
-	__u64	softirq;	/* or the BH work item that runs in it */
-	__u64	vector;
-	__u64	softirq_task;	/* on PREEMPT_RT, other tasks run in the middle of a softirq */
-	struct profile_nest irqs;
+	struct lock_work_softirq	softirq;
+	struct profile_nest		irqs;
 };
 
 const __volatile__ bool lock_work_wanted;
@@ -21,9 +18,10 @@ const __volatile__ bool lock_work_wanted;
 PROFILE_PERCPU_ARRAY(lock_work_cpus, struct lock_work_cpu, 1);
 
 /*
- * A worker knows its function, even one that started before the trace.  But it
- * still names it while it takes its pool's lock afterwards, so mark the workers
- * that are between items.  A collision only loses a mark.
+ * worker->current_func names the item even if it started before the trace.  But it
+ * is still set while the worker retakes its pool's lock after the item, so this
+ * table, hashed by task, has the workers that are between items.  After a
+ * collision, that one lock wait counts for the item that has just ended.
  */
 struct {
 	__uint(type, BPF_MAP_TYPE_ARRAY);
@@ -32,38 +30,38 @@ struct {
 	__type(value, __u64);
 } lock_work_resting SEC(".maps");
 
-static __always_inline __u64 *lock_work__mark_of(__u64 task)
+static __always_inline __u64 *lock_work__resting_slot(__u64 task)
 {
 	return profile_at(&lock_work_resting,
 			  profile_mix(0, task) >> (64 - LOCK_WORK_RESTING_BITS));
 }
 
-/* @in_interrupt: the current task is only a bystander. */
+/* The value of the key "work".  @in_interrupt: the current task was only interrupted. */
 static __always_inline __u64 lock_work__now(bool in_interrupt)
 {
 	struct profile_handler *handler;
 	struct worker___kwork *worker;
 	struct lock_work_cpu *cpu;
-	__u64 task, *mark;
+	__u64 task, *resting;
 
 	if (!lock_work_wanted)
 		return 0;
 
 	task = bpf_get_current_task();
 	cpu = profile_at(&lock_work_cpus, 0);
-	mark = lock_work__mark_of(task);
-	if (!cpu || !mark)
+	resting = lock_work__resting_slot(task);
+	if (!cpu || !resting)
 		return 0;
 
 	handler = profile_nest__at(&cpu->irqs, cpu->irqs.depth - 1);
 	if (handler)
 		return handler->id;
-	if (cpu->softirq_task == task)
-		return cpu->softirq;
-	if (in_interrupt || *mark == task)
+	if (cpu->softirq.task == task)
+		return cpu->softirq.work;
+	if (in_interrupt || *resting == task)
 		return 0;
 
-	worker = kwork_kernel__worker(task);
+	worker = profile_worker__of(task);
 	return worker ? (__u64)BPF_CORE_READ(worker, current_func) : 0;
 }
 
@@ -93,8 +91,8 @@ int BPF_PROG(lock_work_softirq_exit)
 {
 	struct lock_work_cpu *cpu = profile_at(&lock_work_cpus, 0);
 
-	if (cpu && cpu->softirq_task == bpf_get_current_task())
-		cpu->softirq_task = 0;
+	if (cpu)
+		lock_work_softirq__exit(&cpu->softirq, bpf_get_current_task());
 	return 0;
 }
 
@@ -103,11 +101,8 @@ int BPF_PROG(lock_work_softirq_entry, unsigned int vector)
 {
 	struct lock_work_cpu *cpu = profile_at(&lock_work_cpus, 0);
 
-	if (cpu) {
-		cpu->vector = LOCK_WORK_SOFTIRQ | vector;
-		cpu->softirq = cpu->vector;
-		cpu->softirq_task = bpf_get_current_task();
-	}
+	if (cpu)
+		lock_work_softirq__enter(&cpu->softirq, bpf_get_current_task(), vector);
 	return 0;
 }
 
@@ -116,17 +111,15 @@ static __always_inline void lock_work__switch(__u64 func)
 {
 	struct lock_work_cpu *cpu = profile_at(&lock_work_cpus, 0);
 	__u64 task = bpf_get_current_task();
-	__u64 *mark = lock_work__mark_of(task);
+	__u64 *resting = lock_work__resting_slot(task);
 
-	if (!cpu || !mark)
+	if (!cpu || !resting || lock_work_softirq__item(&cpu->softirq, task, func))
 		return;
 
-	if (cpu->softirq_task == task)
-		cpu->softirq = func ?: cpu->vector;
-	else if (!func)
-		*mark = task;
-	else if (*mark == task)
-		*mark = 0;
+	if (!func)
+		*resting = task;
+	else if (*resting == task)
+		*resting = 0;
 }
 
 SEC("tp_btf/workqueue_execute_start")
