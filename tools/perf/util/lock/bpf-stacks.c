@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Tell bpf_skel/lock/stack.bpf.h where the locking code and ORC tables are; say how it fared. */
+/* Tell bpf_skel/lock/stack.bpf.h where the locking code and ORC tables are; report fallbacks. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <linux/kernel.h>
@@ -9,7 +9,7 @@
 #define ORC_IP_SIZE	4
 #define ORC_ENTRY_SIZE	6
 
-enum landmark {
+enum stack_symbol {
 	SCHED_START,
 	SCHED_END,
 	LOCK_START,
@@ -24,10 +24,10 @@ enum landmark {
 	SOME_FUNCTION,
 	RETHOOK_TRAMPOLINE,
 	GRAPH_TRAMPOLINE,
-	NR_LANDMARKS,
+	NR_SYMBOLS,
 };
 
-static const char *const landmarks[NR_LANDMARKS] = {
+static const char *const symbol_names[NR_SYMBOLS] = {
 	[SCHED_START]		= "__sched_text_start",
 	[SCHED_END]		= "__sched_text_end",
 	[LOCK_START]		= "__lock_text_start",
@@ -44,8 +44,8 @@ static const char *const landmarks[NR_LANDMARKS] = {
 	[GRAPH_TRAMPOLINE]	= "return_to_handler",
 };
 
-/* From the landmark @start to the next one; empty if either is missing. */
-static struct lock_range range_at(const u64 *addrs, enum landmark start)
+/* From the symbol @start to the next one; empty if either is missing. */
+static struct lock_range range_at(const u64 *addrs, enum stack_symbol start)
 {
 	u64 from = addrs[start], to = addrs[start + 1];
 
@@ -76,12 +76,12 @@ void lock_bpf__configure_stacks(struct lock_bpf *lock)
 {
 	const struct lock_opts *opts = lock->opts;
 	struct lock_config *config = lock->config;
-	u64 addrs[NR_LANDMARKS] = {};
+	u64 addrs[NR_SYMBOLS] = {};
 
 	if (opts->stack_skip >= 0)
 		config->skip = opts->stack_skip;
 	else if (opts->depth || lock_opts__names_locks(opts))
-		profile_bpf__kallsyms(landmarks, addrs, NR_LANDMARKS);
+		profile_bpf__kallsyms(symbol_names, addrs, NR_SYMBOLS);
 
 	/* With spinlock debugging, the sections do not tell where the locking code ends. */
 	if (range_at(addrs, SCHED_START).size && range_at(addrs, LOCK_START).size &&

@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: (GPL-2.0-only OR BSD-2-Clause) */
 /*
- * What all profile_*.bpf.h headers need.  They run inside the kernel's locks,
- * so they take none: every map is an array.
+ * What all headers of this directory need.  Their code runs inside the kernel's
+ * locks, so it takes none: every map that it writes is an array.
  *
- * Functions with loops are global, which the verifier checks once instead of
- * at each call.  Before Linux 6.8 it checks them even if they are never
- * reached, so each must test the switch that guards its maps by itself.  But
- * where returns are mitigated, a call costs as much as all else in a short
- * program: the common case is always inline, and calls for the rest.
+ * Functions with loops are global, because the verifier checks a global function
+ * once instead of at each call.  Before Linux 6.8 it checks one even if it is never
+ * reached, so each must itself test the constant that tells whether its maps exist.
+ * Where returns are mitigated, a call costs as much as the rest of a short program,
+ * so the common case is always inline, and only the rare case makes a call.
  *
  * Give no local struct a constant initializer other than {}: clang 14 drops the
  * stores that come before it.
@@ -44,10 +44,11 @@
 		__uint(value_size, sizeof(value_type));		\
 	} name SEC(".maps")
 
-/* Set before loading.  Unless it were volatile, the compiler would fold in the zeros. */
+/* Set before loading.  It is volatile to keep the compiler from folding in the zeros. */
 const __volatile__ struct profile_config profile_config;
 struct profile_control profile_control;
 
+/* Element @index of @array, or NULL if it is out of range. */
 static __always_inline void *profile_at(void *array, __u32 index)
 {
 	return bpf_map_lookup_elem(array, &index);
@@ -64,7 +65,8 @@ static __always_inline bool profile_cpu__selected(__u64 cpu)
 
 /*
  * The kernel's word at @addr, or 0.  bpf_rdonly_cast(), from commit a35b9af4ec2c
- * ("bpf: Add a kfunc for generic type cast"), makes it a guarded load, not a call.
+ * ("bpf: Add a kfunc for generic type cast"), makes that a load with an
+ * exception fixup, which is cheaper than calling a helper.
  */
 static __always_inline __u64 profile_read_word(__u64 addr)
 {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: (GPL-2.0-only OR BSD-2-Clause) */
-/* A waiter's cgroup: its name, saved while it exists, and whether -G selects it. */
+/* A task's cgroup: its path, saved while it exists, and whether -G selects it. */
 #ifndef UTIL_BPF_SKEL_PROFILE_CGROUP_BPF_H
 #define UTIL_BPF_SKEL_PROFILE_CGROUP_BPF_H
 
@@ -31,7 +31,7 @@ struct css_set___profile {
 	struct cgroup___profile *dfl_cgrp;
 } __core;
 
-/* Filled before the programs run; a lookup takes no lock. */
+/* The ids that -G names.  Filled before the programs run; a lookup takes no lock. */
 struct {
 	__uint(type, BPF_MAP_TYPE_HASH);
 	__uint(max_entries, 1);
@@ -39,9 +39,12 @@ struct {
 	__type(value, __u8);
 } profile_cgroups SEC(".maps");
 
+_Static_assert(sizeof(struct profile_cgroup) <= PROFILE_INTERNED_MIN, "a name cannot be interned");
+
 PROFILE_PERCPU_ARRAY(profile_cgroup_scratch, struct profile_cgroup, PROFILE_CONTEXTS);
 
-struct profile_cgroup_climb {
+/* The state of a walk from a cgroup up to the root */
+struct profile_cgroup_walk {
 	__u64	cgroup;
 	__u32	context;
 	__u32	selected;
@@ -72,51 +75,55 @@ static __always_inline __u64 profile_cgroup__parent(__u64 cgroup)
 	return (__u64)BPF_CORE_READ((struct cgroup___profile *)cgroup, self.parent, cgroup);
 }
 
-static long profile_cgroup__match_level(__u32 level, struct profile_cgroup_climb *climb)
+static long profile_cgroup__match_level(__u32 level, struct profile_cgroup_walk *walk)
 {
-	__u64 id = profile_cgroup__id(climb->cgroup);
+	__u64 id = profile_cgroup__id(walk->cgroup);
 
-	climb->selected = profile_config.has_cgroups && bpf_map_lookup_elem(&profile_cgroups, &id);
-	climb->cgroup = profile_cgroup__parent(climb->cgroup);
-	return climb->selected || !climb->cgroup;
+	walk->selected = profile_config.has_cgroups && bpf_map_lookup_elem(&profile_cgroups, &id);
+	walk->cgroup = profile_cgroup__parent(walk->cgroup);
+	return walk->selected || !walk->cgroup;
 }
 
 /* Is @cgroup one of those given to -G, or below one? */
 __noinline int profile_cgroup__selected(__u64 cgroup)
 {
-	struct profile_cgroup_climb climb = { .cgroup = cgroup };
+	struct profile_cgroup_walk walk = { .cgroup = cgroup };
 
-	bpf_loop(PROFILE_CGROUP_MAX_DEPTH, profile_cgroup__match_level, &climb, 0);
-	return climb.selected;
+	bpf_loop(PROFILE_CGROUP_MAX_DEPTH, profile_cgroup__match_level, &walk, 0);
+	return walk.selected;
 }
 
-static long profile_cgroup__save_level(__u32 level, struct profile_cgroup_climb *climb)
+static long profile_cgroup__save_level(__u32 level, struct profile_cgroup_walk *walk)
 {
-	struct cgroup___profile *cgroup = (void *)climb->cgroup;
+	struct cgroup___profile *cgroup = (void *)walk->cgroup;
 	struct profile_cgroup *entry;
 
-	entry = profile_config.by_cgroup ? profile_at(&profile_cgroup_scratch, climb->context) : NULL;
+	if (!profile_config.by_cgroup)
+		return 1;
+
+	entry = profile_at(&profile_cgroup_scratch, walk->context);
 	if (!entry)
 		return 1;
 
-	climb->cgroup = profile_cgroup__parent((__u64)cgroup);
-	entry->parent = profile_cgroup__id(climb->cgroup);
+	walk->cgroup = profile_cgroup__parent((__u64)cgroup);
+	entry->parent = profile_cgroup__id(walk->cgroup);
 	bpf_probe_read_kernel_str(entry->name, sizeof(entry->name),
 				  BPF_CORE_READ(cgroup, kn, name));
 	profile_interned__save(profile_cgroup__interned(profile_cgroup__id((__u64)cgroup)), entry,
 			       sizeof(*entry));
-	return !climb->cgroup;
+	return !walk->cgroup;
 }
 
 /* Save the names of @cgroup and its ancestors: they may be gone by the time of the report. */
 __noinline int profile_cgroup__save(__u64 cgroup, __u32 context)
 {
-	struct profile_cgroup_climb climb = { .cgroup = cgroup, .context = context };
+	struct profile_cgroup_walk walk = { .cgroup = cgroup, .context = context };
 
-	bpf_loop(PROFILE_CGROUP_MAX_DEPTH, profile_cgroup__save_level, &climb, 0);
+	bpf_loop(PROFILE_CGROUP_MAX_DEPTH, profile_cgroup__save_level, &walk, 0);
 	return 0;
 }
 
+/* The id of the current task's cgroup, for a row's key. */
 static __always_inline __u64 profile_cgroup__key(__u32 context)
 {
 	__u64 cgroup = profile_cgroup__of(bpf_get_current_task());

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: (GPL-2.0-only OR BSD-2-Clause) */
 /*
  * Stacks and names, stored once under a 64-bit id that goes into a row's key.
- * Unlike in a stack map, two entries never compete for one place.
+ * In the kernel's stack map, two stacks with the same hash bucket compete for it;
+ * here the second one takes another slot.
  *
  * Between intervals user space may empty the store, so whoever remembers that
  * an id is there must forget it when profile_control.generation changes.
@@ -18,7 +19,10 @@ static __always_inline bool profile_interned__known(__u64 id)
 	return profile_slots__find(profile_config.interned_slots, id) >= 0;
 }
 
-/* Tell user space, with one store in an interval: every event reads this cache line. */
+/*
+ * Tell user space that the store is full.  Every event reads the cache line of
+ * profile_control, so it is written only once in an interval.
+ */
 static __always_inline __u64 profile_interned__refuse(void)
 {
 	__u32 generation = PEEK(profile_control.generation);
@@ -50,7 +54,7 @@ static __always_inline __u64 profile_interned__save(__u64 id, const void *data, 
 	interned = profile_at(&profile_interned, slot);
 	if (!interned)
 		return profile_interned__refuse();
-	/* Once more, as an older verifier forgets the bound of a value that was spilled. */
+	/* Check again: an older verifier forgets the bound of a register that was spilled. */
 	barrier_var(size);
 	if (size > profile_config.interned_size)
 		return 0;

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: (GPL-2.0-only OR BSD-2-Clause) */
-/* The layout of the maps that the profile_*.bpf.h headers share with util/collect/bpf. */
+/* The layout of the maps that the headers here share with util/profile/source/bpf. */
 #ifndef UTIL_BPF_SKEL_PROFILE_MAPS_H
 #define UTIL_BPF_SKEL_PROFILE_MAPS_H
 
 #include "cpus.h"
 #include "hash.h"
 
-/* The buckets of profile/hist.h up to 2^42 ns, 73 minutes; the last takes the rest. */
+/* The buckets of hist.h up to 2^42 ns, 73 minutes; the last takes the rest. */
 #define PROFILE_CELL_BUCKETS	320
 #define PROFILE_MAX_WRAPS	1024
 
@@ -26,14 +26,19 @@
 #define PROFILE_OTHER_ROWS	2
 #define PROFILE_SECOND		(1U << 31)
 
-/* A row gets per-CPU cells after this many events; the second half of them come dearer. */
+/*
+ * A row becomes hot, and gets a cell on each CPU, after PROFILE_WARM_COUNT events.
+ * Once half of the hot cells are taken, it needs PROFILE_HOT_COUNT.
+ */
 #define PROFILE_WARM_COUNT	16
 #define PROFILE_HOT_COUNT	2048
 #define PROFILE_MAX_HOT		1024
 
+/* Frames in the scratch space for a stack */
 #define PROFILE_TRACE_MAX	256
-/* Room for the frames of the tracer and of the locking code, on top of a stack's depth */
+/* Room for the frames of BPF and of the locking code, on top of a stack's depth */
 #define PROFILE_TRACE_LEAD	12
+/* Bytes for an interned entry, however shallow the stacks are */
 #define PROFILE_INTERNED_MIN	272
 
 #define PROFILE_BUCKET_SLOTS	7
@@ -41,14 +46,14 @@
 
 /* Fixed at load time, so that the verifier removes what is off. */
 struct profile_config {
-	__u64	interned_slots;	/* 0 if there are no blobs */
+	__u64	interned_slots;	/* 0 if nothing is interned */
 	__u32	interned_size;
 	__u32	max_stack;	/* 0 if there are no stacks */
 	__u32	key_words;	/* a bit for each word of the key that is in use */
 	__u32	nr_rows;	/* including those for "(other)" */
 	__u32	nr_index;	/* a power of two */
 	__u32	nr_hot;
-	__u32	nr_cells;	/* in each half: the rows, then nr_hot for each CPU */
+	__u32	nr_cells;	/* in each buffer: the rows, then nr_hot for each CPU */
 	__u32	buffer_mask;	/* 1 with intervals, else 0 */
 	__u32	has_hist;
 	__u32	word_type;	/* for profile_read_word(): a struct that begins with a number */
@@ -61,12 +66,12 @@ struct profile_config {
 	__u8	cpus[PROFILE_MAX_CPUS / 8];
 };
 
-/* Written rarely, and but for @no_room by user space alone. */
+/* Written rarely, and by user space alone except for @no_room. */
 struct profile_control {
 	__u32	enabled;
-	__u32	generation;	/* its lowest bit selects the half of the table in use */
+	__u32	generation;	/* its lowest bit selects the table's buffer */
 	__u64	stop_ns;	/* set once tracing has stopped */
-	__u32	no_room[2];	/* by half: 1 + the last generation in which a blob found none */
+	__u32	no_room[2];	/* by buffer: 1 + the last generation that failed to intern */
 };
 
 /* What a command has defined for sizes.bpf.h; user space finds its way in the maps by these. */
@@ -117,11 +122,12 @@ struct profile_cell_hist {
 	__u32	bucket[PROFILE_CELL_BUCKETS];
 };
 
+/* How much of one buffer of the table is in use */
 struct profile_buffer {
 	__u32	nr_rows;			/* handed out; may overshoot */
 	__u32	nr_hot;				/* the same */
 	__u32	nr_wraps;
-	__u32	hot_row[PROFILE_MAX_HOT];
+	__u32	hot_row[PROFILE_MAX_HOT];	/* the row of each hot cell */
 	__u32	wraps[PROFILE_MAX_WRAPS][2];	/* cell and bucket of each 32-bit overflow */
 	__u32	unused;
 };
@@ -129,12 +135,14 @@ struct profile_buffer {
 /* One cache line of a slot table. */
 struct profile_slot_bucket {
 	__u64	key[PROFILE_BUCKET_SLOTS];	/* 0 if free */
-	__u64	spill;				/* how far keys of this bucket have ever gone */
+	__u64	spill;				/* at least the farthest a key has spilled */
 };
 
 /*
- * A slot table is its first bucket in the upper half of a word, and in the lower
- * the number of buckets that keys start at; those after them take spills only.
+ * The bucket in which the search for @key starts.  A slot table is described by
+ * one word: the upper 32 bits are its first bucket in profile_buckets, and the
+ * lower the number of buckets that a search can start in.  PROFILE_MAX_SPILL more
+ * buckets follow, for the keys that spill over from a full one.
  */
 static inline __u32 profile_slots__home(__u64 table, __u64 key)
 {
@@ -147,6 +155,7 @@ static inline __u32 profile_slots__size(__u64 table)
 	return table ? ((__u32)table + PROFILE_MAX_SPILL) * PROFILE_BUCKET_SLOTS : 0;
 }
 
+/* A stack or a name in the map profile_interned */
 struct profile_interned {
 	__u64	id;	/* written last */
 	__u64	size;

@@ -93,7 +93,7 @@ __noinline int profile_slots__place(__u64 table, __u64 key)
 		slot = profile_slots__claim_in(table, home + i, key);
 		if (slot < 0)
 			continue;
-		/* OR instead of a maximum: it is no smaller, and two CPUs cannot lose a bit. */
+		/* BPF has no atomic maximum.  An OR is atomic, and its result is no smaller. */
 		if (bucket->spill < i)
 			__sync_fetch_and_or(&bucket->spill, i);
 		return slot;
@@ -137,7 +137,7 @@ static __always_inline int profile_slots__claim(__u64 table, __u64 key)
 
 static __always_inline __u64 *profile_slots__key_of(__u64 table, __u32 slot)
 {
-	/* Neither clang nor the JIT avoids a division.  This is exact below 2^30. */
+	/* Divide by multiplying, which neither clang nor the JIT does.  Exact below 2^30. */
 	__u32 nr = slot * ((1ULL << 32) / PROFILE_BUCKET_SLOTS + 1) >> 32;
 	struct profile_slot_bucket *bucket = profile_slots__bucket(table, nr);
 	__u64 i = slot - nr * PROFILE_BUCKET_SLOTS;

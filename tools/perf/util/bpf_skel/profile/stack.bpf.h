@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: (GPL-2.0-only OR BSD-2-Clause) */
-/* Stacks from the kernel's unwinder, stored as blobs.  The id 0 means "no stack". */
+/* Stacks from the kernel's unwinder, interned under an id.  The id 0 means "no stack". */
 #ifndef UTIL_BPF_SKEL_PROFILE_STACK_BPF_H
 #define UTIL_BPF_SKEL_PROFILE_STACK_BPF_H
 
@@ -32,7 +32,7 @@ static __always_inline __u64 profile_stack__id(__u64 hash, const __u64 *ip, __u6
 	return hash | 1;
 }
 
-/* Store @nr frames of the lane's trace, beginning with @first, and return their id. */
+/* Store @nr frames of the trace of @context, beginning with @first, and return their id. */
 __noinline int profile_stack__store(__u32 context, __u64 first, __u64 nr, __u64 *id)
 {
 	struct profile_trace *trace = profile_trace(context);
@@ -57,8 +57,9 @@ static __always_inline __u64 profile_stack__save(__u32 context, __u64 first, __s
 	return id;
 }
 
-/* Fill the lane's trace with up to @depth frames, and return their number. */
-static __always_inline __u32 profile_stack__unwind(void *ctx, __u32 context, __u32 depth, __u64 flags)
+/* Fill the trace of @context with up to @depth frames, and return their number. */
+static __always_inline __u32 profile_stack__unwind(void *ctx, __u32 context, __u32 depth,
+						   __u64 flags)
 {
 	struct profile_trace *trace = profile_trace(context);
 	long size = trace ? bpf_get_stack(ctx, trace->ip, depth * sizeof(__u64), flags) : 0;
@@ -66,7 +67,7 @@ static __always_inline __u32 profile_stack__unwind(void *ctx, __u32 context, __u
 	return size > 0 ? (__u64)size / sizeof(__u64) : 0;
 }
 
-/* The current kernel stack, with the tracer's frames on top; user space takes them off. */
+/* The current kernel stack, with the frames of BPF on top; user space takes them off. */
 static __always_inline __u64 profile_stack__kernel(void *ctx, __u32 context)
 {
 	return profile_stack__save(context, 0,
@@ -74,10 +75,11 @@ static __always_inline __u64 profile_stack__kernel(void *ctx, __u32 context)
 }
 
 /*
- * Store the *@id user frames in the lane's trace and then the time, by which user
- * space picks the mappings.  An address means something else after exec() and in
- * the next process with this pid, so those get another id.  So does each interval,
- * to keep the time recent.
+ * Intern the user stack in the trace of @context.  *@id is the number of frames on
+ * entry, and the id on return.  The time is stored after the frames, for user space
+ * to pick the mappings by.  An address means something else after exec() and in the
+ * next process with this pid, so those get another id.  So does each interval, to
+ * keep the time recent.
  */
 __noinline int profile_stack__store_user(__u32 context, __u64 *id)
 {

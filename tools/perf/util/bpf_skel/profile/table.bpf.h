@@ -1,11 +1,13 @@
 /* SPDX-License-Identifier: (GPL-2.0-only OR BSD-2-Clause) */
 /*
  * The table of rows.  A key is written once and only read from then on.  A
- * young row is counted in one shared cell, with atomics; a busy one gets a cell
- * on each CPU, so that the common path writes nothing that another CPU writes.
+ * row's counters are in cells.  A new row has one cell that all CPUs share, with
+ * atomics.  A row with many events is hot: it gets a cell on each CPU, so that
+ * the common path writes nothing that another CPU writes.
  *
- * With intervals there are two halves: user space switches to the other, waits
- * for a grace period, and then has the first to itself.
+ * With intervals there are two buffers.  User space increments the generation,
+ * which selects the other one, waits for an RCU grace period, and then has the
+ * first to itself.
  */
 #ifndef UTIL_BPF_SKEL_PROFILE_TABLE_BPF_H
 #define UTIL_BPF_SKEL_PROFILE_TABLE_BPF_H
@@ -21,7 +23,7 @@
 #define PROFILE_CELL_HOT	(1U << 30)
 
 /* What profile_table__add() does with an event */
-#define PROFILE_COUNTED		1	/* with PROFILE_TIMED: it is no mere share */
+#define PROFILE_COUNTED		1	/* with PROFILE_TIMED: add it to count, not to shares */
 #define PROFILE_TIMED		2	/* add it to the minimum, maximum and histogram */
 #define PROFILE_PENDING		4	/* count it as not having ended */
 #define PROFILE_WHOLE		(PROFILE_COUNTED | PROFILE_TIMED)
@@ -31,12 +33,12 @@ struct profile_event {
 	__u64	start_ns;
 	__u64	part_ns[PROFILE_CELL_PARTS];
 	__u64	how;
-	/* Whose event it is, unless it is the current task's: then all are 0. */
+	/* The event's task; all zeros stand for the current task. */
 	__u64	comm[2];
 	__s64	tid;
 };
 
-/* What one program has looked up last on one CPU */
+/* The last lookup of one program on one CPU, for profile_table__find_again() */
 struct profile_last {
 	__u32			cell;		/* 0 unless it is a hot one */
 	__u32			generation;
@@ -65,7 +67,7 @@ static __always_inline __u32 profile_generation(void)
 	return profile_config.buffer_mask ? PEEK(profile_control.generation) : 0;
 }
 
-/* A full table is only read, so it costs no more than an empty one. */
+/* Nothing writes to the index of a full table, so it costs no more than an empty one. */
 static __always_inline bool profile_table__is_full(__u32 buffer)
 {
 	struct profile_buffer *state = profile_at(&profile_buffers, buffer);
@@ -99,10 +101,12 @@ static __always_inline __u32 profile_table__insert(const struct profile_words *k
 	return nr;
 }
 
+/* Make row @nr hot, if it has had enough events and there are hot cells left. */
 static __always_inline void profile_table__promote(struct profile_row_key *row, __u32 buffer,
 						   __u32 nr)
 {
-	struct profile_cell *cell = profile_at(&profile_cells, buffer * profile_config.nr_cells + nr);
+	struct profile_cell *cell = profile_at(&profile_cells,
+					       buffer * profile_config.nr_cells + nr);
 	struct profile_buffer *state = profile_at(&profile_buffers, buffer);
 	__u64 hot;
 
@@ -124,18 +128,20 @@ static __always_inline void profile_table__promote(struct profile_row_key *row, 
 static __always_inline struct profile_row_key *profile_table__row(const struct profile_words *key,
 								  __u32 buffer, __u32 nr)
 {
-	struct profile_row_key *row = profile_at(&profile_rows, buffer * profile_config.nr_rows + nr);
+	struct profile_row_key *row = profile_at(&profile_rows,
+						 buffer * profile_config.nr_rows + nr);
 
 	return row && profile_words__equal((void *)row->key, key) ? row : NULL;
 }
 
-/* An entry of the index is the upper half of a key's hash, and its row. */
-static __always_inline __u64 *profile_table__entry(__u32 buffer, __u64 place)
+/* An entry of the index is the upper 32 bits of a key's hash, and then its row. */
+static __always_inline __u64 *profile_table__entry(__u32 buffer, __u64 hash)
 {
 	return profile_at(&profile_index, buffer * profile_config.nr_index +
-					  (place & (profile_config.nr_index - 1)));
+					  (hash & (profile_config.nr_index - 1)));
 }
 
+/* The cell of "(other)" for @context. */
 static __always_inline __u32 profile_table__other(__u32 context)
 {
 	__u32 other = context / PROFILE_SECOND;
@@ -188,7 +194,8 @@ __noinline __u32 profile_table__search(const struct profile_words *key, __u64 ha
 /*
  * The cell for @key, or that of "(other)".  It is good, on any CPU, until the
  * generation changes.  @context is that of the program that will add to it.  All
- * events of one key must come from one lane; other programs pass PROFILE_NO_CONTEXT.
+ * events of one key must come from one context, as a hot cell is written without
+ * atomics; other programs pass PROFILE_NO_CONTEXT.
  */
 static __always_inline __u32 profile_table__find(const struct profile_words *key, __u32 generation,
 						 __u32 context)
@@ -251,7 +258,7 @@ static __always_inline bool profile_raise(__u64 *word, __u64 value)
 {
 	__u64 seen = PEEK(*word);
 
-	/* A try fails only if another CPU has raised the word in these few cycles. */
+	/* An attempt fails only if another CPU has raised the word in these few cycles. */
 	for (int i = 0; i < PROFILE_RETRIES && seen < value; i++) {
 		__u64 old = __sync_val_compare_and_swap(word, seen, value);
 
@@ -281,10 +288,11 @@ __noinline int profile_table__add_limit(__u32 index, const struct profile_event 
 	return 0;
 }
 
-/* A bucket has gone round; user space will add 2^32 to it. */
+/* A 32-bit bucket has overflowed; user space will add 2^32 to it. */
 __noinline int profile_table__add_wrap(__u32 index, __u32 bucket)
 {
-	struct profile_buffer *state = profile_at(&profile_buffers, index >= profile_config.nr_cells);
+	struct profile_buffer *state = profile_at(&profile_buffers,
+						  index >= profile_config.nr_cells);
 	__u64 wrap;
 
 	if (!state)

@@ -58,9 +58,10 @@ static __always_inline int profile_task__pid(struct task_struct *task)
 }
 
 /*
- * Is the current @task a bystander?  @ctx_addr is the address of the program's
- * context, which is on the kernel's stack, and interrupts have stacks of their
- * own.  On x86 a hard interrupt that comes from user mode has not, and is missed.
+ * Is the CPU in an interrupt, on top of the current @task?  Interrupts have stacks
+ * of their own, so then @ctx_addr, the address of the program's arguments, is not
+ * on the task's stack.  On x86 a hard interrupt from user mode stays on the task's
+ * stack, and is missed.
  */
 static __always_inline bool profile_task__interrupted(struct task_struct *task, __u64 ctx_addr)
 {

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* From a cgroup's name to its id for -G, and from its id back to a path. */
 #include <dirent.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -96,8 +97,8 @@ u64 profile_cgroups__id(const struct profile_cgroups *cgroups, const char *name)
 }
 
 const char *profile_cgroups__path(const struct profile_cgroups *cgroups, u64 id,
-			       const struct profile_cgroup *(*level)(void *data, u64 id), void *data,
-			       char *buf, size_t size)
+				  const struct profile_cgroup *(*level)(void *data, u64 id),
+				  void *data, char *buf, size_t size)
 {
 	static const char outside[] = "/..";
 	char *start = buf + size - 1;

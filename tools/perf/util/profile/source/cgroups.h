@@ -22,8 +22,8 @@ u64 profile_cgroups__id(const struct profile_cgroups *cgroups, const char *name)
 
 /* Write the path of cgroup @id, whose levels come from @level(), and return @buf. */
 const char *profile_cgroups__path(const struct profile_cgroups *cgroups, u64 id,
-			       const struct profile_cgroup *(*level)(void *data, u64 id), void *data,
-			       char *buf, size_t size);
+				  const struct profile_cgroup *(*level)(void *data, u64 id),
+				  void *data, char *buf, size_t size);
 
 /* Is the cgroup @path the one that the user calls @name, or below it? */
 bool profile_cgroup__within(const char *path, const char *name);
