@@ -14,7 +14,7 @@ static int kwork__run(const struct profile_plan *plan, struct kwork_opts *opts)
 	int status;
 
 	kwork_data__init(&data, opts);
-	status = profile__run(plan, kwork_bpf__init(&bpf, opts), &data.replayer);
+	status = profile__run(plan, kwork_bpf__init(&bpf, opts), &data.ops);
 	kwork_bpf__exit(&bpf);
 	return status;
 }

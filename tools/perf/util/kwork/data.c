@@ -191,10 +191,10 @@ static int kwork_data__cut(struct kwork_data *source, u64 time_ns, bool last)
 	return err ?: kwork_rows__finish(&source->rows, profile, last);
 }
 
-static int kwork_data__boundary(struct profile_data_source *replayer,
+static int kwork_data__boundary(struct profile_data_source *ops,
 				struct profile *profile __maybe_unused, u64 time_ns)
 {
-	return kwork_data__cut(container_of(replayer, struct kwork_data, replayer), time_ns,
+	return kwork_data__cut(container_of(ops, struct kwork_data, ops), time_ns,
 			       /*last=*/false);
 }
 
@@ -205,10 +205,10 @@ static int kwork_data__end(void *data)
 	return kwork_data__cut(source, profile_run__now(source->run), /*last=*/true);
 }
 
-static int kwork_data__replay(struct profile_data_source *replayer, const char *path,
-			      struct profile_run *run)
+static int kwork_data__read(struct profile_data_source *ops, const char *path,
+			    struct profile_run *run)
 {
-	struct kwork_data *source = container_of(replayer, struct kwork_data, replayer);
+	struct kwork_data *source = container_of(ops, struct kwork_data, ops);
 	const struct kwork_opts *opts = source->opts;
 	const struct data_client client = {
 		.events		= kwork_data_events,
@@ -239,8 +239,8 @@ static int kwork_data__replay(struct profile_data_source *replayer, const char *
 void kwork_data__init(struct kwork_data *source, const struct kwork_opts *opts)
 {
 	*source = (struct kwork_data) {
-		.replayer	= {
-			.replay		= kwork_data__replay,
+		.ops		= {
+			.replay		= kwork_data__read,
 			.boundary	= kwork_data__boundary,
 		},
 		.opts		= opts,

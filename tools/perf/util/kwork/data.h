@@ -17,7 +17,7 @@ struct kwork_data_cpu {
 };
 
 struct kwork_data {
-	struct profile_data_source	replayer;
+	struct profile_data_source	ops;
 	const struct kwork_opts	*opts;
 	struct kwork_config	config;		/* as much of it as handlers.h reads */
 

@@ -20,7 +20,8 @@
 #endif
 
 #define KWORK_IRQ_NONE		0
-#define KWORK_LEVEL_MASK	3ULL
+/* A task_struct is aligned to a cache line, so these bits of its address are free. */
+#define KWORK_LEVEL_MASK	15ULL
 
 _Static_assert(KWORK_NR_LEVELS <= KWORK_LEVEL_MASK + 1, "a level fits below a task's id");
 
