@@ -98,7 +98,7 @@ int test__lock_infer(struct test_suite *test __maybe_unused, int subtest __maybe
 		{ &k64, 0, LOCK_KIND_MUTEX, { "pipe_ioctl" },			"" },
 
 		{ &k512, 40, LOCK_KIND_MUTEX, { "use_left" },			"left.lock" },
-		/* Being the only one in reach is not enough: the true type may be no suspect. */
+		/* Being the only one in reach is not enough: the true type may be no candidate. */
 		{ &k512, 40, LOCK_KIND_MUTEX, { "use_holder" },			"" },
 		{ &k512, 40, LOCK_KIND_MUTEX, { "no_arguments", "use_left" },	"left.lock" },
 		{ &k512, 40, LOCK_KIND_MUTEX, { "use_right" },			"" },

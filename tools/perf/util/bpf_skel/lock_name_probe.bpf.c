@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: (GPL-2.0-only OR BSD-2-Clause)
 /*
- * What lock naming asks the kernel before tracing starts.  These programs are run
- * by hand and never attached.  They know no kernel type, so they load at once.
+ * Reading kernel memory and symbols for lock naming.  User space runs these programs with
+ * BPF_PROG_TEST_RUN and never attaches them.  They use no kernel type, so loading them
+ * needs no CO-RE relocation and is quick.
  */
 #include "vmlinux.h"
 #include <bpf/bpf_helpers.h>
@@ -36,7 +37,10 @@ int lock_probe_task(void *ctx)
 	return 0;
 }
 
-/* The copies of all per-CPU variables are as far apart as those of this one. */
+/*
+ * The address of one per-CPU variable on a given CPU.  Between two CPUs, all per-CPU
+ * variables are the same distance apart.
+ */
 SEC("raw_tp")
 int lock_probe_cpu(void *ctx)
 {

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: (GPL-2.0-only OR BSD-2-Clause)
-/* perf lock contention --stuck: what every task is doing right now. */
+/*
+ * perf lock contention --stuck: an iterator that records what every task is doing, and
+ * programs that user space runs to read a lock's owner and waiters.
+ */
 #include "profile/task.bpf.h"
 #include "lock/names/maps.h"
 #include "lock/owner/word.bpf.h"
@@ -69,7 +72,7 @@ int lock_stuck_note_stack(struct bpf_iter__task___stuck *ctx)
 	__u64 stack = (__u64)BPF_CORE_READ(task, stack);
 	__u8 nothing = 0;
 
-	/* This measures profile_stack_size. */
+	/* Called for its side effect: it sets profile_stack_size. */
 	profile_task__interrupted(bpf_get_current_task_btf(), 0);
 	if (stack)
 		bpf_map_update_elem(&lock_stuck_stacks, &stack, &nothing, BPF_ANY);
@@ -106,7 +109,7 @@ static __always_inline bool is_on_cpu(struct task_struct___profile *task)
 	return BPF_CORE_READ_BITFIELD_PROBED(task, on_cpu);
 }
 
-/* Where its last context switch left the stack, or 0. */
+/* The stack pointer that @task's last context switch saved, or 0. */
 static __always_inline __u64 saved_sp(struct task_struct___profile *task)
 {
 	if (bpf_core_field_exists(task->thread.sp))
@@ -162,7 +165,7 @@ static __always_inline void read_blocker(struct task_struct___profile *task, __u
 		if (record.lock)
 			return;
 	}
-	/* The mutex.  Before Linux 6.17 it is the waiter, which lies on the task's stack. */
+	/* blocked_on is the mutex; before Linux 6.17 it is the waiter, on the task's stack. */
 	if (bpf_core_field_exists(task->blocked_on)) {
 		word = (__u64)BPF_CORE_READ(task, blocked_on);
 		record.lock = word - sp < sizeof(words) ? 0 : word;
@@ -170,7 +173,7 @@ static __always_inline void read_blocker(struct task_struct___profile *task, __u
 	}
 }
 
-/* Does the list pointer at @addr lead to @entry?  -1 if it may, but must not be read. */
+/* Does the list pointer at @addr point to @entry?  -1 if @addr is not safe to read. */
 __noinline int lock_stuck__links_back(__u64 addr, __u64 entry)
 {
 	if (addr >> 56 != 0xff || addr % sizeof(__u64) || addr >= (__u64)-MIN_PAGE_SIZE)
@@ -178,13 +181,16 @@ __noinline int lock_stuck__links_back(__u64 addr, __u64 entry)
 	return lock_stuck__readable(addr) ? profile_read_word(addr) == entry : -1;
 }
 
-/* If the list entry at @entry may be a waiter, record it.  Returns whether that is proven. */
+/*
+ * Record the list entry at @entry if it may be a lock's waiter.  Returns whether a
+ * neighbour points back to it, which shows that it is on a list now.
+ */
 __noinline int lock_stuck__try_waiter(__u64 entry, __u64 next, __u64 prev)
 {
 	int after = lock_stuck__links_back(next + sizeof(__u64), entry);
 	int before = after ? lock_stuck__links_back(prev, entry) : false;
 
-	/* The only waiter of a lock in vmalloc space has just its shape to show. */
+	/* A lock in vmalloc space cannot be read.  Its only waiter still has next == prev. */
 	if (!before || (after < 0 && before < 0 && next != prev))
 		return false;
 
@@ -306,7 +312,7 @@ int lock_stuck_lock(struct lock_stuck_question *question)
 	if (!lock_stuck__readable(head))
 		return 0;
 
-	/* Just another waiter, of a task that has run during the snapshot. */
+	/* This is no list head, but the waiter of a task that ran during the snapshot. */
 	task = (void *)profile_read_word(head + 2 * sizeof(__u64));
 	if (lock_stuck__readable((__u64)task) &&
 	    stack_around(head) == (__u64)BPF_CORE_READ(task, stack))

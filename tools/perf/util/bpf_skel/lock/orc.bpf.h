@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: (GPL-2.0-only OR BSD-2-Clause) */
 /*
- * One step of a stack walk by x86's ORC tables.  The kernel's unwinder searches
- * them for every frame; this remembers what each return address has yielded,
- * which makes a step one read of the stack.  It knows ordinary frames of the
- * core kernel, and leaves modules, BPF trampolines, interrupt frames and all
- * else to the kernel.
+ * One step of a stack walk by x86's ORC tables.
+ *
+ * The kernel's unwinder searches these tables for every frame.  This one caches the rule
+ * of each return address, so that a step is one read of the stack.  It knows only ordinary
+ * frames of the core kernel: at a module, a BPF trampoline or an interrupt frame the step
+ * fails, and the caller uses the kernel's unwinder.
  */
 #ifndef UTIL_BPF_SKEL_LOCK_ORC_BPF_H
 #define UTIL_BPF_SKEL_LOCK_ORC_BPF_H
@@ -13,7 +14,7 @@
 
 #define ORC_CACHE_SIZE		8192
 #define ORC_SEARCH_STEPS	24
-/* The two register numbers that all kernels agree on; the others are learnt. */
+/* Kernels number ORC's registers differently, except for these two; see orc_decode(). */
 #define ORC_NO_REGISTER		0
 #define ORC_BP_REGISTER		4
 #define ORC_PT_REGS_CS		(17 * 8)
@@ -21,13 +22,15 @@
 struct orc_raw {
 	__s16	sp_offset;
 	__s16	bp_offset;
-	__u8	registers;	/* that of the stack pointer in the low half */
+	__u8	registers;	/* base of the stack pointer in bits 0-3, of bp in bits 4-7 */
 	__u8	type;
 };
 
 /*
- * A remembered rule: the low half of its address, the place of the saved frame
- * pointer (0 if the frame leaves it alone), the frame's size, and its kind.
+ * A cached rule is one word, so that CPUs can share it without a lock.  From the top: the
+ * low 32 bits of the return address; 16 bits for the offset of the saved frame pointer (0
+ * if the function does not save it); 13 bits for the frame's size in words; and 3 bits for
+ * one of these types.
  */
 enum orc_rule_type {
 	ORC_UNSUPPORTED,
@@ -60,7 +63,7 @@ enum orc_step {
 
 PROFILE_ARRAY(lock_orc_cache, struct orc_cache);
 
-/* The index of the entry that covers @ip. */
+/* The index of the ORC entry that covers @ip: a binary search in .orc_unwind_ip. */
 __noinline int orc_search(__u64 ip)
 {
 	__u64 index = 0;
@@ -83,13 +86,17 @@ static __always_inline void orc_read(__u64 ip, struct orc_raw *raw)
 			      (void *)lock_config.orc.entries + orc_search(ip) * sizeof(*raw));
 }
 
-/* The lower half of the rule for the return address @ip. */
+/* Turn the ORC entry for the return address @ip into the low 32 bits of a cached rule. */
 __noinline __u32 orc_decode(__u64 ip)
 {
 	struct orc_raw raw, plain;
 	__u32 sp_register, bp_register, rule;
 
-	/* On entry to a function the frame is the return address alone: that is our dictionary. */
+	/*
+	 * At a function's first instruction, the frame is just the return address.  So the
+	 * ORC entry there shows this kernel's numbers for the stack pointer and for an
+	 * ordinary call.
+	 */
 	orc_read(lock_config.orc.function, &plain);
 	orc_read(ip - 1, &raw);
 	if (plain.sp_offset != sizeof(__u64) || !lock_range__has(&lock_config.orc.text, ip))
@@ -167,7 +174,10 @@ static __always_inline enum orc_step orc_step(struct orc_cache *cache,
 		frame->bp = base;
 		break;
 	case ORC_REGISTERS:
-		/* The way in from user space ends the stack; an interrupted kernel goes on. */
+		/*
+		 * A pt_regs from user mode ends the stack; one from the kernel is an
+		 * interrupt frame.
+		 */
 		base += orc_rule__size(rule) + ORC_PT_REGS_CS;
 		if (!lock_range__has(stack, base))
 			return ORC_STEP_FAILED;

@@ -1,12 +1,15 @@
 /* SPDX-License-Identifier: (GPL-2.0-only OR BSD-2-Clause) */
 /*
- * The stack of a lock event, as cheaply as the kernel allows.
+ * Unwinding the kernel stack at a lock event.  Where the kernel has ORC tables, the walk
+ * of orc.bpf.h replaces the kernel's unwinder, which costs far more.
  *
- * A walk by lock/orc.bpf.h starts at the program's return address.  r10 does not
- * lead there, as the JIT may give a program a private stack.  But the context is
- * an array in the frame of bpf_trace_run*(), so the return address is a fixed gap
- * below it.  Each gap is tried in turn, until walks agree with the kernel's
- * unwinder.  A share of the walks is compared for as long as the trace lasts.
+ * That walk must start at the BPF program's return address.  r10 does not lead there, as
+ * the JIT may give a program a private stack.  But the program's argument is an array in
+ * the frame of bpf_trace_run*(), so the return address lies a fixed gap below it.
+ *
+ * Calibration finds that gap: it tries each in turn, until enough walks in a row agree
+ * with the kernel's unwinder.  After that, a share of the walks is still compared, and one
+ * difference turns the ORC walk off for the rest of the trace.
  */
 #ifndef UTIL_BPF_SKEL_LOCK_STACK_BPF_H
 #define UTIL_BPF_SKEL_LOCK_STACK_BPF_H
@@ -17,15 +20,15 @@
 #define LOCK_UNWIND_PAGE_SIZE	4096
 /* The kernel's unwinder begins with at most this many frames of the program's own. */
 #define LOCK_UNWIND_MAX_SKIP	4
-/* Where a second trace goes, for comparison */
+/* The index in the trace buffer at which a second walk is stored, for comparison. */
 #define LOCK_UNWIND_ASIDE		PROFILE_TRACE_MAX
 
-struct lock_orc_calib lock_orc_calibs[2];	/* of the begin, and of the release */
+struct lock_orc_calib lock_orc_calibs[2];	/* one for contention_begin, one for releases */
 struct lock_unwind_check lock_unwind_check;
 
-/* A trace that is being cut down to the locking code and @want frames after it */
+/* One unwind, which keeps the frames of the locking code and @want frames after them. */
 struct lock_unwind {
-	/* What a fast walk may read; it starts with the frame pointer that the program saved. */
+	/* The memory that an ORC walk may read.  It starts at the program's saved frame pointer. */
 	struct lock_range	stack;
 	__u32			context;
 	__u16			trim;		/* look for the locking code, or take all frames */
@@ -33,7 +36,8 @@ struct lock_unwind {
 	__u64			want;
 
 	__u64			first;
-	__u64			caller;		/* 0 until it is found */
+	/* Index of the first frame after the locking code, or 0 */
+	__u64			caller;
 	__u64			end;
 };
 
@@ -56,7 +60,7 @@ static __always_inline struct lock_orc_calib *lock_orc_calib__of(__u32 context)
 	return &lock_orc_calibs[context == LOCK_CONTEXT_RELEASE];
 }
 
-/* The program's frame pointer, if @gap is right. */
+/* The BPF program's frame pointer, if its return address lies @gap bytes below @ctx_addr. */
 static __always_inline __u64 lock_unwind__frame(__u64 ctx_addr, __u32 gap)
 {
 	return ctx_addr - gap - 2 * sizeof(__u64);
@@ -88,7 +92,7 @@ static __always_inline void lock_unwind__start(struct lock_unwind *walk, struct 
 	lock_unwind__reset(walk, 0);
 }
 
-/* Take in the next frame, and tell whether more are wanted. */
+/* Count @ip as the next frame of @walk.  Returns whether more frames are wanted. */
 static __always_inline bool lock_unwind__feed(struct lock_unwind *walk, __u64 ip)
 {
 	__u64 at = walk->end++;
@@ -105,7 +109,10 @@ static __always_inline bool lock_unwind__feed(struct lock_unwind *walk, __u64 ip
 	return !walk->caller || walk->end - walk->caller < walk->want;
 }
 
-/* Walk from the program's frame into the context's trace, starting at its entry @first. */
+/*
+ * Walk by the ORC tables into the context's trace buffer, starting at its index @first.
+ * Returns false if it met a frame that only the kernel's unwinder can pass.
+ */
 __noinline int lock_unwind__orc(struct lock_unwind *walk, __u32 first)
 {
 	struct profile_trace *trace = walk ? profile_trace(walk->context) : NULL;
@@ -134,7 +141,7 @@ __noinline int lock_unwind__orc(struct lock_unwind *walk, __u32 first)
 	return true;
 }
 
-/* Cut down the @nr frames that the kernel's unwinder has put into the context's trace. */
+/* Find the frames that @walk wants among the @nr that the kernel's unwinder has stored. */
 __noinline int lock_unwind__scan(struct lock_unwind *walk, __u32 skip, __u32 nr)
 {
 	struct profile_trace *trace = walk ? profile_trace(walk->context) : NULL;
@@ -151,7 +158,7 @@ __noinline int lock_unwind__scan(struct lock_unwind *walk, __u32 skip, __u32 nr)
 	return 0;
 }
 
-/* Where the kernel's trace has the program's return address, or 0. */
+/* The index of the program's return address among the kernel's @nr frames, or 0. */
 static __always_inline __u32 lock_unwind__find_start(const struct lock_unwind *walk, __u32 nr)
 {
 	struct profile_trace *trace = profile_trace(walk->context);
@@ -164,7 +171,10 @@ static __always_inline __u32 lock_unwind__find_start(const struct lock_unwind *w
 	return 0;
 }
 
-/* Does a fast walk give what @kernel holds?  Negative if it does until it gives up. */
+/*
+ * Does an ORC walk give the frames that the kernel's unwinder found for @kernel?  Returns
+ * -1 if it gave up part of the way, but agreed up to there.
+ */
 __noinline int lock_unwind__agrees(const struct lock_unwind *kernel, __u32 skip)
 {
 	struct profile_trace *trace = kernel ? profile_trace(kernel->context) : NULL;
@@ -185,7 +195,7 @@ __noinline int lock_unwind__agrees(const struct lock_unwind *kernel, __u32 skip)
 	return difference ? false : whole ? true : -1;
 }
 
-/* A trusted walk has gone wrong, and others may have: leave all stacks to the kernel. */
+/* A walk differed after calibration, so others may: leave all stacks to the kernel's unwinder. */
 static __always_inline void lock_orc_calib__fail(struct lock_orc_calib *calib)
 {
 	POKE(calib->agreed, 0);
@@ -194,8 +204,8 @@ static __always_inline void lock_orc_calib__fail(struct lock_orc_calib *calib)
 }
 
 /*
- * Cut down the @nr frames from the kernel's unwinder.  Unless @ctx_addr is 0, also
- * put a fast walk to the test.
+ * Take the @nr frames from the kernel's unwinder for @walk.  Unless @ctx_addr is 0, also
+ * compare an ORC walk with them, and advance or fail the calibration.
  */
 __noinline int lock_unwind__learn(struct lock_unwind *walk, __u32 nr, __u64 ctx_addr)
 {
@@ -243,8 +253,9 @@ static __always_inline bool lock_unwind__check_due(__u32 number)
 }
 
 /*
- * Unwind into the context's trace, after lock_unwind__bound().  @depth bounds what
- * @walk wants, and is a constant.  Only the program's main function may call this.
+ * Unwind into the trace buffer of @context, after lock_unwind__bound().  @depth is a
+ * constant bound on the frames that @walk wants; @check forces a comparison.  Call it only
+ * from the program's main function: a subprogram would add a frame.
  */
 static __always_inline void lock_unwind__run(void *ctx, struct lock_unwind *walk, __u32 context,
 					     __u32 depth, bool check)
@@ -262,13 +273,13 @@ static __always_inline void lock_unwind__run(void *ctx, struct lock_unwind *walk
 			return;
 	}
 
-	/* For a comparison, the kernel must go as far as a fast walk can. */
+	/* For a comparison, the kernel's unwinder must go as far as an ORC walk can. */
 	depth = compare ? profile_stack__room() : depth + PROFILE_TRACE_LEAD;
 	lock_unwind__learn(walk, profile_stack__unwind(ctx, context, depth, skip),
 			   compare ? profile_address(ctx) : 0);
 }
 
-/* Put the result of @walk into @key. */
+/* Put the result of @walk into @key: the caller's address alone, or the id of a stored stack. */
 static __always_inline void lock_unwind__save(const struct lock_unwind *walk, __u32 context,
 					      struct lock_key *key)
 {
@@ -282,7 +293,10 @@ static __always_inline void lock_unwind__save(const struct lock_unwind *walk, __
 	}
 }
 
-/* The waiter's caller, or its stack, into @key.  @walk needs only its bounds. */
+/*
+ * Unwind the waiter's stack into @key, after lock_unwind__bound().  With @for_name, keep
+ * at least as many frames as lock naming looks at.
+ */
 static __always_inline void lock_stack__of_waiter(void *ctx, struct lock_unwind *walk,
 						  bool for_name,
 						  bool check, struct lock_key *key)

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: (GPL-2.0-only OR BSD-2-Clause) */
-/* What the fast unwinder of lock/stack.bpf.h shares with util/lock/bpf-stacks.c. */
+/* What the ORC unwinder of stack.bpf.h shares with util/lock/bpf-stacks.c. */
 #ifndef UTIL_BPF_SKEL_LOCK_STACK_H
 #define UTIL_BPF_SKEL_LOCK_STACK_H
 
-/* The fast unwinder is used once this many stacks in a row have agreed with the kernel's. */
+/* The ORC unwinder is used once this many stacks in a row have agreed with the kernel's. */
 #define LOCK_ORC_CALIB_AGREED	16
 #define LOCK_ORC_CALIB_MAX_GAP	256
 /* After that, one stack in this many is compared. */
@@ -24,17 +24,17 @@ struct lock_orc {
 	__u64			trampolines[2];	/* of return probes, and of function_graph */
 };
 
-/* Where a program's fast walks begin, and how often that has given the kernel's result */
+/* The calibration of one program: where its ORC walks begin, and how many have been right. */
 struct lock_orc_calib {
 	__u32	gap;		/* bytes from its return address up to its context */
 	__u32	agreed;
 };
 
-/* The stacks that were compared after the fast unwinder was trusted */
+/* How the stacks fared that were compared with the kernel's after calibration. */
 struct lock_unwind_check {
-	__u64	fast;
-	__u64	recalled;
-	__u64	fallback;
+	__u64	fast;		/* an ORC walk agreed */
+	__u64	recalled;	/* an entry of the stack cache agreed */
+	__u64	fallback;	/* an ORC walk agreed until it gave up */
 	__u64	different;
 	__u64	kernel;		/* all runs of the kernel's unwinder, if they are counted */
 };
@@ -48,7 +48,7 @@ static inline bool lock_orc_calib__done(const struct lock_orc_calib *calib)
 	return calib->agreed >= LOCK_ORC_CALIB_AGREED;
 }
 
-/* Is the fast unwinder off for the rest of the trace? */
+/* Is the ORC unwinder off for the rest of the trace? */
 static inline bool lock_orc_calib__failed(const struct lock_orc_calib *calib)
 {
 	return calib->gap > LOCK_ORC_CALIB_MAX_GAP;

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: (GPL-2.0-only OR BSD-2-Clause) */
 /*
- * The stack of a waiter, without a walk if it is one that the CPU remembers.
+ * A per-CPU cache of waiters' stacks, which saves the walk when a stack repeats.
  *
- * A return address fixes the shape of its frame, and so where the next one lies.
- * If the addresses of an earlier walk are all found again, in order and in the
- * same places, a new walk would give the same.  A stale copy on the stack cannot
- * deceive that: each word that is read is one that a walk would read.
+ * A return address fixes the layout of its frame, and so where the next return address
+ * lies.  If the addresses of an earlier walk are all found again at the same offsets, a
+ * new walk would give the same stack.  Stale words on the stack cannot cause a false hit,
+ * as each word that is compared is one that a walk would read.
  */
 #ifndef UTIL_BPF_SKEL_LOCK_STACK_CACHE_BPF_H
 #define UTIL_BPF_SKEL_LOCK_STACK_CACHE_BPF_H
@@ -14,19 +14,19 @@
 
 #define LOCK_STACK_CACHE_BITS	4
 #define LOCK_STACK_CACHE_WORDS	16
-/* Remembering takes a second walk, so only one miss in this many pays for it. */
+/* Filling an entry takes a second walk, so only one miss in this many does it. */
 #define LOCK_STACK_CACHE_PERIOD	16
 
 struct lock_stack_entry {
-	__u64	stamp;		/* the blobs' generation, and the purpose; 0 if empty */
+	__u64	stamp;		/* generation of the stack store, and for_name; 0 if empty */
 	__u64	stack;
 	__u8	marks;
 	__u8	misses;
 	__u16	nr;
 	__u32	uses;
-	/* from the last frame pointer, which at first is the program's */
+	/* The offset of each word from the last frame pointer; the first is the program's. */
 	__u16	distance[LOCK_STACK_CACHE_WORDS];
-	/* a return address, or 0 where the word is the next frame pointer */
+	/* The return address expected there, or 0 if the word is the next frame pointer. */
 	__u64	ip[LOCK_STACK_CACHE_WORDS];
 };
 
@@ -80,7 +80,11 @@ static __always_inline bool lock_stack_entry__add(struct lock_stack_entry *entry
 	return nr < LOCK_STACK_CACHE_WORDS && distance == (__u16)distance;
 }
 
-/* Go over @walk again, noting its words in @entry.  Returns whether they alone decide it. */
+/*
+ * Repeat @walk, and note in @entry each word that it reads.  Returns false if the entry
+ * cannot be used: there are too many words, or the walk stopped before it had all its
+ * frames.
+ */
 __noinline int lock_stack_entry__fill(struct lock_stack_entry *entry, struct lock_unwind *walk)
 {
 	struct orc_cache *cache = orc_cache();
@@ -107,7 +111,7 @@ __noinline int lock_stack_entry__fill(struct lock_stack_entry *entry, struct loc
 	return false;
 }
 
-/* The caller, or the stack, of the task that begins to wait for @lock, into @key. */
+/* Put the caller or the stack of @task, which begins to wait for @lock, into @key. */
 static __always_inline void lock_stack_cache__get(void *ctx, struct task_struct *task, __u64 lock,
 						  bool for_name, struct lock_key *key)
 {
@@ -132,7 +136,7 @@ static __always_inline void lock_stack_cache__get(void *ctx, struct task_struct 
 	}
 
 	lock_stack__of_waiter(ctx, &walk, for_name, check, key);
-	/* Without a stack, as when their store is full, there is nothing to compare or remember. */
+	/* If the stack store is full, there is no stack to compare or to cache. */
 	if (!entry || !key->stack || !lock_orc_calib__done(calib))
 		return;
 

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: (GPL-2.0-only OR BSD-2-Clause) */
-/* What lock_stuck.bpf.c and util/lock/stuck say to each other. */
+/* The records and arguments that lock_stuck.bpf.c and util/lock/stuck share. */
 #ifndef UTIL_BPF_SKEL_LOCK_STUCK_H
 #define UTIL_BPF_SKEL_LOCK_STUCK_H
 
 #define LOCK_STUCK_FRAMES	127
 #define LOCK_STUCK_WORDS	128
 
-/* In place of an owner's address */
+/* Stands for the owner's address if readers hold the lock. */
 #define LOCK_STUCK_READERS	(~0ULL)
 
 /* Bits of task_struct.__state */
@@ -17,9 +17,9 @@
 struct lock_stuck_task {
 	__u64	task;
 	__u64	comm[2];
-	__u64	switches;	/* stays the same as long as it does not run */
+	__u64	switches;	/* context switches; constant while it does not run */
 	__u64	seen_ns;
-	__u64	asleep_ns;	/* at least this long by then, if @has_clock */
+	__u64	asleep_ns;	/* a lower bound at @seen_ns, if @has_clock */
 
 	__u64	lock;		/* what the kernel says it waits for, or 0 */
 	/* An entry on its stack that has the shape of a lock's waiter, or 0. */
@@ -30,12 +30,12 @@ struct lock_stuck_task {
 	__u32	state;
 	__u32	cpu;
 	__u16	nr_frames;	/* its call chain, without the scheduler and the locks */
-	__u16	nr_words;	/* the raw top of its stack, where those are */
-	__u8	on_cpu;		/* then there is nothing reliable to say */
+	__u16	nr_words;	/* the raw top of its stack, which has those frames */
+	__u8	on_cpu;		/* its stack and its lock are then not recorded */
 	__u8	has_clock;
 };
 
-/* The arguments of the programs that user space runs by hand. */
+/* The arguments of the raw_tp programs, which user space runs with BPF_PROG_TEST_RUN. */
 struct lock_stuck_question {
 	__u64	addr;
 	__u64	flags;

@@ -13,7 +13,7 @@
 #include "util/profile/idmap.h"
 
 #define SLAB_DIR	"/sys/kernel/slab"
-/* The list changes under us, so it may never lead back. */
+/* slab_caches is read without its mutex, so a walk may never get back to its start. */
 #define MAX_CACHES	65536
 /* Caches with room for this much more than a struct are merged with its own. */
 #define MAX_ALIGNMENT	64

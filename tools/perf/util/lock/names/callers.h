@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The locks that well-known functions take, for where nothing else tells. */
+/* The table of the locks that well-known kernel functions take, for locks with no other name. */
 #ifndef PERF_UTIL_LOCK_NAMES_CALLERS_H
 #define PERF_UTIL_LOCK_NAMES_CALLERS_H
 

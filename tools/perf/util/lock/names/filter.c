@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The words of -L: what kind of name each is, and the addresses that they come to. */
+/* The arguments of -L: parsing each, and the ranges of addresses that they select. */
 #include <ctype.h>
 #include <errno.h>
 #include <stdio.h>

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The words of -L: what kind of name each is, and the addresses that they come to. */
+/* The arguments of -L: parsing each, and the ranges of addresses that they select. */
 #ifndef PERF_UTIL_LOCK_NAMES_FILTER_H
 #define PERF_UTIL_LOCK_NAMES_FILTER_H
 
@@ -23,7 +23,7 @@ struct lock_word {
 	u64			value;		/* the address or the offset */
 };
 
-/* upstream's short names */
+/* The short names that perf lock contention has for some locks, such as "rq_lock". */
 struct lock_alias {
 	const char	*alias;
 	const char	*name;
@@ -49,7 +49,7 @@ struct lock_filter {
 	bool			rt;
 	struct lock_span	*spans;
 	size_t			nr_spans;
-	/* Those that a lock's name is compared with, where the kernel cannot decide. */
+	/* The arguments that BPF cannot decide alone; user space compares names with them. */
 	struct lock_word	*words;
 	size_t			nr_words;
 };
@@ -60,7 +60,7 @@ int lock_filter__add_word(struct lock_filter *filter, const struct lock_word *wo
 /* Add each variable that @word names; returns how many. */
 int lock_filter__add_globals(struct lock_filter *filter, const struct lock_globals *globals,
 			     const struct lock_word *word);
-/* Variables have no types, but "tasklist_lock" is hardly a struct with locks in it. */
+/* kallsyms gives no types, so guess from its name whether a variable is itself a lock. */
 bool lock_filter__is_called_a_lock(const char *name);
 bool lock_filter__covers(const struct lock_filter *filter, u64 addr);
 

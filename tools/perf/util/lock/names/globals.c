@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The kernel's global variables, from wherever their names can be had. */
+/* The kernel's global variables, from kallsyms, a debug file or the table of exports. */
 #include <errno.h>
 #include <limits.h>
 #include <stdio.h>
@@ -41,7 +41,7 @@ void lock_globals__exit(struct lock_globals *globals)
 	globals->complete = false;
 }
 
-/* The linker's marks seem to cover whatever follows them. */
+/* Section bounds have no size, so perf extends them over whatever follows. */
 static bool is_section_bound(const char *name)
 {
 	static const char * const marks[] = {
@@ -99,13 +99,16 @@ static int add_machine(struct lock_globals *globals, struct ksyms *ksyms, struct
 	struct loader loader = { globals, ksyms, data_start, data_start ? data_end : 0 };
 	int err = maps__for_each_map(machine__kernel_maps(machine), add_map, &loader);
 
-	/* With most variables missing, the few that are there seem to cover them. */
+	/*
+	 * perf ends a symbol at the next one, so with most variables missing the sizes are
+	 * wrong.
+	 */
 	for (size_t i = 0; !globals->complete && i < globals->nr; i++)
 		globals->all[i].size = 1;
 	return err;
 }
 
-/* A second machine takes a tenth of a second, so look before making one. */
+/* Creating a second struct machine takes a tenth of a second, so first look for a debug file. */
 static bool may_have_debug_file(void)
 {
 	char hex[SBUILD_ID_SIZE] = "", path[PATH_MAX];

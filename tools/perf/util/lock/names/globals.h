@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The kernel's global variables, from wherever their names can be had. */
+/* The kernel's global variables, from kallsyms, a debug file or the table of exports. */
 #ifndef PERF_UTIL_LOCK_NAMES_GLOBALS_H
 #define PERF_UTIL_LOCK_NAMES_GLOBALS_H
 

@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The type of an object in a slab cache that holds several.
+ * Inferring the type of an object in a slab cache that holds several types.
  *
- * The suspects are the structs that the cache may hold and that have a lock of the
- * right type at the offset.  The function that waits must then single out one name.
- * Much is within a few pointers of a file or a task, and the real type may hide
- * behind a void * or be no suspect at all, so that being in reach is never enough.
- * testing/inference measures how often each kind of evidence errs.
+ * The candidates are the structs that the cache may hold and that have a lock of the right
+ * type at the lock's offset.  The waiting function must then single out one name, mostly
+ * by the types of its arguments in BTF.
+ *
+ * That a candidate can be reached from an argument is never enough: many structs are
+ * within a few pointers of a file or a task, and the real type may be behind a void * or
+ * be no candidate at all.  testing/inference measures how often each rule errs.
  */
 #include <errno.h>
 #include <string.h>
@@ -22,9 +24,9 @@
 struct candidate {
 	struct lock_field	field;
 	bool			declared;	/* a name of the cache gives its type */
-	/* What the frame at hand says: */
+	/* These three are set anew for each function of the stack. */
 	unsigned int		distance;
-	bool			same_prefix;	/* pipe_write() and pipe_inode_info */
+	bool			same_prefix;	/* as pipe_write() and pipe_inode_info */
 	bool			listed;		/* in callers.c */
 };
 
@@ -34,7 +36,7 @@ struct inference {
 	struct candidate		*candidates;
 	size_t				nr;
 	bool				declared;
-	enum lock_clue			clue;		/* the last that was tried */
+	enum lock_clue			clue;		/* the rule that was tried last */
 };
 
 /* The names of the suspects that pass a test: how many (0, 1 or more), and the first. */
@@ -129,7 +131,10 @@ static void examine(struct candidate *candidate, struct lock_reach *reach, const
 	for (unsigned int i = 0; i < candidate->field.depth; i++) {
 		struct kbtf_type type = candidate->field.path[i].type;
 		unsigned int distance = lock_reach__distance(reach, type);
-		/* One that is out of reach needs a void * to hide behind, and a closer likeness. */
+		/*
+		 * A type that the arguments do not reach counts only if a void * is near,
+		 * and only if the function's very first word matches.
+		 */
 		int words = distance <= LOCK_REACH_MAX ? 2 : reach->opaque <= 1;
 
 		candidate->distance = min(candidate->distance, distance);
@@ -143,7 +148,10 @@ static void examine(struct candidate *candidate, struct lock_reach *reach, const
 	}
 }
 
-/* What the function that took the lock says.  No name at all lets its caller speak. */
+/*
+ * Match the candidates against the function that took the lock.  If none matches, the next
+ * function of the stack may decide; if several do, the lock gets no name.
+ */
 static struct matches match_taker(struct inference *inf)
 {
 	struct matches matches = find_matches(inf, s, s->listed);
@@ -156,18 +164,18 @@ static struct matches match_taker(struct inference *inf)
 	for (size_t i = 0; i < inf->nr; i++)
 		nearest = min(nearest, inf->candidates[i].distance);
 
-	/* An argument, unless that or another argument points straight at a look-alike. */
+	/* An argument's type wins, unless an argument points directly to another candidate. */
 	inf->clue = LOCK_CLUE_ARGUMENT;
 	if (!nearest)
 		return find_matches(inf, s, s->distance <= 1);
 
-	/* A type that the cache is named after, with no look-alike any nearer. */
+	/* A type that the cache is named after wins, unless another candidate is nearer. */
 	inf->clue = LOCK_CLUE_DECLARED;
 	matches = find_matches(inf, s, s->declared && s->distance <= LOCK_REACH_MAX);
 	if (matches.nr == 1 && find_matches(inf, s, s->distance < matches.first->distance).nr == 0)
 		return matches;
 
-	/* The subsystem's own type, unless a look-alike is near and it is not. */
+	/* A type with the function's prefix wins, unless another candidate is one pointer away. */
 	inf->clue = LOCK_CLUE_PREFIX;
 	matches = find_matches(inf, s, s->same_prefix);
 	if (matches.nr > 1 && nearest <= LOCK_REACH_MAX)
@@ -178,7 +186,7 @@ static struct matches match_taker(struct inference *inf)
 	return matches.nr > 1 ? matches : (struct matches){};
 }
 
-/* A function further out counts only if it holds the object itself. */
+/* A function further out in the stack counts only if the object is one of its arguments. */
 static struct matches match_outer(struct inference *inf)
 {
 	struct matches matches = find_matches(inf, s, s->distance <= 1);

@@ -15,7 +15,7 @@ struct lock_evidence {
 	const char		*functions[LOCK_NAME_FRAMES + 1];
 };
 
-/* What has singled a name out */
+/* The rule that has singled out a name. */
 enum lock_clue {
 	LOCK_CLUE_NONE,
 	LOCK_CLUE_CACHE,	/* the cache's names, without the stack */

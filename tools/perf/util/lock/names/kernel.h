@@ -20,19 +20,19 @@ struct lock_kernel {
 	struct lock_image	image;
 
 	struct lock_slab_layout	slab;
-	const char		*no_slab;	/* why caches cannot be told, or NULL */
+	const char		*no_slab;	/* why slab caches cannot be found, or NULL */
 	u64			some_cache;
 	struct lock_caches	caches;
 
 	struct profile_bpf	*bpf;
-	struct hashmap		answers;	/* resolve.c's, by location and stack */
+	struct hashmap		answers;	/* names already found, by location and stack */
 	struct hashmap		learnt;		/* address to struct lock_caller */
 	bool			unnamed_global;
 	char			left_out[128];	/* a lock that -L may have meant */
 	char			note[384];
 };
 
-/* The locks of the waiter's own process, which can be told without slab caches. */
+/* The locks of the waiter's own process: its task_struct leads to them without slab caches. */
 struct lock_own {
 	const char	*name;
 	const char	*path;		/* from its task_struct */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The locks inside a type, and what people call them. */
+/* Finding the locks inside a struct in BTF, and naming each as "struct.member". */
 #include <stdio.h>
 #include <string.h>
 #include <bpf/btf.h>
@@ -28,7 +28,7 @@ static const struct lock_struct lock_structs[] = {
 	{ "ww_mutex",			0 },
 };
 
-/* Building blocks: "xarray.xa_lock" would not say which one it is. */
+/* Generic structs that never begin a name: "xarray.xa_lock" would not say whose xarray it is. */
 static const char * const part_structs[] = {
 	"atomic_notifier_head", "blocking_notifier_head", "completion", "ida", "idr", "klist",
 	"lockref", "maple_tree", "percpu_counter", "ptr_ring", "ratelimit_state", "rb_list",

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The locks inside a type, and what people call them. */
+/* Finding the locks inside a struct in BTF, and naming each as "struct.member". */
 #ifndef PERF_UTIL_LOCK_NAMES_MEMBERS_H
 #define PERF_UTIL_LOCK_NAMES_MEMBERS_H
 

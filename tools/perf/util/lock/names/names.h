@@ -16,7 +16,7 @@ struct lock_names;
 struct lock_names *lock_names__new(const struct lock_names_opts *opts, struct ksyms *ksyms);
 void lock_names__delete(struct lock_names *names);
 
-/* Live: set the skeleton up before it is loaded, and fill its maps before it is attached. */
+/* BPF: set the skeleton up before it is loaded, and fill its maps before it is attached. */
 #define lock_names__configure(names, skel)						\
 	lock_names__set_up(names, &(skel)->rodata->lock_name_cfg, (skel)->maps.lock_name_rules,	\
 			   (skel)->maps.lock_name_areas, (skel)->maps.lock_name_cache)
@@ -31,11 +31,11 @@ int lock_names__selects(struct lock_names *names, u64 addr);
 int lock_names__addresses(struct lock_names *names, const char *word, u64 **addrs);
 
 /*
- * One caller may tell which global lock an address is, for all rows.  So show each
- * row to lock_names__learn() before resolving any.
+ * Without symbols for variables, the caller in one row can name a global lock for all
+ * rows.  So pass each row to lock_names__learn() before resolving any.
  */
 void lock_names__learn(struct lock_names *names, const struct lock_name_query *lock);
-/* False if -L does not select the lock after all, which only its stack could tell. */
+/* Fill in @name.  False if BPF let the wait through, but its name shows that -L excludes it. */
 bool lock_names__resolve(struct lock_names *names, const struct lock_name_query *lock,
 			 struct lock_name *name);
 

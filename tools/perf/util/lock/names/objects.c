@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The ways from a lock to the name of its object, and those that prove its type. */
+/* The chains of pointers from a lock to its object's name, and those that confirm its type. */
 #include <errno.h>
 #include <string.h>
 #include <bpf/btf.h>
@@ -42,11 +42,11 @@ static const struct object_path object_paths[] = {
 	{ "lruvec",		LOCK_OBJECT_NODE_ID,	"pgdat.node_id", NULL },
 };
 
-/* A pointer that leads back to the object shows that it is of @type. */
+/* A chain of pointers that leads back to the object confirms that the object is a @type. */
 struct type_check {
 	const char	*type;
 	const char	*path;
-	bool		from_task;	/* the waiter's, whose process is then the object */
+	bool		from_task;	/* @path starts at the waiter, which is then the object */
 	const char	*through;	/* @path ends at a void * or an array: go on in this type */
 	const char	*rest;
 };
@@ -67,7 +67,7 @@ static const struct type_check type_checks[] = {
 	{ .type = "blk_mq_hw_ctx",	.path = "ctxs", .through = "blk_mq_ctx", .rest = "hctxs" },
 };
 
-/* @offset is that of the lock in @known's type. */
+/* Make the chain from a lock to its object.  @offset is that of the lock in @known's type. */
 static bool walk_to_object(struct kbtf *types, const struct object_path *known, long offset,
 			   struct lock_walk *walk)
 {
@@ -104,7 +104,7 @@ static bool walk_type_check(struct kbtf *types, const struct type_check *type_ch
 	return lock_walk__load(walk, offset);
 }
 
-/* Of the structs around the lock, the innermost that has a way. */
+/* Take the object from the innermost struct around the lock that object_paths[] has. */
 static void find_object(struct kbtf *types, const struct lock_field *field,
 			struct lock_name_rule *rule)
 {
@@ -173,7 +173,7 @@ static int add_rule(const struct lock_field *field, void *arg)
 	if (!known)
 		return -ENOMEM;
 
-	/* Where two types meet, the second is left to the stack and has no object. */
+	/* If two types have a lock at this offset, the second is named by the stack alone. */
 	if (!known->type.t) {
 		known->type = adder->type;
 		known->rule.type_check = rule.type_check;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The ways from a lock to the name of its object, and those that prove its type. */
+/* The chains of pointers from a lock to its object's name, and those that confirm its type. */
 #ifndef PERF_UTIL_LOCK_NAMES_OBJECTS_H
 #define PERF_UTIL_LOCK_NAMES_OBJECTS_H
 

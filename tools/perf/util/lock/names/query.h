@@ -17,7 +17,7 @@ struct lock_names_opts {
 	bool		object;
 };
 
-/* One wait, or one row of them. */
+/* The lock to be named: that of one wait, or of one row of waits. */
 struct lock_name_query {
 	u64			addr;		/* 0 unless rows are by address */
 	u32			flags;		/* of lock:contention_begin */

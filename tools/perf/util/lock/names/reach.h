@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The structs that a function can get at from its arguments. */
+/* The structs that a kernel function can reach through pointers from its arguments. */
 #ifndef PERF_UTIL_LOCK_NAMES_REACH_H
 #define PERF_UTIL_LOCK_NAMES_REACH_H
 

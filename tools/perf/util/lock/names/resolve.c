@@ -15,7 +15,7 @@
 #include "util/profile/source/bpf/bpf.h"
 #include "util/profile/source/ksyms.h"
 
-/* What a location and a stack come to; worked out once. */
+/* The names for one location and stack.  Inference is slow, so they are cached. */
 struct answer {
 	char			symbol[LOCK_FIELD_LEN];
 	char			name[LOCK_FIELD_LEN];

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What BPF is told about locations beforehand: an open hash table that never changes. */
+/* Collecting the rules for the BPF programs, and laying them out as a fixed hash table. */
 #include <errno.h>
 #include <linux/zalloc.h>
 #include "util/lock/names/rules.h"
@@ -23,7 +23,7 @@ struct lock_rule_entry *lock_rules__get(struct hashmap *rules, u64 loc)
 	return known;
 }
 
-/* BPF uses one rule, so it must include what holds for the whole cache or area. */
+/* BPF looks up only the most specific rule, so merge the cache's or area's wildcard into it. */
 static struct lock_name_rule complete(struct hashmap *rules, struct lock_name_rule rule)
 {
 	const struct lock_rule_entry *any = lock_rules__find(rules, lock_loc__any(rule.loc));

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What BPF is told about locations beforehand. */
+/* The rules that tell the BPF programs what to do with a lock at each location. */
 #ifndef PERF_UTIL_LOCK_NAMES_RULES_H
 #define PERF_UTIL_LOCK_NAMES_RULES_H
 
@@ -7,7 +7,7 @@
 
 struct lock_rule_entry {
 	struct lock_name_rule	rule;
-	struct kbtf_type	type;		/* that its type check and its object are about */
+	struct kbtf_type	type;		/* the struct that the rule's chains assume */
 };
 
 /* The entry for @loc in @rules, a map from locations; NULL if there is none. */

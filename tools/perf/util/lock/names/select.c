@@ -26,7 +26,7 @@ struct selection {
 	int (*action)(struct selection *s, const struct lock_field *field);
 };
 
-/* If not @sure, the lock's name decides afterwards. */
+/* Let waits at @loc through.  If not @sure, user space filters them again by their name. */
 static int select_loc(struct selection *s, u64 loc, u32 kinds, bool sure)
 {
 	struct lock_rule_entry *known = lock_rules__get(s->rules, loc);
@@ -167,7 +167,10 @@ static int add_global_address(struct selection *s, const struct lock_field *fiel
 	return addr ? lock_filter__add_span(s->filter, addr + field->offset, 1) : 0;
 }
 
-/* Such a lock answers to "rcu_state.node.lock" and, unless @only_whole, to "rcu_node.lock". */
+/*
+ * A lock in a global struct matches "rcu_state.node.lock" and, unless @only_whole,
+ * "rcu_node.lock".
+ */
 static int search_globals(struct selection *s, bool only_whole)
 {
 	struct lock_search search = { .kinds = LOCK_KIND_ALL, .fn = on_field, .arg = s };
@@ -188,7 +191,7 @@ static int search_globals(struct selection *s, bool only_whole)
 	return err;
 }
 
-/* Locks that only their callers tell, anywhere in an area. */
+/* Select a lock that is known only by its callers.  It may lie anywhere in its area. */
 static int search_callers(struct selection *s, enum lock_caller_where where)
 {
 	int err = 0;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Telling the BPF side what to look for. */
+/* Setting up the configuration and the maps with which the BPF programs identify locks. */
 #include <stdlib.h>
 #include <string.h>
 #include <bpf/bpf.h>
@@ -24,7 +24,7 @@ static int add_rule(struct hashmap *rules, u64 loc, bool certain, u32 maybe)
 	return 0;
 }
 
-/* Each area and each cache has a rule for all its locations. */
+/* Give each area and each slab cache a wildcard rule, for locations without their own. */
 static int add_general_rules(struct lock_names *names)
 {
 	struct lock_kernel *kernel = names->kernel;

@@ -32,7 +32,10 @@ static bool find_offset(struct kbtf *types, const char *type, const char *path, 
 	return found >= 0;
 }
 
-/* The mark of a slab has been a page flag, a cleared bit of page_type, and a number in it. */
+/*
+ * The kernel has marked slab pages with a page flag, then by a cleared bit of page_type,
+ * and now by a number in its top byte.  BTF's enums show which this kernel does.
+ */
 static bool find_slab_flag(struct lock_slab_layout *layout, struct kbtf *types)
 {
 	const int shift = LOCK_SLAB_U32(1ULL) ? 0 : 32;
@@ -126,7 +129,7 @@ const char *lock_slab__calibrate_at(struct lock_slab_layout *layout, struct lock
 	return "the way from an address to its slab cache failed its check on perf's own task";
 }
 
-/* A struct page that we can find: the one behind a byte in a pipe. */
+/* Find any one struct page: that of a pipe's buffer can be reached from our own task. */
 static u64 page_of_pipe(struct lock_kmem *kmem, struct kbtf *types, int fd)
 {
 	u64 addr = lock_kmem__get(kmem, types, kmem->task, "task_struct", "files.fdt.fd");

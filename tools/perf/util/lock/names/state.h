@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What the files of this directory share.  Only the running kernel has a struct lock_kernel. */
+/* The state of lock naming.  Only a trace with BPF has a struct lock_kernel, perf.data none. */
 #ifndef PERF_UTIL_LOCK_NAMES_STATE_H
 #define PERF_UTIL_LOCK_NAMES_STATE_H
 
@@ -39,7 +39,7 @@ const struct lock_global *lock_names__name_global(struct lock_names *names, u64 
 
 /* Without BPF skeletons, no-bpf.c stands in for these. */
 struct lock_kernel *lock_kernel__new(void);
-/* Modules have come or gone. */
+/* Reload the BTF and the per-CPU variables after modules have been loaded or unloaded. */
 int lock_kernel__refresh(struct lock_kernel *kernel, struct ksyms *ksyms);
 bool lock_kernel__is_rt(struct lock_kernel *kernel);
 void lock_kernel__delete(struct lock_kernel *kernel);
@@ -47,8 +47,9 @@ const char *lock_kernel__note(struct lock_kernel *kernel, bool names_shown);
 int lock_kernel__add_exports(struct lock_kernel *kernel, struct lock_globals *globals);
 
 /*
- * Make -L select what @word names by type or cache or, as a @last_resort, what only
- * its callers tell.  Returns more than 0 if there is such a lock.
+ * Make -L select the locks that @word names by struct member or slab cache.  With
+ * @last_resort, select instead the global locks that are known only from the table of
+ * callers.  Returns more than 0 if there is such a lock.
  */
 int lock_select__word(struct lock_names *names, const struct lock_word *word, bool last_resort);
 /* Add the addresses of a lock that each CPU or node has, or that is a global's member. */

@@ -59,7 +59,7 @@ void lock_statics__learn(struct lock_names *names, const struct lock_name_query 
 	if (!caller)
 		return;
 
-	/* Two names for one address, or two addresses for one variable: believe neither. */
+	/* If callers give an address two names, or a variable two addresses, use neither. */
 	hashmap__for_each_entry((&kernel->learnt), entry, bucket) {
 		bool same_addr = (u64)entry->key == addr, same_name = entry->pvalue == caller;
 
@@ -99,7 +99,7 @@ bool lock_statics__filter_pending(struct lock_names *names)
 	return false;
 }
 
-/* The type of lock that a variable of @kinds is, for the locks inside it. */
+/* The struct of a lock of @kinds, in which to look for inner locks such as wait_lock. */
 static struct kbtf_type type_of_lock(struct lock_kernel *kernel, u32 kinds)
 {
 	const char *name = kinds & LOCK_KIND_PERCPU ? "percpu_rw_semaphore" :

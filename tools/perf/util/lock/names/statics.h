@@ -8,7 +8,7 @@
 struct lock_caller;
 
 u64 lock_statics__address(const struct lock_kernel *kernel, u64 loc);
-/* Does -L have a global lock that no caller has given away yet? */
+/* Does -L name a global lock whose address no caller has revealed yet? */
 bool lock_statics__filter_pending(struct lock_names *names);
 
 /* @function took the lock; it may be NULL. */

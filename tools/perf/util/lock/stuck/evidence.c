@@ -71,7 +71,7 @@ static bool calls_through(const struct stuck_task *task, struct ksyms *ksyms, co
 	return false;
 }
 
-/* Does it sleep in one of @paths?  If stale words name several, the type is unknown. */
+/* Does @task sleep in one of @paths?  If stale words name several, the lock's type is unknown. */
 static void match_paths(struct stuck_task *task, struct ksyms *ksyms, const struct slow_path *paths)
 {
 	for (unsigned int i = 0; i < task->seen->nr_words; i++) {
@@ -88,7 +88,10 @@ static void match_paths(struct stuck_task *task, struct ksyms *ksyms, const stru
 	}
 }
 
-/* PREEMPT_RT: a writer that waits for readers is on no list, but the lock itself tells. */
+/*
+ * On PREEMPT_RT, a writer that waits for readers to leave is on no wait list.  But it owns
+ * the lock's rtmutex, so look on its stack for the address of a lock that it owns.
+ */
 static int examine_drainer(struct stuck_task *task, struct stuck_probe *probe, struct ksyms *ksyms)
 {
 	int err = 0;
@@ -134,7 +137,11 @@ static int examine(struct stuck_task *task, struct stuck_probe *probe, struct ks
 	return 0;
 }
 
-/* Not all of the code in which a waiter sleeps is in the sections that the kernel leaves out. */
+/*
+ * bpf_get_task_stack() leaves out the scheduler's text, but some functions in which a
+ * waiter sleeps lie outside it.  Drop those too, so that the stack starts at the lock's
+ * caller.
+ */
 static void skip_to_caller(struct stuck_task *task, struct ksyms *ksyms,
 			   stuck_frames_fn lock_frames)
 {

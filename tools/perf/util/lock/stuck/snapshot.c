@@ -33,7 +33,7 @@ static int failed(const char *what, int err)
 	return err;
 }
 
-/* Of the whole machine, whatever the PID namespace. */
+/* The number of tasks on the whole machine: /proc/loadavg ignores PID namespaces. */
 static unsigned int count_tasks(void)
 {
 	FILE *file = fopen("/proc/loadavg", "re");

@@ -24,7 +24,8 @@ struct stuck_task {
 	bool				type_known;
 	u32				flags;
 	u64				lock;		/* 0 if not known */
-	const struct stuck_task		*ring;		/* the same for a ring of waiters */
+	/* One task for all on a headless wait list */
+	const struct stuck_task		*ring;
 };
 
 struct stuck_snapshot {
@@ -35,7 +36,7 @@ struct stuck_snapshot {
 	struct hashmap		index;
 };
 
-/* What can be asked about an address.  The answer is another, or 0. */
+/* What a BPF program can look up for an address.  The answer is another address, or 0. */
 enum stuck_question {
 	STUCK_ASK_OWNER,	/* the task that holds this lock, or LOCK_STUCK_READERS */
 	STUCK_ASK_LOCK,		/* the lock whose list of waiters has this head */

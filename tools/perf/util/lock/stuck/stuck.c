@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Join the waits that the trace left open with those that the tasks show, and follow the owners. */
+/*
+ * The report of --stuck.  It joins the waits that the trace left open with those that a
+ * snapshot of all tasks shows, follows each lock's owner, and finds the deadlocks.
+ */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -22,7 +25,7 @@ struct node {
 	const struct stuck_task		*task;
 	const struct lock_stuck_wait	*traced;
 	const struct stuck_task		*owner;
-	bool				readers;	/* hold its lock */
+	bool				readers;	/* readers hold its lock */
 	bool				listed;
 	bool				before_trace;
 	u64				age_ns;
@@ -48,7 +51,7 @@ static const struct stuck_task *task_by_tid(const struct report *report, s32 tid
 	return tid > 0 ? stuck_snapshot__find(&report->snapshot, tid) : NULL;
 }
 
-/* Does the snapshot show its task asleep in this wait?  A traced one may have ended since. */
+/* Does the snapshot show the task asleep in this wait?  A traced wait may have ended since. */
 static bool node__sleeps(const struct node *node)
 {
 	const struct stuck_task *task = node->task;
@@ -102,7 +105,7 @@ static void add_traced(struct report *report, const struct lock_stuck_wait *wait
 	node->age_ns = end - min(end, wait->start_ns);
 }
 
-/* A wait that the trace did not report: how old is it at least, and does it count? */
+/* For a wait that only the snapshot shows: find a lower bound on its age, and apply the filters. */
 static void add_untraced(struct report *report, struct node *node)
 {
 	const struct lock_stuck_input *input = report->input;
@@ -182,7 +185,10 @@ static bool node__stands_still(const struct node *node, const struct stuck_snaps
 	       now->seen->switches == node->task->seen->switches;
 }
 
-/* A cycle in which somebody has moved is made of owners from different moments: cut it there. */
+/*
+ * Owners are read one at a time, so a cycle is a deadlock only if none of its tasks has
+ * run by the time of the snapshot @later.  Otherwise cut the cycle at the task that has.
+ */
 static int add_deadlock(struct report *report, struct stuck_link *leader,
 			const struct stuck_snapshot *later, s64 *tids)
 {

@@ -20,7 +20,7 @@ struct lock_stuck_wait {
 	s32		owner_tid;	/* -1 if not known; used where the lock names no owner */
 	u64		start_ns;
 	const char	*comm;		/* may be NULL; used if the task is gone */
-	const char	*name;		/* NULL: ask name() */
+	const char	*name;		/* if NULL, lock_stuck_input.name() gives it */
 	const char	*object;	/* may be NULL */
 	const u64	*stack;		/* from the caller outwards; used if the task runs */
 	unsigned int	nr_frames;
@@ -41,12 +41,12 @@ struct lock_stuck_query {
 struct lock_stuck_input {
 	const struct lock_stuck_wait	*waits;		/* of nested waits, the oldest is listed */
 	size_t				nr_waits;
-	/* Each selected wait that began in the trace and is open is there: none lost or skipped. */
+	/* @waits has every selected wait that began in the trace and is open: none was lost. */
 	bool				complete;
 	u64				start_ns;	/* of the whole trace, on CLOCK_MONOTONIC */
 	u64				end_ns;
 	struct ksyms			*ksyms;
-	const struct lock_name_config	*layout;	/* tells memory from devices */
+	const struct lock_name_config	*layout;	/* which addresses are safe to read */
 	unsigned int			max_stack;	/* frames to show; 0 for the default */
 
 	/* How many frames at the start of @ips belong to the locking code. */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The clock of a live trace. */
+/* The clock that the BPF programs use, read from user space. */
 #ifndef PERF_UTIL_PROFILE_SOURCE_CLOCK_H
 #define PERF_UTIL_PROFILE_SOURCE_CLOCK_H
 

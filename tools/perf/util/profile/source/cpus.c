@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* -C.  perf_cpu_map__new() would build a list of two billion CPUs before it could be refused. */
+/*
+ * Parsing the CPU list of -C.  perf_cpu_map__new() is not used, because it would allocate
+ * a range of two billion CPUs before that could be refused.
+ */
 #include <errno.h>
 #include <stdlib.h>
 #include <linux/ctype.h>

@@ -21,7 +21,7 @@ static inline bool profile_frames__is_tracer(const char *function)
 	return false;
 }
 
-/* How many of the @nr frames at @ips are the tracer's. */
+/* How many of the @nr frames at the start of @ips belong to the tracepoint and to BPF. */
 static inline unsigned int profile_frames__of_tracer(struct ksyms *ksyms, const u64 *ips,
 						     unsigned int nr)
 {

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The modules that have come and gone in an interval.  Addresses get their names at
- * its end, when one module may lie where another was.
+ * The modules that were loaded or unloaded during an interval.  Addresses are named at the
+ * interval's end, when a new module may lie where an unloaded one was.
  */
 #ifndef PERF_UTIL_PROFILE_SOURCE_KMODULES_H
 #define PERF_UTIL_PROFILE_SOURCE_KMODULES_H
@@ -19,9 +19,9 @@ struct kmodules {
 	struct kmodule	*all;
 	size_t		nr;
 	int		uevents;	/* how many the kernel had sent at the last look */
-	bool		changed;	/* since the last cut */
+	bool		changed;	/* since the last kmodules__cut() */
 	bool		failed;		/* out of memory, so the list is not whole */
-	char		unloaded[KMODULE_NAME_LEN];	/* one that went before that cut, or "" */
+	char		unloaded[KMODULE_NAME_LEN];	/* one unloaded in that interval, or "" */
 };
 
 /* Take the modules that are loaded now for those that always were. */
@@ -30,10 +30,10 @@ void kmodules__exit(struct kmodules *modules);
 
 /* Look for changes, which is cheap if there are none. */
 void kmodules__poll(struct kmodules *modules);
-/* End the interval that the functions below tell of.  True if names may differ from before. */
+/* End an interval; the two functions below refer to it.  True if symbols may have changed. */
 bool kmodules__cut(struct kmodules *modules);
 
-/* Did the module @name, in brackets or not, come in an interval in which one went? */
+/* Was the module @name (in brackets or not) loaded in an interval in which one was unloaded? */
 bool kmodules__is_successor(const struct kmodules *modules, const char *name);
 /* May @addr have been in other code than the function at @start, of the module @name? */
 bool kmodules__was_other_code(const struct kmodules *modules, const char *name, u64 start,

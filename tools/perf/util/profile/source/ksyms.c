@@ -44,7 +44,7 @@ struct ksyms {
 	bool		tried;
 	const char	*problem;
 	const char	*missing_bound;	/* of the locking code */
-	const char	*bound_missed;	/* the same, once it has mattered */
+	const char	*bound_missed;	/* the same, once a caller has needed it */
 	u64		text_end;	/* of the image; 0 if not known */
 	struct kmodules	modules;
 	unsigned int	generation;
@@ -309,7 +309,10 @@ static bool ksyms__is_code(struct ksyms *ksyms, struct map *map, struct symbol *
 		map__dso(map) != map__dso(machine__kernel_map(ksyms->machine)));
 }
 
-/* Without CONFIG_KALLSYMS_ALL, these seem to cover all the data that follows them. */
+/*
+ * Section bounds.  Without CONFIG_KALLSYMS_ALL, perf extends them over all the data that
+ * follows.
+ */
 static bool ksyms__is_bound(const char *name, bool is_code)
 {
 	if (!strcmp(name, "_etext") || !strcmp(name, "_einittext") || !strcmp(name, "_end"))

@@ -153,7 +153,7 @@ static void process__end_exec(struct process *process, u64 time)
 	process->in_exec = false;
 }
 
-/* If @map was there before records were lost, it has been there all along. */
+/* If a record repeats a mapping that only lost records had ended, it never ended. */
 static bool process__confirm(struct process *process, const struct umap *map)
 {
 	for (size_t i = process->nr; i-- > 0;) {

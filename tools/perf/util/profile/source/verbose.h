@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * One -v asks for stacks in the report, which shares stderr with perf's debug
- * messages.  Between these two calls, those messages need a second -v.
+ * Keeping perf's debug messages out of a report.  One -v asks for stacks in the report,
+ * which shares stderr with them, so between these two calls they need a second -v.
  */
 #ifndef PERF_UTIL_PROFILE_SOURCE_VERBOSE_H
 #define PERF_UTIL_PROFILE_SOURCE_VERBOSE_H

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: (GPL-2.0-only OR BSD-2-Clause) */
 /*
- * What a CPU remembers about the locks that it has seen.
+ * A per-CPU cache of the locks that have been identified.
  *
- * An answer follows from a few words of the kernel's memory: which cache the page
- * belongs to, the pointers to the object, its name.  The memo holds each of them,
- * and is used only while all are unchanged.  So it is exactly what working it out
- * again would give, and an address that is reused inherits nothing.
+ * A lock's location and object follow from a few words of kernel memory: the slab cache of
+ * its page, the pointers to its object, and the object's name.  An entry records each of
+ * those words, and is used only while all are unchanged.  So a hit gives exactly what a
+ * new lookup would, even after the lock's memory is reused.
  */
 #ifndef UTIL_BPF_SKEL_LOCK_NAMES_CACHE_BPF_H
 #define UTIL_BPF_SKEL_LOCK_NAMES_CACHE_BPF_H
@@ -19,11 +19,13 @@
 
 struct lock_name_entry {
 	__u64			lock;
-	__u64			stamp;		/* the kinds of lock, and the blobs' generation */
-	__u64			task;		/* 0 if it holds for any waiter */
+	/* LOCK_KIND_*, and the generation of interned names */
+	__u64			stamp;
+	__u64			task;		/* the waiter, if the result depends on it */
 	struct lock_ident	ident;
 	__u32			flags;
-	__u32			nr;		/* above LOCK_NAME_CACHE_WORDS, it cannot be checked */
+	/* Of @words; if more were read, the entry never hits */
+	__u32			nr;
 	struct {
 		__u64		addr;
 		__u64		value;
@@ -32,10 +34,10 @@ struct lock_name_entry {
 
 const __volatile__ struct lock_name_config lock_name_cfg;
 
-/* The last is for lock_identify_afresh(). */
+/* The extra entry is scratch space for lock_identify_afresh(). */
 PROFILE_PERCPU_ARRAY(lock_name_cache, struct lock_name_entry, LOCK_NAME_CACHE_SIZE + 1);
 
-/* The word at @addr, or 0.  The answer in @entry depends on it. */
+/* Read the word at @addr, or 0, and record that @entry depends on it. */
 static __always_inline __u64 lock_name_entry__load(struct lock_name_entry *entry, __u64 addr)
 {
 	__u64 value = profile_read_word(addr), nr = PEEK(entry->nr);
@@ -50,11 +52,14 @@ static __always_inline __u64 lock_name_entry__load(struct lock_name_entry *entry
 static __always_inline __u64 lock_name_entry__pointer(struct lock_name_entry *entry, __u64 addr)
 {
 	addr = lock_name_entry__load(entry, addr);
-	/* If the direct map is not known, nor is any cache, and all ways start at the waiter. */
+	/*
+	 * Without a known direct map no slab object is identified, so every pointer comes
+	 * from the waiter's task_struct and is safe.
+	 */
 	return !lock_name_cfg.slab.span || lock_name__is_memory(&lock_name_cfg, addr) ? addr : 0;
 }
 
-/* The waiter.  The answer in @entry depends on it. */
+/* Return the current task, and record that @entry is valid only for it. */
 static __always_inline __u64 lock_name_entry__task(struct lock_name_entry *entry)
 {
 	entry->task = bpf_get_current_task();
@@ -67,7 +72,10 @@ static __always_inline struct lock_name_entry *lock_name_entry__of(__u64 lock)
 			  profile_mix(0, lock) >> (64 - LOCK_NAME_CACHE_BITS));
 }
 
-/* This is all that a hot lock costs.  It has no call, and the loads do not wait for each other. */
+/*
+ * Is @entry still right for @lock?  This runs at every wait, so it makes no call, and no
+ * load depends on another.
+ */
 static __always_inline bool lock_name_entry__valid(struct lock_name_entry *entry, __u64 lock,
 						   __u64 stamp,
 						   struct task_struct *task)

@@ -16,7 +16,7 @@ static __always_inline bool lock_name__address_selected(__u64 lock)
 	return lock_name__rule_slot(lock_loc(LOCK_AREA_ADDRESS, lock)) >= 0;
 }
 
-/* Does the type check of the rule in @slot hold? */
+/* Does the type check of the rule in @slot lead back to the lock, which confirms its type? */
 __noinline int lock_name__check_type(int slot, struct lock_name_entry *entry)
 {
 	struct lock_name_rule *rule = lock_name__rule(slot);
@@ -31,13 +31,13 @@ static __always_inline int lock_name__best_rule(__u64 loc)
 
 	if (slot < 0)
 		slot = lock_name__rule_slot(lock_loc__any(loc));
-	/* A cache that is younger than the rules. */
+	/* A slab cache that was created after tracing began has no rule of its own. */
 	if (slot < 0)
 		slot = lock_name__rule_slot(lock_loc(LOCK_AREA_SLAB, LOCK_LOC_ANY));
 	return slot;
 }
 
-/* Fill in @entry's ident.  Returns LOCK_IDENT_* flags. */
+/* Find the location and the object of @entry's lock, and apply -L.  Returns LOCK_IDENT_* flags. */
 static __always_inline __u32 lock_name__identify(struct lock_name_entry *entry, __u32 kinds)
 {
 	bool selected = !lock_name_cfg.filter, confirmed = false;
@@ -96,8 +96,8 @@ __noinline int lock_name__renew(struct lock_name_entry *entry, __u64 lock, __u64
 }
 
 /*
- * Fill in @ident, which is zero, for the waiter @task.  Returns LOCK_IDENT_* flags.
- * Calls must not nest on a CPU.
+ * Fill in @ident, which is zero, for the @lock that @task waits for.  Returns LOCK_IDENT_*
+ * flags.  The cache is per CPU and has no lock, so calls must not nest on a CPU.
  */
 static __always_inline __u32 lock_identify(__u64 lock, __u32 flags, struct task_struct *task,
 					   struct lock_ident *ident)
@@ -116,7 +116,7 @@ static __always_inline __u32 lock_identify(__u64 lock, __u32 flags, struct task_
 	return entry->flags;
 }
 
-/* The same, for one program that may be interrupted by lock_identify(). */
+/* The same without the cache, for the one program that lock_identify() may interrupt. */
 static __always_inline __u32 lock_identify_afresh(__u64 lock, __u32 flags, struct lock_ident *ident)
 {
 	struct lock_name_entry *entry;

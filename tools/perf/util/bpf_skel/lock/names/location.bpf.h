@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: (GPL-2.0-only OR BSD-2-Clause) */
-/* Where a lock lies, and what user space has said about that location. */
+/* Finding a lock's location, and the rule that user space has set for that location. */
 #ifndef UTIL_BPF_SKEL_LOCK_NAMES_LOCATION_BPF_H
 #define UTIL_BPF_SKEL_LOCK_NAMES_LOCATION_BPF_H
 
 #include "cache.bpf.h"
 
-/* Both are filled before tracing starts and only read afterwards. */
+/* User space fills these two maps before tracing starts; the programs only read them. */
 struct {
 	__uint(type, BPF_MAP_TYPE_ARRAY);
 	__uint(max_entries, 1);
@@ -96,14 +96,17 @@ static __always_inline __u64 lock_name__in_page(__u64 lock)
 	if (offset >= 2 * slab->span * slab->page_size)
 		return 0;
 
-	/* The span is generous: it is a struct page only if its page exists. */
+	/* The range is an overestimate, so check that the page itself is in the direct map. */
 	virt = slab->virt + ((offset / slab->page_size - slab->span) << slab->page_shift);
 	if (bpf_probe_read_kernel(&byte, 1, (void *)virt))
 		return 0;
 	return lock_loc(LOCK_AREA_PAGE, offset % slab->page_size);
 }
 
-/* Set @entry's location, and its object to one more than the CPU or node that it belongs to. */
+/*
+ * Set @entry's location.  If the lock belongs to a CPU or node, its object is that number
+ * plus 1.
+ */
 __noinline int lock_name__locate(struct lock_name_entry *entry)
 {
 	struct lock_name_region *region;

@@ -1,5 +1,12 @@
 /* SPDX-License-Identifier: (GPL-2.0-only OR BSD-2-Clause) */
-/* What BPF finds out about a lock while it is alive, for user space to turn into names. */
+/*
+ * What the BPF programs and util/lock/names share to name locks.
+ *
+ * A lock's memory may be freed before the report, so BPF records its location at the wait:
+ * the slab cache and the offset in the object, the offset among the per-CPU variables, and
+ * so on.  User space turns a location into a name with BTF.  What BPF must know about a
+ * location in advance is a rule, in a hash table.
+ */
 #ifndef UTIL_BPF_SKEL_LOCK_NAMES_MAPS_H
 #define UTIL_BPF_SKEL_LOCK_NAMES_MAPS_H
 
@@ -19,7 +26,7 @@ struct lock_ident {
 /* How many frames naming looks at, from the caller outwards. */
 #define LOCK_NAME_FRAMES	4
 
-/* A location is the kind of memory that a lock lies in, two marks, and a position. */
+/* A location is one word: one of these areas, the LOCK_LOC_FLAGS, and a position in the area. */
 enum lock_area {
 	LOCK_AREA_ADDRESS,	/* only in rules: an address given to -L */
 	LOCK_AREA_HEAP,		/* none of those below; no position */
@@ -32,7 +39,7 @@ enum lock_area {
 };
 
 #define LOCK_LOC_AREA_SHIFT	61
-#define LOCK_LOC_CONFIRMED	(1ULL << 60)	/* the type check of its rule held */
+#define LOCK_LOC_CONFIRMED	(1ULL << 60)	/* its rule's type check has passed */
 #define LOCK_LOC_UNSURE		(1ULL << 59)	/* -L selects it only if its name does */
 #define LOCK_LOC_FLAGS		(LOCK_LOC_CONFIRMED | LOCK_LOC_UNSURE)
 #define LOCK_LOC_ANY		(LOCK_LOC_UNSURE - 1)
@@ -49,21 +56,24 @@ static inline enum lock_area lock_loc__area(__u64 loc)
 	return (enum lock_area)(loc >> LOCK_LOC_AREA_SHIFT);
 }
 
-/* The location that stands for all of @loc's cache or area. */
+/* The wildcard for all locations in the slab cache or the area of @loc. */
 static inline __u64 lock_loc__any(__u64 loc)
 {
 	return loc | (lock_loc__area(loc) == LOCK_AREA_SLAB ? LOCK_OFFSET_ANY :
 								    LOCK_LOC_ANY);
 }
 
-/* Offset 0 of a cache.  Another cache that later gets the same address differs in the rest. */
+/*
+ * The location of offset 0 in a slab cache.  The name and the size are hashed too, because
+ * a new struct kmem_cache can get the address of a destroyed one.
+ */
 static inline __u64 lock_loc__of_cache(__u64 cache, __u64 name, __u32 size)
 {
 	return lock_loc(LOCK_AREA_SLAB,
 			profile_mix(profile_mix(size, cache), name) << LOCK_OFFSET_BITS);
 }
 
-/* The types of lock, as a mask. */
+/* The kernel's lock structs, as a mask: an offset in an object is matched only with these. */
 #define LOCK_KIND_SPIN		0x01
 #define LOCK_KIND_RWLOCK	0x02
 #define LOCK_KIND_MUTEX		0x04
@@ -73,7 +83,7 @@ static inline __u64 lock_loc__of_cache(__u64 cache, __u64 name, __u32 size)
 #define LOCK_KIND_RT		0x40
 #define LOCK_KIND_ALL		0x7f
 
-/* The types that fire lock:contention_begin with @flags. */
+/* The lock structs that can fire lock:contention_begin with @flags. */
 static inline __u32 lock_kinds(__u32 flags)
 {
 	const __u32 read_write = LOCK_F_READ | LOCK_F_WRITE;
@@ -91,14 +101,17 @@ static inline __u32 lock_kinds(__u32 flags)
 
 #define LOCK_WALK_STEPS		5
 
-/* A way through pointers: add the first step, then load and add for each of the others. */
+/*
+ * A chain of pointers: add step[0] to the start; then, for each further step, load the
+ * pointer at that address and add the step.
+ */
 struct lock_walk {
-	__u16	nr;		/* 0: there is no such way */
+	__u16	nr;		/* of steps; 0 if there is no chain */
 	__u16	from_task;	/* start at the waiter, not at the lock */
 	__s32	step[LOCK_WALK_STEPS];
 };
 
-/* What the way to an object ends at. */
+/* What the chain of pointers to a lock's object ends at, and so how its name is read. */
 enum lock_object_kind {
 	LOCK_OBJECT_NONE,
 	LOCK_OBJECT_DENTRY,
@@ -109,21 +122,23 @@ enum lock_object_kind {
 
 #define LOCK_OBJECT_LEN		256
 #define LOCK_OBJECT_TEXT_LEN	32
-/* The object whose name found no room. */
+/* The id of an object whose name did not fit into the map of interned names. */
 #define LOCK_OBJECT_NO_ROOM	(1ULL << 62)
 
-/* What user space knows about a location beforehand. */
+/* What user space has worked out about a location before tracing starts. */
 struct lock_name_rule {
 	__u64			loc;
 	__u8			selected;	/* the kinds of lock here that -L selects */
-	__u8			maybe;		/* and those that it selects under some name */
+	/* Those that -L may select, depending on their name */
+	__u8			maybe;
 	__u8			certain;	/* the name needs no stack */
 	__u8			object_kind;
-	struct lock_walk	type_check;	/* leads to the lock only if the type is right */
+	/* Leads back to the lock only if the type is right */
+	struct lock_walk	type_check;
 	struct lock_walk	object;
 };
 
-/* A rule lies at most this far behind its first slot. */
+/* The table of rules uses linear probing, with at most this many probes. */
 #define LOCK_RULE_PROBES	16
 
 static inline __u32 lock_rule__slot(__u64 loc, __u32 probe, __u32 mask)
@@ -164,7 +179,7 @@ struct lock_slab_layout {
 
 struct lock_name_config {
 	__u8			enabled;	/* the maps exist */
-	__u8			loc;		/* what is asked for */
+	__u8			loc;		/* the report needs locations */
 	__u8			object;
 	__u8			filter;
 	__u8			filter_address;	/* -L has addresses */
@@ -178,10 +193,10 @@ struct lock_name_config {
 	__u32			task_pid;
 	__u64			static_start;
 	__u64			static_size;
-	__u64			image_start;	/* the part of it that holds no device */
+	__u64			image_start;	/* the part of that range without device memory */
 	__u64			image_size;
 	struct lock_slab_layout	slab;
-	struct lock_walk	own[LOCK_NAME_OWN];	/* for want of slab caches */
+	struct lock_walk	own[LOCK_NAME_OWN];	/* used if slab caches cannot be read */
 	__u32			nr_ranges;
 	struct {
 		__u64		start;
@@ -202,7 +217,7 @@ static inline bool lock_name__is_memory(const __volatile__ struct lock_name_conf
 	       addr - config->image_start < config->image_size;
 }
 
-/* What the start-up probe reads at once. */
+/* The most that lock_name_probe.bpf.c reads in one run. */
 #define LOCK_PROBE_BYTES	4096
 
 #endif /* UTIL_BPF_SKEL_LOCK_NAMES_MAPS_H */

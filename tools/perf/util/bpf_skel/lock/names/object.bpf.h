@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: (GPL-2.0-only OR BSD-2-Clause) */
 /*
- * Whose lock it is.  The object's id is a hash of its name as it is at this wait,
- * never its address, which another object may have had a moment ago.
+ * The object that a lock belongs to, such as a file or a process.  Its id is a hash of its
+ * name at this wait.  Its address would not do: another object may have had that a moment
+ * ago.
  */
 #ifndef UTIL_BPF_SKEL_LOCK_NAMES_OBJECT_BPF_H
 #define UTIL_BPF_SKEL_LOCK_NAMES_OBJECT_BPF_H
@@ -24,7 +25,10 @@ static __always_inline bool lock_name__cut_word(__u64 *word)
 	return nul;
 }
 
-/* Store the string of at most @size bytes at @text; the id's low half is @number, if any. */
+/*
+ * Intern the string of at most @size bytes at @text as the name of @entry's object.  If
+ * @number (a pid) is not 0, it becomes the low 32 bits of the object's id.
+ */
 __noinline int lock_name__save(__u64 text, __u32 size, __u32 number, struct lock_name_entry *entry)
 {
 	__u64 id = 0x6f626a656374;
@@ -71,7 +75,7 @@ __noinline int lock_name__object(int slot, struct lock_name_entry *entry)
 		break;
 	case LOCK_OBJECT_TASK:
 		addr = lock_name_entry__pointer(entry, addr + lock_name_cfg.task_leader);
-		/* Only a task that leads itself is sure to have the pointers to its pid. */
+		/* A group leader points to itself.  Anything else may be no task, so stop. */
 		if (!addr || profile_read_word(addr + lock_name_cfg.task_leader) != addr)
 			return 0;
 		number = LOCK_SLAB_U32(lock_name_entry__load(entry, addr + lock_name_cfg.task_pid));

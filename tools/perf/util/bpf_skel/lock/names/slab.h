@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: (GPL-2.0-only OR BSD-2-Clause) */
 /*
- * From an address to its slab cache and the offset in the object.  BPF does this
- * for each wait, and user space checks the same code on known objects first.
+ * From an address to its slab cache and the offset in the object.  BPF does this at a
+ * wait, and user space first checks the same code on known objects.
  *
- * Whoever includes this defines LOCK_SLAB_LOAD(ctx, addr): the 64 bits there, or 0.
- * LOCK_SLAB_PEEK() is the same, for what stays as it is while those words do.
+ * The including file defines LOCK_SLAB_LOAD(ctx, addr), which gives the 64 bits at @addr
+ * or 0.  LOCK_SLAB_PEEK() reads a word that cannot change unless a loaded one does, so
+ * that the name cache need not record it.
  */
 #ifndef UTIL_BPF_SKEL_LOCK_NAMES_SLAB_H
 #define UTIL_BPF_SKEL_LOCK_NAMES_SLAB_H
@@ -56,7 +57,7 @@ static __always_inline __u64 lock_slab__loc(const __volatile__ struct lock_slab_
 	*cachep = cache;
 	loc = lock_loc__of_cache(cache, LOCK_SLAB_LOAD(ctx, cache + layout->cache_name), size);
 
-	/* KFENCE's pages pass for slabs of one object, but that may lie anywhere. */
+	/* A KFENCE page looks like a slab of one object, but the object may lie anywhere in it. */
 	if (size <= 1U << layout->page_shift &&
 	    (LOCK_SLAB_U32(LOCK_SLAB_PEEK(ctx, head + layout->slab_counters)) >> 16 & 0x7fff) == 1)
 		return loc | LOCK_OFFSET_ANY;
