@@ -8,7 +8,7 @@
 #include <linux/ptrace.h>
 #include <bpf/bpf_helpers.h>
 #include <bpf/bpf_tracing.h>
-#include "util/bpf_skel/lock_name_data.h"
+#include "util/bpf_skel/lock/names/maps.h"
 
 #define PAGE_SIZE	4096
 #define LARGEST_CLASS	8192

@@ -345,7 +345,7 @@ void lock_opts__names(const struct lock_opts *opts, struct lock_names_opts *name
 {
 	*names = (struct lock_names_opts) {
 		.filter	= opts->locks,
-		.live	= opts->profile.source == PROFILE_FROM_BPF,
+		.bpf	= opts->profile.source == PROFILE_FROM_BPF,
 		.symbol	= opts->keys & LOCK_KEY(ADDR),
 		.name	= (opts->keys & LOCK_KEY(LOCK)) || opts->stuck,
 		.object	= (opts->keys & LOCK_KEY(OBJECT)) || opts->stuck,

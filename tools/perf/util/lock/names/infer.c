@@ -39,7 +39,7 @@ struct inference {
 	enum lock_clue			clue;		/* the rule that was tried last */
 };
 
-/* The names of the suspects that pass a test: how many (0, 1 or more), and the first. */
+/* The candidates that pass a test: how many names they have (0, 1 or more), and the first. */
 struct matches {
 	unsigned int		nr;
 	const struct candidate	*first;

@@ -15,7 +15,7 @@
 
 static int open_kernel(struct lock_names *names)
 {
-	if (names->opts.live && !names->kernel) {
+	if (names->opts.bpf && !names->kernel) {
 		names->kernel = lock_kernel__new();
 		if (!names->kernel)
 			return -EINVAL;
@@ -30,7 +30,7 @@ static int no_such_lock(struct lock_names *names, const struct lock_word *word)
 	const struct lock_globals *globals;
 	const char *problem;
 
-	if (!names->opts.live && (word->kind == LOCK_WORD_CACHE || lock_alias__of(word->name))) {
+	if (!names->opts.bpf && (word->kind == LOCK_WORD_CACHE || lock_alias__of(word->name))) {
 		pr_err("'%s' can be told from other locks only while it exists, and perf.data has just addresses: trace with -b, or give an address or a global's symbol.\n",
 		       word->text);
 		return -EINVAL;
@@ -50,7 +50,7 @@ static int no_such_lock(struct lock_names *names, const struct lock_word *word)
 
 	problem = ksyms__problem(names->ksyms);
 	if (strchr(word->name, '.')) {
-		if (!names->opts.live)
+		if (!names->opts.bpf)
 			pr_err("STRUCT.MEMBER needs -b: perf.data has just addresses.\n");
 	} else if (problem) {
 		pr_err("Note that %s.\n", problem);

@@ -11,7 +11,7 @@
 
 struct lock_names_opts {
 	const char	*filter;	/* all -L arguments, joined with commas, or NULL */
-	bool		live;		/* BPF, not perf.data */
+	bool		bpf;		/* BPF, not perf.data */
 	bool		symbol;		/* which members of struct lock_name are wanted */
 	bool		name;
 	bool		object;

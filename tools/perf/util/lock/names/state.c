@@ -14,7 +14,7 @@ const struct lock_globals *lock_names__globals(struct lock_names *names)
 		return globals;
 
 	names->globals_loaded = true;
-	err = lock_globals__load(globals, names->ksyms, names->opts.live);
+	err = lock_globals__load(globals, names->ksyms, names->opts.bpf);
 	if (!err && !globals->complete && names->kernel)
 		err = lock_kernel__add_exports(names->kernel, globals);
 	if (err)
