@@ -4,7 +4,7 @@
  * evidence, the name, the function that took the lock and the one that allocated it.
  *
  * Each is tried again in every larger cache, as if it had been allocated with private
- * data behind it.  Its true type is then no suspect, which is when inference can err.
+ * data behind it.  Its true type is then no candidate, which is when inference can err.
  */
 #include <stdio.h>
 #include <bpf/btf.h>

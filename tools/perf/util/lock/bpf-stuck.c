@@ -79,7 +79,7 @@ static bool describe(struct lock_bpf *lock, const struct lock_wait *open,
 {
 	struct lock_name_query wanted;
 
-	if (!lock_rows__sighting(&lock->rows, &open->key, &wanted))
+	if (!lock_rows__query(&lock->rows, &open->key, &wanted))
 		return false;
 
 	wanted.addr = open->lock;

@@ -48,8 +48,8 @@ static void skip_frames(const u64 **ips, unsigned int *nr, unsigned int count)
 	*nr -= count;
 }
 
-bool lock_rows__sighting(struct lock_rows *rows, const struct lock_key *key,
-			 struct lock_name_query *lock)
+bool lock_rows__query(struct lock_rows *rows, const struct lock_key *key,
+		      struct lock_name_query *lock)
 {
 	const struct lock_opts *opts = rows->opts;
 	const u64 *ips = (const u64 *)&key->stack;
@@ -89,7 +89,7 @@ void lock_rows__learn(struct lock_rows *rows, const struct lock_key *key)
 {
 	struct lock_name_query lock;
 
-	lock_rows__sighting(rows, key, &lock);
+	lock_rows__query(rows, key, &lock);
 	lock = for_naming(rows, lock);
 	lock_names__learn(rows->names, &lock);
 }
@@ -248,7 +248,7 @@ int lock_rows__name(struct lock_rows *rows, struct profile *table, u32 keys,
 	struct lock_name_query lock;
 	struct lock_name name;
 
-	if (!lock_rows__sighting(rows, key, &lock) || !lock_rows__resolve(rows, lock, &name))
+	if (!lock_rows__query(rows, key, &lock) || !lock_rows__resolve(rows, lock, &name))
 		return 0;
 
 	memset(values, 0, LOCK_NR_MEMBERS * sizeof(*values));

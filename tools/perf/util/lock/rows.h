@@ -34,8 +34,8 @@ int lock_rows__init(struct lock_rows *rows, const struct lock_opts *opts, struct
 void lock_rows__exit(struct lock_rows *rows);
 
 /* Fill in @lock.  Returns whether -S selects the stack of @key. */
-bool lock_rows__sighting(struct lock_rows *rows, const struct lock_key *key,
-			 struct lock_name_query *lock);
+bool lock_rows__query(struct lock_rows *rows, const struct lock_key *key,
+		      struct lock_name_query *lock);
 
 /* lock_names__learn() and lock_names__resolve(), without the stack under --stack-skip */
 void lock_rows__learn(struct lock_rows *rows, const struct lock_key *key);

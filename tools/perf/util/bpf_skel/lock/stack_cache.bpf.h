@@ -20,7 +20,7 @@
 struct lock_stack_entry {
 	__u64	stamp;		/* generation of the stack store, and for_name; 0 if empty */
 	__u64	stack;
-	__u8	marks;
+	__u8	key_flags;
 	__u8	misses;
 	__u16	nr;
 	__u32	uses;
@@ -130,7 +130,7 @@ static __always_inline void lock_stack_cache__get(void *ctx, struct task_struct 
 		check = lock_unwind__check_due(++entry->uses);
 		if (valid && !check) {
 			key->stack = entry->stack;
-			key->flags = entry->marks;
+			key->flags = entry->key_flags;
 			return;
 		}
 	}
@@ -141,13 +141,13 @@ static __always_inline void lock_stack_cache__get(void *ctx, struct task_struct 
 		return;
 
 	if (valid) {
-		if (key->stack == entry->stack && key->flags == entry->marks)
+		if (key->stack == entry->stack && key->flags == entry->key_flags)
 			__sync_fetch_and_add(&lock_unwind_check.recalled, 1);
 		else
 			lock_orc_calib__fail(calib);
 	} else if (!(entry->misses++ % LOCK_STACK_CACHE_PERIOD)) {
 		entry->stack = key->stack;
-		entry->marks = key->flags;
+		entry->key_flags = key->flags;
 		entry->stamp = lock_stack_entry__fill(entry, &walk) ? stamp : 0;
 	}
 }

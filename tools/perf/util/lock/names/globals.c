@@ -44,13 +44,13 @@ void lock_globals__exit(struct lock_globals *globals)
 /* Section bounds have no size, so perf extends them over whatever follows. */
 static bool is_section_bound(const char *name)
 {
-	static const char * const marks[] = {
+	static const char * const prefixes[] = {
 		"__start_", "__stop_", "__end_", "__bss_", "__init_", "__per_cpu_start",
 		"__per_cpu_end", "__per_cpu_load", "__brk_",
 	};
 
-	for (size_t i = 0; i < ARRAY_SIZE(marks); i++) {
-		if (strstarts(name, marks[i]))
+	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++) {
+		if (strstarts(name, prefixes[i]))
 			return true;
 	}
 	return !strcmp(name, "_sdata") || !strcmp(name, "_edata") || !strcmp(name, "_end");

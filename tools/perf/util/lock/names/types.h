@@ -55,7 +55,7 @@ struct kbtf_type kbtf__function(struct kbtf *types, const char *name);
 bool kbtf__enum(struct kbtf *types, const char *type, const char *name, u64 *value);
 
 /*
- * The way from a struct to a member such as "se.cfs_rq.rq", through pointers where
+ * The chain from a struct to a member such as "se.cfs_rq.rq", through pointers where
  * there are some.  "a|b" takes the first of the paths that exists.
  */
 bool kbtf__walk(struct kbtf *types, const char *type, const char *path,
