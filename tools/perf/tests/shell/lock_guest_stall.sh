@@ -9,9 +9,9 @@
 ! is_preempt_rt || skip "mutexes that can form a cycle: an rtmutex warns instead"
 
 stuck='
-	def listed: expect("all three are listed";
+	def listed: expect("all four are listed";
 		[.stuck[].thread | select(startswith("dead-"))] | sort;
-		["dead-ab", "dead-ba", "dead-victim"]);
+		["dead-ab", "dead-ba", "dead-last", "dead-victim"]);
 	def notes: [.notes[]? | select(test("grace period")) | sub(".*dmesg. "; "")];
 '
 
