@@ -11,9 +11,9 @@ FUZZ_SECONDS ?= 60
 FUZZ := build/fuzz
 fuzz_top = $(TREE)/src/tools
 fuzz_ours := tests/profile/fuzz.c util/lock/schema.c util/lock/stuck/list.c util/lock/stuck/chain.c \
-	$(patsubst tools/perf/%,%,$(filter-out %/compat.c %/json-none.c %/run.c %/trace.c %/workload.c, \
+	$(patsubst tools/perf/%,%,$(filter-out %/json-none.c %/run.c %/trace.c %/workload.c, \
 		$(wildcard $(addprefix tools/perf/util/profile/,*.c cmd/*.c format/*.c source/saved/*.c \
-			source/cpus.c source/clock.c))))
+			source/clock.c source/cpus.c source/interval.c))))
 fuzz_base := util/hashmap.c util/strbuf.c util/levenshtein.c util/time-utils.c util/rlimit.c \
 	../lib/string.c ../lib/ctype.c ../lib/vsprintf.c ../lib/zalloc.c ../lib/str_error_r.c
 fuzz_flags = -std=gnu11 -O1 -g -w -D_GNU_SOURCE -DHAVE_ZLIB_SUPPORT -ffunction-sections -fdata-sections \
@@ -24,7 +24,7 @@ fuzz_sanitize := -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
 
 $(FUZZ)/fuzzer: $(addprefix tools/perf/,$(fuzz_ours)) $(wildcard tools/perf/util/profile/*.h) | all
 	$(call need,libclang-rt-dev)
-	@mkdir -p $(FUZZ)/obj $(FUZZ)/corpus
+	@rm -rf $(FUZZ)/obj && mkdir -p $(FUZZ)/obj $(FUZZ)/corpus
 	@echo '  CC      $@'
 	@cd $(fuzz_top)/perf && printf '%s\n' $(fuzz_ours) $(fuzz_base) | xargs -P $(JOBS) -I @ sh -c \
 		'clang $(fuzz_flags) $$(case " $(fuzz_ours) " in *" @ "*) echo $(fuzz_sanitize);; esac) \

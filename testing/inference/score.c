@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Put the lines of sightings.bpf.c through infer.c, and print for each the verdict, the
+ * Put the lines of cases.bpf.c through infer.c, and print for each the result, the
  * evidence, the name, the function that took the lock and the one that allocated it.
  *
  * Each is tried again in every larger cache, as if it had been allocated with private
@@ -21,8 +21,8 @@ static const char * const clues[] = {
 	[LOCK_CLUE_NONE]	= "none",
 	[LOCK_CLUE_LISTED]	= "listed",
 	[LOCK_CLUE_ARGUMENT]	= "argument",
-	[LOCK_CLUE_OUTER]	= "witness",
-	[LOCK_CLUE_PREFIX]	= "namesake",
+	[LOCK_CLUE_OUTER]	= "outer",
+	[LOCK_CLUE_PREFIX]	= "prefix",
 };
 
 int verbose;
@@ -84,7 +84,7 @@ int main(void)
 			      f[0], f[1], f[2], f[3]) == 9) {
 		for (size_t i = 1; i < ARRAY_SIZE(classes); i++) {
 			char name[LOCK_FIELD_LEN] = "-";
-			const char *verdict = "unnamed";
+			const char *result = "unnamed";
 			enum lock_clue clue;
 
 			if (classes[i] < class)
@@ -93,10 +93,10 @@ int main(void)
 			cache.object_size = classes[i];
 			clue = lock_infer__name(types, &evidence, name);
 			if (clue)
-				verdict = is_true(types, &evidence, site, size, name) ? "right" :
+				result = is_true(types, &evidence, site, size, name) ? "right" :
 											"wrong";
 			printf("%s %s %s %s %s %s %u+%u in %u\n",
-			       classes[i] == class ? "seen" : "padded", verdict, clues[clue], name,
+			       classes[i] == class ? "seen" : "padded", result, clues[clue], name,
 			       f[0], site, size, evidence.offset, classes[i]);
 		}
 	}

@@ -19,7 +19,7 @@ struct object {
 	__u32	class;
 };
 
-struct sighting {
+struct lock_case {
 	struct object	object;
 	__u32		offset;
 	__u32		kinds;
@@ -36,7 +36,7 @@ struct sighting {
 
 HASH(classes, __u64, __u64);		/* by page */
 HASH(objects, __u64, struct object);
-HASH(seen, struct sighting, __u32);
+HASH(seen, struct lock_case, __u32);
 
 SEC("raw_tp/kmalloc")
 int BPF_PROG(allocated, __u64 site, __u64 addr, __u64 size, __u64 class)
@@ -77,7 +77,7 @@ int BPF_PROG(reused, __u64 site, __u64 addr)
 static __always_inline int taken(struct pt_regs *ctx, __u64 lock, __u32 kinds)
 {
 	__u64 page = lock / PAGE_SIZE, *class = bpf_map_lookup_elem(&classes, &page), start;
-	struct sighting s = { .kinds = kinds };
+	struct lock_case s = { .kinds = kinds };
 	struct object *object;
 
 	if (!class)
