@@ -217,7 +217,7 @@ static bool recalls_starved_waits(void)
 	return ok;
 }
 
-/* With more owners than accounts, the brief ones are forgotten and the long one is not. */
+/* With more owners than accounts, the brief ones lose theirs and the long one does not. */
 static bool keeps_the_culprit(void)
 {
 	struct ledger ledger = {};

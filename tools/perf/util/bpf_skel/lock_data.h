@@ -38,11 +38,11 @@ struct lock_key {
 	__u64			owner_stack;
 };
 
-/* A wait that has begun.  lock/rules.h owns the members up to @has_inner. */
+/* A wait that has begun.  lock/rules.h owns the members up to @has_inner, except @task. */
 struct lock_wait {
 	__u64		lock;
 	__u64		start_ns;	/* 0 if the wait is not being timed */
-	__u64		spin_ns;	/* so far; while it spins, minus the time it began at */
+	__u64		spin_ns;	/* read it with lock_wait__spin_ns() */
 	__u64		nested_ns;	/* what the waits inside it have counted */
 	union {
 		__u64	switch_id;	/* of a spinning wait: as in struct lock_event */
@@ -76,6 +76,7 @@ struct lock_spins {
 	struct lock_wait	wait[LOCK_SPIN_DEPTH];
 };
 
+/* Why a wait could not be timed */
 enum lock_lost {
 	LOCK_LOST_RECURSION,
 	LOCK_LOST_NO_END,
@@ -84,6 +85,7 @@ enum lock_lost {
 	LOCK_NR_LOST,
 };
 
+/* The parts of a row's time that are summed separately */
 enum lock_part {
 	LOCK_PART_SPIN,
 	LOCK_PART_HIDDEN,
@@ -91,6 +93,7 @@ enum lock_part {
 	LOCK_NR_PARTS,
 };
 
+/* Programs that may interrupt one another on a CPU, so each has working memory of its own */
 enum lock_context {
 	LOCK_CONTEXT_BEGIN,
 	LOCK_CONTEXT_END,

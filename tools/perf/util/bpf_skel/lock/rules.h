@@ -118,6 +118,11 @@ static __always_inline void lock_wait__start(struct lock_wait *wait, __u64 now)
 	wait->start_ns = now;
 }
 
+/*
+ * The time that @wait has spun up to @now.  The start of each spinning phase is
+ * subtracted from spin_ns and its end is added, so the start needs no member of its
+ * own.
+ */
 static __always_inline __u64 lock_wait__spin_ns(const struct lock_wait *wait, __u64 now)
 {
 	return wait->flags & LOCK_F_SPIN ? wait->spin_ns + now : wait->spin_ns;

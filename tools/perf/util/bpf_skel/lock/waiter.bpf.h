@@ -7,7 +7,7 @@
 #include "../profile/cgroup.bpf.h"
 #include "work.bpf.h"
 
-/* A bitmap, by pid or tid in perf's namespace */
+/* The traced tasks: a bitmap by pid or tid in perf's PID namespace */
 PROFILE_ARRAY(lock_task_set, __u64);
 
 static __always_inline bool lock_set__has(void *set, __u32 nr)
@@ -34,8 +34,8 @@ static __always_inline bool lock_waiter__selected(struct task_struct *task, __u3
 }
 
 /*
- * A new process is traced if its parent is.  Clearing the bit of any other
- * deals with ids that are used again, so exits need no program.
+ * A new process is traced if its parent is.  Any other new task gets its bit cleared,
+ * in case a traced task had its id before, so exits need no program.
  */
 SEC("tp_btf/task_newtask")
 int BPF_PROG(lock_new_task, struct task_struct *task)
@@ -57,7 +57,8 @@ int BPF_PROG(lock_new_task, struct task_struct *task)
 
 /* Fill in all of @key but the lock and the kernel stack, which start out empty. */
 static __always_inline void lock_waiter__describe(void *ctx, struct task_struct *task, __u32 flags,
-						  bool interrupt, __u32 context, struct lock_key *key)
+						  bool interrupt, __u32 context,
+						  struct lock_key *key)
 {
 	key->type = lock_config.by_type ? lock_flags__type(flags) : 0;
 	key->flags = 0;
