@@ -15,7 +15,7 @@
 #include "bpf_skel/kwork_trace.skel.h"
 
 /* Queued items for each row of -M; never fewer than at the default. */
-#define QUEUEINGS_PER_ROW		8
+#define QUEUEINGS_PER_ROW	8
 #define MAX_QUEUEINGS		(1U << 23)
 #define POLLS_PER_REAP		10
 
@@ -23,7 +23,7 @@
 	"the kernel skipped a BPF program that it had preempted: mount tracefs to avoid that"
 #define INTERRUPTED_ADVICE \
 	"the kernel skipped a BPF program that it had interrupted: perf kwork record misses none"
-#define BYSTANDER_NOTE \
+#define INTERRUPTED_TASK_NOTE \
 	"An interrupt from user mode is shown as the process that it interrupted: telling the two apart needs CONFIG_FAIR_GROUP_SCHED, and per-CPU variables in BTF."
 
 #define KEY_BITS(member)	PROFILE_KEY_BITS(struct kwork_key, member)
@@ -48,7 +48,7 @@ static u32 kwork_bpf__key_words(const struct kwork_opts *opts)
 	return words;
 }
 
-/* Keep out of the table most of what -n will not match, so that it cannot fill up with that. */
+/* Keep out of the table most of what -n will not match, so that those rows cannot fill it. */
 static void kwork_bpf__narrow(struct kwork_bpf *kwork, struct kwork_config *config,
 			      const char *name)
 {
@@ -96,10 +96,10 @@ static void kwork_bpf__set_config(struct kwork_bpf *kwork, struct kwork_config *
 	if (config->by_queuer)
 		kwork_host__find_preempt_count(config);
 
-	/* A saved profile gets the part unasked, unless that means tracing another class. */
+	/* With all_parts, measure net or throttled time too, unless that traces another class. */
 	kwork->rows.has_part = kwork_opts__needs_part(opts) ||
-			      (opts->profile.all_parts &&
-			       (opts->latency || config->classes == KWORK_ALL_CLASSES));
+			       (opts->profile.all_parts &&
+				(opts->latency || config->classes == KWORK_ALL_CLASSES));
 	config->net = kwork->rows.has_part && !opts->latency;
 }
 
@@ -122,12 +122,11 @@ static void kwork_bpf__select(struct kwork_bpf *kwork, struct kwork_config *conf
 	config->runs = profile_bpf__slots(kwork->bpf, skel->maps.kwork_runs,
 					  runs ? PROFILE_DEFAULT_ROWS : 0);
 	config->queueings = profile_bpf__slots(kwork->bpf, skel->maps.kwork_queueings,
-					     queueings ? nr_queueings : 0);
-	bpf_map__set_max_entries(skel->maps.kwork_origins, profile_slots__size(config->queueings));
-	bpf_map__set_autocreate(skel->maps.kwork_origins, queueings && config->by_origin);
-	bpf_map__set_max_entries(skel->maps.kwork_raises,
-				 libbpf_num_possible_cpus() * KWORK_MAX_VECTORS);
-	bpf_map__set_autocreate(skel->maps.kwork_raises, raises);
+					       queueings ? nr_queueings : 0);
+	profile_bpf__size_map(skel->maps.kwork_origins,
+			      config->by_origin ? profile_slots__size(config->queueings) : 0);
+	profile_bpf__size_map(skel->maps.kwork_raises,
+			      raises ? libbpf_num_possible_cpus() * KWORK_MAX_VECTORS : 0);
 	bpf_map__set_autocreate(skel->maps.kwork_irqs, irq || config->net);
 	if (config->by_stack)
 		profile_bpf__want_interned(kwork->bpf);
@@ -200,8 +199,7 @@ static int kwork_bpf__add_row(struct profile_bpf_row *row, void *arg)
 
 static int kwork_bpf__add_losses(struct kwork_bpf *kwork, u64 skipped)
 {
-	bool avoidable = skipped && !kwork_host__has_tracefs() &&
-			 kwork_host__preempts_programs();
+	bool avoidable = skipped && !kwork_host__has_tracefs() && kwork_host__preempts_programs();
 	int err;
 
 	err = profile__lose(kwork->profile, "queue_full",
@@ -218,8 +216,11 @@ static int kwork_bpf__add_losses(struct kwork_bpf *kwork, u64 skipped)
 	return err;
 }
 
-/* Elsewhere than on x86, every interrupt has a stack of its own, which gives it away. */
-static bool kwork_bpf__blames_bystanders(struct kwork_bpf *kwork __maybe_unused)
+/*
+ * May an interrupted task be taken for the queuer?  Without the preempt count only the
+ * stack tells of an interrupt, and on x86 one from user mode stays on the task's stack.
+ */
+static bool kwork_bpf__blames_interrupted(struct kwork_bpf *kwork __maybe_unused)
 {
 #ifdef __x86_64__
 	const struct kwork_config *config = &kwork->skel->rodata->kwork_config;
@@ -243,8 +244,8 @@ static int kwork_bpf__read(void *priv, struct profile *profile,
 
 	err = err ?: profile_bpf__drain(kwork->bpf, kwork_bpf__add_row, kwork);
 	err = err ?: kwork_bpf__add_losses(kwork, interval->skipped);
-	if (!err && kwork_bpf__blames_bystanders(kwork))
-		err = profile__note(profile, BYSTANDER_NOTE);
+	if (!err && kwork_bpf__blames_interrupted(kwork))
+		err = profile__note(profile, INTERRUPTED_TASK_NOTE);
 	err = err ?: profile_bpf__note_interned(kwork->bpf, profile);
 	return err ?: kwork_rows__finish(&kwork->rows, profile, interval->last);
 }

@@ -31,8 +31,9 @@ int kwork_bpf__add_pending(struct kwork_bpf *kwork, u64 now_ns);
 /* Free the queueings of cancelled items. */
 int kwork_bpf__reap(struct kwork_bpf *kwork);
 #else
-static inline struct profile_bpf_source *kwork_bpf__init(struct kwork_bpf *kwork __maybe_unused,
-							 const struct kwork_opts *opts __maybe_unused)
+static inline struct profile_bpf_source *
+kwork_bpf__init(struct kwork_bpf *kwork __maybe_unused,
+		const struct kwork_opts *opts __maybe_unused)
 {
 	return NULL;
 }
