@@ -112,7 +112,9 @@ static void kwork_bpf__select(struct kwork_bpf *kwork, struct kwork_config *conf
 	bool irq = config->classes & KWORK_CLASS(KWORK_IRQ);
 	bool queueing = config->latency || config->by_origin;
 	struct kwork_trace_bpf *skel = kwork->skel;
-	bool runs = !config->latency && (work || softirq || config->net);
+	/* Interrupt handlers are kept on their CPU's stack, and all other classes in runs. */
+	bool runs = !config->latency &&
+		    ((config->classes & ~KWORK_CLASS(KWORK_IRQ)) || config->net);
 	bool queueings = work && queueing, raises = softirq && queueing;
 
 	kwork_programs__select(skel->obj, config, config->latency && kwork->rows.has_part);
