@@ -12,7 +12,7 @@ FORMAT, SOURCE, CMD = "profile/format/", "profile/source/", "profile/cmd/"
 
 # For each layer, the layers that it may include. A file is in the layer that is the longest
 # prefix of its path under tools/perf/util.
-MAY_INCLUDE = {
+MAY_INCLUDE: dict[str, list[str]] = {
     SHARED_BPF: [],
     TABLE: [SHARED_BPF],
     FORMAT: [TABLE, SHARED_BPF],

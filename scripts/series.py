@@ -63,14 +63,17 @@ def export(manifest: Manifest, scratch: Path, out: Path, signoff: bool) -> None:
         git("add", "--all", "--force")
         git("commit", "--quiet", "--message", message, *(["--signoff"] if signoff else []))
 
+    # A patch whose files are all for another base is left out.
+    steps = sorted(set(manifest.steps.values()))
+
     git("init", "--quiet", "--initial-branch=series")
     for path in manifest.changes:
         write(scratch / path, read(manifest.base / path))
     commit("base")
-    for step, message in enumerate(manifest.messages):
+    for step in steps:
         for path in manifest.changes:
             write(scratch / path, manifest.content(path, step))
-        commit(message)
+        commit(manifest.messages[step])
     for path, change in manifest.changes.items():
         if read(scratch / path) != change.result(manifest.base):
             raise Misfit(f"the series does not end with {path} as it is built")
@@ -78,11 +81,11 @@ def export(manifest: Manifest, scratch: Path, out: Path, signoff: bool) -> None:
     subject, body = cover_letter()
     shutil.rmtree(out, ignore_errors=True)
     git("format-patch", "--cover-letter", "--no-renames", "--no-signature", "--patience",
-        "--output-directory", str(out.resolve()), f"-{len(manifest.messages)}")
+        "--output-directory", str(out.resolve()), f"-{len(steps)}")
     cover = out / "0000-cover-letter.patch"
     cover.write_text(cover.read_text().replace("*** SUBJECT HERE ***", subject)
                      .replace("*** BLURB HERE ***\n", body))
-    print(f"  SERIES  {out}: {len(manifest.messages)} patches")
+    print(f"  SERIES  {out}: {len(steps)} patches")
 
 
 def main() -> None:

@@ -20,6 +20,20 @@ def tidy(text: str) -> str:
     return re.sub(r"\n{3,}", "\n\n", text).rstrip("\n") + "\n"
 
 
+def unused(text: str) -> set[str]:
+    """The static functions and macros of a .c file that it names only once, members aside."""
+    code = re.sub(r"/\*.*?\*/", "", text, flags=re.S)
+    names = re.findall(r"^(?:static [^(=;]*?(?=\w+\()|#define )\b(\w+)", code, re.M)
+    return {name for name in names if len(re.findall(rf"(?<![.>])\b{name}\b", code)) == 1}
+
+
+def without_unused(path: str, text: str, whole: str) -> str:
+    """Hold back, from text, what only the rest of the whole file uses."""
+    while names := unused(text) - unused(whole):
+        text = drop.apply(path, text, sorted(names))
+    return text
+
+
 @dataclass(frozen=True)
 class Claim:
     """`GLOB` takes files; `/REGEX/` after it lines, `s/REGEX//` text, and `NAME` what a drop would."""
@@ -117,6 +131,8 @@ class Manifest:
         try:
             for claim in sorted(pieces, key=lambda claim: -claim.step):
                 text = claim.hold_back(path, text) if claim.step > step else text
+            if pieces and path.endswith(".c"):
+                text = without_unused(path, text, whole.text)
         except Misfit as misfit:
             raise Misfit(f"series/ names a piece that is gone: {misfit}") from None
         text = "".join(filter(due, text.splitlines(keepends=True)))
