@@ -30,6 +30,28 @@ static const struct type_row type_rows[] = {
 	{ LOCK_TYPE_RWLOCK_RT_R, "rwlock-rt:R", "rwlock-rt",    NULL,       false },
 	{ LOCK_TYPE_RWLOCK_RT_W, "rwlock-rt:W", "rwlock-rt",    NULL,       false },
 	{ LOCK_TYPE_SEMAPHORE,   "semaphore",   "semaphore",    NULL,       false },
+
+	{ LOCK_TYPE_FUTEX_MUTEX,     "futex:mutex",     "futex",    NULL, false },
+	{ LOCK_TYPE_FUTEX_RWLOCK,    "futex:rwlock",    "futex",    NULL, false },
+	{ LOCK_TYPE_FUTEX_PI,        "futex:pi",        "futex",    NULL, false },
+	{ LOCK_TYPE_FUTEX_WAIT,      "futex:wait",      "futex",    NULL, false },
+	{ LOCK_TYPE_FLOCK,           "flock",           "flock",    NULL, false },
+	{ LOCK_TYPE_SYSV_SEM,        "sysv-sem",        "sysv-sem", NULL, false },
+	{ LOCK_TYPE_FOLIO_LOCK,      "folio:lock",      "folio",    NULL, false },
+	{ LOCK_TYPE_FOLIO_WRITEBACK, "folio:writeback", "folio",    NULL, false },
+	{ LOCK_TYPE_BUFFER,          "buffer",          "buffer",   NULL, false },
+	{ LOCK_TYPE_SOCK,            "sock",            "sock",     NULL, false },
+	{ LOCK_TYPE_VMA,             "vma",             "vma",      NULL, false },
+	{ LOCK_TYPE_JOURNAL,         "journal",         "journal",  NULL, false },
+	{ LOCK_TYPE_IO,              "io",              "io",       NULL, false },
+	{ LOCK_TYPE_THROTTLE,        "throttle",        "throttle", NULL, false },
+	{ LOCK_TYPE_RCU,             "rcu",             "rcu",      NULL, false },
+	{ LOCK_TYPE_FLUSH,           "flush",           "flush",    NULL, false },
+	{ LOCK_TYPE_SLEEP,           "sleep",           "sleep",    NULL, false },
+	{ LOCK_TYPE_RUNQUEUE,        "runqueue",        "runqueue", NULL, false },
+	{ LOCK_TYPE_QUOTA,           "quota",           "quota",    NULL, false },
+	{ LOCK_TYPE_IDLE,            "idle",            "idle",     NULL, false },
+	{ LOCK_TYPE_CPU,             "cpu",             "cpu",      NULL, false },
 };
 
 static const struct type_row *find_type(enum lock_wait_type type)
@@ -53,14 +75,41 @@ const char *lock_wait_type__kind(enum lock_wait_type type)
 	return find_type(type)->kind;
 }
 
+/* The types that the word "all" or "stall" stands for, or 0 */
+static u64 find_set(const char *word)
+{
+	u64 all = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(type_rows); i++)
+		all |= 1ULL << type_rows[i].type;
+	all &= ~LOCK_TYPE_BIT(CPU);
+
+	if (!strcasecmp(word, "all"))
+		return all;
+	return strcasecmp(word, "stall") ? 0 : all & ~LOCK_TYPES_IDLE;
+}
+
+bool lock_type_filter__is_all(const struct lock_type_filter *filter)
+{
+	return !(find_set("all") & ~filter->mask) && filter->mutex_sleep;
+}
+
 static int add_type(const char *word, void *arg)
 {
 	struct profile_near near = { .word = word };
 	struct lock_type_filter *filter = arg;
-	bool found = false;
+	u64 set = find_set(word);
+	bool found = set;
+
+	filter->mask |= set;
+	filter->mutex_sleep |= found;
+	profile_near__offer(&near, "stall");
 
 	for (size_t i = 0; i < ARRAY_SIZE(type_rows); i++) {
 		const struct type_row *row = &type_rows[i];
+
+		if (row->type == LOCK_TYPE_CPU)
+			continue;
 
 		profile_near__offer(&near, row->name);
 		if (strcasecmp(word, row->name) && strcasecmp(word, row->kind) &&
@@ -76,7 +125,10 @@ static int add_type(const char *word, void *arg)
 
 	pr_err("-Y: there is no lock type '%s'.%s\n"
 	       "Types: spinlock, mutex, mutex:spin, rt-mutex, semaphore; and with :R, :W or\n"
-	       "neither, rwsem, rwlock, rwlock-rt, pcpu-sem.\n", word, profile_near__hint(&near));
+	       "neither, rwsem, rwlock, rwlock-rt, pcpu-sem.\n"
+	       "Other waits: futex[:mutex|:rwlock|:pi|:wait], flock, sysv-sem, buffer, sock,\n"
+	       "folio[:lock|:writeback], vma, journal, io, throttle, rcu, flush, sleep,\n"
+	       "runqueue, quota, idle. Sets: all, stall.\n", word, profile_near__hint(&near));
 	return -EINVAL;
 }
 
