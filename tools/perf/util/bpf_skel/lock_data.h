@@ -9,7 +9,6 @@
 
 /* Task, softirq, irq and NMI, two of them inside an rwlock's slow path */
 #define LOCK_SPIN_DEPTH		6
-#define LOCK_MAX_PIDS		(1 << 22)
 #define LOCK_MAX_SPINNERS	16
 #define LOCK_NR_HISTORY_LOCKS	1024
 #define LOCK_NR_TASK_ENTRIES	4096
@@ -110,12 +109,6 @@ struct lock_spinner {
 	__u32			type;
 };
 
-enum lock_task_filter {
-	LOCK_ALL_TASKS,
-	LOCK_BY_PROCESS,	/* and all that it forks */
-	LOCK_BY_THREAD,
-};
-
 /* Set before the programs are loaded, so the verifier removes the code for what is off */
 struct lock_config {
 	__u64			wait_slots;
@@ -129,7 +122,6 @@ struct lock_config {
 	__u32			depth;		/* frames from the caller on; 0 for none */
 	__u32			skip;		/* --stack-skip */
 	__u32			sample;		/* time one wait in this many; 0 for all */
-	__u8			tasks;		/* enum lock_task_filter */
 	__u8			has_delays;
 	__u8			check_unwind;
 	__u8			mutex_spin_only;

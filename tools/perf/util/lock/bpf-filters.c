@@ -10,15 +10,6 @@
 /* Enough for rq_lock on any machine */
 #define MAX_DELAYED_LOCKS	16384
 
-static enum lock_task_filter task_filter(const struct profile_target *target)
-{
-	if (target->tid_list)
-		return LOCK_BY_THREAD;
-	if (target->pid_list || target->only_command)
-		return LOCK_BY_PROCESS;
-	return LOCK_ALL_TASKS;
-}
-
 int lock_bpf__configure_filters(struct lock_bpf *lock)
 {
 	struct lock_contention_bpf *skel = lock->skel;
@@ -30,34 +21,11 @@ int lock_bpf__configure_filters(struct lock_bpf *lock)
 	config->min_ns = opts->profile.min_time_ns;
 	config->sample = opts->sample;
 
-	config->tasks = task_filter(&opts->target);
-	profile_bpf__size_map(skel->maps.lock_task_set, config->tasks ? LOCK_MAX_PIDS / 64 : 0);
-	bpf_program__set_autoload(skel->progs.lock_new_task, config->tasks);
-
 	config->has_delays = !!opts->nr_delays;
 	profile_bpf__size_map(skel->maps.lock_delays, config->has_delays ? MAX_DELAYED_LOCKS : 0);
 
+	profile_bpf__configure_tasks(lock->bpf);
 	profile_bpf__configure_cgroups(lock->bpf, opts->cgroups, config->by_cgroup);
-	return 0;
-}
-
-static void add_to_set(u64 *set, unsigned int nr)
-{
-	set[nr / 64] |= 1ULL << (nr % 64);
-}
-
-static int fill_tasks(struct lock_bpf *lock, pid_t workload)
-{
-	const struct profile_target *target = &lock->opts->target;
-
-	lock->task_set = profile_bpf__map(lock->bpf, lock->skel->maps.lock_task_set);
-	if (!lock->task_set)
-		return -ENOMEM;
-
-	for (unsigned int i = 0; i < target->nr_tasks; i++)
-		add_to_set(lock->task_set, target->tasks[i].id);
-	if (!target->nr_tasks)
-		add_to_set(lock->task_set, workload);
 	return 0;
 }
 
@@ -76,11 +44,8 @@ static int fill_delay(struct lock_bpf *lock, const struct lock_delay_spec *delay
 
 int lock_bpf__fill_filters(struct lock_bpf *lock, pid_t workload)
 {
-	const struct lock_config *config = lock->config;
-	int err = 0;
+	int err = profile_bpf__fill_tasks(lock->bpf, workload);
 
-	if (config->tasks)
-		err = fill_tasks(lock, workload);
 	if (!err)
 		err = profile_bpf__fill_cgroups(lock->bpf, lock->opts->cgroups);
 	for (unsigned int i = 0; i < lock->opts->nr_delays && !err; i++)

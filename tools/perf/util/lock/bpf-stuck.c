@@ -39,10 +39,9 @@ static bool selects(void *data, const struct lock_stuck_query *query)
 {
 	struct lock_bpf *lock = data;
 	const struct lock_opts *opts = lock->opts;
-	u32 id = lock->config->tasks == LOCK_BY_THREAD ? query->tid : query->pid;
 	struct lock_name name;
 
-	if (lock->task_set && (id >= LOCK_MAX_PIDS || !(lock->task_set[id / 64] >> (id % 64) & 1)))
+	if (!profile_bpf__has_task(lock->bpf, query->pid, query->tid))
 		return false;
 	if (opts->functions &&
 	    !lock_frames__match(lock->ksyms, query->stack, query->nr_frames, opts->functions))

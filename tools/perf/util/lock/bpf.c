@@ -201,10 +201,7 @@ static int report_blind_spots(struct lock_bpf *lock, struct profile *profile, bo
 		err = profile__note(profile, "%s %s", "The CPU clock cannot be sampled here,",
 				    "so owners that never sleep may have no stack.");
 	}
-	if (!err && profile_bpf__skipped(lock->skel->progs.lock_new_task)) {
-		err = profile__note(profile, "%s %s", "The kernel did not report some forks,",
-				    "so children of the target may be missing. Use -a or -G.");
-	}
+	err = err ?: profile_bpf__note_forks(lock->bpf, profile);
 	if (!err && last && strchr(lock->opts->locks ?: "", '.') &&
 	    !profile_bpf__count(lock->bpf)) {
 		err = profile__note(profile, "%s %s %s", "No wait matched -L. A struct.member is",

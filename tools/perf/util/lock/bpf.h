@@ -20,7 +20,6 @@ struct lock_bpf {
 	u32				nr_polled;	/* rows that usyms knows of */
 	struct lock_rows		rows;
 
-	u64				*task_set;	/* lock_task_set, mapped */
 	struct bpf_link			**samplers;
 	unsigned int			nr_samplers;
 

@@ -9,7 +9,6 @@
 #include "util/lock/work.h"
 #include "util/profile/source/data/stacks.h"
 #include "util/profile/source/usyms.h"
-#include "util/strlist.h"
 
 int lock_data__check(const struct lock_opts *opts, struct data_reader *reader)
 {
@@ -30,18 +29,6 @@ int lock_data__check(const struct lock_opts *opts, struct data_reader *reader)
 	return problem ? -EINVAL : 0;
 }
 
-static bool in_cgroups(struct lock_data *lock, const struct data_sample *sample)
-{
-	const char *path = data_reader__cgroup(lock->reader, sample);
-	struct str_node *name;
-
-	strlist__for_each_entry(name, lock->opts->cgroups) {
-		if (path && profile_cgroup__within(path, name->s))
-			return true;
-	}
-	return false;
-}
-
 int lock_data__selects(struct lock_data *lock, const struct data_sample *sample)
 {
 	const struct lock_opts *opts = lock->opts;
@@ -49,7 +36,8 @@ int lock_data__selects(struct lock_data *lock, const struct data_sample *sample)
 	if (!lock_type_filter__selects(&opts->types, sample->field[1]) ||
 	    !profile_target__has_cpu(&opts->target, sample->cpu) ||
 	    !profile_target__has_task(&opts->target, sample->pid, sample->tid) ||
-	    (opts->cgroups && !in_cgroups(lock, sample)))
+	    (opts->cgroups &&
+	     !profile_cgroup__among(data_reader__cgroup(lock->reader, sample), opts->cgroups)))
 		return 0;
 	return opts->locks ? lock_names__selects(lock->rows.names, sample->field[0]) : 1;
 }

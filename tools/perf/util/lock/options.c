@@ -31,17 +31,6 @@ int lock_out_of_memory(void)
 	return -ENOMEM;
 }
 
-static int add_word(const char *word, void *arg)
-{
-	struct strlist **list = arg;
-
-	if (!*list)
-		*list = strlist__new(NULL, NULL);
-	if (!*list || (!strlist__has_entry(*list, word) && strlist__add(*list, word)))
-		return lock_out_of_memory();
-	return 0;
-}
-
 static int add_lock(const char *word, void *arg)
 {
 	struct lock_opts *opts = arg;
@@ -90,12 +79,12 @@ static int set_locks(const struct option *option, const char *arg, int unset __m
 
 static int set_functions(const struct option *option, const char *arg, int unset __maybe_unused)
 {
-	return profile_parse__words("-S", arg, add_word, option->value);
+	return profile_parse__words("-S", arg, profile_parse__collect, option->value);
 }
 
 static int set_cgroups(const struct option *option, const char *arg, int unset __maybe_unused)
 {
-	return profile_parse__words("-G", arg, add_word, option->value);
+	return profile_parse__words("-G", arg, profile_parse__collect, option->value);
 }
 
 static int set_delays(const struct option *option, const char *arg, int unset __maybe_unused)

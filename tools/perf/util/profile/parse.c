@@ -13,6 +13,8 @@
 #include "util/levenshtein.h"
 #include "util/profile/escape.h"
 #include "util/profile/parse.h"
+#include "util/profile/table.h"
+#include "util/strlist.h"
 
 #define SHOWN_LEN	80
 
@@ -233,4 +235,15 @@ const char *profile_near__hint(struct profile_near *near)
 				 last ? "?" : "");
 	}
 	return near->hint;
+}
+
+int profile_parse__collect(const char *word, void *arg)
+{
+	struct strlist **list = arg;
+
+	if (!*list)
+		*list = strlist__new(NULL, NULL);
+	if (!*list || (!strlist__has_entry(*list, word) && strlist__add(*list, word)))
+		return profile__no_memory();
+	return 0;
 }

@@ -23,6 +23,8 @@ int profile_parse__list(const char *option, const char *text,
 /* The same, but a blank separates words as a comma does. */
 int profile_parse__words(const char *option, const char *text,
 			 int (*fn)(const char *word, void *arg), void *arg);
+/* A callback for those two: add @word to the struct strlist * at @arg, which may be NULL. */
+int profile_parse__collect(const char *word, void *arg);
 
 /*
  * The index of @word among @nr names, in any case and with '-' for '_'.  The

@@ -44,6 +44,15 @@
 #define PROFILE_BUCKET_SLOTS	7
 #define PROFILE_MAX_SPILL	31
 
+/* The kernel's bound on kernel.pid_max */
+#define PROFILE_MAX_PIDS	(1 << 22)
+
+enum profile_task_filter {
+	PROFILE_ALL_TASKS,
+	PROFILE_BY_PROCESS,	/* and all that it forks */
+	PROFILE_BY_THREAD,
+};
+
 /* Fixed at load time, so that the verifier removes what is off. */
 struct profile_config {
 	__u64	interned_slots;	/* 0 if nothing is interned */
@@ -62,6 +71,7 @@ struct profile_config {
 	__u8	by_cgroup;	/* cgroups' names are interned */
 	__u8	has_cgroups;	/* -G: profile_cgroups is filled */
 	__u8	cgroup_v1;	/* the perf_event controller is in a v1 hierarchy */
+	__u8	tasks;		/* enum profile_task_filter */
 	__u8	has_cpus;	/* -C */
 	__u8	cpus[PROFILE_MAX_CPUS / 8];
 };

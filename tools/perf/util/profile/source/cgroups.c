@@ -16,6 +16,7 @@
 #include "util/profile/escape.h"
 #include "util/profile/source/cgroups.h"
 #include "util/profile/parse.h"
+#include "util/strlist.h"
 
 /* On 64-bit kernels a cgroup's id is its directory's inode number. */
 static u64 directory_id(const char *path)
@@ -142,4 +143,15 @@ bool profile_cgroup__within(const char *path, const char *name)
 		len--;
 
 	return !len || (!strncmp(path, name, len) && (!path[len] || path[len] == '/'));
+}
+
+bool profile_cgroup__among(const char *path, struct strlist *names)
+{
+	struct str_node *name;
+
+	strlist__for_each_entry(name, names) {
+		if (path && profile_cgroup__within(path, name->s))
+			return true;
+	}
+	return false;
 }

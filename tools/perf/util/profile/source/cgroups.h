@@ -8,6 +8,7 @@
 #include <linux/types.h>
 
 struct profile_cgroup;
+struct strlist;
 
 struct profile_cgroups {
 	char	mount[256];	/* "" if the hierarchy is not mounted here */
@@ -27,5 +28,7 @@ const char *profile_cgroups__path(const struct profile_cgroups *cgroups, u64 id,
 
 /* Is the cgroup @path the one that the user calls @name, or below it? */
 bool profile_cgroup__within(const char *path, const char *name);
+/* The same for any of @names.  @path may be NULL. */
+bool profile_cgroup__among(const char *path, struct strlist *names);
 
 #endif /* PERF_UTIL_PROFILE_SOURCE_CGROUPS_H */

@@ -7,6 +7,7 @@
 #include <unistd.h>
 #include <linux/types.h>
 #include <linux/zalloc.h>
+#include "util/bpf_skel/profile/maps.h"
 #include "util/cpumap.h"
 #include "util/debug.h"
 #include "util/profile/array.h"
@@ -17,8 +18,6 @@
 
 /* The same on all architectures but alpha and mips; perf's own unistd.h lacks it. */
 #define SYSCALL_PIDFD_OPEN	434
-/* The kernel's bound on kernel.pid_max */
-#define PID_MAX_LIMIT		(4 * 1024 * 1024)
 
 static const char *task_option(const struct profile_target *target)
 {
@@ -31,7 +30,7 @@ static int add_task(const char *word, void *arg)
 	struct profile_task *task;
 	u64 id;
 
-	if (profile_parse__number(task_option(target), word, 1, PID_MAX_LIMIT - 1, &id))
+	if (profile_parse__number(task_option(target), word, 1, PROFILE_MAX_PIDS - 1, &id))
 		return -EINVAL;
 
 	task = profile_array__add(target->tasks, target->nr_tasks);
@@ -47,7 +46,7 @@ int profile_target__parse(struct profile_target *target)
 	const char *tasks = target->tid_list ?: target->pid_list;
 
 	if (!!target->pid_list + !!target->tid_list + target->system_wide > 1) {
-		pr_err("-a, -p and --tid each say whose waits to count: give only one of them.\n");
+		pr_err("-a, -p and --tid each say whose events to count: give only one of them.\n");
 		return -EINVAL;
 	}
 

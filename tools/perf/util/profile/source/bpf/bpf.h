@@ -128,6 +128,14 @@ int profile_bpf__note_interned(struct profile_bpf *bpf, struct profile *profile)
 unsigned int profile_bpf__stack(struct profile_bpf *bpf, struct ksyms *ksyms, u64 id,
 				const u64 **ips);
 
+/* Before and after the load: select the tasks of the target given to profile_bpf__new(). */
+void profile_bpf__configure_tasks(struct profile_bpf *bpf);
+int profile_bpf__fill_tasks(struct profile_bpf *bpf, pid_t workload);
+/* Is that thread selected, as of now? */
+bool profile_bpf__has_task(struct profile_bpf *bpf, pid_t pid, pid_t tid);
+/* Note in @profile if children of the target may have been missed. */
+int profile_bpf__note_forks(struct profile_bpf *bpf, struct profile *profile);
+
 /* Before the load: trace only the cgroups in @names, unless NULL; save paths if @by_cgroup. */
 void profile_bpf__configure_cgroups(struct profile_bpf *bpf, struct strlist *names, bool by_cgroup);
 int profile_bpf__fill_cgroups(struct profile_bpf *bpf, struct strlist *names);

@@ -52,6 +52,7 @@ struct profile_bpf {
 	struct profile_slot_bucket	*buckets;
 	char				*interned;
 
+	u64				*task_set;	/* NULL if all tasks are selected */
 	struct profile_cgroups		cgroups;
 	struct profile_grace		grace;
 	bool				attached;
