@@ -10,11 +10,13 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/uio.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 #include <linux/kernel.h>
 #include <linux/time64.h>
@@ -87,6 +89,40 @@ static noinline long lockwait_syscall(struct actor *actor)
 	}
 }
 
+static void actor__read_proc(const struct actor *actor, const char *name, char *buf, size_t size)
+{
+	char path[64];
+	int fd;
+
+	snprintf(path, sizeof(path), "/proc/%s/%s", actor->proc, name);
+	fd = open(path, O_RDONLY);
+	buf[fd < 0 ? 0 : lockwait__must(read(fd, buf, size - 1), path)] = '\0';
+	close(fd);
+}
+
+/* Its time on run queues so far; 0 without CONFIG_SCHED_INFO. */
+u64 actor__run_delay(const struct actor *actor)
+{
+	char stat[64];
+
+	actor__read_proc(actor, "schedstat", stat, sizeof(stat));
+	return strtoull(stat + strcspn(stat, " "), NULL, 10);
+}
+
+/* Turn the thread's totals into those of a call: before it they are 0, after it the old totals. */
+static void actor__take_usage(struct actor *actor)
+{
+	struct timespec cpu;
+	struct rusage usage;
+
+	if (!(actor->flags & ACTOR_OFF_CPU))
+		return;
+	getrusage(RUSAGE_THREAD, &usage);
+	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &cpu);
+	actor->cpu_ns = cpu.tv_sec * NSEC_PER_SEC + cpu.tv_nsec - actor->cpu_ns;
+	actor->sleeps = usage.ru_nvcsw - actor->sleeps;
+}
+
 static noinline void lockwait_call(struct actor *actor)
 {
 	if (actor->gate) {
@@ -94,9 +130,15 @@ static noinline void lockwait_call(struct actor *actor)
 			;
 		go_real_time();
 	}
+	if (actor->flags & ACTOR_OFF_CPU)
+		actor->queued_ns = actor__run_delay(actor);
 	__atomic_store_n(&actor->begin_ns, lockwait__now(), __ATOMIC_RELEASE);
+	actor__take_usage(actor);
 	actor->result = lockwait_syscall(actor);
+	actor__take_usage(actor);
 	actor->end_ns = lockwait__now();
+	if (actor->flags & ACTOR_OFF_CPU)
+		actor->queued_ns = actor__run_delay(actor) - actor->queued_ns;
 	if (actor->result < 0)
 		err(1, "lockwait: %s: the call of %s", actor->stage->load, actor->name);
 }
@@ -132,6 +174,11 @@ static void actor__start(struct actor *actor)
 {
 	pthread_attr_t attr;
 
+	if (actor->flags & ACTOR_FORKED) {
+		if (!lockwait__must(fork(), "fork"))
+			_exit(lockwait_process(actor));
+		return;
+	}
 	if (actor->flags & ACTOR_PROCESS) {
 		/* It shares the address space, and with that the traps. */
 		actor->stack = lockwait__alloc(ACTOR_STACK_SIZE);
@@ -166,10 +213,24 @@ static const char *next_name(struct stage *stage, enum actor_role role)
 	}
 }
 
+static struct actor *actor__alloc(unsigned int flags)
+{
+	struct actor *actor;
+
+	if (!(flags & ACTOR_FORKED))
+		return lockwait__alloc(sizeof(*actor));
+
+	actor = mmap(NULL, sizeof(*actor), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS,
+		     -1, 0);
+	if (actor == MAP_FAILED)
+		err(1, "lockwait: mmap");
+	return actor;
+}
+
 /* Start an actor, and return when it is ready for its cue. */
 struct actor *actor__new(struct stage *stage, enum actor_role role, unsigned int flags, int cpu)
 {
-	struct actor *actor = lockwait__alloc(sizeof(*actor));
+	struct actor *actor = actor__alloc(flags);
 
 	actor->stage = stage;
 	actor->role = role;
@@ -180,25 +241,35 @@ struct actor *actor__new(struct stage *stage, enum actor_role role, unsigned int
 	*stage->last = actor;
 	stage->last = &actor->next;
 
-	sem_init(&actor->cue, 0, 0);
-	sem_init(&actor->done, 0, 0);
+	sem_init(&actor->cue, !!(flags & ACTOR_FORKED), 0);
+	sem_init(&actor->done, !!(flags & ACTOR_FORKED), 0);
 	actor__start(actor);
 	await(&actor->done);
 	return actor;
 }
 
+/* Return when it has exited. */
+void actor__dismiss(struct actor *actor)
+{
+	if (actor->dismissed)
+		return;
+	if (actor->flags & (ACTOR_PROCESS | ACTOR_FORKED)) {
+		actor__kill(actor);
+		return;
+	}
+	actor->dismissed = true;
+	sem_post(&actor->cue);
+	pthread_join(actor->thread, NULL);
+}
+
 void actor__delete(struct actor *actor)
 {
-	if (actor->flags & ACTOR_PROCESS) {
-		if (!actor->dismissed)
-			actor__kill(actor);
-	} else {
-		actor->dismissed = true;
-		sem_post(&actor->cue);
-		pthread_join(actor->thread, NULL);
-	}
+	actor__dismiss(actor);
 	free(actor->stack);
-	free(actor);
+	if (actor->flags & ACTOR_FORKED)
+		munmap(actor, sizeof(*actor));
+	else
+		free(actor);
 }
 
 void actor__cue(struct actor *actor, enum actor_call call, long a, long b, long c)
@@ -212,26 +283,29 @@ void actor__cue(struct actor *actor, enum actor_call call, long a, long b, long 
 	actor->trapped_ns = 0;
 	actor->blocked_ns = 0;
 	actor->held_ns = 0;
+	actor->cpu_ns = 0;
+	actor->sleeps = 0;
 	sem_post(&actor->cue);
+}
+
+/* The letter that ps shows. */
+char actor__state(const struct actor *actor)
+{
+	const char *name_end;
+	char stat[128];
+
+	actor__read_proc(actor, "stat", stat, sizeof(stat));
+	name_end = strrchr(stat, ')');
+	return name_end ? name_end[2] : '?';
 }
 
 static bool actor__is_blocked(const struct actor *actor)
 {
-	char path[PATH_MAX], stat[128] = "";
-	const char *name_end;
-	int fd;
-
-	if (!__atomic_load_n(&actor->begin_ns, __ATOMIC_ACQUIRE))
-		return false;
-	snprintf(path, sizeof(path), "/proc/%s/stat", actor->proc);
-	fd = lockwait__must(open(path, O_RDONLY), path);
-	lockwait__must(read(fd, stat, sizeof(stat) - 1), path);
-	close(fd);
-	name_end = strrchr(stat, ')');
-	return name_end && !strncmp(name_end, ") D", 3);
+	return __atomic_load_n(&actor->begin_ns, __ATOMIC_ACQUIRE) &&
+	       actor__state(actor) == (actor->flags & ACTOR_WAKEFUL ? 'S' : 'D');
 }
 
-/* Return when it is in uninterruptible sleep inside its call. */
+/* Return when it sleeps inside its call. */
 void actor__await_blocked(struct actor *actor)
 {
 	u64 deadline = lockwait__now() + BLOCK_TIMEOUT_NS;
@@ -272,7 +346,7 @@ void actor__waited(struct actor *actor, u64 until_ns)
 	actor->wait_ns += ns;
 	actor->count++;
 	if (actor->held_ns)
-		actor->doubt_ns += ns - (actor->held_ns - actor->blocked_ns);
+		actor->doubt_ns += ns - min(ns, actor->held_ns - actor->blocked_ns);
 	else
 		actor->unseen++;
 }

@@ -10,6 +10,9 @@
  *   ops				the rounds of a storm
  *   owners, waiters, middles, victims	arrays of tid, count, wait_ns, doubt_ns, unseen,
  *					caused_ns, begin_ns
+ *   type, lock, object			the names of the wait, if the scheduler sees it
+ *   queued_ns				of total_ns, the time on a run queue at most
+ *   kernel_ns				its time by the kernel's statistics, if there are any
  *   tids				the waiters' tids
  */
 #include <err.h>
@@ -69,6 +72,12 @@ static void print_answer(const struct stage *stage, FILE *out)
 	print_doubt(doubt, unseen, out);
 	fprintf(out, ",\"ops\":%" PRIu64 ",\"start_ns\":%" PRIu64 ",\"end_ns\":%" PRIu64,
 		ops, stage->start_ns, stage->end_ns);
+	if (stage->type) {
+		fprintf(out, ",\"type\":\"%s\",\"lock\":\"%s\",\"object\":\"%s\"",
+			stage->type, stage->lock, stage->object);
+		fprintf(out, ",\"queued_ns\":%" PRIu64 ",\"kernel_ns\":%" PRIu64,
+			stage->queued_ns, stage->kernel_ns);
+	}
 	print_role(stage, ACTOR_OWNER, "owners", out);
 	print_role(stage, ACTOR_WAITER, "waiters", out);
 	print_role(stage, ACTOR_MIDDLE, "middles", out);

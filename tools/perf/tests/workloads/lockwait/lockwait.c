@@ -35,6 +35,38 @@ static const struct load loads[] = {
 	{ "spinstorm", lockwait__spinstorm, "pinned threads write to one eventfd" },
 	{ "mutexstorm", lockwait__mutexstorm, "pinned threads lseek and read one descriptor" },
 	{ "writers", lockwait__writers, "pinned threads pwrite one file" },
+	{ "mutex", lockwait__mutex, "pthread_mutex_lock waits for a static mutex" },
+	{ "shared", lockwait__shared, "processes wait for a mutex, mapped at several addresses" },
+	{ "pi", lockwait__pi, "mutex, with priority inheritance" },
+	{ "rdlock", lockwait__rdlock, "readers wait for the writer of a pthread rwlock" },
+	{ "wrlock", lockwait__wrlock, "writers wait for that writer" },
+	{ "condvar", lockwait__condvar, "pthread_cond_wait waits for a broadcast" },
+	{ "flock", lockwait__flock, "flock waits for another process" },
+	{ "posix", lockwait__posix, "the same with F_SETLKW" },
+	{ "ofd", lockwait__ofd, "the same with F_OFD_SETLKW" },
+	{ "semop", lockwait__semop, "semop waits for a System V semaphore" },
+	{ "abba", lockwait__abba, "two threads deadlock on two mutexes" },
+	{ "crossed", lockwait__crossed, "two processes deadlock on a mutex and a flock" },
+	{ "chain", lockwait__chain, "the holder of a mutex waits for a flock" },
+	{ "sock", lockwait__sock, "setsockopt waits for a TCP write that sleeps" },
+	{ "vfork", lockwait__vfork, "a parent waits for its vfork child" },
+	{ "idle", lockwait__idle, "read waits for an empty pipe" },
+	{ "rcu", lockwait__rcu, "membarrier waits for a grace period" },
+	{ "flush", lockwait__flush, "a work item's CPU is busy while it is flushed" },
+	{ "runqueue", lockwait__runqueue, "a thread is woken on a busy CPU" },
+	{ "crowd", lockwait__crowd, "threads run and nap on one CPU, from birth to exit" },
+	{ "smaps", lockwait__smaps, "madvise waits for a reader of /proc/self/smaps" },
+	{ "migrate", lockwait__migrate, "writes to cgroup.procs wait for grace periods" },
+	{ "quota", lockwait__quota, "a process spins in a cgroup with a CPU quota" },
+	{ "memhigh", lockwait__memhigh, "a process allocates beyond memory.high" },
+	{ "direct", lockwait__direct, "O_DIRECT reads wait for a stalled disk" },
+	{ "folio", lockwait__folio, "buffered reads wait for one folio of that disk" },
+	{ "writeback", lockwait__writeback, "sync_file_range waits for that disk" },
+	{ "buffer", lockwait__buffer, "partial writes wait for their blocks to be read" },
+	{ "dirty", lockwait__dirty, "a write exceeds that disk's dirty limit" },
+	{ "journal", lockwait__journal, "fsync waits for an ext4 commit on that disk" },
+	{ "frozen", lockwait__frozen, "fchmod waits for a frozen file system" },
+	{ "vma", lockwait__vma, "mprotect waits for a fault on a frozen file system" },
 };
 
 struct setting {
@@ -55,7 +87,7 @@ static const struct setting settings[] = {
 	SETTING(size, 1, 1 << 20, "bytes per call in mutexstorm (64) and writers (4096)"),
 	SETTING(times, 1, 1000000, "run the load this often"),
 	SETTING(cpu, 0, 65535, "pin the waiters of a sleeping owner to this CPU"),
-	SETTING(child, 0, 1, "run the load in a child process"),
+	SETTING(child, 0, 1, "run the load in a child process, and go on if the kernel cannot"),
 	SETTING(start, 0, 0, "begin when this file exists"),
 	SETTING(ready, 0, 0, "create this file, with the tids, when all wait for a sleeping owner"),
 	SETTING(until, 0, 0, "count the hold time from when this file exists"),
@@ -152,7 +184,7 @@ static void run_in_child(const struct load *load, const struct lockwait_opts *op
 		_exit(0);
 	}
 	lockwait__must(waitpid(pid, &status, 0), "waitpid");
-	if (status)
+	if (status && !(WIFEXITED(status) && WEXITSTATUS(status) == LOCKWAIT_SKIP))
 		errx(1, "lockwait: the child that ran %s failed", load->name);
 }
 

@@ -40,6 +40,9 @@ enum actor_flags {
 	ACTOR_PROCESS	= 1 << 0,	/* not a thread, so that it can be killed alone */
 	ACTOR_BUSY	= 1 << 1,	/* burns its CPU, so it starts without real-time priority */
 	ACTOR_STORMY	= 1 << 2,	/* times nothing, so it gets no priority at all */
+	ACTOR_FORKED	= 1 << 3,	/* a process with its own memory and descriptors */
+	ACTOR_OFF_CPU	= 1 << 4,	/* measures how its calls left the CPU */
+	ACTOR_WAKEFUL	= 1 << 5,	/* its wait is an interruptible sleep */
 };
 
 /* Not system call numbers: the tools' copy of the x86 headers has only a few of those. */
@@ -71,6 +74,7 @@ struct actor {
 	void		*stack;		/* of a process */
 	sem_t		cue, done;
 	bool		dismissed;
+	u64		born_ns;	/* in a crowd */
 
 	/* The next call.  If @gate is set, it begins once that byte is zero. */
 	enum actor_call	call;
@@ -82,6 +86,7 @@ struct actor {
 	u64		begin_ns, end_ns, trapped_ns;
 	/* When the director saw it blocked, and last knew that it still was; or 0. */
 	u64		blocked_ns, held_ns;
+	u64		cpu_ns, sleeps, queued_ns;	/* with ACTOR_OFF_CPU */
 
 	/* The answer. */
 	u64		count, wait_ns, min_ns, max_ns;
@@ -102,14 +107,44 @@ struct stage {
 	int				*fds, nr_fds;	/* to close at the end */
 	u64				start_ns, end_ns;
 	bool				stop;		/* ends a storm */
+
+	/* For the answer: how perf names the wait, and the kernel's own count of its time. */
+	const char			*type, *lock;
+	char				object[128];
+	u64				queued_ns, kernel_ns;
+
+	pid_t				janitor;
+	int				janitor_fd;
 };
 
 #define for_each_actor(a, stage) for ((a) = (stage)->actors; (a); (a) = (a)->next)
+#define for_each_waiter(a, stage) \
+	for ((a) = actor__next_waiter((stage)->actors); (a); (a) = actor__next_waiter((a)->next))
+
+static inline struct actor *actor__next_waiter(struct actor *actor)
+{
+	while (actor && actor->role != ACTOR_WAITER)
+		actor = actor->next;
+	return actor;
+}
+
+/* A loop device of the load's own, whose requests stall for as long as it likes. */
+struct disk {
+	int		nr, backing;
+	char		name[16], path[32];
+	struct actor	*owner, *plug;
+};
+
+/* The status of a load that this kernel cannot run; perf's shell tests skip with it too. */
+#define LOCKWAIT_SKIP		2
 
 /* actor.c */
 struct actor *actor__new(struct stage *stage, enum actor_role role, unsigned int flags, int cpu);
+void actor__dismiss(struct actor *actor);
 void actor__delete(struct actor *actor);
 void actor__cue(struct actor *actor, enum actor_call call, long a, long b, long c);
+u64 actor__run_delay(const struct actor *actor);
+char actor__state(const struct actor *actor);
 void actor__await_blocked(struct actor *actor);
 long actor__await_return(struct actor *actor);
 void actor__kill(struct actor *actor);
@@ -129,6 +164,7 @@ void stage__init(struct stage *stage, const char *load, const struct lockwait_op
 void stage__exit(struct stage *stage);
 int stage__keep(struct stage *stage, long fd, const char *what);
 int stage__file(struct stage *stage, off_t size);
+void stage__pipe(struct stage *stage, int fds[2]);
 void stage__set_traps(struct stage *stage, size_t nr);
 long stage__trap(struct stage *stage, size_t index);
 struct actor *stage__next_trapped(struct stage *stage);
@@ -136,6 +172,33 @@ void stage__await_trapped(struct stage *stage, struct actor *actor);
 void stage__still_held(struct stage *stage);
 u64 stage__release(struct stage *stage, size_t index);
 void stage__hold(struct stage *stage, long ms);
+
+/* script.c */
+typedef void (*actor_script)(struct actor *actor);
+
+void actor__play(struct actor *actor, actor_script script, long a, long b);
+void actor__perform(struct actor *actor, actor_script script, long a, long b);
+void actor__block(struct actor *actor, actor_script script, long a, long b);
+void actor__slept(struct actor *actor);
+bool actor__time_is_up(const struct actor *actor);
+void stage__expect(struct stage *stage, const char *type, const char *lock,
+		   const char *object, ...) __printf(4, 5);
+void stage__add_sleepers(struct stage *stage, long usual, unsigned int flags);
+void stage__block_sleepers(struct stage *stage, actor_script script, long a, long b);
+void stage__collect_sleepers(struct stage *stage, struct actor *owner);
+void lockwait__spin_us(u64 us);
+void lockwait__write_file(const char *dir, const char *name, const char *text);
+
+/* janitor.c */
+void stage__remove_later(struct stage *stage, int (*remove)(void *arg), void *arg);
+void stage__await_janitor(struct stage *stage);
+
+/* disk.c */
+void disk__init(struct disk *disk, struct stage *stage);
+int disk__mount_ext4(struct disk *disk);
+void disk__stall_writes(struct disk *disk, struct stage *stage);
+void disk__stall(struct disk *disk, struct stage *stage);
+void disk__resume(struct disk *disk, struct stage *stage);
 
 /* answer.c */
 void stage__answer(const struct stage *stage, const char *path);
@@ -157,5 +220,37 @@ void lockwait__sleeprun(struct stage *stage);
 void lockwait__spinstorm(struct stage *stage);
 void lockwait__mutexstorm(struct stage *stage);
 void lockwait__writers(struct stage *stage);
+void lockwait__mutex(struct stage *stage);
+void lockwait__shared(struct stage *stage);
+void lockwait__pi(struct stage *stage);
+void lockwait__rdlock(struct stage *stage);
+void lockwait__wrlock(struct stage *stage);
+void lockwait__condvar(struct stage *stage);
+void lockwait__flock(struct stage *stage);
+void lockwait__posix(struct stage *stage);
+void lockwait__ofd(struct stage *stage);
+void lockwait__semop(struct stage *stage);
+void lockwait__abba(struct stage *stage);
+void lockwait__crossed(struct stage *stage);
+void lockwait__chain(struct stage *stage);
+void lockwait__sock(struct stage *stage);
+void lockwait__vfork(struct stage *stage);
+void lockwait__idle(struct stage *stage);
+void lockwait__rcu(struct stage *stage);
+void lockwait__flush(struct stage *stage);
+void lockwait__runqueue(struct stage *stage);
+void lockwait__crowd(struct stage *stage);
+void lockwait__smaps(struct stage *stage);
+void lockwait__migrate(struct stage *stage);
+void lockwait__quota(struct stage *stage);
+void lockwait__memhigh(struct stage *stage);
+void lockwait__direct(struct stage *stage);
+void lockwait__folio(struct stage *stage);
+void lockwait__writeback(struct stage *stage);
+void lockwait__buffer(struct stage *stage);
+void lockwait__dirty(struct stage *stage);
+void lockwait__journal(struct stage *stage);
+void lockwait__frozen(struct stage *stage);
+void lockwait__vma(struct stage *stage);
 
 #endif /* PERF_TESTS_WORKLOADS_LOCKWAIT_H */

@@ -14,16 +14,6 @@
 #include <linux/time64.h>
 #include "lockwait.h"
 
-#define for_each_waiter(a, stage) \
-	for ((a) = next_waiter((stage)->actors); (a); (a) = next_waiter((a)->next))
-
-static struct actor *next_waiter(struct actor *actor)
-{
-	while (actor && actor->role != ACTOR_WAITER)
-		actor = actor->next;
-	return actor;
-}
-
 static struct actor *add_owner(struct stage *stage)
 {
 	return actor__new(stage, ACTOR_OWNER, 0, -1);
@@ -90,19 +80,12 @@ static struct actor *set_scene(struct stage *stage)
 	return owner;
 }
 
-static void make_pipe(struct stage *stage, int fds[2])
-{
-	lockwait__must(pipe(fds), "pipe");
-	stage__keep(stage, fds[0], "pipe");
-	stage__keep(stage, fds[1], "pipe");
-}
-
 void lockwait__pipe(struct stage *stage)
 {
 	struct actor *owner = set_scene(stage);
 	int fds[2], unread = 0;
 
-	make_pipe(stage, fds);
+	stage__pipe(stage, fds);
 	take_lock(owner, CALL_WRITE, fds[1], 0, 1);
 	block_waiters(stage, CALL_IOCTL, fds[0], FIONREAD, (long)&unread);
 	hold_and_release(stage, owner, 0);
@@ -180,7 +163,7 @@ void lockwait__handover(struct stage *stage)
 
 	add_waiters(stage, 3);
 	stage__set_traps(stage, stage->nr_waiters + 1);
-	make_pipe(stage, fds);
+	stage__pipe(stage, fds);
 	take_lock(owner, CALL_WRITE, fds[1], 0, stage->nr_waiters);
 	for_each_waiter(waiter, stage)
 		actor__cue(waiter, CALL_READ, fds[0], stage__trap(stage, ++trap), 1);
@@ -249,7 +232,7 @@ void lockwait__exits(struct stage *stage)
 	struct actor *second = set_scene(stage);
 	int fds[2], unread = 0;
 
-	make_pipe(stage, fds);
+	stage__pipe(stage, fds);
 	take_lock(first, CALL_WRITE, fds[1], 0, 1);
 	block_waiters(stage, CALL_IOCTL, fds[0], FIONREAD, (long)&unread);
 	stage__hold(stage, stage->opts->hold);

@@ -120,6 +120,7 @@ void stage__exit(struct stage *stage)
 	while (stage->nr_fds)
 		close(stage->fds[--stage->nr_fds]);
 	free(stage->fds);
+	stage__await_janitor(stage);
 }
 
 /* Take the result of the call @what, and close it when the load is over. */
@@ -148,6 +149,13 @@ int stage__file(struct stage *stage, off_t size)
 	}
 	lockwait__must(ftruncate(fd, size), "ftruncate");
 	return fd;
+}
+
+void stage__pipe(struct stage *stage, int fds[2])
+{
+	lockwait__must(pipe(fds), "pipe");
+	stage__keep(stage, fds[0], "pipe");
+	stage__keep(stage, fds[1], "pipe");
 }
 
 void stage__set_traps(struct stage *stage, size_t nr)
@@ -240,4 +248,5 @@ void stage__hold(struct stage *stage, long ms)
 	if (stage->opts->until)
 		lockwait__await_file(stage->opts->until);
 	lockwait__sleep_us(ms * USEC_PER_MSEC);
+	stage__still_held(stage);
 }
