@@ -37,9 +37,9 @@ stop_tracer
 check_profile "without -a too, -G chooses the tasks, and the command does not" "$by_cgroup" \
 	"$parent 3"
 
-check_error "an empty table names the filters" 0 'No wait passed -G -Y\.$' \
+check_error "an empty table names the filters" 0 "No waits were found with -G $parent -Y mutex\.$" \
 	perf lock contention -b -G "$parent" -Y mutex -- true
-check_error "and says if only the command was traced" 0 'No wait passed -Y\. .* use -a' \
+check_error "and says if only the command was traced" 0 'with -Y semaphore\. .* use -a' \
 	perf lock contention -b -Y semaphore -- true
 
 check_error "-G with an unknown cgroup" error "$parent/kit" \

@@ -56,6 +56,9 @@ static int kwork_opts__apply(struct kwork_opts *opts, const struct profile_plan 
 	    profile_parse__number("--max-stack", args->max_stack, 1, KWORK_MAX_STACK, &max_stack))
 		return -EINVAL;
 	opts->max_stack = max_stack;
+	profile_filters__add(&opts->filters, "-k", args->classes);
+	profile_filters__add(&opts->filters, "-n", args->name);
+	profile_filters__add(&opts->filters, "--time", args->time);
 
 	return kwork_filter__set_classes(&opts->filter, args->classes, opts->latency) ?:
 	       kwork_filter__set_name(&opts->filter, args->name) ?:
@@ -86,6 +89,7 @@ int kwork_opts__parse(struct kwork_opts *opts, struct profile_plan *plan, int ar
 	OPT_STRING('s', "sort", &shared.sort, "field,...",
 		   latency ? "sort by these fields (default: avg,max,count)" :
 			     "sort by these fields (default: runtime,max,count)"),
+	OPT_STRING(0, "key", &shared.sort, "field,...", "the same as --sort"),
 	OPT_STRING('C', "cpu", &shared.cpus, "cpus", "only what starts on these CPUs"),
 	OPT_STRING('n', "name", &args.name, "name", "only this handler, softirq or work function"),
 	OPT_STRING(0, "time", &args.time, "start,stop", "only this span of the kernel's clock"),
@@ -101,6 +105,7 @@ int kwork_opts__parse(struct kwork_opts *opts, struct profile_plan *plan, int ar
 	int err;
 
 	argc = parse_options(argc, argv, options, usage, PARSE_OPT_STOP_AT_NON_OPTION);
+	profile_opts__apply_suffix(&shared);
 	err = profile_plan__init(plan, &command, &shared, argc, argv);
 	free(shared.inputs);
 	return err ?: kwork_opts__apply(opts, plan, &args);

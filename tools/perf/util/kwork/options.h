@@ -9,6 +9,7 @@
 #include "util/kwork/filter.h"
 #include "util/kwork/schema.h"
 #include "util/profile/profile.h"
+#include "util/profile/source/empty.h"
 #include "util/profile/source/source.h"
 
 #define KWORK_MAX_STACK		127
@@ -18,6 +19,7 @@ struct profile_plan;
 struct kwork_opts {
 	struct profile_source_opts	profile;
 	struct kwork_filter		filter;
+	struct profile_filters		filters;	/* as typed */
 	bool				latency;	/* else the subcommand is report */
 	unsigned int			max_stack;
 };

@@ -235,6 +235,8 @@ int kwork_rows__finish(struct kwork_rows *rows, struct profile *profile, bool la
 		err = profile__note(profile,
 				    "Nothing called '%s' ran; without -n the report shows what did.",
 				    opts->filter.name);
+	else if (!err)
+		err = profile__note_empty(profile, &opts->profile, &opts->filters, NULL);
 	return err ?: ksyms__note(rows->ksyms, profile);
 }
 

@@ -16,7 +16,7 @@
 #define MAX_PENDING_LINES	20
 
 static const struct profile_key kwork_keys[KWORK_NR_KEYS] = {
-	[KWORK_KEY_QUEUER]	= { .name = "queuer" },
+	[KWORK_KEY_QUEUER]	= { .name = "queuer", .aliases = { "comm", "pid", "tid" } },
 	[KWORK_KEY_QUEUE_STACK]	= { .name = "queue-stack" },
 	[KWORK_KEY_WORKQUEUE]	= { .name = "workqueue" },
 	[KWORK_KEY_NAME]	= { .name = "name" },

@@ -183,14 +183,17 @@ static int report_losses(struct lock_bpf *lock, struct profile *profile)
 	return err;
 }
 
-static int report_blind_spots(struct lock_bpf *lock, struct profile *profile, bool last)
+static int report_blind_spots(struct lock_bpf *lock, struct profile *profile)
 {
+	const struct lock_opts *opts = lock->opts;
+	bool can_sample = !opts->locks && !opts->profile.min_time_ns && !opts->sample;
 	int err = 0;
 
 	if (lock->spinlocks_silent) {
-		err = profile__note(profile, "%s %s",
+		err = profile__note(profile, "%s %s %s",
 				    "Spinlock waits are missing: this guest spins in virt_spin_lock,",
-				    "which fires no tracepoint. Use --hidden-spin to estimate them.");
+				    "which fires no tracepoint.",
+				    can_sample ? "Use --hidden-spin to estimate them." : "");
 	}
 	if (!err && lock->skel->bss->lock_unwind_check.different) {
 		err = profile__note(profile, "%s %s",
@@ -202,12 +205,6 @@ static int report_blind_spots(struct lock_bpf *lock, struct profile *profile, bo
 				    "so owners that never sleep may have no stack.");
 	}
 	err = err ?: profile_bpf__note_forks(lock->bpf, profile);
-	if (!err && last && strchr(lock->opts->locks ?: "", '.') &&
-	    !profile_bpf__count(lock->bpf)) {
-		err = profile__note(profile, "%s %s %s", "No wait matched -L. A struct.member is",
-				    "not found in vmalloc memory or on a stack; if it may be there,",
-				    "use -S, or the address that -l shows.");
-	}
 	return err;
 }
 
@@ -232,7 +229,7 @@ static int read_interval(void *priv, struct profile *profile,
 	      lock_bpf__read_rows(lock, profile) ?:
 	      lock_bpf__report_owners(lock, profile) ?:
 	      profile_bpf__note_stall(lock->bpf, profile) ?:
-	      report_blind_spots(lock, profile, last);
+	      report_blind_spots(lock, profile);
 	return err;
 }
 

@@ -69,22 +69,34 @@ static int add_delay(const char *word, void *arg)
 
 static int set_types(const struct option *option, const char *arg, int unset __maybe_unused)
 {
-	return lock_type_filter__parse(option->value, arg);
+	struct lock_opts *opts = option->value;
+
+	profile_filters__add(&opts->filters, "-Y", arg);
+	return lock_type_filter__parse(&opts->types, arg);
 }
 
 static int set_locks(const struct option *option, const char *arg, int unset __maybe_unused)
 {
-	return profile_parse__words("-L", arg, add_lock, option->value);
+	struct lock_opts *opts = option->value;
+
+	profile_filters__add(&opts->filters, "-L", arg);
+	return profile_parse__words("-L", arg, add_lock, opts);
 }
 
 static int set_functions(const struct option *option, const char *arg, int unset __maybe_unused)
 {
-	return profile_parse__words("-S", arg, profile_parse__collect, option->value);
+	struct lock_opts *opts = option->value;
+
+	profile_filters__add(&opts->filters, "-S", arg);
+	return profile_parse__words("-S", arg, profile_parse__collect, &opts->functions);
 }
 
 static int set_cgroups(const struct option *option, const char *arg, int unset __maybe_unused)
 {
-	return profile_parse__words("-G", arg, profile_parse__collect, option->value);
+	struct lock_opts *opts = option->value;
+
+	profile_filters__add(&opts->filters, "-G", arg);
+	return profile_parse__words("-G", arg, profile_parse__collect, &opts->cgroups);
 }
 
 static int set_delays(const struct option *option, const char *arg, int unset __maybe_unused)
@@ -127,13 +139,13 @@ static int parse_arguments(struct lock_opts *opts, struct profile_opts *shared, 
 			    "list the waits that are open at the end, and who blocks them"),
 		OPT_BOOLEAN(0, "hidden-spin", &opts->hidden_spin,
 			    "add an estimate of the spinning that fires no tracepoint"),
-		PROFILE_OPT('Y', "type-filter", &opts->types, "type,...", set_types,
+		PROFILE_OPT('Y', "type-filter", opts, "type,...", set_types,
 			    "only locks of these types"),
 		PROFILE_OPT('L', "lock-filter", opts, "lock,...", set_locks,
 			    "only these locks: address, symbol, &cache or struct.member"),
-		PROFILE_OPT('S', "callstack-filter", &opts->functions, "name,...", set_functions,
+		PROFILE_OPT('S', "callstack-filter", opts, "name,...", set_functions,
 			    "only waits with such a function on their stack"),
-		PROFILE_OPT('G', "cgroup-filter", &opts->cgroups, "cgroup,...", set_cgroups,
+		PROFILE_OPT('G', "cgroup-filter", opts, "cgroup,...", set_cgroups,
 			    "only tasks in these cgroups or below them"),
 		PROFILE_OPT('J', "inject-delay", opts, "time@lock", set_delays,
 			    "hold this lock that much longer after each wait (at most 10ms)"),
@@ -145,6 +157,7 @@ static int parse_arguments(struct lock_opts *opts, struct profile_opts *shared, 
 				   "time one wait in n, and scale the result"),
 		OPT_STRING('k', "key", &shared->sort, "field",
 			   "sort by this field (default: wait_total)"),
+		OPT_STRING(0, "sort", &shared->sort, "field", "the same as --key"),
 		OPT_STRING(0, "vmlinux", &symbol_conf.vmlinux_name, "file",
 			   "take kernel symbols from this image"),
 		OPT_STRING(0, "kallsyms", &symbol_conf.kallsyms_name, "file",
@@ -287,6 +300,7 @@ int lock_opts__parse(struct lock_opts *opts, struct profile_plan *plan, int argc
 
 	opts->stack_skip = -1;
 	argc = parse_arguments(opts, &shared, argc, argv);
+	profile_opts__apply_suffix(&shared);
 	err = make_plan(plan, opts, &shared, argc, argv);
 	free(shared.inputs);
 	if (err)
@@ -310,24 +324,20 @@ void lock_opts__exit(struct lock_opts *opts)
 
 int lock_opts__explain_empty(const struct lock_opts *opts, struct profile *profile)
 {
-	char filters[64];
+	struct profile_filters filters = opts->filters;
+	const char *remedy = NULL;
 
-	/* An idle interval is no surprise, and --stuck may be all that was asked for. */
-	if (profile->nr_rows || opts->profile.interval_ms || opts->stuck)
+	/* --stuck may be all that was asked for. */
+	if (opts->stuck)
 		return 0;
 
-	scnprintf(filters, sizeof(filters), "%s%s%s%s%s%s%s%s",
-		  opts->target.cpus ? " -C" : "", opts->target.pid_list ? " -p" : "",
-		  opts->target.tid_list ? " --tid" : "", opts->cgroups ? " -G" : "",
-		  opts->types.mask ? " -Y" : "", opts->locks ? " -L" : "",
-		  opts->functions ? " -S" : "", opts->profile.min_time_ns ? " --min-time" : "");
-
-	if (opts->target.only_command) {
-		return profile__note(profile, "No wait%s%s. %s",
-				     *filters ? " passed" : " was seen", filters,
-				     "Only the command was traced; use -a for all tasks.");
-	}
-	return *filters ? profile__note(profile, "No wait passed%s.", filters) : 0;
+	profile_filters__add(&filters, "-p", opts->target.pid_list);
+	profile_filters__add(&filters, "--tid", opts->target.tid_list);
+	if (opts->target.only_command)
+		remedy = "Only the command was traced; use -a for all tasks.";
+	else if (opts->profile.source == PROFILE_FROM_BPF && strchr(opts->locks ?: "", '.'))
+		remedy = "A struct.member is not found in vmalloc memory or on a stack: use -S.";
+	return profile__note_empty(profile, &opts->profile, &filters, remedy);
 }
 
 void lock_opts__names(const struct lock_opts *opts, struct lock_names_opts *names)

@@ -5,6 +5,7 @@
 
 #include "util/lock/schema.h"
 #include "util/lock/types.h"
+#include "util/profile/source/empty.h"
 #include "util/profile/source/source.h"
 #include "util/profile/source/target.h"
 
@@ -25,6 +26,7 @@ struct lock_delay_spec {
 struct lock_opts {
 	struct profile_source_opts	profile;
 	struct profile_target		target;
+	struct profile_filters		filters;	/* -Y, -L, -S and -G as typed */
 	struct lock_type_filter		types;		/* -Y */
 	char				*locks;		/* all of -L, joined with commas */
 	struct strlist			*functions;	/* -S */

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The keys, fields and columns of perf lock contention. */
+#include <limits.h>
 #include <stdio.h>
 #include <linux/kernel.h>
 #include "util/lock/schema.h"
@@ -8,15 +9,15 @@
 #define KEY(name)	PROFILE_KEY(LOCK_KEY_##name)
 
 static const struct profile_key keys[LOCK_NR_KEYS] = {
-	[LOCK_KEY_CALLER]	= { .name = "caller", .depth = 2 },
+	[LOCK_KEY_CALLER]	= { .name = "caller", .depth = 2, .frame_of = KEY(STACK) },
 	[LOCK_KEY_TYPE]		= { .name = "type" },
 	[LOCK_KEY_STACK]	= { .name = "stack", .depth = 3 },
 	[LOCK_KEY_USTACK]	= { .name = "ustack", .depth = 1 },
 	[LOCK_KEY_ADDR]		= { .name = "addr", .details = KEY(LOCK) | KEY(OBJECT) },
 	[LOCK_KEY_LOCK]		= { .name = "lock", .inferable = true },
 	[LOCK_KEY_OBJECT]	= { .name = "object" },
-	[LOCK_KEY_THREAD]	= { .name = "thread" },
-	[LOCK_KEY_PROCESS]	= { .name = "process" },
+	[LOCK_KEY_THREAD]	= { .name = "thread", .aliases = { "comm", "tid" } },
+	[LOCK_KEY_PROCESS]	= { .name = "process", .aliases = { "pid" } },
 	[LOCK_KEY_CGROUP]	= { .name = "cgroup" },
 	[LOCK_KEY_CPU]		= { .name = "cpu" },
 	[LOCK_KEY_OWNER]	= { .name = "owner", .depth = 4, .shares = true },
@@ -115,6 +116,16 @@ static const struct profile_column columns[] = {
 
 static const struct profile_list_type *const lists[] = { &lock_stuck_list, &lock_deadlock_list };
 
+static const struct profile_note_rule note_rules[] = {
+	{ "The owners of spinlocks are inexact*",	LOCK_M_TYPE,	"spinlock" },
+	{ "The owners of spinlocks are inexact*",	LOCK_M_TYPE,	"rwlock:*" },
+	{ "The owners of spinlocks are inexact*",	LOCK_M_KIND,	"spinlock" },
+	{ "The owners of spinlocks are inexact*",	LOCK_M_KIND,	"rwlock" },
+	{ "The owners of * are unknown*",		LOCK_M_OWNER,	PROFILE_UNKNOWN },
+	{ "*locks * have no name*",			LOCK_M_LOCK,	"(unnamed)" },
+	{ "*locks have no name*",			LOCK_M_LOCK,	"(unnamed)" },
+};
+
 /* With owners but no caller among the keys, a flame graph shows only the owners' stacks. */
 static u32 stack_keys(u32 used)
 {
@@ -140,6 +151,7 @@ const struct profile_schema lock_schema = {
 	PROFILE_SCHEMA_ARRAY(fields, fields, PROFILE_MAX_OWN_FIELDS),
 	PROFILE_SCHEMA_ARRAY(columns, columns, PROFILE_MAX_COLUMNS),
 	PROFILE_SCHEMA_ARRAY(lists, lists, PROFILE_MAX_LISTS),
+	PROFILE_SCHEMA_ARRAY(note_rules, note_rules, UINT_MAX),
 	.default_keys	= KEY(TYPE) | KEY(CALLER),
 	.default_fields	= "contended,wait_total,wait_max,avg_wait",
 	.default_sort	= "wait_total",

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What a source says about a profile as a whole: its losses, notes and origin. */
+#include <fnmatch.h>
 #include <stdarg.h>
 #include <string.h>
 #include <linux/kernel.h>
@@ -66,6 +67,38 @@ int profile__note(struct profile *profile, const char *fmt, ...)
 	}
 	facts->notes[facts->nr_notes++] = note;
 	return 0;
+}
+
+static bool note_bears(const struct profile *profile, const char *note,
+		       const struct profile_row *const *rows, size_t nr)
+{
+	const struct profile_schema *schema = profile->schema;
+	bool has_rule = false;
+
+	for (unsigned int i = 0; i < schema->nr_note_rules; i++) {
+		const struct profile_note_rule *rule = &schema->note_rules[i];
+
+		if (fnmatch(rule->note, note, 0) || (nr && !profile__uses(profile, rule->member)))
+			continue;
+		has_rule = true;
+		for (size_t j = 0; j < nr; j++) {
+			if (!fnmatch(rule->value, rows[j]->key[rule->member].text, 0))
+				return true;
+		}
+	}
+	return !has_rule;
+}
+
+void profile__keep_notes(struct profile *profile, const struct profile_row *const *rows, size_t nr)
+{
+	struct profile_facts *facts = &profile->facts;
+	unsigned int kept = 0;
+
+	for (unsigned int i = 0; i < facts->nr_notes; i++) {
+		if (note_bears(profile, facts->notes[i], rows, nr))
+			facts->notes[kept++] = facts->notes[i];
+	}
+	facts->nr_notes = kept;
 }
 
 void profile__measure(struct profile *profile, unsigned int part)

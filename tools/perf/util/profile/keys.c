@@ -61,6 +61,15 @@ u32 profile_schema__share_keys(const struct profile_schema *schema)
 	return keys;
 }
 
+u32 profile_schema__implied_keys(const struct profile_schema *schema, u32 keys)
+{
+	for (unsigned int key = 0; key < schema->nr_keys; key++) {
+		if (keys & schema->keys[key].frame_of)
+			keys |= PROFILE_KEY(key);
+	}
+	return keys;
+}
+
 size_t profile__function_length(const char *code)
 {
 	/* Suffixes of the compiler's copies of a function, which differ from build to build. */

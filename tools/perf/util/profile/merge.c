@@ -53,6 +53,22 @@ static union profile_value import_value(struct profile *to, const struct profile
 	return value;
 }
 
+/* The value of @member in @row, whose table may have only the stack that it is a frame of. */
+static union profile_value value_of(const struct profile_schema *schema,
+				    const struct profile_row *row, unsigned int member)
+{
+	u32 stack_key = schema->keys[schema->members[member].key].frame_of;
+	union profile_value value = row->key[member];
+
+	for (unsigned int i = 0; stack_key && !value.text && i < schema->nr_members; i++) {
+		const struct profile_stack *stack = row->key[i].stack;
+
+		if (PROFILE_KEY(schema->members[i].key) == stack_key)
+			value.text = stack->nr ? stack->frames[0].name : PROFILE_NO_STACK;
+	}
+	return value;
+}
+
 struct profile_row *profile__import_key(struct profile *to, const struct profile_row *row,
 					unsigned int flags)
 {
@@ -65,7 +81,8 @@ struct profile_row *profile__import_key(struct profile *to, const struct profile
 	to->pool.missed = false;
 	for (unsigned int i = 0; i < to->schema->nr_members; i++) {
 		if (profile__uses(to, i))
-			key[i] = import_value(to, &to->schema->members[i], row->key[i], flags);
+			key[i] = import_value(to, &to->schema->members[i],
+					      value_of(to->schema, row, i), flags);
 	}
 	to->pool.frozen = false;
 	if (!full)

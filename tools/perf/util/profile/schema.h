@@ -33,6 +33,8 @@ struct profile_key {
 	bool		shares;		/* it splits an event's time over several rows */
 	u32		details;	/* keys that only describe it; a file may lack them */
 	bool		inferable;	/* profile_stat.inferred refers to its value */
+	const char	*aliases[3];	/* other words for it in --group-by */
+	u32		frame_of;	/* it is the first frame of this key's stack */
 };
 
 /* One JSON member of a row's key or of a list's item. */
@@ -137,6 +139,16 @@ struct profile_shares {
 	u32		outer_keys;	/* other keys, which are its outermost frames */
 };
 
+/*
+ * A note that matches the glob @note bears only on the rows whose @member matches @value.  A note
+ * may have several such rules.  If the table has the member of none, the note is always shown.
+ */
+struct profile_note_rule {
+	const char	*note;
+	unsigned int	member;
+	const char	*value;
+};
+
 /* How the text table looks.  Only the text format reads it. */
 enum profile_style {
 	PROFILE_PLAIN,		/* fields, then keys; each time in the unit that suits it */
@@ -163,6 +175,8 @@ struct profile_schema {
 	unsigned int			nr_columns;
 	const struct profile_list_type	*const *lists;
 	unsigned int			nr_lists;
+	const struct profile_note_rule	*note_rules;
+	unsigned int			nr_note_rules;
 
 	u32				default_keys;
 	const char			*default_fields;	/* as for -F */

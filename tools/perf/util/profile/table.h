@@ -123,6 +123,8 @@ u64 profile_stat__timed_ns(const struct profile_schema *schema, const struct pro
 
 /* facts.c */
 u64 profile__lost(const struct profile *profile);
+/* Drop the notes that, by the schema's rules, bear on none of @rows. */
+void profile__keep_notes(struct profile *profile, const struct profile_row *const *rows, size_t nr);
 
 /* keys.c */
 void profile_key_order__add(struct profile_key_order *order, unsigned int key);
@@ -133,6 +135,8 @@ const char *profile_schema__key_names(const struct profile_schema *schema, u32 k
 				      char *buf, size_t size);
 u32 profile_schema__stack_keys(const struct profile_schema *schema);
 u32 profile_schema__share_keys(const struct profile_schema *schema);
+/* @keys, and the keys whose values follow from theirs. */
+u32 profile_schema__implied_keys(const struct profile_schema *schema, u32 keys);
 /* The length of "f" in "f.isra.0+0x3c". */
 size_t profile__function_length(const char *code);
 
@@ -146,7 +150,7 @@ enum profile_merge_flags {
 /* The row of @to that @row of another profile belongs in. */
 struct profile_row *profile__import_key(struct profile *to, const struct profile_row *row,
 					unsigned int flags);
-/* Add @from, which has at least the keys of @to. */
+/* Add @from, whose keys include or imply those of @to. */
 int profile__merge(struct profile *to, const struct profile *from, unsigned int flags);
 /* A copy of @from with only @keys. */
 struct profile *profile__regroup(const struct profile *from, u32 keys, unsigned int flags);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Turns -F and the sort option into fields of the schema. */
 #include <string.h>
+#include <linux/kernel.h>
 #include "util/profile/cmd/fields.h"
 #include "util/profile/cmd/options.h"
 #include "util/profile/format/format.h"
@@ -14,11 +15,51 @@ struct field_parser {
 	const char		*option;
 };
 
+/* Each command has its own words for these figures, and takes those of the others too. */
+static const struct {
+	const char		*words[2];
+	enum profile_metric	metric;
+} synonyms[] = {
+	{ { "count", "contended" },		PROFILE_COUNT },
+	{ { "total", "wait_total" },		PROFILE_TOTAL },
+	{ { "max", "wait_max" },		PROFILE_MAX },
+	{ { "min", "wait_min" },		PROFILE_MIN },
+	{ { "avg", "avg_wait" },		PROFILE_AVG },
+};
+
+static bool is_synonym(const char *word, enum profile_metric metric)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(synonyms); i++) {
+		const char *const *words = synonyms[i].words;
+
+		for (size_t j = 0; j < ARRAY_SIZE(synonyms[i].words); j++) {
+			if (synonyms[i].metric == metric && !strcasecmp(word, words[j]))
+				return true;
+		}
+	}
+	return false;
+}
+
+/* This command's own word for @word, or else @word. */
+static const char *own_word(const struct profile_fields *known, const char *word)
+{
+	const char *own = NULL;
+
+	for (unsigned int i = 0; i < known->nr; i++) {
+		if (!strcasecmp(word, known->at[i]->name))
+			return word;
+		if (!own && is_synonym(word, known->at[i]->metric))
+			own = known->at[i]->name;
+	}
+	return own ?: word;
+}
+
 static int parse_field(const char *word, void *arg)
 {
 	struct field_parser *parser = arg;
-	int index = profile_parse__choice(parser->option, word + (*word == '+'), parser->names,
-					  parser->known.nr, sizeof(*parser->names));
+	int index = profile_parse__choice(parser->option,
+					  own_word(&parser->known, word + (*word == '+')),
+					  parser->names, parser->known.nr, sizeof(*parser->names));
 
 	if (index < 0)
 		return index;

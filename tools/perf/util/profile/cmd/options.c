@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The setters of the options that all commands share. */
 #include <errno.h>
+#include <string.h>
 #include <linux/compiler.h>
+#include <linux/kernel.h>
 #include <linux/time64.h>
 #include "util/profile/array.h"
 #include "util/profile/cmd/options.h"
@@ -77,4 +79,26 @@ int profile_opts__set_duration(const struct option *option, const char *arg,
 	opts->has_duration = true;
 	return profile_parse__time("--duration", arg, NSEC_PER_SEC, 3650 * DAY_NS,
 				   &opts->duration_ns);
+}
+
+static bool has_suffix(const char *path, const char *suffix)
+{
+	return suffix && strlen(path) > strlen(suffix) &&
+	       !strcasecmp(path + strlen(path) - strlen(suffix), suffix);
+}
+
+void profile_opts__apply_suffix(struct profile_opts *opts)
+{
+	if (!opts->output || opts->format || opts->separator)
+		return;
+	if (has_suffix(opts->output, ".csv"))
+		opts->separator = ",";
+	for (size_t i = 0; i < profile_nr_formats; i++) {
+		const struct profile_format *format = &profile_formats[i];
+
+		for (size_t j = 0; j < ARRAY_SIZE(format->suffixes); j++) {
+			if (has_suffix(opts->output, format->suffixes[j]))
+				opts->format = format;
+		}
+	}
 }

@@ -58,6 +58,9 @@ int profile_opts__set_min_time(const struct option *option, const char *arg, int
 int profile_opts__set_interval(const struct option *option, const char *arg, int unset);
 int profile_opts__set_duration(const struct option *option, const char *arg, int unset);
 
+/* After parsing: without --format or -x, a known suffix of --output stands for one of them. */
+void profile_opts__apply_suffix(struct profile_opts *opts);
+
 /* OPT_CALLBACK(), but without a --no- form, for which the setter would get no argument. */
 #define PROFILE_OPT(s, l, v, a, setter, h)							\
 	{ .type = OPTION_CALLBACK, .short_name = (s), .long_name = (l), .value = (v),		\
@@ -74,7 +77,8 @@ int profile_opts__set_duration(const struct option *option, const char *arg, int
 	OPT_BOOLEAN('b', "use-bpf", &(o)->use_bpf, "trace the running kernel with BPF"),	\
 	PROFILE_OPT('i', "input", o, "file", profile_opts__add_input,				\
 		    "read perf.data or a JSON profile; repeat it to merge profiles"),		\
-	OPT_STRING(0, "output", &(o)->output, "file", "write the report to this file"),		\
+	OPT_STRING(0, "output", &(o)->output, "file",						\
+		   "write the report to this file; a suffix like .json chooses the format"),	\
 	PROFILE_OPT(0, "format", o, "format", profile_opts__set_format,				\
 		    "text (default), json, folded, html, pprof or openmetrics"),		\
 	OPT_STRING(0, "group-by", &(o)->group_by, "key,...",					\

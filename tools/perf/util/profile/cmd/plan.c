@@ -119,17 +119,32 @@ static int choose_format(struct profile_plan *plan, const struct profile_opts *o
 	return 0;
 }
 
+/* The name of the key that @word is an alias of, or else @word. */
+static const char *key_name(const struct profile_schema *schema, const char *word)
+{
+	for (unsigned int i = 0; i < schema->nr_keys; i++) {
+		const struct profile_key *key = &schema->keys[i];
+
+		for (size_t j = 0; j < ARRAY_SIZE(key->aliases) && key->aliases[j]; j++) {
+			if (!strcasecmp(word, key->aliases[j]))
+				return key->name;
+		}
+	}
+	return word;
+}
+
 static int parse_key(const char *word, void *arg)
 {
 	struct profile_plan *plan = arg;
 	const struct profile_schema *schema = plan->schema;
-	int key = profile_parse__choice("--group-by", word, &schema->keys[0].name, schema->nr_keys,
-					sizeof(*schema->keys));
+	int key = profile_parse__choice("--group-by", key_name(schema, word), &schema->keys[0].name,
+					schema->nr_keys, sizeof(*schema->keys));
 
 	if (key < 0)
 		return key;
 	plan->source.keys |= PROFILE_KEY(key);
 	profile_key_order__add(&plan->key_order, key);
+	profile_key_order__add(&plan->print.key_order, key);
 	return 0;
 }
 
@@ -138,6 +153,7 @@ static int load_base(struct profile_plan *plan)
 {
 	const struct profile_schema *schema = plan->schema;
 	char missing[256], present[256];
+	u32 keys;
 
 	plan->base = profile_saved__load(schema, plan->diff);
 	if (!plan->base)
@@ -146,12 +162,12 @@ static int load_base(struct profile_plan *plan)
 		plan->source.keys = plan->base->keys;
 		plan->key_order = plan->base->order;
 	}
-	plan->source.keys &= plan->base->keys | ~plan->optional_keys;
-	if (!(plan->source.keys & ~plan->base->keys))
+	keys = profile_schema__implied_keys(schema, plan->base->keys);
+	plan->source.keys &= keys | ~plan->optional_keys;
+	if (!(plan->source.keys & ~keys))
 		return 0;
-	profile_schema__key_names(schema, plan->source.keys & ~plan->base->keys, missing,
-				  sizeof(missing));
-	profile_schema__key_names(schema, plan->base->keys, present, sizeof(present));
+	profile_schema__key_names(schema, plan->source.keys & ~keys, missing, sizeof(missing));
+	profile_schema__key_names(schema, keys, present, sizeof(present));
 	return refuse("--diff: %s is not grouped by %s. Choose from its keys with --group-by: %s\n",
 		      plan->diff, missing, present);
 }

@@ -11,6 +11,22 @@
 
 #define cell_printf(buf, ...)	({ scnprintf(buf, PROFILE_CELL_LEN, __VA_ARGS__); buf; })
 
+static unsigned int column_place(const struct profile_view *view,
+				 const struct profile_column *column)
+{
+	return profile_view__key_place(view, view->schema->members[column->member].key);
+}
+
+static void insert_column(const struct profile_view *view, struct profile_columns *columns,
+			  const struct profile_column *column)
+{
+	unsigned int at = columns->nr++;
+
+	for (; at && column_place(view, columns->at[at - 1]) > column_place(view, column); at--)
+		columns->at[at] = columns->at[at - 1];
+	columns->at[at] = column;
+}
+
 void profile_view__columns(const struct profile_view *view, struct profile_columns *columns)
 {
 	unsigned int hidden = view->opts->separator ? PROFILE_TEXT_ONLY : PROFILE_CSV_ONLY;
@@ -22,7 +38,7 @@ void profile_view__columns(const struct profile_view *view, struct profile_colum
 		if (profile__uses(view->profile, column->member) &&
 		    (!column->with || (view->profile->keys & column->with)) &&
 		    !(view->profile->keys & column->unless) && !(column->flags & hidden))
-			columns->at[columns->nr++] = column;
+			insert_column(view, columns, column);
 	}
 }
 

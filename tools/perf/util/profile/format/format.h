@@ -5,6 +5,7 @@
 
 #include <stdio.h>
 #include "util/profile/format/field.h"
+#include "util/profile/profile.h"
 
 struct profile_view;
 
@@ -21,6 +22,7 @@ enum profile_format_flags {
 
 struct profile_format {
 	const char	*name;
+	const char	*suffixes[3];	/* of an --output file that asks for it */
 	unsigned int	flags;
 	unsigned int	merge_flags;	/* merge the rows that the format cannot tell apart */
 	/* @out is in memory, and the caller finds out whether writing to it failed. */
@@ -35,6 +37,7 @@ struct profile_print_opts {
 	const char			*separator;	/* -x, or NULL */
 	struct profile_fields		fields;		/* the columns of the text table */
 	struct profile_fields		order;		/* what to sort by; not empty */
+	struct profile_key_order	key_order;	/* of --group-by, for the columns */
 	unsigned int			entries;	/* -E, or 0 */
 	bool				usual_fields;	/* also show the automatic fields */
 	bool				sort_chosen;	/* else --diff sorts by the change */

@@ -14,23 +14,28 @@ const struct profile_format profile_formats[] = {
 		.print	= profile_text__print,
 	}, {
 		.name	= "json",
+		.suffixes = { ".json", ".jsonl" },
 		.flags	= PROFILE_FORMAT_APPENDS | PROFILE_FORMAT_DIFF | PROFILE_FORMAT_HIST,
 		.print	= profile_json__print,
 	}, {
 		.name	= "folded",
+		.suffixes = { ".folded" },
 		.flags	= PICTURE | PROFILE_FORMAT_DIFF,
 		.merge_flags = PROFILE_BY_FUNCTION,
 		.print	= profile_folded__print,
 	}, {
 		.name	= "html",
+		.suffixes = { ".html", ".htm" },
 		.flags	= PROFILE_FORMAT_STACKS | PROFILE_FORMAT_DIFF | PROFILE_FORMAT_HIST,
 		.print	= profile_html__print,
 	}, {
 		.name	= "pprof",
+		.suffixes = { ".pprof", ".pb", ".pb.gz" },
 		.flags	= PICTURE | PROFILE_FORMAT_BINARY,
 		.print	= profile_pprof__print,
 	}, {
 		.name	= "openmetrics",
+		.suffixes = { ".prom" },
 		.flags	= PROFILE_FORMAT_SERIES | PROFILE_FORMAT_HIST | PROFILE_FORMAT_NO_CUT,
 		.merge_flags = PROFILE_PRINTABLE,
 		.print	= profile_openmetrics__print,
@@ -51,6 +56,9 @@ int profile__render(const struct profile_print_opts *opts, struct profile *profi
 	err = profile_view__init(&view, opts, profile, base);
 	if (err)
 		return err;
+	profile__keep_notes(view.profile, view.rows, view.nr_rows);
+	if (view.profile != profile)
+		profile__keep_notes(profile, view.rows, view.nr_rows);
 	out = open_memstream(data, len);
 	if (out) {
 		bool failed;

@@ -43,6 +43,7 @@ static void print_schema(FILE *out, const struct profile_view *view)
 			continue;
 		fprintf(out, "%s{\"name\": \"%s\", \"type\": \"%s\", \"key\": \"%s\", ", comma,
 			member->name, types[member->type], key->name);
+		fprintf(out, "\"place\": %u, ", profile_view__key_place(view, member->key));
 		fprintf(out, "\"shares\": %s, \"outer\": %s}", boolean(key->shares),
 			boolean(schema->shares.outer_keys & PROFILE_KEY(member->key)));
 		comma = ", ";

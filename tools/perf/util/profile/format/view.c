@@ -322,6 +322,15 @@ const char *profile_view__sampling(const struct profile_view *view, char *buf)
 	return buf;
 }
 
+/* Scripts find the fields of CSV by their position, so there the schema's order holds. */
+unsigned int profile_view__key_place(const struct profile_view *view, unsigned int key)
+{
+	const struct profile_key_order *order = &view->opts->key_order;
+	const u8 *found = memchr(order->at, key, order->nr);
+
+	return found && !view->opts->separator ? found - order->at : order->nr;
+}
+
 /* Sorted rows are scattered in memory, so prefetch one that will be printed soon. */
 const struct profile_row *profile_view__row(const struct profile_view *view, size_t i)
 {

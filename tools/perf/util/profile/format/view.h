@@ -28,6 +28,8 @@ int profile_view__init(struct profile_view *view, const struct profile_print_opt
 void profile_view__exit(struct profile_view *view);
 /* Say in @buf, of PROFILE_CELL_LEN, that 1 in N events was timed; NULL if all were. */
 const char *profile_view__sampling(const struct profile_view *view, char *buf);
+/* The place of @key among the columns: that in --group-by, with all other keys after those. */
+unsigned int profile_view__key_place(const struct profile_view *view, unsigned int key);
 /* Row @i, for a loop over all rows. */
 const struct profile_row *profile_view__row(const struct profile_view *view, size_t i);
 

@@ -9,8 +9,9 @@ const numberColumn = (title, value, format = formatTime) => ({ title, value, for
 function keyColumns() {
 	const hasCode = layout.members.some(member => member.type === "code");
 	const isId = member => member.type === "number" && member.name !== member.key;
+	const shown = layout.members.filter(member => !isId(member) && (member.name !== "stack" || !hasCode));
 
-	return layout.members.filter(member => !isId(member) && (member.name !== "stack" || !hasCode)).map(member => {
+	return shown.sort((a, b) => a.place - b.place).map(member => {
 		const id = layout.members.find(other => other.key === member.key && isId(other));
 
 		return {

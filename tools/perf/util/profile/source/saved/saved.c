@@ -94,10 +94,13 @@ static int report_loaded(struct loader *loader, bool last)
 	if (err)
 		return err;
 	keys = saved->keys_chosen ? opts->keys & loader->wanted : loader->all->keys;
-	if (saved->base && !(keys & saved->base->keys))
-		return lacks_keys(loader, saved->base->keys, keys);
-	if (saved->base)
-		keys &= saved->base->keys;
+	if (saved->base) {
+		u32 base_keys = profile_schema__implied_keys(loader->schema, saved->base->keys);
+
+		if (!(keys & base_keys))
+			return lacks_keys(loader, base_keys, keys);
+		keys &= base_keys;
+	}
 
 	if (opts->second_keys) {
 		second = profile__regroup(loader->all, opts->second_keys, 0);
@@ -145,11 +148,14 @@ static int take_profile(struct profile *profile, void *arg)
 {
 	struct loader *loader = arg;
 	u64 interval = profile->facts.interval;
+	u32 keys = profile_schema__implied_keys(loader->schema, profile->keys);
 	int err = 0;
 
-	loader->wanted &= profile->keys | ~loader->optional;
-	if (loader->wanted & ~profile->keys)
-		err = lacks_keys(loader, loader->wanted, profile->keys);
+	loader->wanted &= keys | ~loader->optional;
+	if (loader->wanted & ~keys)
+		err = lacks_keys(loader, loader->wanted, keys);
+	else if (loader->wanted & ~profile->keys)
+		err = narrow(&profile, keys);
 	if (!err && loader->interval_ns)
 		err = fill_interval(loader, profile);
 	if (!err && (!loader->interval || interval <= loader->interval ||
