@@ -11,7 +11,7 @@ GUESTS ?= 6.1 6.12 6.12-rt mainline virt
 GUEST_CACHE ?= $(CURDIR)/build/guests
 export GUEST_CACHE GUEST_KVM
 
-GUEST_PACKAGES := qemu-system-x86 cpio debian-archive-keyring jq kmod pahole xz-utils zstd
+GUEST_PACKAGES := qemu-system-x86 cpio debian-archive-keyring e2fsprogs jq kmod pahole xz-utils zstd
 
 arm64_root := $(abspath $(GUEST_CACHE))/root-arm64
 packages_arm64 := gcc-aarch64-linux-gnu libc6-dev-arm64-cross

@@ -7,7 +7,7 @@
 TESTS ?= kwait 'kernel lock contention analysis' 'perf kwork tests'
 SANITIZED_TESTS := 'kwait: .*(profile|rules|perf\.data)'
 
-TEST_PACKAGES := jq bpftool util-linux bsdutils mount procps zstd
+TEST_PACKAGES := e2fsprogs jq bpftool util-linux bsdutils mount procps zstd
 
 # perf mounts tracefs when it needs it; that must not outlast the tests.
 private = $(if $(filter 0,$(shell id -u)),unshare --mount --propagation private)
