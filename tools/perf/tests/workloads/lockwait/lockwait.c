@@ -35,6 +35,7 @@ static const struct load loads[] = {
 	{ "spinstorm", lockwait__spinstorm, "pinned threads write to one eventfd" },
 	{ "mutexstorm", lockwait__mutexstorm, "pinned threads lseek and read one descriptor" },
 	{ "writers", lockwait__writers, "pinned threads pwrite one file" },
+	{ "pingpong", lockwait__pingpong, "two threads on one CPU wake each other by futexes" },
 	{ "mutex", lockwait__mutex, "pthread_mutex_lock waits for a static mutex" },
 	{ "shared", lockwait__shared, "processes wait for a mutex, mapped at several addresses" },
 	{ "pi", lockwait__pi, "mutex, with priority inheritance" },

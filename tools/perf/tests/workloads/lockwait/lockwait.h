@@ -220,6 +220,7 @@ void lockwait__sleeprun(struct stage *stage);
 void lockwait__spinstorm(struct stage *stage);
 void lockwait__mutexstorm(struct stage *stage);
 void lockwait__writers(struct stage *stage);
+void lockwait__pingpong(struct stage *stage);
 void lockwait__mutex(struct stage *stage);
 void lockwait__shared(struct stage *stage);
 void lockwait__pi(struct stage *stage);

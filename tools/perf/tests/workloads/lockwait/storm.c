@@ -49,6 +49,16 @@ static void write_file(struct actor *actor)
 	free(buffer);
 }
 
+static void let_storm_pass(struct stage *stage)
+{
+	struct actor *actor;
+
+	stage__hold(stage, stage->opts->ms);
+	__atomic_store_n(&stage->stop, true, __ATOMIC_RELAXED);
+	for_each_actor(actor, stage)
+		actor__await_return(actor);
+}
+
 static void storm(struct stage *stage, void (*script)(struct actor *actor), int fd, long size)
 {
 	struct actor *actor;
@@ -59,10 +69,7 @@ static void storm(struct stage *stage, void (*script)(struct actor *actor), int 
 	stage->start_ns = lockwait__now();
 	for_each_actor(actor, stage)
 		actor__cue(actor, CALL_SCRIPT, fd, size, 0);
-	stage__hold(stage, stage->opts->ms);
-	__atomic_store_n(&stage->stop, true, __ATOMIC_RELAXED);
-	for_each_actor(actor, stage)
-		actor__await_return(actor);
+	let_storm_pass(stage);
 }
 
 void lockwait__spinstorm(struct stage *stage)
@@ -85,4 +92,31 @@ void lockwait__writers(struct stage *stage)
 	long size = stage->opts->size ?: 4096;
 
 	storm(stage, write_file, stage__file(stage, size), size);
+}
+
+static void take_turns(struct actor *actor)
+{
+	sem_t *mine = (sem_t *)actor->args[0], *other = (sem_t *)actor->args[1];
+	u64 ops;
+
+	for (ops = 0; storm_goes_on(actor); ops++) {
+		sem_wait(mine);
+		sem_post(other);
+	}
+	sem_post(other);
+	actor->ops = ops;
+}
+
+void lockwait__pingpong(struct stage *stage)
+{
+	struct actor *actor;
+	sem_t turn[2];
+
+	sem_init(&turn[0], 0, 1);
+	sem_init(&turn[1], 0, 0);
+	for (int i = 0; i < 2; i++) {
+		actor = actor__new(stage, ACTOR_WAITER, ACTOR_STORMY, lockwait__cpu(0));
+		actor__play(actor, take_turns, (long)&turn[i], (long)&turn[!i]);
+	}
+	let_storm_pass(stage);
 }
