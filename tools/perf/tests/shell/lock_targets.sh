@@ -29,6 +29,22 @@ reap "$pid"
 check_eq "-p ends with its target" "$status" 0
 check_answers "-p follows later threads and children"
 check_profile "and nothing else" 'count(.key.thread == "bystander")' 0
+
+: > "$answers"
+spawn env "BORN=$tmp/born" sh -c 'sh -c "$0" - "$@"; :' '"$@" & : > "$BORN"; wait' \
+	"${lockwait[@]}" hold=50 pipe "start=$tmp/family"
+parent=$pid
+wait_for "the grandchild" test -e "$tmp/born"
+check_error "-p says that it leaves children out" 0 'leaves out 2 child processes.*--children' \
+	perf lock contention -b -p "$parent" --duration 0.01
+spawn perf lock contention -b -p "$parent" --children --group-by thread,type,caller "${json[@]}"
+wait_for "the tracer" is_tracing "$pid"
+touch "$tmp/family"
+reap "$pid"
+check_answers "--children takes in a grandchild"
+check_profile "and no bystander, and has no such note" \
+	'[count(.key.thread == "bystander"), any(.notes[]?; test("--children"))]' '[0,false]'
+check_error "--children with --tid" error 'use -p' perf lock contention -b --children --tid $$
 reap "$bystander" KILL
 
 : > "$answers"

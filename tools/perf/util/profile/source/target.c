@@ -50,6 +50,11 @@ int profile_target__parse(struct profile_target *target)
 		return -EINVAL;
 	}
 
+	if (target->children && target->tid_list) {
+		pr_err("--children finds the descendants of processes: use -p in place of --tid.\n");
+		return -EINVAL;
+	}
+
 	return tasks ? profile_parse__words(task_option(target), tasks, add_task, target) : 0;
 }
 

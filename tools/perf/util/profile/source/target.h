@@ -18,6 +18,7 @@ struct profile_target {
 	bool				system_wide;
 	const char			*pid_list;
 	const char			*tid_list;
+	bool				children;	/* -p takes in existing descendants */
 
 	const struct profile_cpus	*cpus;		/* NULL for all */
 	struct profile_task		*tasks;		/* threads with @tid_list, else processes */

@@ -53,6 +53,7 @@ struct profile_bpf {
 	char				*interned;
 
 	u64				*task_set;	/* NULL if all tasks are selected */
+	int				children_left_out;
 	struct profile_cgroups		cgroups;
 	struct profile_grace		grace;
 	bool				attached;
@@ -95,5 +96,8 @@ void profile_table__recycle(struct profile_bpf *bpf);
 
 /* Make room among the interned stacks and names, if they are filling up. */
 int profile_interned__recycle(struct profile_bpf *bpf);
+
+/* With --children, select the descendants that the processes of -p have now. */
+int profile_bpf__add_children(struct profile_bpf *bpf);
 
 #endif /* PERF_UTIL_PROFILE_SOURCE_BPF_INTERNAL_H */

@@ -42,7 +42,8 @@ static int start(struct profile_bpf_source *source, pid_t workload)
 	      bpf->ops->prepare(bpf->priv, workload) ?:
 	      profile_table__attach(bpf, &source->boundary_ns);
 	bpf->start_ns = source->boundary_ns;
-	return err;
+	/* Forks are followed only from here on, so look again for the ones since prepare(). */
+	return err ?: profile_bpf__add_children(bpf);
 }
 
 static int poll_source(struct profile_bpf_source *source)
