@@ -16,7 +16,7 @@ check_owner()
 			--arg load "$2" --arg role "$3" --arg call "$4")" "${5:-90}" 100
 }
 
-trace live --group-by thread,type,caller,owner,owner-stack -- \
+trace live --group-by thread,type,caller,owner,owner-stack,owner-process,owner-ustack -- \
 	pipe inode task handover readers exits killed hold=100 \
 	running hold=200 runsleep hold=200 sleeprun hold=200
 # The owners' rows add up to what the waiters measured.
@@ -28,6 +28,9 @@ check_profile "histograms hold every share" \
 	'[true,true]'
 check_profile "the owner's name" \
 	'rows(of(answer("pipe"))) | max_by(.total_ns).key.owner' lw-owner
+check_profile "its process, and a user stack" 'answer("pipe") as $a |
+	rows(of($a)) | max_by(.total_ns).key | [.owner_process, .owner_pid < $a.owners[0].tid,
+	(.owner_ustack[0] | test("^[(0]"))]' '["perf",true,false]'
 check_owner "a sleeping owner" pipe owners 'sys_write'
 check_owner "the writer of a rwsem" inode owners 'sys_pwrite'
 check_owner "an owner that waits itself" task middles 'sys_prctl'

@@ -19,6 +19,12 @@ con -o -t
 check_match "the header" "$err" \
 	'^ contended   total wait     max wait     avg wait          pid   owner$'
 check_match "the owner" "$err" " $(jq '.owners[0].tid' "$answers")   lw-owner\$"
+awk '/lw-owner$/ { getline; print }' "$err" > "$tmp/shares"
+check_match "and its shares of the later waiters' waits" "$tmp/shares" $'^\t\\(\\+[23] shares\\)$'
+con -o --lock-cgroup -F +shares
+check_match "the header says whose each column is" "$err" \
+	' shares   waiter cgroup +owner tid   owner$'
+check_no_match "shares are shown once" "$err" '\(\+'
 con -o -v
 check_match "the waiters" "$err" '^ +3 .* mutex   pipe_ioctl\+'
 check_match "the owner's stack" <(sed -n '/^=== owner stack trace ===$/,$p' "$err") \
@@ -59,7 +65,7 @@ check_jq "and keeps its figures" "$out" '[.rows[] | [.shares, .total_ns, .p50_ns
 	'[[2,9000,null,[]],[null,2000,1000,[[1024,2]]]]'
 
 # There is room for about 1,500 histories.
-PERF_LOCK_MISS_GUARD=1 trace "missed guards" -o -t -Y mutex -- distinct locks=2700
+PERF_LOCK_MISS_GUARD=1 trace "missed guards" --group-by owner-process -Y mutex -- distinct locks=2700
 check_profile "are counted, and leak no history" '[.notes[] | select(test("owners of")) |
 	(capture("of (?<n>[0-9]+) waits .* busy").n | tonumber >= 2700) // .]' '[true]'
 

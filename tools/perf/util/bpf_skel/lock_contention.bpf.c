@@ -125,6 +125,10 @@ static __always_inline void lock_begin__select(void *ctx, struct lock_cpu *cpu,
 
 	lock_waiter__describe(ctx, task, event->flags, event->interrupt, LOCK_CONTEXT_BEGIN,
 			      &wait->key);
+	if (lock_config.share_rows) {
+		wait->process = lock_holder__process(profile_address(task), LOCK_CONTEXT_BEGIN);
+		wait->ustack = lock_holder__ustack(ctx, LOCK_CONTEXT_BEGIN);
+	}
 	wait->key.addr = lock_config.by_addr ? event->lock : 0;
 	wait->key.ident = ident;
 	if (lock_config.depth || (ident_flags & LOCK_IDENT_NEEDS_STACK))
@@ -280,7 +284,7 @@ int lock_sample(void *ctx)
 	if (!profile_control.enabled)
 		return 0;
 
-	if (lock_config.by_owner_stack)
+	if (lock_config.by_owner_stack || lock_config.by_owner_ustack)
 		lock_holder__sample(ctx, task);
 	if (lock_config.hidden_ns)
 		lock_hidden__sample(ctx, task);

@@ -35,6 +35,15 @@ struct lock_key {
 	__u64			work;
 	__u64			owner[2];
 	__u64			owner_stack;
+	__u64			owner_process;	/* an interned lock_process */
+	__u64			owner_ustack;
+};
+
+/* The process and the cgroup of an owner.  A member that no chosen key needs is 0. */
+struct lock_process {
+	__s64	pid;
+	__u64	comm[2];
+	__u64	cgroup;
 };
 
 /* A wait that has begun.  lock/rules.h owns the members up to @has_inner, except @task. */
@@ -67,6 +76,9 @@ struct lock_wait {
 		} data;
 	};
 	struct lock_key	key;
+	/* As in struct lock_holder, for when the waiter gets the lock */
+	__u64		process;
+	__u64		ustack;
 };
 
 /* The spinning waits that are open on a CPU, outermost first */
@@ -141,6 +153,9 @@ struct lock_config {
 	__u8			by_work;
 	__u8			by_owner;
 	__u8			by_owner_stack;
+	__u8			by_owner_process;
+	__u8			by_owner_cgroup;
+	__u8			by_owner_ustack;
 };
 
 #endif /* UTIL_BPF_SKEL_LOCK_DATA_H */

@@ -25,7 +25,8 @@ int lock_bpf__configure_filters(struct lock_bpf *lock)
 	profile_bpf__size_map(skel->maps.lock_delays, config->has_delays ? MAX_DELAYED_LOCKS : 0);
 
 	profile_bpf__configure_tasks(lock->bpf);
-	profile_bpf__configure_cgroups(lock->bpf, opts->cgroups, config->by_cgroup);
+	profile_bpf__configure_cgroups(lock->bpf, opts->cgroups,
+				       config->by_cgroup || config->by_owner_cgroup);
 	return 0;
 }
 

@@ -45,7 +45,7 @@ static void name_work(struct lock_rows *rows, u64 word, char *buf, size_t size)
 
 int lock_bpf__init_rows(struct lock_bpf *lock)
 {
-	if (lock->opts->keys & LOCK_KEY(USTACK)) {
+	if (lock->opts->keys & LOCK_USTACK_KEYS) {
 		lock->usyms = usyms__new_host();
 		if (!lock->usyms)
 			return -EINVAL;
@@ -56,6 +56,14 @@ int lock_bpf__init_rows(struct lock_bpf *lock)
 	lock->rows.cgroup = name_cgroup;
 	lock->rows.work = name_work;
 	return lock_rows__init(&lock->rows, lock->opts, lock->ksyms);
+}
+
+static void expect_ustack(struct lock_bpf *lock, s32 pid, u64 id)
+{
+	const u64 *words;
+	unsigned int nr = find_stack(&lock->rows, id, &words);
+
+	usyms__expect(lock->usyms, pid, words, nr);
 }
 
 /* A process and its files may be gone by the report, so tell usyms of each new user stack now. */
@@ -74,10 +82,11 @@ int lock_bpf__poll_rows(struct lock_bpf *lock)
 
 	for (; !err && lock->nr_polled < end; lock->nr_polled++) {
 		const struct lock_key *key = profile_bpf__open_key(lock->bpf, lock->nr_polled);
-		const u64 *words;
-		unsigned int nr = find_stack(&lock->rows, key->ustack, &words);
+		const struct lock_process *owner = lock_rows__owner_process(&lock->rows, key);
 
-		usyms__expect(lock->usyms, key->pid, words, nr);
+		expect_ustack(lock, key->pid, key->ustack);
+		if (owner)
+			expect_ustack(lock, owner->pid, key->owner_ustack);
 	}
 	return err;
 }

@@ -23,7 +23,7 @@
 
 static bool wants_samples(const struct lock_bpf *lock)
 {
-	return lock->opts->hidden_spin || lock->config->by_owner_stack;
+	return lock->opts->hidden_spin || (lock->opts->keys & LOCK_OWNER_STACK_KEYS);
 }
 
 static int find_spinners(struct lock_bpf *lock)

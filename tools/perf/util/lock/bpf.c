@@ -28,6 +28,10 @@ static void configure_keys(struct lock_config *config, const struct lock_opts *o
 	config->by_work = !!(opts->keys & LOCK_KEY(WORK));
 	config->by_owner = !!(opts->keys & LOCK_KEY(OWNER));
 	config->by_owner_stack = !!(opts->keys & LOCK_KEY(OWNER_STACK));
+	config->by_owner_ustack = !!(opts->keys & LOCK_KEY(OWNER_USTACK));
+	config->by_owner_process = (opts->keys & LOCK_KEY(OWNER_PROCESS)) ||
+				   config->by_owner_ustack;
+	config->by_owner_cgroup = !!(opts->keys & LOCK_KEY(OWNER_CGROUP));
 
 	config->whole_rows = opts->whole_rows;
 	config->share_rows = opts->share_rows;
@@ -52,12 +56,15 @@ static u32 key_words(const struct lock_config *config, const struct lock_opts *o
 	       (config->by_cgroup ? KEY_BITS(cgroup) : 0) |
 	       (config->by_work ? KEY_BITS(work) : 0) |
 	       (config->by_owner ? KEY_BITS(owner) : 0) |
+	       (config->by_owner_process || config->by_owner_cgroup ? KEY_BITS(owner_process) : 0) |
+	       (config->by_owner_ustack ? KEY_BITS(owner_ustack) : 0) |
 	       (config->by_owner_stack ? KEY_BITS(owner_stack) : 0);
 }
 
 static u32 deepest_stack(const struct lock_config *config, const struct lock_opts *opts)
 {
-	u32 depth = config->by_ustack || config->by_owner_stack ? opts->other_depth : opts->depth;
+	bool others = config->by_ustack || config->by_owner_stack || config->by_owner_ustack;
+	u32 depth = others ? opts->other_depth : opts->depth;
 
 	if (lock_opts__names_locks(opts) || opts->hidden_spin)
 		depth = max(depth, (u32)LOCK_NAME_FRAMES);
@@ -107,6 +114,8 @@ static void reserve_slots(struct lock_bpf *lock)
 		config->by_ustack,
 		config->by_cgroup,
 		config->by_owner_stack,
+		config->by_owner_process || config->by_owner_cgroup,
+		config->by_owner_ustack,
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(interned); i++) {

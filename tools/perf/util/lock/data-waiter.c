@@ -12,12 +12,12 @@
 
 int lock_data__check(const struct lock_opts *opts, struct data_reader *reader)
 {
-	const u32 stack_keys = LOCK_KEY(STACK) | LOCK_KEY(USTACK) | LOCK_KEY(OWNER_STACK);
+	const u32 stack_keys = LOCK_KEY(STACK) | LOCK_KEY(OWNER_STACK) | LOCK_USTACK_KEYS;
 	const char *problem = NULL;
 
 	if (opts->owners && !data_reader__has(reader, LOCK_EVENT_RELEASE))
 		problem = "releases, which owners need. Use -b, or 'perf lock record --release'";
-	else if ((opts->cgroups || (opts->keys & LOCK_KEY(CGROUP))) &&
+	else if ((opts->cgroups || (opts->keys & (LOCK_KEY(CGROUP) | LOCK_KEY(OWNER_CGROUP)))) &&
 		 !data_reader__has_cgroups(reader, LOCK_EVENT_BEGIN))
 		problem = "cgroups. Use -b, or 'perf lock record --all-cgroups'";
 	else if ((opts->functions || (opts->profile.group_by && (opts->keys & stack_keys))) &&
@@ -42,6 +42,16 @@ int lock_data__selects(struct lock_data *lock, const struct data_sample *sample)
 	return opts->locks ? lock_names__selects(lock->rows.names, sample->field[0]) : 1;
 }
 
+int lock_data__ustack(struct lock_data *lock, const struct data_sample *sample, __u64 *id)
+{
+	u64 ips[LOCK_MAX_STACK + 1];
+	unsigned int nr = data_sample__user_stack(sample, ips, lock->opts->other_depth);
+
+	if (nr)
+		ips[nr++] = usyms__time(data_reader__usyms(lock->reader), sample->pid);
+	return data_stacks__add(&lock->stacks, ips, nr, id) ? lock_out_of_memory() : 0;
+}
+
 static int describe_stacks(struct lock_data *lock, const struct data_sample *sample,
 			   struct lock_key *key)
 {
@@ -60,12 +70,8 @@ static int describe_stacks(struct lock_data *lock, const struct data_sample *sam
 		err = data_stacks__add(&lock->stacks, ips + skip, nr - skip, &key->stack);
 		key->flags |= LOCK_KEY_HAS_FRAMES;
 	}
-	if (!err && (opts->keys & LOCK_KEY(USTACK))) {
-		nr = data_sample__user_stack(sample, ips, opts->other_depth);
-		if (nr)
-			ips[nr++] = usyms__time(data_reader__usyms(lock->reader), sample->pid);
-		err = data_stacks__add(&lock->stacks, ips, nr, &key->ustack);
-	}
+	if (!err && (opts->keys & LOCK_KEY(USTACK)))
+		return lock_data__ustack(lock, sample, &key->ustack);
 	return err ? lock_out_of_memory() : 0;
 }
 

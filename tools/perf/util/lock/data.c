@@ -135,7 +135,7 @@ static int handle_begin(void *data, const struct data_sample *sample)
 	wait->data.begin_ip = event.flags & LOCK_F_MUTEX ? event_ip(&store) : 0;
 	lock_wait__start(wait, sample->time);
 	err = lock_data__describe(lock, sample, &wait->key);
-	return err || !lock->opts->owners ? err : lock_data__join(lock, wait, sample->time);
+	return err || !lock->opts->owners ? err : lock_data__join(lock, wait, sample);
 }
 
 /* Returns 1 if the wait was long enough to be counted. */

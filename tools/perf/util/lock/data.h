@@ -70,6 +70,8 @@ int lock_data__check(const struct lock_opts *opts, struct data_reader *reader);
 int lock_data__selects(struct lock_data *lock, const struct data_sample *sample);
 int lock_data__describe(struct lock_data *lock, const struct data_sample *sample,
 			struct lock_key *key);
+/* Store the user stack of @sample, and put its id into @id. */
+int lock_data__ustack(struct lock_data *lock, const struct data_sample *sample, __u64 *id);
 
 /* lock/data-rows.c */
 int lock_data__init_rows(struct lock_data *lock);
@@ -86,7 +88,11 @@ void lock_data__stat(const struct lock_wait *wait, u64 from_ns, u64 ns, const u6
 		     struct profile_stat *stat);
 
 /* lock/owner/data.c */
-int lock_data__join(struct lock_data *lock, struct lock_wait *wait, u64 now);
+/* Fill in @process and @ustack, as in struct lock_holder, for the task of @sample. */
+int lock_data__holder(struct lock_data *lock, const struct data_sample *sample, __u64 *process,
+		      __u64 *ustack);
+int lock_data__join(struct lock_data *lock, struct lock_wait *wait,
+		    const struct data_sample *begin);
 void lock_data__leave(struct lock_data *lock, struct lock_wait *wait);
 int lock_data__release(struct lock_data *lock, const struct data_sample *sample);
 /* Split @outcome among the owners, and set its hold time. */

@@ -10,8 +10,6 @@
 #include "util/profile/source/target.h"
 
 #define LOCK_MAX_STACK		127
-#define LOCK_KEY(name)		(1U << LOCK_KEY_##name)
-#define LOCK_OWNER_KEYS		(LOCK_KEY(OWNER) | LOCK_KEY(OWNER_STACK))
 #define LOCK_NAME_KEYS		(LOCK_KEY(ADDR) | LOCK_KEY(LOCK) | LOCK_KEY(OBJECT))
 
 struct lock_names_opts;

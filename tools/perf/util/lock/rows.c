@@ -208,17 +208,58 @@ static void name_waiter(struct naming *naming)
 	}
 }
 
+static const struct profile_stack *unknown_stack(struct naming *naming)
+{
+	struct profile_frame unknown = { .name = profile__text(naming->table, PROFILE_UNKNOWN) };
+
+	return unknown.name ? profile__stack(naming->table, &unknown, 1) : NULL;
+}
+
+const struct lock_process *lock_rows__owner_process(struct lock_rows *rows,
+						    const struct lock_key *key)
+{
+	const u64 *words;
+
+	if (rows->stack(rows, key->owner_process, &words) * sizeof(*words) !=
+	    sizeof(struct lock_process))
+		return NULL;
+	return (const struct lock_process *)words;
+}
+
+static void name_owner_process(struct naming *naming)
+{
+	struct lock_rows *rows = naming->rows;
+	const struct lock_process *process = lock_rows__owner_process(rows, naming->key);
+	char path[PATH_MAX];
+
+	if (!process) {
+		set_text(naming, LOCK_M_OWNER_PROCESS, PROFILE_UNKNOWN);
+		naming->values[LOCK_M_OWNER_PID].number = -1;
+		set_text(naming, LOCK_M_OWNER_CGROUP, PROFILE_UNKNOWN);
+		set_stack(naming, LOCK_M_OWNER_USTACK, unknown_stack(naming));
+		return;
+	}
+
+	set_task(naming, LOCK_M_OWNER_PROCESS, process->comm, LOCK_M_OWNER_PID, process->pid);
+	if (naming->keys & LOCK_KEY(OWNER_CGROUP)) {
+		rows->cgroup(rows, process->cgroup, path, sizeof(path));
+		set_text(naming, LOCK_M_OWNER_CGROUP, path);
+	}
+	if (naming->keys & LOCK_KEY(OWNER_USTACK)) {
+		set_stack(naming, LOCK_M_OWNER_USTACK,
+			  rows->ustack(rows, naming->table, process->pid,
+				       naming->key->owner_ustack));
+	}
+}
+
 static const struct profile_stack *owner_stack(struct naming *naming, bool known)
 {
 	struct lock_rows *rows = naming->rows;
-	struct profile_frame unknown = {};
 	const u64 *ips;
 	unsigned int nr;
 
-	if (!known) {
-		unknown.name = profile__text(naming->table, PROFILE_UNKNOWN);
-		return unknown.name ? profile__stack(naming->table, &unknown, 1) : NULL;
-	}
+	if (!known)
+		return unknown_stack(naming);
 
 	nr = rows->stack(rows, naming->key->owner_stack, &ips);
 	skip_frames(&ips, &nr, profile_frames__of_tracer(rows->ksyms, ips, nr));
@@ -239,6 +280,8 @@ static void name_owner(struct naming *naming)
 	}
 	if (naming->keys & LOCK_KEY(OWNER_STACK))
 		set_stack(naming, LOCK_M_OWNER_STACK, owner_stack(naming, known));
+	if (naming->keys & LOCK_OWNER_KEYS & ~(LOCK_KEY(OWNER) | LOCK_KEY(OWNER_STACK)))
+		name_owner_process(naming);
 }
 
 int lock_rows__name(struct lock_rows *rows, struct profile *table, u32 keys,

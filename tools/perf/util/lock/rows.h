@@ -42,6 +42,10 @@ void lock_rows__learn(struct lock_rows *rows, const struct lock_key *key);
 bool lock_rows__resolve(struct lock_rows *rows, struct lock_name_query lock,
 			struct lock_name *name);
 
+/* NULL if the owner is unknown or no task, or if no key asks for its process or cgroup. */
+const struct lock_process *lock_rows__owner_process(struct lock_rows *rows,
+						    const struct lock_key *key);
+
 /* Store the tables that a row with @key_flags belongs in, and their keys.  Returns how many. */
 unsigned int lock_rows__tables(struct lock_rows *rows, struct profile *profile, u8 key_flags,
 			       struct profile *tables[2], u32 keys[2]);

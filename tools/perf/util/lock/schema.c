@@ -20,9 +20,12 @@ static const struct profile_key keys[LOCK_NR_KEYS] = {
 	[LOCK_KEY_PROCESS]	= { .name = "process", .aliases = { "pid" } },
 	[LOCK_KEY_CGROUP]	= { .name = "cgroup" },
 	[LOCK_KEY_CPU]		= { .name = "cpu" },
-	[LOCK_KEY_OWNER]	= { .name = "owner", .depth = 4, .shares = true },
-	[LOCK_KEY_OWNER_STACK]	= { .name = "owner-stack", .depth = 5, .shares = true },
+	[LOCK_KEY_OWNER]	= { .name = "owner", .depth = 6, .shares = true },
+	[LOCK_KEY_OWNER_STACK]	= { .name = "owner-stack", .depth = 8, .shares = true },
 	[LOCK_KEY_WORK]		= { .name = "work" },
+	[LOCK_KEY_OWNER_PROCESS] = { .name = "owner-process", .depth = 5, .shares = true },
+	[LOCK_KEY_OWNER_CGROUP]	= { .name = "owner-cgroup", .depth = 4, .shares = true },
+	[LOCK_KEY_OWNER_USTACK]	= { .name = "owner-ustack", .depth = 7, .shares = true },
 };
 
 #define MEMBER(json, what, of, ...) \
@@ -48,6 +51,10 @@ static const struct profile_member members[LOCK_NR_MEMBERS] = {
 	[LOCK_M_OWNER_TID]	= MEMBER("owner_tid", NUMBER, OWNER, .optional = true),
 	[LOCK_M_OWNER_STACK]	= MEMBER("owner_stack", STACK, OWNER_STACK),
 	[LOCK_M_WORK]		= MEMBER("work", TEXT, WORK),
+	[LOCK_M_OWNER_PROCESS]	= MEMBER("owner_process", TEXT, OWNER_PROCESS),
+	[LOCK_M_OWNER_PID]	= MEMBER("owner_pid", NUMBER, OWNER_PROCESS),
+	[LOCK_M_OWNER_CGROUP]	= MEMBER("owner_cgroup", TEXT, OWNER_CGROUP),
+	[LOCK_M_OWNER_USTACK]	= MEMBER("owner_ustack", STACK, OWNER_USTACK),
 };
 
 static const struct profile_part parts[LOCK_NR_TIMES] = {
@@ -70,6 +77,7 @@ static const struct profile_field fields[] = {
 	TIME("spin", "spin", PART, .part = LOCK_TIME_SPIN),
 	TIME("sleep", "sleep", PART, .part = LOCK_TIME_SLEEP),
 	TIME("hold", "hold", PART, .part = LOCK_TIME_HOLD),
+	{ .name = "shares", .header = "shares", .metric = PROFILE_SHARES, .width = 10 },
 	TIME("hidden_spin", "est. spin", PART, .part = LOCK_TIME_HIDDEN_SPIN, .automatic = true),
 };
 
@@ -86,6 +94,7 @@ static void format_symbol(char *buf, size_t size, const union profile_value *key
 
 #define COLUMN(title, of, ...)	{ .header = (title), .member = LOCK_M_##of, __VA_ARGS__ }
 #define RIGHT(digits)		.width = (digits), .flags = PROFILE_RIGHT
+#define OTHER_IDS		(KEY(THREAD) | KEY(PROCESS) | KEY(OWNER_PROCESS))
 
 /* A stack's column holds its first frame. */
 static const struct profile_column columns[] = {
@@ -99,19 +108,23 @@ static const struct profile_column columns[] = {
 	COLUMN("type", KIND, .flags = PROFILE_CSV_ONLY, .unless = KEY(TYPE)),
 	COLUMN("lock", LOCK),
 	COLUMN("object", OBJECT),
-	COLUMN("pid", TID, RIGHT(10), .unless = KEY(PROCESS)),
-	COLUMN("comm", THREAD, .unless = KEY(PROCESS)),
-	COLUMN("pid", PID, RIGHT(10)),
-	COLUMN("process", PROCESS),
-	COLUMN("tid", TID, RIGHT(10), .with = KEY(PROCESS)),
-	COLUMN("comm", THREAD, .with = KEY(PROCESS)),
-	COLUMN("cgroup", CGROUP),
-	COLUMN("cpu", CPU, RIGHT(4)),
-	COLUMN("work", WORK),
-	COLUMN("pid", OWNER_TID, RIGHT(10), .unless = KEY(THREAD) | KEY(PROCESS)),
-	COLUMN("owner tid", OWNER_TID, RIGHT(10), .with = KEY(THREAD) | KEY(PROCESS)),
+	COLUMN("pid", TID, RIGHT(10), .unless = KEY(PROCESS), .full_header = "waiter tid"),
+	COLUMN("comm", THREAD, .unless = KEY(PROCESS), .full_header = "waiter"),
+	COLUMN("pid", PID, RIGHT(10), .full_header = "waiter pid"),
+	COLUMN("process", PROCESS, .full_header = "waiter process"),
+	COLUMN("tid", TID, RIGHT(10), .with = KEY(PROCESS), .full_header = "waiter tid"),
+	COLUMN("comm", THREAD, .with = KEY(PROCESS), .full_header = "waiter"),
+	COLUMN("cgroup", CGROUP, .full_header = "waiter cgroup"),
+	COLUMN("cpu", CPU, RIGHT(4), .full_header = "waiter cpu"),
+	COLUMN("work", WORK, .full_header = "waiter work"),
+	COLUMN("owner cgroup", OWNER_CGROUP),
+	COLUMN("owner pid", OWNER_PID, RIGHT(10)),
+	COLUMN("owner process", OWNER_PROCESS),
+	COLUMN("pid", OWNER_TID, RIGHT(10), .unless = OTHER_IDS, .full_header = "owner tid"),
+	COLUMN("owner tid", OWNER_TID, RIGHT(10), .with = OTHER_IDS),
 	COLUMN("owner", OWNER),
 	COLUMN("owner at", OWNER_STACK),
+	COLUMN("owner user at", OWNER_USTACK),
 };
 
 static const struct profile_list_type *const lists[] = { &lock_stuck_list, &lock_deadlock_list };
@@ -129,9 +142,7 @@ static const struct profile_note_rule note_rules[] = {
 /* With owners but no caller among the keys, a flame graph shows only the owners' stacks. */
 static u32 stack_keys(u32 used)
 {
-	u32 owners = KEY(OWNER) | KEY(OWNER_STACK);
-
-	if (!(used & owners))
+	if (!(used & LOCK_OWNER_KEYS))
 		return KEY(STACK);
 	if (used & KEY(CALLER))
 		return KEY(STACK) | KEY(OWNER_STACK);

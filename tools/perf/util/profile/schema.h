@@ -67,6 +67,7 @@ enum profile_metric {
 	PROFILE_P999,
 	PROFILE_PERCENT,
 	PROFILE_PENDING,
+	PROFILE_SHARES,
 	PROFILE_PART,		/* the field's .part */
 	PROFILE_WORST_START,	/* seconds on the source's clock */
 	PROFILE_WORST_END,
@@ -101,6 +102,8 @@ enum profile_column_flags {
 /* A column of keys.  In text, a whole stack goes under its row instead. */
 struct profile_column {
 	const char	*header;
+	/* Optional, in text: says whose it is, if rows are shares and have more than one key */
+	const char	*full_header;
 	unsigned int	member;		/* shown if this member's key is in use ... */
 	u32		with;		/* ... and one of these keys, unless 0, ... */
 	u32		unless;		/* ... and none of these keys is */

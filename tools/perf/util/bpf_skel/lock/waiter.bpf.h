@@ -45,6 +45,8 @@ static __always_inline void lock_waiter__describe(void *ctx, struct task_struct 
 		key->owner[0] = 0;
 		key->owner[1] = 0;
 		key->owner_stack = 0;
+		key->owner_process = 0;
+		key->owner_ustack = 0;
 	}
 }
 

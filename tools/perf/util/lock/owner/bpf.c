@@ -40,12 +40,16 @@ void lock_bpf__configure_owners(struct lock_bpf *lock)
 	profile_bpf__size_map(skel->maps.lock_baselines,
 			      owners ? profile_slots__size(lock->config->wait_slots) : 0);
 	profile_bpf__size_map(skel->maps.lock_history_locks, owners ? LOCK_NR_HISTORY_LOCKS : 0);
-	profile_bpf__size_map(skel->maps.lock_held_by_task, stacks ? LOCK_NR_TASK_ENTRIES : 0);
+	profile_bpf__size_map(skel->maps.lock_held_by_task,
+			      lock->opts->keys & LOCK_OWNER_STACK_KEYS ? LOCK_NR_TASK_ENTRIES : 0);
 	profile_bpf__size_map(skel->maps.lock_owner_states, owners);
 	skel->rodata->lock_trylock_fails = !!getenv("PERF_LOCK_MISS_GUARD");
 
 	bpf_program__set_autoload(skel->progs.lock_release,
 				  owners && profile_bpf__has_tracepoint("contended_release"));
+	bpf_program__set_autoload(skel->progs.lock_wake_waiter,
+				  lock->config->by_owner_ustack &&
+				  !bpf_program__autoload(skel->progs.lock_release));
 	bpf_program__set_autoload(skel->progs.lock_switch, stacks);
 	bpf_program__set_autoload(skel->progs.lock_sleepers, stacks);
 	configure_offcpus(skel);

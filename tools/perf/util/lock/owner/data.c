@@ -19,7 +19,33 @@ static struct lock_baseline *baseline_of(struct lock_wait *wait)
 	       &container_of(wait, struct lock_sleep, wait)->baseline;
 }
 
-int lock_data__join(struct lock_data *lock, struct lock_wait *wait, u64 now)
+int lock_data__holder(struct lock_data *lock, const struct data_sample *sample, __u64 *process,
+		      __u64 *ustack)
+{
+	union {
+		struct lock_process	process;
+		u64			words[sizeof(struct lock_process) / sizeof(u64)];
+	} entry = { .process.pid = sample->pid };
+	u32 keys = lock->opts->keys;
+
+	*process = 0;
+	*ustack = 0;
+	if (!(keys & (LOCK_KEY(OWNER_PROCESS) | LOCK_KEY(OWNER_CGROUP) | LOCK_KEY(OWNER_USTACK))))
+		return 0;
+
+	lock_data__comm(lock, sample->pid, sample->pid, entry.process.comm);
+	if (keys & LOCK_KEY(OWNER_CGROUP)) {
+		const char *path = data_reader__cgroup(lock->reader, sample);
+
+		entry.process.cgroup = (uintptr_t)path;
+	}
+	if (data_stacks__add(&lock->stacks, entry.words, ARRAY_SIZE(entry.words), process))
+		return lock_out_of_memory();
+	return keys & LOCK_KEY(OWNER_USTACK) ? lock_data__ustack(lock, sample, ustack) : 0;
+}
+
+int lock_data__join(struct lock_data *lock, struct lock_wait *wait,
+		    const struct data_sample *begin)
 {
 	struct lock_history *history = idmap__findnew(&lock->histories,
 						      lock_history__key(wait->lock, wait->flags),
@@ -28,9 +54,9 @@ int lock_data__join(struct lock_data *lock, struct lock_wait *wait, u64 now)
 	if (!history)
 		return lock_out_of_memory();
 
-	lock_history__open(history, wait, now);
-	lock_history__add_waiter(history, wait, baseline_of(wait), now);
-	return 0;
+	lock_history__open(history, wait, begin->time);
+	lock_history__add_waiter(history, wait, baseline_of(wait), begin->time);
+	return lock_data__holder(lock, begin, &wait->process, &wait->ustack);
 }
 
 void lock_data__leave(struct lock_data *lock, struct lock_wait *wait)
@@ -62,6 +88,10 @@ int lock_data__release(struct lock_data *lock, const struct data_sample *sample)
 	if (!history)
 		return 0;
 
+	err = lock_data__holder(lock, sample, &holder.process, &holder.ustack);
+	if (err)
+		return err;
+
 	lock->saw_spinlock_release |= history->type == LOCK_F_SPIN;
 	if (lock->opts->keys & LOCK_KEY(OWNER_STACK)) {
 		nr = data_sample__kernel_stack(sample, ips,
@@ -89,6 +119,8 @@ int lock_data__share(struct lock_data *lock, struct lock_outcome *outcome)
 		.id	= wait->data.host_tid + 1,
 		.tid	= wait->key.tid,
 		.comm	= { wait->key.thread[0], wait->key.thread[1] },
+		.process = wait->process,
+		.ustack	= wait->ustack,
 	};
 	struct lock_split split = { .end_ns = outcome->end_ns };
 	struct lock_key key = wait->key;

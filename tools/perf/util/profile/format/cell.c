@@ -136,7 +136,7 @@ const char *profile_cell__field(const struct profile_view *view, const struct pr
 		return csv ? "" : "-";
 
 	if (metric == PROFILE_COUNT || metric == PROFILE_PENDING || metric == PROFILE_BASE_COUNT ||
-	    (metric == PROFILE_WORST_TIME && csv))
+	    metric == PROFILE_SHARES || (metric == PROFILE_WORST_TIME && csv))
 		return cell_printf(buf, "%" PRIu64, value);
 	if (metric == PROFILE_PERCENT)
 		return cell_printf(buf, "%.2f%s", total ? 100.0 * value / total : 0,

@@ -29,6 +29,17 @@ static void repeat(FILE *out, char c, int times)
 		fputc(c, out);
 }
 
+static const char *column_header(const struct profile_view *view,
+				 const struct profile_column *column)
+{
+	u32 keys = view->profile->keys;
+
+	if (column->full_header && (keys & (keys - 1)) &&
+	    (keys & profile_schema__share_keys(view->schema)))
+		return column->full_header;
+	return column->header;
+}
+
 static void table__fit(struct table *table, const struct profile_row *row)
 {
 	char buf[PROFILE_CELL_LEN];
@@ -55,7 +66,7 @@ static void table__init(struct table *table, FILE *out, const struct profile_vie
 	for (unsigned int i = 0; i < table->columns.nr; i++) {
 		const struct profile_column *column = table->columns.at[i];
 
-		table->widths[i] = max_t(int, column->width, strlen(column->header));
+		table->widths[i] = max_t(int, column->width, strlen(column_header(view, column)));
 	}
 	for (size_t i = 0; i < view->nr_rows; i++)
 		table__fit(table, profile_view__row(view, i));
@@ -81,7 +92,8 @@ static const char *key_cell(const struct table *table, const struct profile_row 
 {
 	const struct profile_column *column = table->columns.at[i];
 
-	return row ? profile_cell__key(table->view, row, column, buf) : column->header;
+	return row ? profile_cell__key(table->view, row, column, buf) :
+		     column_header(table->view, column);
 }
 
 static void print_fields(const struct table *table, const struct profile_row *row)
@@ -151,6 +163,18 @@ static void print_rule(const struct table *table)
 	fputc(' ', table->out);
 	repeat(table->out, '-', len);
 	fputc('\n', table->out);
+}
+
+/*
+ * The mean is the total over the count plus the shares.  These get a line of their own
+ * because scripts rely on the columns.
+ */
+static void print_shares(FILE *out, const struct profile_view *view, const struct profile_row *row)
+{
+	if (row->stat.shares && !quiet && profile_fields__have(&view->fields, PROFILE_COUNT) &&
+	    !profile_fields__have(&view->fields, PROFILE_SHARES))
+		fprintf(out, "\t(+%" PRIu64 " share%s)\n", row->stat.shares,
+			row->stat.shares == 1 ? "" : "s");
 }
 
 static void print_stacks(FILE *out, const struct profile *profile, const struct profile_row *row)
@@ -228,6 +252,7 @@ static int print_table(FILE *out, const struct profile_view *view, bool first)
 		const struct profile_row *row = profile_view__row(view, i);
 
 		(table.boxed ? print_boxed_line : print_plain_line)(&table, row);
+		print_shares(out, view, row);
 		print_stacks(out, view->profile, row);
 		if (view->opts->hist && profile_row__has_hist(row))
 			print_hist(out, &row->hist);

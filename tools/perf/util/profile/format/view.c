@@ -70,6 +70,9 @@ bool profile_view__value(const struct profile_view *view, const struct profile_r
 	case PROFILE_PENDING:
 		*value = stat->pending;
 		return true;
+	case PROFILE_SHARES:
+		*value = stat->shares;
+		return true;
 	case PROFILE_PART:
 		*value = stat->part_ns[field->part];
 		return view->profile->facts.parts & (1U << field->part);

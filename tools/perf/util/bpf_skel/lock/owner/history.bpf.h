@@ -12,6 +12,7 @@
 #include "../base.bpf.h"
 #include "maps.h"
 #include "offcpu.h"
+#include "process.bpf.h"
 #include "split.h"
 #include "word.bpf.h"
 
@@ -114,7 +115,7 @@ static __always_inline int lock_history__find(__u64 lock, __u32 flags)
 
 static __always_inline struct lock_held *lock_held__of(__u32 id)
 {
-	return lock_config.by_owner_stack ?
+	return lock_config.by_owner_stack || lock_config.by_owner_ustack ?
 	       profile_at(&lock_held_by_task, id % LOCK_NR_TASK_ENTRIES) : NULL;
 }
 
@@ -209,6 +210,8 @@ static __always_inline void lock_holder__set_current(struct lock_holder *holder)
 	holder->id = lock_holder__id(task);
 	holder->tid = profile_task__tid(task);
 	profile_task__comm(task, holder->comm);
+	holder->process = 0;
+	holder->ustack = 0;
 }
 
 /* The id of the task that the lock itself names as its owner, or 0. */
@@ -239,6 +242,7 @@ __noinline int lock_owner__refresh(int slot, __u64 now)
 
 		holder.tid = profile_task__tid_at(owner);
 		bpf_core_read(holder.comm, sizeof(holder.comm), &task->comm);
+		holder.process = lock_holder__process(owner, LOCK_CONTEXT_BEGIN);
 	}
 
 	lock_history__observe(history, &holder, now);

@@ -38,6 +38,8 @@ struct lock_holder {
 	__u32	id;		/* 0 if unknown; unique among live tasks */
 	__s32	tid;		/* in perf's PID namespace */
 	__u64	comm[2];
+	__u64	process;	/* an interned lock_process, or 0 */
+	__u64	ustack;
 };
 
 struct lock_hold {
@@ -126,6 +128,13 @@ static __always_inline void lock_hold__set_stack(struct lock_hold *hold, __u64 s
 		hold->stack = stack;
 		hold->site = site;
 	}
+}
+
+/* A task holds a kernel lock within one system call or fault, so a hold has one user stack. */
+static __always_inline void lock_hold__set_ustack(struct lock_hold *hold, __u64 ustack)
+{
+	if (ustack)
+		hold->holder.ustack = ustack;
 }
 
 /* Name another holder for the current hold. */
@@ -234,8 +243,10 @@ static __always_inline void lock_history__release(struct lock_history *history,
 		bool was_before = history->seq && lock_hold__is_by(before, holder->id);
 
 		if (late || (was_before && !hold->shared && !hold->released_ns)) {
-			if (was_before)
+			if (was_before) {
 				lock_hold__set_stack(before, stack, LOCK_SITE_RELEASE);
+				lock_hold__set_ustack(before, holder->ustack);
+			}
 			return;
 		}
 
@@ -249,6 +260,7 @@ static __always_inline void lock_history__release(struct lock_history *history,
 
 	hold->released_ns = now;
 	lock_hold__set_stack(hold, stack, LOCK_SITE_RELEASE);
+	lock_hold__set_ustack(hold, holder->ustack);
 }
 
 /*
@@ -270,6 +282,7 @@ static __always_inline __u64 lock_history__acquire(struct lock_history *history,
 		lock_history__next(history, now, holder, reader || !flags);
 
 	lock_hold__set_stack(lock_history__current(history), stack, LOCK_SITE_ACQUIRE);
+	lock_hold__set_ustack(lock_history__current(history), holder->ustack);
 	return history->seq - 1;
 }
 
@@ -291,8 +304,13 @@ static __always_inline bool lock_history__switch_in(struct lock_history *history
 static __always_inline __s64 lock_account__fit(const struct lock_account *account,
 					       const struct lock_hold *hold, __u64 now)
 {
-	if (account->holder.id == hold->holder.id)
-		return account->stack == hold->stack ? LOCK_FIT_EXACT : LOCK_FIT_HOLDER;
+	if (account->holder.id == hold->holder.id) {
+		__u64 difference = (account->stack ^ hold->stack) |
+				   (account->holder.process ^ hold->holder.process) |
+				   (account->holder.ustack ^ hold->holder.ustack);
+
+		return difference ? LOCK_FIT_HOLDER : LOCK_FIT_EXACT;
+	}
 
 	/* Another holder's account would be reused: prefer a small one, or a long idle one. */
 	return -(__s64)(account->weight_ns >> 1) + (__s64)((now - account->last_ns) >> 4);

@@ -49,6 +49,8 @@ __noinline int lock_shares__begin(struct lock_wait *wait, struct lock_entry *ent
 		return 0;
 
 	lock_holder__set_current(&holder);
+	holder.process = wait->process;
+	holder.ustack = wait->ustack;
 	lock_split__begin(&entry->split, history, wait, acquired ? &holder : NULL);
 	lock_owner__changed(entry->slot);
 	if (lock_split__is_overwritten(&entry->split, history))

@@ -284,6 +284,8 @@ static __always_inline void lock_key__set_owner(struct lock_key *key,
 	}
 	if (by_stack)
 		key->owner_stack = known ? stack : 0;
+	key->owner_process = known ? holder->process : 0;
+	key->owner_ustack = known ? holder->ustack : 0;
 }
 
 #endif /* UTIL_BPF_SKEL_LOCK_OWNER_SPLIT_H */

@@ -5,11 +5,13 @@
 
 #include "history.bpf.h"
 #include "../stack.bpf.h"
+#include "../waits.bpf.h"
 
 /* A context switch or a sample of a task that may hold a lock */
 struct lock_holder_event {
 	__u64	now;
 	__u64	stack;
+	__u64	ustack;
 	__u32	id;
 	__u32	site;		/* SLEEP: switch-in; NONE: switch-out; SAMPLE */
 };
@@ -17,9 +19,11 @@ struct lock_holder_event {
 /* Enough of struct pt_regs to hold the number and the arguments of a system call */
 #define LOCK_USER_REGS	16
 
-/* The stack of a release, and the longest sleep of the task before it */
+/* The process and the stacks of a release, and the longest sleep of the task before it */
 struct lock_unlock {
+	__u64	process;
 	__u64	stack;
+	__u64	ustack;
 	__u64	off_ns;
 	__u64	off_stack;
 };
@@ -69,6 +73,8 @@ __noinline int lock_holder__release(__u64 lock, int slot, const struct lock_unlo
 
 	if (history->waiters && history->lock == lock) {
 		lock_holder__set_current(&holder);
+		holder.process = unlock->process;
+		holder.ustack = unlock->ustack;
 		next = lock_history__word_id(history);
 		late = next && lock_hold__is_by(lock_history__current(history), next);
 		lock_history__release(history, &holder, unlock->stack, late, bpf_ktime_get_ns());
@@ -96,6 +102,8 @@ int lock_release(__u64 *ctx)
 	if (slot < 0)
 		return 0;
 
+	unlock.process = lock_holder__process(bpf_get_current_task(), LOCK_CONTEXT_RELEASE);
+	unlock.ustack = lock_holder__ustack(ctx, LOCK_CONTEXT_RELEASE);
 	if (lock_config.by_owner_stack)
 		unlock.stack = lock_stack__of_release(ctx);
 	if (lock_has_offcpus)
@@ -107,6 +115,35 @@ int lock_release(__u64 *ctx)
 static __always_inline bool lock_history__held_by(struct lock_history *history, __u32 id)
 {
 	return history && history->waiters && lock_hold__is_by(lock_history__current(history), id);
+}
+
+/*
+ * Loaded in place of lock_release on kernels without contended_release.  There, the holder
+ * of a sleeping lock is the current task for certain only when it wakes a waiter.
+ */
+SEC("tp_btf/sched_waking")
+int BPF_PROG(lock_wake_waiter, struct task_struct *waiter)
+{
+	struct lock_wait *wait = lock_store__find(NULL, waiter->pid, 0);
+	__u32 id = lock_holder__id(bpf_get_current_task_btf());
+	struct lock_history *history;
+	__u64 lock, ustack;
+
+	if (!profile_control.enabled || !wait)
+		return 0;
+
+	lock = wait->lock;
+	history = lock_history__at(lock_history__find(lock, wait->flags));
+	if (!lock_history__held_by(history, id))
+		return 0;
+
+	ustack = lock_holder__ustack(ctx, LOCK_CONTEXT_RELEASE);
+	if (!lock_history__trylock(lock))
+		return 0;
+	if (history->lock == lock && lock_history__held_by(history, id))
+		lock_hold__set_ustack(lock_history__current(history), ustack);
+	lock_history__unlock(lock);
+	return 0;
 }
 
 /* A bit for each history in its lock_held in which task @id is the current holder */
@@ -143,6 +180,7 @@ __noinline int lock_holder__update_one(int slot, const struct lock_holder_event 
 	     lock_history__word_id(history) != event->id))
 		goto out;
 
+	lock_hold__set_ustack(lock_history__current(history), event->ustack);
 	if (event->site == LOCK_SITE_NONE) {
 		history->off_since_ns = event->now;
 	} else if (event->site == LOCK_SITE_SAMPLE) {
@@ -161,9 +199,11 @@ out:
 }
 
 static __always_inline void lock_holder__update(__u32 id, enum lock_site site, __u64 stack,
-						__u64 now)
+						__u64 ustack, __u64 now)
 {
-	struct lock_holder_event event = { .now = now, .stack = stack, .id = id, .site = site };
+	struct lock_holder_event event = {
+		.now = now, .stack = stack, .ustack = ustack, .id = id, .site = site,
+	};
 	struct lock_held *held = lock_held__of(id);
 
 	for (int i = 0; held && i < LOCK_MAX_HELD; i++)
@@ -210,12 +250,14 @@ int BPF_PROG(lock_switch, bool preempt, struct task_struct *prev, struct task_st
 	if (!profile_control.enabled)
 		return 0;
 
-	if (lock_holder__holds(lock_holder__id(prev)))
-		lock_holder__update(lock_holder__id(prev), LOCK_SITE_NONE, 0, bpf_ktime_get_ns());
+	if (lock_holder__holds(lock_holder__id(prev))) {
+		lock_holder__update(lock_holder__id(prev), LOCK_SITE_NONE, 0, 0,
+				    bpf_ktime_get_ns());
+	}
 
 	if (lock_holder__holds(lock_holder__id(next))) {
 		lock_holder__update(lock_holder__id(next), LOCK_SITE_SLEEP,
-				    profile_stack__of_task(next, LOCK_CONTEXT_SWITCH),
+				    profile_stack__of_task(next, LOCK_CONTEXT_SWITCH), 0,
 				    bpf_ktime_get_ns());
 	}
 
@@ -239,7 +281,7 @@ int lock_sleepers(struct bpf_iter__task___lock *ctx)
 
 	stack = profile_stack__of_task(task, LOCK_CONTEXT_SWITCH);
 	if (stack) {
-		lock_holder__update(lock_holder__id(task), LOCK_SITE_SLEEP, stack,
+		lock_holder__update(lock_holder__id(task), LOCK_SITE_SLEEP, stack, 0,
 				    profile_control.stop_ns);
 	}
 	return 0;
@@ -250,8 +292,11 @@ static __always_inline void lock_holder__sample(void *ctx, struct task_struct *t
 	__u32 id = lock_holder__id(task);
 
 	if (lock_holder__holds(id)) {
-		lock_holder__update(id, LOCK_SITE_SAMPLE,
-				    profile_stack__kernel(ctx, LOCK_CONTEXT_SAMPLE), 0);
+		__u64 stack = lock_config.by_owner_stack ?
+			      profile_stack__kernel(ctx, LOCK_CONTEXT_SAMPLE) : 0;
+
+		lock_holder__update(id, LOCK_SITE_SAMPLE, stack,
+				    lock_holder__ustack(ctx, LOCK_CONTEXT_SAMPLE), 0);
 	}
 }
 
