@@ -53,6 +53,8 @@ void kwork_programs__select(struct bpf_object *obj, const struct kwork_config *c
 		const char *name = kwork_programs[event].name;
 		const char *atomic = kwork_programs[event].atomic;
 
+		if (!name)
+			continue;
 		bpf_program__set_autoload(bpf_object__find_program_by_name(obj, name),
 					  wanted[event] && !(atomic && use_atomic));
 		if (atomic)

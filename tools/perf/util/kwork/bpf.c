@@ -43,6 +43,8 @@ static u32 kwork_bpf__key_words(const struct kwork_opts *opts)
 		words |= KEY_BITS(origin.workqueue);
 	if (kwork_opts__has_key(opts, KWORK_KEY_QUEUER))
 		words |= KEY_BITS(origin.comm) | KEY_BITS(origin.pid);
+	if (kwork_opts__has_key(opts, KWORK_KEY_QUEUER_CGROUP))
+		words |= KEY_BITS(origin.cgroup) | KEY_BITS(origin.pid);
 	if (kwork_opts__has_key(opts, KWORK_KEY_QUEUE_STACK))
 		words |= KEY_BITS(origin.stack);
 	return words;
@@ -93,7 +95,10 @@ static void kwork_bpf__set_config(struct kwork_bpf *kwork, struct kwork_config *
 	config->by_queuer = kwork_opts__has_key(opts, KWORK_KEY_QUEUER);
 	config->by_stack = kwork_opts__has_key(opts, KWORK_KEY_QUEUE_STACK);
 	config->by_origin = kwork_opts__has_origin(opts);
-	if (config->by_queuer)
+	config->by_cgroup = kwork_opts__has_key(opts, KWORK_KEY_QUEUER_CGROUP);
+	config->selects = kwork_opts__selects(opts);
+	config->needs_task = kwork_opts__needs_task(opts);
+	if (config->needs_task)
 		kwork_host__find_preempt_count(config);
 
 	/* With all_parts, measure net or throttled time too, unless that traces another class. */
@@ -101,6 +106,10 @@ static void kwork_bpf__set_config(struct kwork_bpf *kwork, struct kwork_config *
 			       (opts->profile.all_parts &&
 				(opts->latency || config->classes == KWORK_ALL_CLASSES));
 	config->net = kwork->rows.has_part && !opts->latency;
+
+	if (!opts->latency && (kwork_opts__needs_cpu_time(opts) || opts->profile.all_parts))
+		config->cpu_time = kwork_host__has_task_rq();
+	kwork->rows.has_cpu_time = config->cpu_time;
 }
 
 static void kwork_bpf__select(struct kwork_bpf *kwork, struct kwork_config *config)
@@ -132,6 +141,10 @@ static void kwork_bpf__select(struct kwork_bpf *kwork, struct kwork_config *conf
 	bpf_map__set_autocreate(skel->maps.kwork_irqs, irq || config->net);
 	if (config->by_stack)
 		profile_bpf__want_interned(kwork->bpf);
+	if (config->by_cgroup)
+		profile_bpf__want_interned(kwork->bpf);
+	profile_bpf__configure_tasks(kwork->bpf);
+	profile_bpf__configure_cgroups(kwork->bpf, kwork->rows.opts->cgroups, config->by_cgroup);
 }
 
 static int kwork_bpf__open(void *priv, struct ksyms *ksyms, struct profile_bpf_setup *setup)
@@ -158,15 +171,20 @@ static int kwork_bpf__configure(void *priv)
 	struct kwork_bpf *kwork = priv;
 
 	kwork_bpf__set_config(kwork, &kwork->skel->rodata->kwork_config);
+	if (kwork_opts__needs_cpu_time(kwork->rows.opts) && !kwork->rows.has_cpu_time) {
+		pr_err("cpu_time needs CONFIG_FAIR_GROUP_SCHED with -b. Use 'perf kwork -k workqueue,sched record'.\n");
+		return -EOPNOTSUPP;
+	}
 	kwork_bpf__select(kwork, &kwork->skel->rodata->kwork_config);
 	return 0;
 }
 
-static int kwork_bpf__prepare(void *priv, pid_t workload __maybe_unused)
+static int kwork_bpf__prepare(void *priv, pid_t workload)
 {
 	struct kwork_bpf *kwork = priv;
 	struct kwork_trace_bpf *skel = kwork->skel;
-	int err = 0;
+	int err = profile_bpf__fill_tasks(kwork->bpf, workload) ?:
+		  profile_bpf__fill_cgroups(kwork->bpf, kwork->rows.opts->cgroups);
 
 	kwork->queueings = profile_bpf__map_optional(kwork->bpf, skel->maps.kwork_queueings, &err);
 	kwork->origins = profile_bpf__map_optional(kwork->bpf, skel->maps.kwork_origins, &err);
@@ -190,11 +208,19 @@ static unsigned int kwork_bpf__stack(struct kwork_rows *rows, u64 id, const u64 
 				  ips);
 }
 
+static const char *kwork_bpf__cgroup(struct kwork_rows *rows, u64 id, char *buf, size_t size)
+{
+	profile_bpf__cgroup_path(container_of(rows, struct kwork_bpf, rows)->bpf, id, buf, size);
+	return buf;
+}
+
 static int kwork_bpf__add_row(struct profile_bpf_row *row, void *arg)
 {
 	struct kwork_bpf *kwork = arg;
 
 	row->stat.part_ns[kwork_opts__part(kwork->rows.opts)] = row->part_ns[0];
+	if (kwork->rows.has_cpu_time)
+		row->stat.part_ns[KWORK_TIME_CPU] = row->stat.total_ns - row->part_ns[1];
 	return kwork_rows__add(&kwork->rows, kwork->profile, row->key, &row->stat, row->hist,
 			       row->nr_buckets);
 }
@@ -227,7 +253,7 @@ static bool kwork_bpf__blames_interrupted(struct kwork_bpf *kwork __maybe_unused
 #ifdef __x86_64__
 	const struct kwork_config *config = &kwork->skel->rodata->kwork_config;
 
-	return config->by_queuer && !config->interrupt_bits;
+	return config->needs_task && !config->interrupt_bits;
 #else
 	return false;
 #endif
@@ -248,6 +274,7 @@ static int kwork_bpf__read(void *priv, struct profile *profile,
 	err = err ?: kwork_bpf__add_losses(kwork, interval->skipped);
 	if (!err && kwork_bpf__blames_interrupted(kwork))
 		err = profile__note(profile, INTERRUPTED_TASK_NOTE);
+	err = err ?: profile_bpf__note_forks(kwork->bpf, profile);
 	err = err ?: profile_bpf__note_interned(kwork->bpf, profile);
 	return err ?: kwork_rows__finish(&kwork->rows, profile, interval->last);
 }
@@ -261,12 +288,12 @@ static const struct profile_bpf_ops kwork_bpf_ops = {
 	.read		= kwork_bpf__read,
 };
 
-struct profile_bpf_source *kwork_bpf__init(struct kwork_bpf *kwork, const struct kwork_opts *opts)
+struct profile_bpf_source *kwork_bpf__init(struct kwork_bpf *kwork, struct kwork_opts *opts)
 {
 	*kwork = (struct kwork_bpf) {
-		.rows	= { .opts = opts, .stack = kwork_bpf__stack },
+		.rows	= { .opts = opts, .stack = kwork_bpf__stack, .cgroup = kwork_bpf__cgroup },
 	};
-	kwork->bpf = profile_bpf__new(&kwork_bpf_ops, kwork, &opts->profile, NULL);
+	kwork->bpf = profile_bpf__new(&kwork_bpf_ops, kwork, &opts->profile, &opts->target);
 	if (!kwork->bpf)
 		pr_err("Out of memory.\n");
 	return profile_bpf__source(kwork->bpf);

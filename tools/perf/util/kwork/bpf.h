@@ -23,7 +23,7 @@ struct kwork_bpf {
 };
 
 #ifdef HAVE_BPF_SKEL
-struct profile_bpf_source *kwork_bpf__init(struct kwork_bpf *kwork, const struct kwork_opts *opts);
+struct profile_bpf_source *kwork_bpf__init(struct kwork_bpf *kwork, struct kwork_opts *opts);
 void kwork_bpf__exit(struct kwork_bpf *kwork);
 
 /* In kwork/bpf-pending.c */
@@ -33,7 +33,7 @@ int kwork_bpf__reap(struct kwork_bpf *kwork);
 #else
 static inline struct profile_bpf_source *
 kwork_bpf__init(struct kwork_bpf *kwork __maybe_unused,
-		const struct kwork_opts *opts __maybe_unused)
+		struct kwork_opts *opts __maybe_unused)
 {
 	return NULL;
 }

@@ -27,6 +27,7 @@ static int kwork__main(int argc, const char **argv, const char *classes, bool fo
 
 	if (!kwork_opts__parse(&opts, &plan, argc, argv, classes, force))
 		status = kwork__run(&plan, &opts);
+	kwork_opts__exit(&opts);
 	profile_plan__exit(&plan);
 	return status;
 }

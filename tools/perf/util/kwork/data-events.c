@@ -7,6 +7,7 @@
 #include "util/debug.h"
 #include "util/kwork/data.h"
 #include "util/profile/idmap.h"
+#include "util/profile/source/cgroups.h"
 #include "util/profile/source/data/stacks.h"
 #include "util/profile/source/ksyms.h"
 #include "util/bpf_skel/kwork/handlers.h"
@@ -48,17 +49,28 @@ static int take_stack(struct kwork_data *source, const struct data_sample *sampl
 	return data_stacks__add(&source->stacks, ips, nr, id) ? no_memory() : 0;
 }
 
+static void take_task(struct kwork_data *source, const struct data_sample *sample,
+		      struct kwork_origin *origin)
+{
+	const char *cgroup = data_reader__cgroup(source->reader, sample);
+	const struct kwork_opts *opts = source->opts;
+
+	origin->selected = profile_target__has_task(&opts->target, sample->pid, sample->tid) &&
+			   (!opts->cgroups || profile_cgroup__among(cgroup, opts->cgroups));
+	origin->cgroup = (uintptr_t)cgroup;
+	origin->pid = sample->pid;
+	scnprintf((char *)origin->comm, sizeof(origin->comm), "%s",
+		  data_reader__comm(source->reader, sample->pid, sample->pid));
+}
+
 static int take_origin(struct kwork_data *source, const struct data_sample *sample,
 		       struct kwork_origin *origin)
 {
 	memset(origin, 0, sizeof(*origin));
-	if (sample->context != DATA_TASK) {
+	if (sample->context != DATA_TASK)
 		origin->pid = KWORK_PID_INTERRUPT;
-	} else if (kwork_opts__has_key(source->opts, KWORK_KEY_QUEUER)) {
-		origin->pid = sample->pid;
-		scnprintf((char *)origin->comm, sizeof(origin->comm), "%s",
-			  data_reader__comm(source->reader, sample->pid, sample->pid));
-	}
+	else if (kwork_opts__needs_task(source->opts))
+		take_task(source, sample, origin);
 	if (kwork_opts__has_key(source->opts, KWORK_KEY_QUEUE_STACK))
 		return take_stack(source, sample, &origin->stack);
 	return 0;
@@ -66,7 +78,7 @@ static int take_origin(struct kwork_data *source, const struct data_sample *samp
 
 /* Count what began at @start_ns and ends with @sample. */
 static int add_event(struct kwork_data *source, const struct data_sample *sample,
-		     const struct kwork_key *key, u64 start_ns, u64 part_ns)
+		     const struct kwork_key *key, u64 start_ns, u64 part_ns, u64 off_cpu_ns)
 {
 	struct profile_worst where = { .start_ns = start_ns, .tid = sample->tid };
 
@@ -76,7 +88,7 @@ static int add_event(struct kwork_data *source, const struct data_sample *sample
 	scnprintf(where.comm, sizeof(where.comm), "%s",
 		  data_reader__comm(source->reader, sample->pid, sample->tid));
 	return kwork_rows__add_event(&source->rows, profile_run__profile(source->run), key,
-				     sample->time - start_ns, part_ns, &where);
+				     sample->time - start_ns, part_ns, off_cpu_ns, &where);
 }
 
 static const __volatile__ struct kwork_config *kwork_source__config(struct kwork_source *src)
@@ -105,6 +117,16 @@ static __u64 kwork_source__task(struct kwork_source *src, __s32 *tid)
 	if (tid)
 		*tid = src->sample->tid;
 	return (src->sample->host_tid ?: -1L - src->sample->cpu) * (KWORK_LEVEL_MASK + 1);
+}
+
+static __u32 kwork_source__switches(struct kwork_source *src)
+{
+	return kwork_tasks__find(&src->data->tasks, src->sample->host_tid).switches;
+}
+
+static __u64 kwork_source__off_cpu(struct kwork_source *src)
+{
+	return kwork_tasks__find(&src->data->tasks, src->sample->host_tid).off_cpu_ns;
 }
 
 static bool kwork_source__is_bh_item(struct kwork_source *src, __u64 task __maybe_unused,
@@ -164,10 +186,11 @@ static bool kwork_source__wants(struct kwork_source *src __maybe_unused,
 	return true;
 }
 
-static void kwork_source__record(struct kwork_source *src, struct kwork_key *key, __u64 start_ns,
-				 __u64 end_ns __maybe_unused, __u64 part_ns)
+static void kwork_source__record_run(struct kwork_source *src, struct kwork_key *key,
+				     __u64 start_ns, __u64 end_ns __maybe_unused, __u64 part_ns,
+				     __u64 off_cpu_ns)
 {
-	src->err = add_event(src->data, src->sample, key, start_ns, part_ns);
+	src->err = add_event(src->data, src->sample, key, start_ns, part_ns, off_cpu_ns);
 }
 
 /* After an end event, a run that is left at its @level is one whose own end is missing. */
@@ -321,7 +344,8 @@ int kwork_data__paired(void *data, const struct kwork_queue_event *event,
 	memcpy(where.comm, start->comm, sizeof(where.comm));
 	return kwork_rows__add_event(&source->rows, profile_run__profile(source->run), &key,
 				     start->time_ns - queueing->queued_ns,
-				     kwork_rules__throttled(queueing, start->time_ns), &where);
+				     kwork_rules__throttled(queueing, start->time_ns),
+				     /*off_cpu_ns=*/0, &where);
 }
 
 static int on_item_start(void *data, const struct data_sample *sample)
@@ -364,6 +388,16 @@ static int on_item_end(void *data, const struct data_sample *sample)
 								   KWORK_LEVEL_NESTED_ITEM);
 }
 
+static int on_sched_switch(void *data, const struct data_sample *sample)
+{
+	struct kwork_data *source = data;
+
+	if (source->config.cpu_time &&
+	    kwork_tasks__switch(&source->tasks, sample->field[0], sample->field[1], sample->time))
+		return no_memory();
+	return 0;
+}
+
 #define EVENT(_name, _handle, ...) { .name = _name, .handle = _handle, .fields = { __VA_ARGS__ } }
 
 const struct data_event kwork_data_events[KWORK_NR_EVENTS] = {
@@ -379,4 +413,6 @@ const struct data_event kwork_data_events[KWORK_NR_EVENTS] = {
 	[KWORK_ITEM_START]	= EVENT("workqueue:workqueue_execute_start", on_item_start,
 					"work", "function"),
 	[KWORK_ITEM_END]	= EVENT("workqueue:workqueue_execute_end", on_item_end, "work"),
+	[KWORK_SCHED_SWITCH]	= EVENT("sched:sched_switch", on_sched_switch,
+					"prev_pid", "next_pid"),
 };

@@ -19,6 +19,12 @@ static unsigned int kwork_data__stack(struct kwork_rows *rows, u64 id, const u64
 	return data_stacks__find(&container_of(rows, struct kwork_data, rows)->stacks, id, ips);
 }
 
+static const char *kwork_data__cgroup(struct kwork_rows *rows __maybe_unused, u64 id,
+				      char *buf __maybe_unused, size_t size __maybe_unused)
+{
+	return (const char *)(uintptr_t)id;
+}
+
 /* The first event that is missing to time @class, or -1. */
 static int kwork_data__missing(struct kwork_data *source, enum kwork_class class,
 			       bool latency)
@@ -50,11 +56,19 @@ static int kwork_data__check_origin(struct kwork_data *source, enum kwork_event 
 	bool stacks = kwork_opts__has_key(opts, KWORK_KEY_QUEUE_STACK) &&
 		      !opts->profile.needs_stacks;
 
+	if (!data_reader__has(source->reader, event) && kwork_opts__selects(opts))
+		return kwork_data__refuse(source, event, "selecting by queuer");
 	if (!data_reader__has(source->reader, event) &&
-	    (stacks || kwork_opts__has_key(opts, KWORK_KEY_QUEUER) ||
+	    (stacks || kwork_opts__needs_task(opts) ||
 	     (event == KWORK_ITEM_QUEUE && kwork_opts__has_key(opts, KWORK_KEY_WORKQUEUE))))
 		return kwork_data__refuse(source, event, "this --group-by");
 
+	if ((opts->cgroups || kwork_opts__has_key(opts, KWORK_KEY_QUEUER_CGROUP)) &&
+	    !data_reader__has_cgroups(source->reader, event)) {
+		pr_err("%s has no cgroups for -G or queuer-cgroup: use '" RECORDER " --all-cgroups'\n",
+		       source->path);
+		return -EINVAL;
+	}
 	if (stacks && !data_reader__has_stacks(source->reader, event)) {
 		pr_err("%s has no call chains for --group-by queue-stack: use '" RECORDER " -g'\n",
 		       source->path);
@@ -110,6 +124,18 @@ static int kwork_data__check_part(struct kwork_data *source)
 	return 0;
 }
 
+static int kwork_data__check_cpu_time(struct kwork_data *source)
+{
+	source->config.cpu_time = !source->opts->latency &&
+				  data_reader__has(source->reader, KWORK_SCHED_SWITCH);
+	source->rows.has_cpu_time = source->config.cpu_time;
+	if (source->config.cpu_time || !kwork_opts__needs_cpu_time(source->opts))
+		return 0;
+	pr_err("%s has no sched:sched_switch events, which cpu_time needs: add the class sched, as in 'perf kwork -k workqueue,sched record'\n",
+	       source->path);
+	return -EINVAL;
+}
+
 static int kwork_data__begin(void *data, struct data_reader *reader)
 {
 	struct kwork_data *source = data;
@@ -130,13 +156,14 @@ static int kwork_data__begin(void *data, struct data_reader *reader)
 		if (classes & kwork_class__timed(/*latency=*/true) & KWORK_CLASS(class))
 			err = kwork_data__check_origin(source, kwork_classes[class].queue);
 	}
-	return err ?: kwork_data__check_part(source);
+	return err ?: kwork_data__check_part(source) ?: kwork_data__check_cpu_time(source);
 }
 
 static void kwork_data__forget(struct kwork_data *source)
 {
 	kwork_queue__clear(&source->queue);
 	idmap__purge(&source->runs);
+	idmap__purge(&source->tasks);
 	idmap__purge(&source->cpus);
 }
 
@@ -226,7 +253,9 @@ static int kwork_data__read(struct profile_data_source *ops, const char *path,
 
 	source->path = path;
 	source->run = run;
-	source->rows = (struct kwork_rows){ .opts = opts, .stack = kwork_data__stack };
+	source->rows = (struct kwork_rows) {
+		.opts = opts, .stack = kwork_data__stack, .cgroup = kwork_data__cgroup,
+	};
 
 	err = data_reader__run(&client, path, run);
 
@@ -260,5 +289,6 @@ void kwork_data__init(struct kwork_data *source, const struct kwork_opts *opts)
 	kwork_queue__init(&source->queue);
 	idmap__init(&source->cpus);
 	idmap__init(&source->runs);
+	idmap__init(&source->tasks);
 	idmap__init(&source->stacks);
 }

@@ -3,6 +3,7 @@
 #ifndef PERF_UTIL_KWORK_DATA_H
 #define PERF_UTIL_KWORK_DATA_H
 
+#include "util/kwork/data-tasks.h"
 #include "util/kwork/queue.h"
 #include "util/kwork/rows.h"
 #include "util/profile/source/data/reader.h"
@@ -31,6 +32,7 @@ struct kwork_data {
 	bool			old_format;	/* activation has to stand in for queueing */
 	struct hashmap		cpus;
 	struct hashmap		runs;		/* task and level -> kwork_run */
+	struct hashmap		tasks;		/* for kwork_tasks__switch() */
 	struct hashmap		stacks;		/* for data_stacks__add() */
 	struct kwork_origin	started;	/* of the item whose start is being handled */
 	u64			boundary_ns;

@@ -59,6 +59,15 @@ static s64 kwork_host__percpu_offset(const struct btf *btf, const char *name)
 	return -1;
 }
 
+bool kwork_host__has_task_rq(void)
+{
+	struct btf *btf = btf__load_vmlinux_btf();
+	bool found = kwork_host__has_member(btf, "sched_entity", "cfs_rq");
+
+	btf__free(btf);
+	return found;
+}
+
 /* BPF can name a variable only with CONFIG_KALLSYMS_ALL, but a task leads to its run queue. */
 void kwork_host__find_preempt_count(struct kwork_config *config)
 {

@@ -8,6 +8,7 @@
 #include "util/profile/cmd/options.h"
 #include "util/profile/cmd/plan.h"
 #include "util/profile/parse.h"
+#include "util/strlist.h"
 #include "util/symbol_conf.h"
 
 #define KWORK_DEFAULT_STACK	32
@@ -38,6 +39,11 @@ struct kwork_args {
 	const char	*max_stack;
 };
 
+static int set_cgroups(const struct option *option, const char *arg, int unset __maybe_unused)
+{
+	return profile_parse__words("-G", arg, profile_parse__collect, option->value);
+}
+
 static int kwork_opts__apply(struct kwork_opts *opts, const struct profile_plan *plan,
 			     const struct kwork_args *args)
 {
@@ -46,6 +52,9 @@ static int kwork_opts__apply(struct kwork_opts *opts, const struct profile_plan 
 		{ "-n",			args->name,		PROFILE_NEEDS_EVENTS },
 		{ "--time",		args->time,		PROFILE_NEEDS_EVENTS },
 		{ "--max-stack",	args->max_stack,	PROFILE_NEEDS_EVENTS },
+		{ "-p",			opts->target.pid_list,	PROFILE_NEEDS_EVENTS },
+		{ "--tid",		opts->target.tid_list,	PROFILE_NEEDS_EVENTS },
+		{ "-G",			opts->cgroups,		PROFILE_NEEDS_EVENTS },
 	};
 	u64 max_stack = KWORK_DEFAULT_STACK;
 
@@ -60,7 +69,8 @@ static int kwork_opts__apply(struct kwork_opts *opts, const struct profile_plan 
 	profile_filters__add(&opts->filters, "-n", args->name);
 	profile_filters__add(&opts->filters, "--time", args->time);
 
-	return kwork_filter__set_classes(&opts->filter, args->classes, opts->latency) ?:
+	return profile_target__parse(&opts->target) ?:
+	       kwork_filter__set_classes(&opts->filter, args->classes, opts->latency) ?:
 	       kwork_filter__set_name(&opts->filter, args->name) ?:
 	       kwork_filter__set_time(&opts->filter, args->time);
 }
@@ -92,6 +102,12 @@ int kwork_opts__parse(struct kwork_opts *opts, struct profile_plan *plan, int ar
 	OPT_STRING(0, "key", &shared.sort, "field,...", "the same as --sort"),
 	OPT_STRING('C', "cpu", &shared.cpus, "cpus", "only what starts on these CPUs"),
 	OPT_STRING('n', "name", &args.name, "name", "only this handler, softirq or work function"),
+	OPT_BOOLEAN('a', "all-cpus", &opts->target.system_wide, "the whole system (default)"),
+	OPT_STRING('p', "pid", &opts->target.pid_list, "pid",
+		   "only what these processes, and those that they fork, queue"),
+	OPT_STRING(0, "tid", &opts->target.tid_list, "tid", "only what these threads queue"),
+	PROFILE_OPT('G', "cgroup-filter", &opts->cgroups, "cgroup,...", set_cgroups,
+		    "only what tasks in these cgroups or below them queue"),
 	OPT_STRING(0, "time", &args.time, "start,stop", "only this span of the kernel's clock"),
 	OPT_BOOLEAN('S', "with-summary", &shared.summary, "show the totals under the table"),
 	OPT_STRING(0, "max-stack", &args.max_stack, "n", "frames in a queue-stack (default: 32)"),
@@ -109,4 +125,10 @@ int kwork_opts__parse(struct kwork_opts *opts, struct profile_plan *plan, int ar
 	err = profile_plan__init(plan, &command, &shared, argc, argv);
 	free(shared.inputs);
 	return err ?: kwork_opts__apply(opts, plan, &args);
+}
+
+void kwork_opts__exit(struct kwork_opts *opts)
+{
+	strlist__delete(opts->cgroups);
+	profile_target__exit(&opts->target);
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Naming and filtering what both sources found, and listing what is pending. */
 #include <errno.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <linux/kernel.h>
@@ -15,6 +16,8 @@
 
 /* The rows count all pending items; the list has the oldest. */
 #define KWORK_MAX_LISTED	1000
+
+#define KWORK_INTERRUPT		"(interrupt)"
 
 struct kwork_pending {
 	union profile_value	values[KWORK_NR_PENDING_MEMBERS];
@@ -49,6 +52,24 @@ static const struct profile_stack *kwork_rows__stack(struct kwork_rows *rows,
 			    min(nr - skip, rows->opts->max_stack));
 }
 
+/* What stands for the queuer of @key, and for its cgroup, if that was no task that is known. */
+static const char *kwork_rows__no_task(const struct kwork_key *key)
+{
+	if (key->origin.pid == KWORK_PID_INTERRUPT)
+		return KWORK_INTERRUPT;
+	return kwork_classes[key->class].no_latency ? "" : PROFILE_UNKNOWN;
+}
+
+static const char *kwork_rows__cgroup(struct kwork_rows *rows, struct profile *profile,
+				      const struct kwork_key *key)
+{
+	char path[PATH_MAX];
+
+	if (!key->origin.cgroup)
+		return profile__text(profile, kwork_rows__no_task(key));
+	return profile__text(profile, rows->cgroup(rows, key->origin.cgroup, path, sizeof(path)));
+}
+
 static void kwork_rows__queuer(struct profile *profile, const struct kwork_key *key,
 			       union profile_value *values)
 {
@@ -58,11 +79,10 @@ static void kwork_rows__queuer(struct profile *profile, const struct kwork_key *
 
 	memcpy(comm, key->origin.comm, sizeof(comm) - 1);
 	/* These threads do nothing but run softirqs. */
-	if (pid == KWORK_PID_INTERRUPT || strstarts(comm, "ksoftirqd/") ||
-	    strstarts(comm, "ktimers/"))
-		name = "(interrupt)";
-	else if (!pid && !*comm)
-		name = kwork_classes[key->class].no_latency ? "" : PROFILE_UNKNOWN;
+	if (strstarts(comm, "ksoftirqd/") || strstarts(comm, "ktimers/"))
+		name = KWORK_INTERRUPT;
+	else if (pid == KWORK_PID_INTERRUPT || (!pid && !*comm))
+		name = kwork_rows__no_task(key);
 	if (name != comm)
 		pid = -1;
 	/* Idle tasks are called after their CPU in the kernel, but not in perf.data. */
@@ -91,6 +111,8 @@ static void kwork_rows__values(struct kwork_rows *rows, struct profile *profile,
 		values[KWORK_M_WORKQUEUE].text = profile__text(profile, workqueue);
 	if (kwork_opts__has_key(rows->opts, KWORK_KEY_QUEUER))
 		kwork_rows__queuer(profile, key, values);
+	if (kwork_opts__has_key(rows->opts, KWORK_KEY_QUEUER_CGROUP))
+		values[KWORK_M_QUEUER_CGROUP].text = kwork_rows__cgroup(rows, profile, key);
 	if (kwork_opts__has_key(rows->opts, KWORK_KEY_QUEUE_STACK))
 		values[KWORK_M_QUEUE_STACK].stack =
 			kwork_rows__stack(rows, profile, key->origin.stack);
@@ -113,12 +135,13 @@ static bool kwork_rows__selects(struct kwork_rows *rows, const struct kwork_key 
 				char *name)
 {
 	return ns >= rows->opts->profile.min_time_ns &&
+	       (key->origin.selected || !kwork_opts__selects(rows->opts)) &&
 	       profile_cpus__has(&rows->opts->profile.cpus, key->cpu) &&
 	       kwork_rows__name(rows, key, name);
 }
 
 int kwork_rows__add_event(struct kwork_rows *rows, struct profile *profile,
-			  const struct kwork_key *key, u64 ns, u64 part_ns,
+			  const struct kwork_key *key, u64 ns, u64 part_ns, u64 off_cpu_ns,
 			  const struct profile_worst *where)
 {
 	struct profile_stat stat = {
@@ -131,6 +154,8 @@ int kwork_rows__add_event(struct kwork_rows *rows, struct profile *profile,
 		return 0;
 	if (rows->has_part)
 		stat.part_ns[kwork_opts__part(rows->opts)] = part_ns;
+	if (rows->has_cpu_time)
+		stat.part_ns[KWORK_TIME_CPU] = ns - off_cpu_ns;
 	kwork_rows__values(rows, profile, key, name, values);
 	return profile__add_event(profile, values, &stat);
 }
@@ -229,6 +254,8 @@ int kwork_rows__finish(struct kwork_rows *rows, struct profile *profile, bool la
 
 	if (rows->has_part)
 		profile__measure(profile, kwork_opts__part(opts));
+	if (rows->has_cpu_time)
+		profile__measure(profile, KWORK_TIME_CPU);
 	if (!err && opts->filter.note)
 		err = profile__note(profile, "%s", opts->filter.note);
 	if (!err && last && opts->filter.name && !rows->matched)

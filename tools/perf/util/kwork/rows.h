@@ -13,7 +13,10 @@ struct kwork_rows {
 	struct ksyms		*ksyms;
 	/* The frames of a kwork_origin's stack, and their number. */
 	unsigned int		(*stack)(struct kwork_rows *rows, u64 id, const u64 **ips);
+	/* The path of a kwork_origin's cgroup, in @buf or elsewhere. */
+	const char		*(*cgroup)(struct kwork_rows *rows, u64 id, char *buf, size_t size);
 	bool			has_part;	/* net or throttled is measured */
+	bool			has_cpu_time;
 
 	bool			matched;	/* by -n, since the start */
 	struct kwork_pending	*pending;
@@ -27,7 +30,7 @@ int kwork_rows__add(struct kwork_rows *rows, struct profile *profile, const stru
 		    const struct profile_stat *stat, const u64 *hist, unsigned int nr_buckets);
 /* One event; this applies the other filters too. */
 int kwork_rows__add_event(struct kwork_rows *rows, struct profile *profile,
-			  const struct kwork_key *key, u64 ns, u64 part_ns,
+			  const struct kwork_key *key, u64 ns, u64 part_ns, u64 off_cpu_ns,
 			  const struct profile_worst *where);
 /* What is still pending at @now_ns. */
 int kwork_rows__add_queueing(struct kwork_rows *rows, struct profile *profile, u64 item,

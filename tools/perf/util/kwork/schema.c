@@ -16,6 +16,7 @@
 #define MAX_PENDING_LINES	20
 
 static const struct profile_key kwork_keys[KWORK_NR_KEYS] = {
+	[KWORK_KEY_QUEUER_CGROUP] = { .name = "queuer-cgroup" },
 	[KWORK_KEY_QUEUER]	= { .name = "queuer", .aliases = { "comm", "pid", "tid" } },
 	[KWORK_KEY_QUEUE_STACK]	= { .name = "queue-stack" },
 	[KWORK_KEY_WORKQUEUE]	= { .name = "workqueue" },
@@ -35,11 +36,13 @@ static const struct profile_member kwork_members[KWORK_NR_MEMBERS] = {
 	[KWORK_M_QUEUER_PID]	= MEMBER("queuer_pid", PROFILE_NUMBER, KWORK_KEY_QUEUER),
 	[KWORK_M_QUEUE_STACK]	= MEMBER("queue_stack", PROFILE_STACK, KWORK_KEY_QUEUE_STACK),
 	[KWORK_M_ITEM]		= MEMBER("item", PROFILE_ADDRESS, KWORK_KEY_ITEM),
+	[KWORK_M_QUEUER_CGROUP]	= MEMBER("queuer_cgroup", PROFILE_TEXT, KWORK_KEY_QUEUER_CGROUP),
 };
 
 static const struct profile_part kwork_parts[KWORK_NR_TIMES] = {
 	[KWORK_TIME_THROTTLED]	= { .name = "throttled_ns", .title = "throttled" },
 	[KWORK_TIME_NET]	= { .name = "net_ns", .title = "net" },
+	[KWORK_TIME_CPU]	= { .name = "cpu_ns", .title = "CPU time" },
 };
 
 static const struct profile_member kwork_pending_members[KWORK_NR_PENDING_MEMBERS] = {
@@ -88,6 +91,7 @@ static const struct profile_column kwork_columns[] = {
 	{ .header = "Workqueue", .member = KWORK_M_WORKQUEUE, .width = 16 },
 	{ .header = "Queuer", .member = KWORK_M_QUEUER, .width = 16 },
 	{ .header = "Pid", .member = KWORK_M_QUEUER_PID, .width = 7, .flags = PROFILE_RIGHT },
+	{ .header = "Queuer cgroup", .member = KWORK_M_QUEUER_CGROUP, .width = 16 },
 	{ .header = "Item", .member = KWORK_M_ITEM, .width = 16 },
 	{ .header = "Queue stack", .member = KWORK_M_QUEUE_STACK, .flags = PROFILE_CSV_ONLY },
 };
@@ -109,6 +113,7 @@ static const struct profile_field kwork_report_fields[] = {
 	FIELD("max_start", "Max runtime start", PROFILE_WORST_START, STAMP_WIDTH),
 	FIELD("max_end", "Max runtime end", PROFILE_WORST_END, STAMP_WIDTH),
 	PART("net", "Net runtime", KWORK_TIME_NET),
+	PART("cpu_time", "CPU time", KWORK_TIME_CPU),
 	FIELD("id", NULL, PROFILE_KEY_ORDER, 0),
 	FIELD("tid", NULL, PROFILE_KEY_ORDER, 0),
 	FIELD("rate", NULL, PROFILE_TOTAL, 0),

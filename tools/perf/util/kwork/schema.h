@@ -6,6 +6,7 @@
 #include "util/profile/schema.h"
 
 enum kwork_key_id {
+	KWORK_KEY_QUEUER_CGROUP,
 	KWORK_KEY_QUEUER,
 	KWORK_KEY_QUEUE_STACK,
 	KWORK_KEY_WORKQUEUE,
@@ -24,6 +25,7 @@ enum kwork_member {
 	KWORK_M_QUEUER_PID,	/* -1 if there is none */
 	KWORK_M_QUEUE_STACK,
 	KWORK_M_ITEM,
+	KWORK_M_QUEUER_CGROUP,
 	KWORK_NR_MEMBERS,
 };
 
@@ -31,6 +33,7 @@ enum kwork_member {
 enum kwork_time {
 	KWORK_TIME_THROTTLED,	/* latency: held back by the workqueue's max_active */
 	KWORK_TIME_NET,		/* report: the runtime without the work nested in it */
+	KWORK_TIME_CPU,		/* report: the runtime without sleeps and preemption */
 	KWORK_NR_TIMES,
 };
 

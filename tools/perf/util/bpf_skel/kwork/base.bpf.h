@@ -11,12 +11,13 @@
 #define KWORK_CONTEXT_RAISE	(KWORK_NR_CLASSES + 1)
 
 #define PROFILE_KEY		struct kwork_key
-#define PROFILE_CELL_PARTS	1
+#define PROFILE_CELL_PARTS	2	/* net or throttled; off the CPU */
 #define PROFILE_CONTEXTS	(KWORK_CONTEXT_RAISE + 1)
 #define PROFILE_LOST_REASONS	KWORK_NR_LOST
 
 #include "../profile/stack.bpf.h"
 #include "../profile/table.bpf.h"
+#include "../profile/target.bpf.h"
 
 const __volatile__ struct kwork_config kwork_config;
 
@@ -31,23 +32,33 @@ static __always_inline bool kwork__wants_func(__u64 func)
 	       (func >= kwork_config.func_range[0] && func <= kwork_config.func_range[1]);
 }
 
-/* Count what lasted from @start_ns to @end_ns, of which @part_ns is net or throttled. */
-static __always_inline void kwork__record(struct kwork_key *key, __u64 start_ns, __u64 end_ns,
-					  __u64 part_ns)
+/* As kwork__record(), for a run whose task was off the CPU for @off_cpu_ns. */
+static __always_inline void kwork__record_run(struct kwork_key *key, __u64 start_ns, __u64 end_ns,
+					      __u64 part_ns, __u64 off_cpu_ns)
 {
 	struct profile_event event = {};
 
 	event.ns = end_ns > start_ns ? end_ns - start_ns : 0;
 	event.start_ns = start_ns;
 	event.part_ns[0] = part_ns;
+	event.part_ns[1] = off_cpu_ns;
 	event.how = PROFILE_WHOLE;
 	if (event.ns < kwork_config.min_ns || start_ns < kwork_config.from_ns ||
 	    (kwork_config.to_ns && end_ns > kwork_config.to_ns) || !profile_cpu__selected(key->cpu))
+		return;
+	if (kwork_config.selects && !key->origin.selected)
 		return;
 
 	if (!kwork_config.by_cpu)
 		key->cpu = 0;
 	profile_table__record((void *)key, profile_generation(), key->class, &event);
+}
+
+/* Count what lasted from @start_ns to @end_ns, of which @part_ns is net or throttled. */
+static __always_inline void kwork__record(struct kwork_key *key, __u64 start_ns, __u64 end_ns,
+					  __u64 part_ns)
+{
+	kwork__record_run(key, start_ns, end_ns, part_ns, 0);
 }
 
 /*
@@ -75,24 +86,26 @@ static __always_inline bool kwork__in_interrupt(struct task_struct *task, void *
 	return count & kwork_config.interrupt_bits;
 }
 
-/* Note who is running, as far as the keys ask for it. */
+/* Note who is running, as far as the keys and the filters ask for it. */
 static __always_inline void kwork_origin__take(struct kwork_origin *origin, void *ctx,
 					       __u32 context)
 {
 	struct task_struct *task = bpf_get_current_task_btf();
 
 	__builtin_memset(origin, 0, sizeof(*origin));
-	if (kwork_config.by_stack)
-		origin->stack = profile_stack__kernel(ctx, context);
-	if (!kwork_config.by_queuer)
-		return;
-
-	if (kwork__in_interrupt(task, ctx)) {
+	if (kwork_config.needs_task && kwork__in_interrupt(task, ctx)) {
 		origin->pid = KWORK_PID_INTERRUPT;
-	} else {
-		origin->pid = profile_task__pid(task);
-		profile_task__comm(profile_task__leader(task), origin->comm);
+	} else if (kwork_config.needs_task && profile_target__selects(task)) {
+		origin->selected = 1;
+		if (kwork_config.by_queuer) {
+			origin->pid = profile_task__pid(task);
+			profile_task__comm(profile_task__leader(task), origin->comm);
+		}
+		if (kwork_config.by_cgroup)
+			origin->cgroup = profile_cgroup__key(context);
 	}
+	if (kwork_config.by_stack && (!kwork_config.selects || origin->selected))
+		origin->stack = profile_stack__kernel(ctx, context);
 }
 
 #endif /* UTIL_BPF_SKEL_KWORK_BASE_BPF_H */

@@ -35,6 +35,9 @@ static inline __u64 kwork_source__now(struct kwork_source *src);
 static inline __s32 kwork_source__cpu(struct kwork_source *src);
 /* An id of the current task, with no bit in KWORK_LEVEL_MASK.  @tid may be NULL. */
 static inline __u64 kwork_source__task(struct kwork_source *src, __s32 *tid);
+/* The current task's context switches and its time off the CPU, each since any fixed point. */
+static inline __u32 kwork_source__switches(struct kwork_source *src);
+static inline __u64 kwork_source__off_cpu(struct kwork_source *src);
 /* Does @item start in a softirq that interrupted @task?  @busy: @task has a run of an item. */
 static inline bool kwork_source__is_bh_item(struct kwork_source *src, __u64 task, __u64 item,
 					    bool busy);
@@ -54,8 +57,16 @@ static inline void kwork_source__irq_name(struct kwork_source *src, void *action
 /* False if @key is certain to be rejected by -k or -n. */
 static inline bool kwork_source__wants(struct kwork_source *src, const struct kwork_key *key);
 /* Count what lasted from @start_ns to @end_ns, of which @part_ns is net or throttled. */
-static inline void kwork_source__record(struct kwork_source *src, struct kwork_key *key,
-					__u64 start_ns, __u64 end_ns, __u64 part_ns);
+static inline void kwork_source__record_run(struct kwork_source *src, struct kwork_key *key,
+					    __u64 start_ns, __u64 end_ns, __u64 part_ns,
+					    __u64 off_cpu_ns);
+
+/* The same for a delay, or for a handler that cannot leave the CPU. */
+static __always_inline void kwork_source__record(struct kwork_source *src, struct kwork_key *key,
+						 __u64 start_ns, __u64 end_ns, __u64 part_ns)
+{
+	kwork_source__record_run(src, key, start_ns, end_ns, part_ns, 0);
+}
 
 /* The current task starts what @key describes.  A run whose end was missed is replaced. */
 static __always_inline void kwork_run__open(struct kwork_source *src, const struct kwork_key *key,
@@ -86,6 +97,10 @@ static __always_inline void kwork_run__open(struct kwork_source *src, const stru
 	run->seen = KWORK_SEEN_NOTHING;
 	if (kwork_source__config(src)->by_origin)
 		run->origin = key->origin;
+	if (kwork_source__config(src)->cpu_time) {
+		run->switches = kwork_source__switches(src);
+		run->off_cpu_ns = kwork_source__off_cpu(src);
+	}
 	POKE(run->start_ns, kwork_source__now(src));
 }
 
@@ -121,6 +136,7 @@ static __always_inline void kwork_run__close(struct kwork_source *src, enum kwor
 	__u64 start_ns, end_ns, nested_ns, net_ns = 0, task = kwork_source__task(src, NULL);
 	struct kwork_key key = {};
 	struct kwork_run *run;
+	__u64 off_cpu_ns = 0;
 	long slot;
 
 	run = kwork_source__find(src, task + level, &slot);
@@ -143,6 +159,9 @@ static __always_inline void kwork_run__close(struct kwork_source *src, enum kwor
 	key.item = item;
 	if (kwork_source__config(src)->by_origin)
 		key.origin = run->origin;
+	if (kwork_source__config(src)->cpu_time && run->switches != kwork_source__switches(src))
+		off_cpu_ns = kwork_rules__off_cpu(end_ns - start_ns, run->off_cpu_ns,
+						  kwork_source__off_cpu(src));
 	kwork_source__release(src, slot);
 
 	if (kwork_source__config(src)->net) {
@@ -150,7 +169,7 @@ static __always_inline void kwork_run__close(struct kwork_source *src, enum kwor
 		net_ns = kwork_rules__net(end_ns - start_ns, nested_ns);
 	}
 	if (kwork_source__wants(src, &key))
-		kwork_source__record(src, &key, start_ns, end_ns, net_ns);
+		kwork_source__record_run(src, &key, start_ns, end_ns, net_ns, off_cpu_ns);
 }
 
 /* irq_handler_exit; irq_handler_entry is profile_nest__enter(). */

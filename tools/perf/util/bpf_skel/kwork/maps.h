@@ -22,8 +22,10 @@ enum kwork_class {
 struct kwork_origin {
 	char	workqueue[32];
 	__u64	comm[2];
-	__s64	pid;
+	__s32	pid;
+	__u32	selected;	/* by -p, --tid and -G */
 	__u64	stack;
+	__u64	cgroup;		/* its id; from perf.data, the address of its path */
 };
 
 /* In kwork_origin.pid: it came from an interrupt, not from the task that was running. */
@@ -62,7 +64,7 @@ struct kwork_raise {
 	__u64			again_ns;	/* the latest raise after the first */
 	__u64			carried_ns;	/* again_ns at the last entry */
 	struct kwork_origin	origin;
-	__u64			unused[5];	/* two CPUs never share a cache line */
+	__u64			unused[4];	/* two CPUs never share a cache line */
 };
 
 /* A task is in at most one of each of these at a time. */
@@ -81,10 +83,11 @@ struct kwork_run {
 	__u64			item;		/* 0 for a softirq */
 	__s32			cpu;
 	__s32			tid;
-	__u32			class;
-	__u32			seen;
+	__u16			class;
+	__u16			seen;
+	__u32			switches;	/* these two are the task's, at the start */
+	__u64			off_cpu_ns;
 	struct kwork_origin	origin;
-	__u64			unused[2];
 };
 
 /* Of an entry in the list of what is pending. */
@@ -123,11 +126,15 @@ struct kwork_config {
 	__u32	classes;		/* those that are counted */
 	__u8	latency;
 	__u8	net;
+	__u8	cpu_time;
 	__u8	by_cpu;
 	__u8	by_workqueue;
 	__u8	by_queuer;
 	__u8	by_stack;
-	__u8	by_origin;	/* any of the last three */
+	__u8	by_cgroup;
+	__u8	selects;	/* only what has a selected origin is counted */
+	__u8	needs_task;	/* by_queuer, by_cgroup or selects */
+	__u8	by_origin;	/* any of those from by_workqueue on */
 };
 
 #endif /* UTIL_BPF_SKEL_KWORK_MAPS_H */

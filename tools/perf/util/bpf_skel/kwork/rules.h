@@ -91,4 +91,14 @@ static inline __u64 kwork_rules__net(__u64 ns, __u64 nested_ns)
 	return ns > nested_ns ? ns - nested_ns : 0;
 }
 
+/* How much of a run of @ns its task was off the CPU, from its times off it @before and @after. */
+static inline __u64 kwork_rules__off_cpu(__u64 ns, __u64 before_ns, __u64 after_ns)
+{
+	__s64 off_ns = after_ns - before_ns;
+
+	if (off_ns < 0)
+		return 0;
+	return (__u64)off_ns < ns ? (__u64)off_ns : ns;
+}
+
 #endif /* UTIL_BPF_SKEL_KWORK_RULES_H */

@@ -4,6 +4,7 @@
 #define UTIL_BPF_SKEL_KWORK_SOURCE_BPF_H
 
 #include "base.bpf.h"
+#include "cpu-time.bpf.h"
 #include "handlers.h"
 
 PROFILE_ARRAY(kwork_runs, struct kwork_run);
@@ -51,6 +52,16 @@ static __always_inline __u64 kwork_source__task(struct kwork_source *src, __s32 
 	current = bpf_get_current_task_btf();
 	*tid = profile_task__tid(current);
 	return profile_address(current);
+}
+
+static __always_inline __u32 kwork_source__switches(struct kwork_source *src)
+{
+	return kwork_task__switches((void *)bpf_get_current_task_btf());
+}
+
+static __always_inline __u64 kwork_source__off_cpu(struct kwork_source *src)
+{
+	return kwork_task__off_cpu((void *)bpf_get_current_task_btf());
 }
 
 static __always_inline bool kwork_source__is_bh_item(struct kwork_source *src, __u64 task,
@@ -118,10 +129,11 @@ static __always_inline bool kwork_source__wants(struct kwork_source *src,
 	return kwork__wants_func(key->id);
 }
 
-static __always_inline void kwork_source__record(struct kwork_source *src, struct kwork_key *key,
-						 __u64 start_ns, __u64 end_ns, __u64 part_ns)
+static __always_inline void kwork_source__record_run(struct kwork_source *src,
+						     struct kwork_key *key, __u64 start_ns,
+						     __u64 end_ns, __u64 part_ns, __u64 off_cpu_ns)
 {
-	kwork__record(key, start_ns, end_ns, part_ns);
+	kwork__record_run(key, start_ns, end_ns, part_ns, off_cpu_ns);
 }
 
 /* Is the run in @slot still going on?  The kernel may have skipped its end, so ask the worker. */

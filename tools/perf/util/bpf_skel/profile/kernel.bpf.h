@@ -42,6 +42,7 @@ struct cfs_rq___profile {
 
 struct sched_entity___profile {
 	__u64 exec_start;
+	__u64 sum_exec_runtime;
 	struct cfs_rq___profile *cfs_rq;
 } __core;
 

@@ -1,0 +1,64 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# kwait: kwork names and selects queuers by cgroup and process (exclusive)
+
+# shellcheck disable=SC2016 # the inner shells expand them
+# shellcheck source=lib/kwait.sh
+. "$(dirname "$0")/lib/kwait.sh"
+# shellcheck source=lib/kwait_kwork.sh
+. "$(dirname "$0")/lib/kwait_kwork.sh"
+need_tracefs
+
+root=$(findmnt -n -t cgroup2 -o TARGET | head -1)
+[ -n "$root" ] || skip "a cgroup2 mount"
+here=$(sed -n 's/^0:://p' /proc/self/cgroup)
+parent=${here%/}/kwait.$$
+mkdir "$root$parent" "$root$parent/kid" "$root$parent-not" || die "cannot make cgroups"
+at_exit rmdir "$root$parent"{/kid,,-not}
+
+# The process for -p.  It queues nothing itself, but forks a load once it is told to.
+mkfifo "$tmp/go" "$tmp/done"
+spawn sh -c 'read -r _ < "$0/go"; "$@" aio 70; echo > "$0/done"' "$tmp" "${load[@]}"
+forker=$pid
+
+by=(--group-by "name,queuer-cgroup" --format json --output)
+check_ok "trace" perf kwork record -m 8M --all-cgroups -o "$tmp/data" -- \
+	perf kwork latency -ab "${by[@]}" "$tmp/all" -- \
+	perf kwork report -b -G "$parent" "${by[@]}" "$tmp/cgroup" -- \
+	perf kwork latency -b -p $forker --format json --output "$tmp/process" -- \
+	sh -c 'at=$1 tmp=$2; shift 2
+		echo > "$tmp/go"; read -r _ < "$tmp/done"
+		echo $$ > "$at/cgroup.procs"; "$@" aio 100
+		echo $$ > "$at-not/cgroup.procs"; "$@" aio 200
+		echo $$ > "$at/kid/cgroup.procs"; "$@" aio 300' \
+	sh "$root$parent" "$tmp" "${load[@]}"
+reap $forker
+
+check_ok "read" perf kwork latency -i "$tmp/data" "${by[@]}" "$tmp/recorded-all"
+check_ok "read with -G" perf kwork report -i "$tmp/data" -G "$parent" "${by[@]}" \
+	"$tmp/recorded-cgroup"
+
+ours='rows(.key.name == "aio_fsync_work" and (.key.queuer_cgroup | startswith($parent))) |
+	map("\(.key.queuer_cgroup | ltrimstr($parent)):\(.count)") | sort | join(" ")'
+for source in "" recorded-; do
+	check_jq "${source}all: each cgroup has its items" "$tmp/${source}all" "$ours" \
+		"-not:200 /kid:300 :100" --arg parent "$parent"
+	check_jq "${source}all: a tick is in no cgroup" "$tmp/${source}all" \
+		'count(.key.class == "softirq" and .key.queuer_cgroup == "(interrupt)") > 0' true
+	check_jq "${source}cgroup: -G takes in descendants" "$tmp/${source}cgroup" "$ours" \
+		"/kid:300 :100" --arg parent "$parent"
+	check_jq "${source}cgroup: and nothing else" "$tmp/${source}cgroup" \
+		'.rows | map(.key.queuer_cgroup | ltrimstr($parent)) | unique' '["","/kid"]' \
+		--arg parent "$parent"
+done
+
+check_jq "-p takes in what the process forks" "$tmp/process" \
+	'count(.key.name == "aio_fsync_work")' 70
+check_ok "read with -p" perf kwork latency -i "$tmp/data" -p "$(answer aio pid)" --format json
+check_jq "-p in a recording" "$out" 'count(.key.name == "aio_fsync_work")' 300
+
+check_error "an unknown cgroup" 1 "no cgroup '$parent/kit'" perf kwork report -b -G "$parent/kit"
+check_error "a process that is gone" 1 "no such process" perf kwork report -b -p $forker
+check_error "-a with -p" 1 "only one" perf kwork report -ab -p $$
+check_error "a saved profile" 1 "-G needs single events" perf kwork latency -i "$tmp/all" -G /
+finish
