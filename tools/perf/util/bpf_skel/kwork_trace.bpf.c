@@ -5,6 +5,7 @@
  */
 #include "kwork/queue.bpf.h"
 #include "kwork/source.bpf.h"
+#include "kwork/walk.bpf.h"
 
 PROFILE_PERCPU_ARRAY(kwork_irqs, struct profile_nest, 1);
 PROFILE_ARRAY(kwork_raises, struct kwork_raise);
@@ -176,6 +177,14 @@ SEC("raw_tp")
 int BPF_PROG(kwork_check_run, __u32 slot)
 {
 	return kwork_run__check(slot);
+}
+
+/* And this one to find what is older than the trace. */
+SEC("raw_tp")
+int BPF_PROG(kwork_read_node, __u32 type, __u64 addr)
+{
+	kwork_walk__read(type, addr);
+	return 0;
 }
 
 char LICENSE[] SEC("license") = "Dual BSD/GPL";

@@ -176,6 +176,7 @@ static int kwork_bpf__configure(void *priv)
 		return -EOPNOTSUPP;
 	}
 	kwork_bpf__select(kwork, &kwork->skel->rodata->kwork_config);
+	kwork_older__configure(kwork);
 	return 0;
 }
 
@@ -199,7 +200,8 @@ static int kwork_bpf__poll(void *priv)
 {
 	struct kwork_bpf *kwork = priv;
 
-	return ++kwork->nr_polls % POLLS_PER_REAP ? 0 : kwork_bpf__reap(kwork);
+	return kwork_older__poll(kwork) ?:
+	       ++kwork->nr_polls % POLLS_PER_REAP ? 0 : kwork_bpf__reap(kwork);
 }
 
 static unsigned int kwork_bpf__stack(struct kwork_rows *rows, u64 id, const u64 **ips)
@@ -266,7 +268,8 @@ static int kwork_bpf__read(void *priv, struct profile *profile,
 	int err;
 
 	kwork->profile = profile;
-	err = kwork_bpf__add_pending(kwork, interval->end_ns);
+	err = kwork_bpf__add_pending(kwork, interval->end_ns) ?:
+	      kwork_older__add_pending(kwork, interval->trace_start_ns, interval->end_ns);
 	if (interval->last)
 		kwork_trace_bpf__detach(kwork->skel);
 
@@ -303,5 +306,6 @@ void kwork_bpf__exit(struct kwork_bpf *kwork)
 {
 	profile_bpf__delete(kwork->bpf);
 	kwork_trace_bpf__destroy(kwork->skel);
+	free(kwork->older.items);
 	kwork_rows__exit(&kwork->rows);
 }

@@ -3,6 +3,7 @@
 #ifndef PERF_UTIL_KWORK_BPF_H
 #define PERF_UTIL_KWORK_BPF_H
 
+#include "util/kwork/bpf-older.h"
 #include "util/kwork/rows.h"
 
 struct profile_bpf;
@@ -14,6 +15,7 @@ struct kwork_bpf {
 	struct profile_bpf	*bpf;
 	struct profile		*profile;	/* the one that is being filled */
 	unsigned int		nr_polls;
+	struct kwork_older	older;
 
 	/* Mapped arrays; NULL if they are not needed. */
 	struct kwork_queueing	*queueings;

@@ -330,6 +330,8 @@ int kwork_data__paired(void *data, const struct kwork_queue_event *event,
 		.origin = event->origin,
 	};
 
+	if (!kwork_data__sees_cpu(source, queueing->cpu))
+		return source->opts->latency ? kwork_data__lose_unbound(source) : 0;
 	if (!source->opts->latency) {
 		source->started = event->origin;
 		return 0;
@@ -371,6 +373,8 @@ static int on_item_start(void *data, const struct data_sample *sample)
 	if (err || source->opts->latency)
 		return err;
 
+	if (!kwork_data__sees_task(source, sample))
+		return kwork_data__lose_unbound(source);
 	key.origin = source->started;
 	kwork_run__open(&src, &key, KWORK_LEVEL_ITEM);
 	return src.err;

@@ -145,6 +145,7 @@ static int kwork_data__begin(void *data, struct data_reader *reader)
 	source->reader = reader;
 	source->rows.ksyms = data_reader__ksyms(reader);
 	source->old_format = !data_reader__has(reader, KWORK_ITEM_QUEUE);
+	kwork_data__check_cpus(source);
 
 	classes = kwork_data__check_classes(source);
 	if (classes < 0)
@@ -180,6 +181,8 @@ static int kwork_data__add_queueing(void *data, u64 item, const struct kwork_que
 {
 	struct kwork_data *source = data;
 
+	if (!kwork_data__sees_cpu(source, event->queueing.cpu))
+		return 0;
 	return kwork_rows__add_queueing(&source->rows, profile_run__profile(source->run), item,
 					&event->queueing, &event->origin, KWORK_MAYBE_QUEUED,
 					source->boundary_ns);
@@ -215,6 +218,7 @@ static int kwork_data__cut(struct kwork_data *source, u64 time_ns, bool last)
 		err = kwork_data__add_waiting(source, profile);
 	idmap__for_each(&source->runs, entry, bucket)
 		err = err ?: kwork_rows__add_run(&source->rows, profile, entry->pvalue, time_ns);
+	err = err ?: kwork_data__note_cpus(source);
 	return err ?: kwork_rows__finish(&source->rows, profile, last);
 }
 

@@ -30,6 +30,7 @@ struct kwork_data {
 	struct kwork_queue	queue;
 	bool			has_queueings;	/* the queue events of items are needed */
 	bool			old_format;	/* activation has to stand in for queueing */
+	bool			lacks_cpus;	/* it was recorded with -C */
 	struct hashmap		cpus;
 	struct hashmap		runs;		/* task and level -> kwork_run */
 	struct hashmap		tasks;		/* for kwork_tasks__switch() */
@@ -39,6 +40,15 @@ struct kwork_data {
 };
 
 void kwork_data__init(struct kwork_data *source, const struct kwork_opts *opts);
+
+/* In kwork/data-cpus.c */
+void kwork_data__check_cpus(struct kwork_data *source);
+/* Does the recording have all events of @cpu (-1 for any), or of the task of @sample? */
+bool kwork_data__sees_cpu(struct kwork_data *source, s32 cpu);
+bool kwork_data__sees_task(struct kwork_data *source, const struct data_sample *sample);
+/* Count a run or a delay that is left out because it does not. */
+int kwork_data__lose_unbound(struct kwork_data *source);
+int kwork_data__note_cpus(struct kwork_data *source);
 
 /* In kwork/data-events.c */
 extern const struct data_event kwork_data_events[KWORK_NR_EVENTS];

@@ -54,6 +54,7 @@ static int kwork_opts__apply(struct kwork_opts *opts, const struct profile_plan 
 		{ "--max-stack",	args->max_stack,	PROFILE_NEEDS_EVENTS },
 		{ "-p",			opts->target.pid_list,	PROFILE_NEEDS_EVENTS },
 		{ "--tid",		opts->target.tid_list,	PROFILE_NEEDS_EVENTS },
+		{ "--children",		opts->target.children,	PROFILE_NEEDS_BPF },
 		{ "-G",			opts->cgroups,		PROFILE_NEEDS_EVENTS },
 	};
 	u64 max_stack = KWORK_DEFAULT_STACK;
@@ -105,6 +106,8 @@ int kwork_opts__parse(struct kwork_opts *opts, struct profile_plan *plan, int ar
 	OPT_BOOLEAN('a', "all-cpus", &opts->target.system_wide, "the whole system (default)"),
 	OPT_STRING('p', "pid", &opts->target.pid_list, "pid",
 		   "only what these processes, and those that they fork, queue"),
+	OPT_BOOLEAN(0, "children", &opts->target.children,
+		    "with -p, also the descendants that exist already"),
 	OPT_STRING(0, "tid", &opts->target.tid_list, "tid", "only what these threads queue"),
 	PROFILE_OPT('G', "cgroup-filter", &opts->cgroups, "cgroup,...", set_cgroups,
 		    "only what tasks in these cgroups or below them queue"),

@@ -190,6 +190,7 @@ static int kwork_rows__add_pending(struct kwork_rows *rows, struct profile *prof
 	item[KWORK_P_CPU].number = key->cpu;
 	item[KWORK_P_TID].number = tid;
 	item[KWORK_P_ITEM].address = key->item;
+	item[KWORK_P_WORKERS].text = profile__text(profile, "");
 	return profile__add_event(profile, values, &stat);
 }
 
@@ -227,6 +228,20 @@ int kwork_rows__add_raise(struct kwork_rows *rows, struct profile *profile, int 
 
 	return kwork_rows__add_pending(rows, profile, &key, KWORK_RAISED, raise->first_ns, now_ns,
 				       -1);
+}
+
+int kwork_rows__add_older(struct kwork_rows *rows, struct profile *profile,
+			  const struct kwork_key *key, enum kwork_state state, u64 since_ns,
+			  u64 now_ns, s32 tid, const char *workers)
+{
+	size_t nr = rows->nr_pending;
+	int err = kwork_rows__add_pending(rows, profile, key, state, since_ns, now_ns, tid);
+
+	if (rows->nr_pending > nr) {
+		rows->pending[nr].values[KWORK_P_OLDER].number = true;
+		rows->pending[nr].values[KWORK_P_WORKERS].text = profile__text(profile, workers);
+	}
+	return err;
 }
 
 static int kwork_pending__cmp(const void *a, const void *b)

@@ -40,6 +40,10 @@ int kwork_rows__add_run(struct kwork_rows *rows, struct profile *profile,
 			const struct kwork_run *run, u64 now_ns);
 int kwork_rows__add_raise(struct kwork_rows *rows, struct profile *profile, int cpu, u32 vector,
 			  const struct kwork_raise *raise, u64 now_ns);
+/* An item from before the trace: @since_ns at the latest.  @workers describes its pool's. */
+int kwork_rows__add_older(struct kwork_rows *rows, struct profile *profile,
+			  const struct kwork_key *key, enum kwork_state state, u64 since_ns,
+			  u64 now_ns, s32 tid, const char *workers);
 
 /* An interval ends, or if @last the trace: list the pending items, and add the notes. */
 int kwork_rows__finish(struct kwork_rows *rows, struct profile *profile, bool last);

@@ -53,6 +53,8 @@ static const struct profile_member kwork_pending_members[KWORK_NR_PENDING_MEMBER
 	[KWORK_P_CPU]	= { .name = "cpu", .type = PROFILE_NUMBER },
 	[KWORK_P_TID]	= { .name = "tid", .type = PROFILE_NUMBER },
 	[KWORK_P_ITEM]	= { .name = "item", .type = PROFILE_ADDRESS },
+	[KWORK_P_OLDER]	= { .name = "older", .type = PROFILE_FLAG, .optional = true },
+	[KWORK_P_WORKERS] = { .name = "workers", .type = PROFILE_TEXT, .optional = true },
 };
 
 static void kwork_schema__label(char *buf, size_t size, const char *name, const char *class)
@@ -153,18 +155,31 @@ static void describe_item(struct profile_lines *lines, const union profile_value
 		profile_lines__add(lines, ", thread %" PRId64, item[KWORK_P_TID].number);
 	if (item[KWORK_P_ITEM].address)
 		profile_lines__add(lines, ", item %#" PRIx64, item[KWORK_P_ITEM].address);
-	profile_lines__add(lines, "\n");
+	profile_lines__add(lines, "%s\n", item[KWORK_P_OLDER].number ? ", older" : "");
 }
 
 /* The lines have no bars, so that a script which splits the table at them finds no new rows. */
 static int describe_pending(struct profile_lines *lines, const struct profile_item *items,
 			    size_t nr)
 {
+	const char *shown = "";
+	bool older = false;
+
 	if (nr)
 		profile_lines__add(lines,
 				   "Pending at the end, oldest first (not in the counts and times above):\n");
-	for (size_t i = 0; i < nr && i < MAX_PENDING_LINES; i++)
+	for (size_t i = 0; i < nr && i < MAX_PENDING_LINES; i++) {
+		const char *workers = items[i].values[KWORK_P_WORKERS].text;
+
 		describe_item(lines, items[i].values);
+		if (*workers && strcmp(workers, shown))
+			profile_lines__add(lines, "%17sworkers: %s\n", "", workers);
+		shown = workers;
+		older |= items[i].values[KWORK_P_OLDER].number;
+	}
+	if (older)
+		profile_lines__add(lines,
+				   "An older item was pending before the trace began: its age is at least that shown.\n");
 	if (nr > MAX_PENDING_LINES)
 		profile_lines__add(lines,
 				   "... and more: -F +pending counts them all, --format json lists %zu\n",

@@ -45,6 +45,8 @@ enum kwork_pending_member {
 	KWORK_P_CPU,
 	KWORK_P_TID,		/* -1 unless it is running */
 	KWORK_P_ITEM,
+	KWORK_P_OLDER,		/* than the trace, so its age is a lower bound */
+	KWORK_P_WORKERS,	/* if so: what the workers of its pool are doing */
 	KWORK_NR_PENDING_MEMBERS,
 };
 
