@@ -53,7 +53,7 @@ static const struct profile_member kwork_pending_members[KWORK_NR_PENDING_MEMBER
 	[KWORK_P_CPU]	= { .name = "cpu", .type = PROFILE_NUMBER },
 	[KWORK_P_TID]	= { .name = "tid", .type = PROFILE_NUMBER },
 	[KWORK_P_ITEM]	= { .name = "item", .type = PROFILE_ADDRESS },
-	[KWORK_P_OLDER]	= { .name = "older", .type = PROFILE_FLAG, .optional = true },
+	[KWORK_P_OLDER]	= { .name = "before_trace", .type = PROFILE_FLAG, .optional = true },
 	[KWORK_P_WORKERS] = { .name = "workers", .type = PROFILE_TEXT, .optional = true },
 };
 
@@ -100,6 +100,9 @@ static const struct profile_column kwork_columns[] = {
 
 #define FIELD(_name, _header, _metric, _width) \
 	{ .name = _name, .header = _header, .metric = _metric, .width = _width }
+#define STAMP(_name, _header, _metric) \
+	{ .name = _name, .header = _header, .metric = _metric, .width = STAMP_WIDTH, \
+	  .spare = true }
 #define PART(_name, _header, _part) \
 	{ .name = _name, .header = _header, .metric = PROFILE_PART, .width = TIME_WIDTH, \
 	  .part = _part }
@@ -112,8 +115,8 @@ static const struct profile_field kwork_report_fields[] = {
 	FIELD("avg", "Avg runtime", PROFILE_AVG, TIME_WIDTH),
 	FIELD("min", "Min runtime", PROFILE_MIN, TIME_WIDTH),
 	FIELD("max", "Max runtime", PROFILE_MAX, TIME_WIDTH),
-	FIELD("max_start", "Max runtime start", PROFILE_WORST_START, STAMP_WIDTH),
-	FIELD("max_end", "Max runtime end", PROFILE_WORST_END, STAMP_WIDTH),
+	STAMP("max_start", "Max runtime start", PROFILE_WORST_START),
+	STAMP("max_end", "Max runtime end", PROFILE_WORST_END),
 	PART("net", "Net runtime", KWORK_TIME_NET),
 	PART("cpu_time", "CPU time", KWORK_TIME_CPU),
 	FIELD("id", NULL, PROFILE_KEY_ORDER, 0),
@@ -127,8 +130,8 @@ static const struct profile_field kwork_latency_fields[] = {
 	FIELD("total", "Total delay", PROFILE_TOTAL, TIME_WIDTH),
 	FIELD("min", "Min delay", PROFILE_MIN, TIME_WIDTH),
 	FIELD("max", "Max delay", PROFILE_MAX, TIME_WIDTH),
-	FIELD("max_start", "Max delay start", PROFILE_WORST_START, STAMP_WIDTH),
-	FIELD("max_end", "Max delay end", PROFILE_WORST_END, STAMP_WIDTH),
+	STAMP("max_start", "Max delay start", PROFILE_WORST_START),
+	STAMP("max_end", "Max delay end", PROFILE_WORST_END),
 	PART("throttled", "Throttled", KWORK_TIME_THROTTLED),
 	FIELD("runtime", NULL, PROFILE_TOTAL, 0),
 	FIELD("id", NULL, PROFILE_KEY_ORDER, 0),

@@ -91,6 +91,7 @@ struct profile_field {
 	int			width;		/* with the unit */
 	unsigned int		part;		/* an index into the schema's parts */
 	bool			automatic;	/* shown without -F if .part was measured */
+	bool			spare;		/* a default that gives way in a narrow table */
 };
 
 enum profile_column_flags {

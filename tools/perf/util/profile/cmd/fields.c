@@ -89,11 +89,14 @@ int profile_fields__choose(struct profile_print_opts *print, const struct profil
 	const char *names = opts->fields;
 	int err = 0;
 
+	print->narrow = names || opts->group_by;
 	print->usual_fields = !names || names[strspn(names, " ")] == '+';
 	if (print->usual_fields)
 		err = parse_fields(&print->fields, schema, "-F", schema->default_fields, false);
 	if (!err && names)
-		err = parse_fields(&print->fields, schema, "-F", names, false);
+		err = parse_fields(&print->named, schema, "-F", names, false);
+	for (unsigned int i = 0; i < print->named.nr; i++)
+		profile_fields__add(&print->fields, print->named.at[i]);
 	if (!err && print->usual_fields && opts->interval_ms && schema->interval_fields)
 		err = parse_fields(&print->fields, schema, "-F", schema->interval_fields, false);
 	if (!err)

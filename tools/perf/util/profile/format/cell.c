@@ -94,8 +94,10 @@ static const char *time_cell(const struct profile_view *view, const char *sign, 
 
 	if (view->opts->separator)
 		return cell_printf(buf, "%s%" PRIu64, *sign == '-' ? sign : "", ns);
+	/* Scripts rely on the unit, so what is below a microsecond gets more digits instead. */
 	if (view->schema->style == PROFILE_BOXED)
-		return cell_printf(buf, "%s%.3f ms", sign, (double)ns / NSEC_PER_MSEC);
+		return cell_printf(buf, "%s%.*f ms", sign, ns && ns < NSEC_PER_USEC ? 6 : 3,
+				   (double)ns / NSEC_PER_MSEC);
 
 	/* Pad the unit to two characters, so that the digits line up. */
 	profile_time__text(text, ns);

@@ -36,10 +36,12 @@ struct profile_print_opts {
 	const struct profile_format	*format;
 	const char			*separator;	/* -x, or NULL */
 	struct profile_fields		fields;		/* the columns of the text table */
+	struct profile_fields		named;		/* those of them that -F names */
 	struct profile_fields		order;		/* what to sort by; not empty */
 	struct profile_key_order	key_order;	/* of --group-by, for the columns */
 	unsigned int			entries;	/* -E, or 0 */
 	bool				usual_fields;	/* also show the automatic fields */
+	bool				narrow;		/* -F or --group-by has shaped the table */
 	bool				sort_chosen;	/* else --diff sorts by the change */
 	bool				hist;		/* --hist */
 	bool				summary;	/* print the schema's summary */

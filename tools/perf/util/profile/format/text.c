@@ -14,12 +14,17 @@
 /* One very long name should not push all other rows off the screen. */
 #define MAX_COLUMN_WIDTH	60
 #define BAR_WIDTH		40
+#define SCREEN_WIDTH		120
+/* What a boxed column takes besides its cell */
+#define BOX_PADDING		3
 
 struct table {
 	FILE				*out;
 	const struct profile_view	*view;
 	struct profile_columns		columns;
 	int				widths[PROFILE_MAX_COLUMNS];
+	struct profile_fields		fields;
+	int				field_widths[PROFILE_MAX_FIELDS];
 	bool				boxed;
 };
 
@@ -40,41 +45,105 @@ static const char *column_header(const struct profile_view *view,
 	return column->header;
 }
 
-static void table__fit(struct table *table, const struct profile_row *row)
+/* A @narrow column is as wide as its widest cell.  Else only left-aligned keys grow. */
+static void table__fit(struct table *table, const struct profile_row *row, bool narrow)
 {
+	const struct profile_view *view = table->view;
 	char buf[PROFILE_CELL_LEN];
+	int len;
 
 	for (unsigned int i = 0; i < table->columns.nr; i++) {
 		const struct profile_column *column = table->columns.at[i];
-		int len;
 
-		if (column->flags & PROFILE_RIGHT)
+		if (!narrow && (column->flags & PROFILE_RIGHT))
 			continue;
-		len = profile_escape__print(NULL, profile_cell__key(table->view, row, column, buf));
+		len = profile_escape__print(NULL, profile_cell__key(view, row, column, buf));
 		if (len > table->widths[i] && len <= MAX_COLUMN_WIDTH)
 			table->widths[i] = len;
 	}
+	for (unsigned int i = 0; narrow && i < table->fields.nr; i++) {
+		const char *cell = profile_cell__field(view, row, table->fields.at[i], buf);
+
+		len = profile_escape__print(NULL, cell);
+		table->field_widths[i] = max(table->field_widths[i], len);
+	}
+}
+
+static void table__measure(struct table *table, bool narrow)
+{
+	const struct profile_view *view = table->view;
+
+	for (unsigned int i = 0; i < table->columns.nr; i++) {
+		const struct profile_column *column = table->columns.at[i];
+
+		table->widths[i] = max_t(int, narrow ? 0 : column->width,
+					 strlen(column_header(view, column)));
+	}
+	for (unsigned int i = 0; i < table->fields.nr; i++) {
+		const struct profile_field *field = table->fields.at[i];
+
+		table->field_widths[i] = max_t(int, narrow ? 0 : field->width,
+					       strlen(field->header));
+	}
+	for (size_t i = 0; i < view->nr_rows; i++)
+		table__fit(table, profile_view__row(view, i), narrow);
+}
+
+/* The length of a boxed line */
+static int table__width(const struct table *table)
+{
+	int len = 1;
+
+	for (unsigned int i = 0; i < table->columns.nr; i++)
+		len += table->widths[i] + BOX_PADDING;
+	for (unsigned int i = 0; i < table->fields.nr; i++)
+		len += table->field_widths[i] + BOX_PADDING;
+	return len;
+}
+
+/* The same if only the fields lose their padding.  It does not depend on the rows. */
+static int table__usual_width(const struct table *table)
+{
+	int len = 1;
+
+	for (unsigned int i = 0; i < table->columns.nr; i++)
+		len += table->columns.at[i]->width + BOX_PADDING;
+	for (unsigned int i = 0; i < table->fields.nr; i++)
+		len += strlen(table->fields.at[i]->header) + BOX_PADDING;
+	return len;
+}
+
+static void table__drop_spare(struct table *table)
+{
+	const struct profile_fields *named = &table->view->opts->named;
+	struct profile_fields kept = {};
+
+	for (unsigned int i = 0; i < table->fields.nr; i++) {
+		const struct profile_field *field = table->fields.at[i];
+
+		if (!field->spare || profile_fields__have(named, field->metric))
+			profile_fields__add(&kept, field);
+	}
+	table->fields = kept;
 }
 
 static void table__init(struct table *table, FILE *out, const struct profile_view *view)
 {
+	bool narrow;
+
 	table->out = out;
 	table->view = view;
 	table->boxed = view->schema->style == PROFILE_BOXED;
+	table->fields = view->fields;
 	profile_view__columns(view, &table->columns);
 
-	for (unsigned int i = 0; i < table->columns.nr; i++) {
-		const struct profile_column *column = table->columns.at[i];
-
-		table->widths[i] = max_t(int, column->width, strlen(column_header(view, column)));
-	}
-	for (size_t i = 0; i < view->nr_rows; i++)
-		table__fit(table, profile_view__row(view, i));
-}
-
-static int field_width(const struct profile_field *field)
-{
-	return max_t(int, field->width, strlen(field->header));
+	/* Which columns there are depends on the options alone, so scripts can rely on them. */
+	narrow = table->boxed && view->opts->narrow;
+	if (narrow && table__usual_width(table) > SCREEN_WIDTH)
+		table__drop_spare(table);
+	table__measure(table, /*narrow=*/false);
+	if (narrow && table__width(table) > SCREEN_WIDTH)
+		table__measure(table, /*narrow=*/true);
 }
 
 static void print_aligned(FILE *out, const char *cell, int width, bool right)
@@ -101,13 +170,13 @@ static void print_fields(const struct table *table, const struct profile_row *ro
 	const struct profile_view *view = table->view;
 	char buf[PROFILE_CELL_LEN];
 
-	for (unsigned int i = 0; i < view->fields.nr; i++) {
-		const struct profile_field *field = view->fields.at[i];
+	for (unsigned int i = 0; i < table->fields.nr; i++) {
+		const struct profile_field *field = table->fields.at[i];
 
 		fputs(table->boxed ? " " : "", table->out);
 		print_aligned(table->out,
 			      row ? profile_cell__field(view, row, field, buf) : field->header,
-			      field_width(field), row || !table->boxed);
+			      table->field_widths[i], row || !table->boxed);
 		fputs(table->boxed ? " |" : " ", table->out);
 	}
 }
@@ -152,16 +221,10 @@ static void print_boxed_line(const struct table *table, const struct profile_row
 
 static void print_rule(const struct table *table)
 {
-	int len = 0;
-
 	if (!table->boxed || quiet)
 		return;
-	for (unsigned int i = 0; i < table->columns.nr; i++)
-		len += table->widths[i] + 3;
-	for (unsigned int i = 0; i < table->view->fields.nr; i++)
-		len += field_width(table->view->fields.at[i]) + 3;
 	fputc(' ', table->out);
-	repeat(table->out, '-', len);
+	repeat(table->out, '-', table__width(table) - 1);
 	fputc('\n', table->out);
 }
 
