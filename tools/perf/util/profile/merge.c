@@ -107,7 +107,7 @@ static int merge_lists(struct profile *to, const struct profile *from, unsigned 
 			for (unsigned int m = 0; m < type->nr_members; m++)
 				values[m] = import_value(to, &type->members[m],
 							 list->items[j].values[m], 0);
-			err = profile__add_item(to, type, values);
+			err = profile__add_branch(to, type, values, list->items[j].depth);
 			if (err)
 				return err;
 			to->lists[i].items[to->lists[i].nr - 1].origin = list->items[j].origin +

@@ -57,6 +57,7 @@ union profile_value {
 struct profile_item {
 	const union profile_value	*values;	/* one for each member of its list */
 	unsigned int			origin;		/* tells merged traces apart */
+	unsigned int			depth;		/* in a tree, where parents come first */
 };
 
 /* Keys in the order in which the user named them. */
@@ -110,6 +111,9 @@ int profile__add_event(struct profile *profile, const union profile_value *key,
 /* Append an item to one of the schema's lists.  NULL @values only makes the list appear. */
 int profile__add_item(struct profile *profile, const struct profile_list_type *list,
 		      const union profile_value *values);
+/* The same for a tree.  @depth is at most one more than that of the item before. */
+int profile__add_branch(struct profile *profile, const struct profile_list_type *list,
+			const union profile_value *values, unsigned int depth);
 
 /* Count events that could not be timed.  @advice says what to change. */
 int profile__lose(struct profile *profile, const char *reason, u64 count, const char *advice);

@@ -131,6 +131,8 @@ struct profile_list_type {
 	unsigned int			nr_members;
 	bool				bare;		/* in JSON an item is its only member */
 	bool				quiet_hides;	/* -q leaves it out of the text */
+	bool				replaces_table;	/* in text, unless an option shapes that */
+	const char			*branches;	/* of a tree: an item's children in JSON */
 	/* Optional: word the @nr items, possibly none, that one trace found.  0 or -ENOMEM. */
 	int (*describe)(struct profile_lines *lines, const struct profile_item *items, size_t nr);
 };

@@ -348,8 +348,49 @@ u64 profile__worst_time(const struct profile *profile, const struct profile_row 
 	return row->stat.worst.start_ns + profile->facts.clock_offset;
 }
 
+void profile__keep_rows(struct profile *profile,
+			bool (*keeps)(const struct profile_row *row, void *arg), void *arg)
+{
+	size_t kept = 0;
+
+	profile->facts.sum = (struct profile_stat){};
+	profile->pending_rows = NULL;
+	for (size_t i = 0; i < profile->nr_rows; i++) {
+		struct profile_row *row = profile->rows[i];
+
+		if (!keeps(row, arg)) {
+			hashmap__delete(&profile->index, row->key, NULL, NULL);
+			profile_hist__exit(&row->hist);
+			free(row);
+			continue;
+		}
+		profile->rows[kept++] = row;
+		add_stat(&profile->facts.sum, &row->stat);
+		if (row->stat.pending) {
+			row->next_pending = profile->pending_rows;
+			profile->pending_rows = row;
+		}
+	}
+	profile->nr_rows = kept;
+}
+
+bool profile__replaces_table(const struct profile *profile)
+{
+	for (unsigned int i = 0; i < profile->schema->nr_lists; i++) {
+		if (profile->lists[i].present && profile->schema->lists[i]->replaces_table)
+			return true;
+	}
+	return false;
+}
+
 int profile__add_item(struct profile *profile, const struct profile_list_type *type,
 		      const union profile_value *values)
+{
+	return profile__add_branch(profile, type, values, 0);
+}
+
+int profile__add_branch(struct profile *profile, const struct profile_list_type *type,
+			const union profile_value *values, unsigned int depth)
 {
 	struct profile_list *list = NULL;
 	struct profile_item *item;
@@ -376,6 +417,7 @@ int profile__add_item(struct profile *profile, const struct profile_list_type *t
 		return profile__no_memory();
 	}
 	item->values = copy;
+	item->depth = depth;
 	return 0;
 }
 

@@ -105,6 +105,10 @@ int profile__too_large(void);
 /* Forget all rows and facts, but not the keys and the origin. */
 void profile__reset(struct profile *profile);
 void profile__clear_lists(struct profile *profile);
+/* Whether a list is present that takes the place of the text table. */
+bool profile__replaces_table(const struct profile *profile);
+void profile__keep_rows(struct profile *profile,
+			bool (*keeps)(const struct profile_row *row, void *arg), void *arg);
 void profile__other_key(struct profile *profile, union profile_value *key);
 bool profile__is_other(const struct profile *profile, const struct profile_row *row);
 struct profile_row *profile__find(struct profile *profile, const union profile_value *key);

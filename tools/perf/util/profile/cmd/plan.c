@@ -180,6 +180,7 @@ static int choose_keys(struct profile_plan *plan, const struct profile_command *
 
 	plan->keys_chosen = source->group_by || command->second_keys ||
 			    (keys & ~profile_schema__stack_keys(schema)) != schema->default_keys;
+	plan->print.wants_table |= plan->keys_chosen && !command->lists_option;
 	if (!source->group_by)
 		source->keys = keys;
 	for (unsigned int key = 0; !source->group_by && key < schema->nr_keys; key++) {
@@ -254,6 +255,7 @@ int profile_plan__init(struct profile_plan *plan, const struct profile_command *
 	*plan = (struct profile_plan) {
 		.schema		= command->schema,
 		.greeting	= command->greeting,
+		.lists_option	= command->lists_option,
 		.output		= opts->output,
 		.diff		= opts->diff,
 		.max_series	= opts->max_series ?: DEFAULT_SERIES,
@@ -268,6 +270,8 @@ int profile_plan__init(struct profile_plan *plan, const struct profile_command *
 		},
 		.print = {
 			.entries	= opts->entries,
+			.wants_table	= opts->fields || opts->separator || opts->sort ||
+					  opts->entries || opts->hist || opts->diff,
 			.sort_chosen	= opts->sort,
 			.hist		= opts->hist,
 			.summary	= opts->summary,

@@ -24,6 +24,8 @@ struct profile_command {
 	/* If in the end no table has any key of @one_of, the first table gets @fallback. */
 	u32				one_of;
 	u32				fallback;
+	/* The option that was given to ask for the lists that replace the table, or NULL */
+	const char			*lists_option;
 };
 
 struct profile_plan {
@@ -33,6 +35,7 @@ struct profile_plan {
 
 	const char			**workload;	/* the command to run, or NULL */
 	const char			*greeting;
+	const char			*lists_option;
 	struct profile_input		*inputs;
 	size_t				nr_inputs;
 	const char			*output;	/* --output, or NULL */

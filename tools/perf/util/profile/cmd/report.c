@@ -199,6 +199,11 @@ static int add_profile(struct profile_receiver *receiver, struct profile *profil
 	unsigned int flags = plan->print.format->flags;
 	int err = 0;
 
+	if (plan->lists_option && !profile__replaces_table(profile)) {
+		pr_err("The profile was saved without %s. Trace again with it.\n",
+		       plan->lists_option);
+		return -EINVAL;
+	}
 	if (plan->source.interval_ms) {
 		profile->facts.interval = ++report->intervals;
 		profile->facts.elapsed_ns = report->elapsed_ns;

@@ -40,6 +40,7 @@ struct profile_print_opts {
 	struct profile_fields		order;		/* what to sort by; not empty */
 	struct profile_key_order	key_order;	/* of --group-by, for the columns */
 	unsigned int			entries;	/* -E, or 0 */
+	bool				wants_table;	/* no list may replace the table */
 	bool				usual_fields;	/* also show the automatic fields */
 	bool				narrow;		/* -F or --group-by has shaped the table */
 	bool				sort_chosen;	/* else --diff sorts by the change */

@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* One page that needs nothing else: the files in html/, and the profile as JSON. */
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
+#include "util/profile/escape.h"
 #include "util/profile/format/frames.h"
 #include "util/profile/format/html.h"
+#include "util/profile/format/lines.h"
 
 #define FILE_OF(name)	".incbin \"util/profile/format/html/" name "\"\n"
 
@@ -57,8 +60,13 @@ static void print_schema(FILE *out, const struct profile_view *view)
 			i ? ", " : "", schema->parts[i].name, schema->parts[i].title,
 			boolean(schema->parts[i].detail));
 	fputs("], \"lists\": [", out);
-	for (unsigned int i = 0; i < schema->nr_lists; i++)
-		fprintf(out, "%s\"%s\"", i ? ", " : "", schema->lists[i]->name);
+	comma = "";
+	for (unsigned int i = 0; i < schema->nr_lists; i++) {
+		if (schema->lists[i]->replaces_table)
+			continue;
+		fprintf(out, "%s\"%s\"", comma, schema->lists[i]->name);
+		comma = ", ";
+	}
 	fprintf(out, "], \"graph\": \"%s\", \"shares\": {\"title\": \"%s\", \"width\": \"%s\"}",
 		schema->graph_title, schema->shares.title ?: "", schema->shares.width ?: "");
 }
@@ -76,6 +84,22 @@ static void print_timeline(FILE *out, const struct profile *profile)
 		fprintf(out, ", \"max_ns\": %" PRIu64 "}", point->max_ns);
 	}
 	fputc(']', out);
+}
+
+/* The lists that replace the text table head the page, in the same words. */
+static int print_lead(FILE *out, const struct profile_view *view)
+{
+	char *text = NULL;
+	size_t len;
+	FILE *lines = open_memstream(&text, &len);
+	int err = lines ? profile_lines__print_lists(lines, view, true) : 0;
+
+	if ((!lines || fclose(lines)) && !err)
+		err = profile__no_memory();
+	fputs("\"lead\": ", out);
+	profile_escape__json(out, err ? "" : text);
+	free(text);
+	return err;
 }
 
 /* Print the page up to @placeholder, and step over that. */
@@ -100,10 +124,12 @@ int profile_html__print(FILE *out, const struct profile_view *view)
 	print_schema(out, view);
 	fputs(", ", out);
 	print_timeline(out, view->profile);
+	fputs(", ", out);
+	err = print_lead(out, view);
 	fputc('}', out);
 
 	print_until(out, &page, "/*PROFILE*/");
-	err = profile_json__print(out, view);
+	err = err ?: profile_json__print(out, view);
 
 	print_until(out, &page, "/*SCRIPT*/");
 	fputs(profile_html_script, out);

@@ -181,8 +181,9 @@ static void print_list(FILE *out, const struct profile_list_type *type,
 	fputc('[', out);
 	for (size_t i = 0; i < list->nr; i++) {
 		const struct profile_item *item = &list->items[i];
+		unsigned int next_depth = i + 1 < list->nr ? item[1].depth : 0;
 
-		fputs(i ? ", " : "", out);
+		fputs(i && item->depth <= item[-1].depth ? ", " : "", out);
 		if (type->bare) {
 			print_value(out, &type->members[0], item->values[0]);
 			continue;
@@ -192,7 +193,14 @@ static void print_list(FILE *out, const struct profile_list_type *type,
 			print_member(out, &type->members[j], item->values[j], !j);
 		if (item->origin)
 			print_u64(out, "origin", item->origin);
-		fputc('}', out);
+		if (!type->branches) {
+			fputc('}', out);
+			continue;
+		}
+		print_name(out, type->branches);
+		fputc('[', out);
+		for (unsigned int depth = next_depth; depth <= item->depth; depth++)
+			fputs("]}", out);
 	}
 	fputc(']', out);
 }

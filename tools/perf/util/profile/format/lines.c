@@ -94,7 +94,7 @@ static int print_list(FILE *out, const struct profile_view *view,
 	return err;
 }
 
-int profile_lines__print_lists(FILE *out, const struct profile_view *view)
+int profile_lines__print_lists(FILE *out, const struct profile_view *view, bool replacing)
 {
 	int err = 0;
 
@@ -102,7 +102,8 @@ int profile_lines__print_lists(FILE *out, const struct profile_view *view)
 		const struct profile_list_type *type = view->schema->lists[i];
 		const struct profile_list *list = &view->profile->lists[i];
 
-		if (list->present && type->describe && !(quiet && type->quiet_hides))
+		if (list->present && type->describe && type->replaces_table == replacing &&
+		    !(quiet && type->quiet_hides))
 			err = print_list(out, view, type, list);
 	}
 	return err;

@@ -5,7 +5,8 @@
 
 #include "util/profile/format/view.h"
 
-int profile_lines__print_lists(FILE *out, const struct profile_view *view);
+/* Print the lists that replace the table, or those that follow it. */
+int profile_lines__print_lists(FILE *out, const struct profile_view *view, bool replacing);
 int profile_lines__print_summary(FILE *out, const struct profile_view *view);
 
 #endif /* PERF_UTIL_PROFILE_FORMAT_LINES_H */

@@ -374,11 +374,14 @@ int profile_text__print(FILE *out, const struct profile_view *view)
 	int err;
 
 	print_preamble(out, view);
-	err = print_table(out, view, true);
+	if (!view->opts->wants_table && profile__replaces_table(view->profile))
+		err = profile_lines__print_lists(out, view, true);
+	else
+		err = print_table(out, view, true);
 	if (!err && view->profile->second)
 		err = print_second(out, view, view->profile->second);
 	if (!err)
-		err = profile_lines__print_lists(out, view);
+		err = profile_lines__print_lists(out, view, false);
 	/* Whoever reads the file does not see the warning about sampling on standard error. */
 	if (view->opts->to_file && !quiet && profile_view__sampling(view, buf))
 		fprintf(out, "# %s\n", buf);

@@ -49,6 +49,8 @@ function drawWarnings() {
 
 drawSummary();
 drawWarnings();
+if (layout.lead)
+	document.getElementById("search").before(element("pre", { id: "lead" }, layout.lead.trim()));
 drawTimeline();
 drawFlameGraph("waiters", layout.graph, false);
 drawFlameGraph("owners", layout.shares.title, true);

@@ -292,13 +292,16 @@ static void read_row(struct json_reader *reader, struct json_object *object)
 	read_figures(reader, object, key);
 }
 
-static void read_item(struct json_reader *reader, struct json_object *object, unsigned int index)
+static void read_item(struct json_reader *reader, struct json_object *object, unsigned int index,
+		      unsigned int depth)
 {
 	struct profile *profile = reader->profile;
 	const struct profile_list_type *type = profile->schema->lists[index];
 	u64 origin = type->bare ? 0 : get_u64(reader, object, "origin", false);
 	struct profile_list *list = &profile->lists[index];
 	union profile_value values[PROFILE_MAX_MEMBERS];
+	struct json_object *branches;
+	size_t nr;
 
 	for (unsigned int i = 0; i < type->nr_members; i++) {
 		const struct profile_member *member = &type->members[i];
@@ -310,11 +313,19 @@ static void read_item(struct json_reader *reader, struct json_object *object, un
 	}
 	if (origin >= INT_MAX)
 		json_reader__fail(reader, "\"origin\" is too large.");
-	reader->err = reader->err ?: profile__add_item(profile, type, values);
+	reader->err = reader->err ?: profile__add_branch(profile, type, values, depth);
 	if (reader->err)
 		return;
 	list->items[list->nr - 1].origin = origin;
 	profile->facts.nr_origins = max_t(u64, profile->facts.nr_origins, origin + 1);
+	if (!type->branches)
+		return;
+
+	/* The scanner's limit on nesting bounds the recursion. */
+	branches = json_reader__get(reader, object, type->branches, false);
+	nr = json_reader__length(reader, branches, type->branches);
+	for (size_t i = 0; !reader->err && i < nr; i++)
+		read_item(reader, json_object_array_get_idx(branches, i), index, depth + 1);
 }
 
 /* The array at @place holds rows if @list is negative, else the items of that list. */
@@ -334,7 +345,7 @@ static void read_array(struct json_reader *reader, size_t place, int list)
 		if (list < 0)
 			read_row(reader, element);
 		else
-			read_item(reader, element, list);
+			read_item(reader, element, list, 0);
 		json_object_put(element);
 	}
 }
