@@ -31,6 +31,20 @@ check_match "the row" "$out" \
 	"^  \(w\)aio_fsync_work +\| [0-9]{4} \|$time +3000 \|$time$stamp$stamp\$"
 check_match "the summary" "$out" '^  Total count +: +3000$'
 
+check_ok "keys and fields" perf kwork report -i "$tmp/data" -n aio_fsync_work \
+	--group-by name,cpu,workqueue,queuer -F +net,p99
+check_range "fit a screen" "$(wc -L < "$out")" 60 120
+check_match "without the time stamps" "$out" '\| Max runtime +\| Net runtime +\| p99 +\|$'
+check_ok "a time stamp that is named" perf kwork report -i "$tmp/data" -F +net,max_end
+check_match "stays" "$out" '\| Max runtime +\| Max runtime end +\| Net runtime +\|$'
+check_ok "a short time" perf kwork latency -F avg,max \
+	-i <(jq '.rows |= [.[2] | .total_ns = 400 * .count | .min_ns = 1]' \
+		"$(dirname "$0")/profiles/kwork-latency-v1.json")
+check_match "is not zero" "$out" '\| +0\.000400 ms \| +0\.020 ms \|$'
+check_error "CPU time needs the scheduler's events" 1 'no sched:sched_switch events' \
+	perf kwork report -i "$tmp/data" -F cpu_time
+check_error "-G needs cgroups" 1 'record --all-cgroups' perf kwork report -i "$tmp/data" -G /
+
 # Read up to the middle of the time in which delayed_fput sleeps.
 check_ok "CSV" perf kwork report -i "$tmp/data" -q -x, -n delayed_fput --min-time 100ms \
 	-F max_start,max_end
@@ -76,8 +90,23 @@ check_ok "record with losses" perf kwork -k workqueue record -m 16 -o "$tmp/loss
 check_ok "read it" perf kwork latency -i "$tmp/lossy" --group-by name,queuer "${json[@]}"
 check_range "the loss is stated" "$(query "$tmp/json" .lost.samples)" 15000 ""
 check_match "with advice" "$err" 'larger buffers'
-check_range "no delay spans the gap" \
-	"$(query "$tmp/json" "rows(.key.queuer_pid == $(answer late pid) and
-		.key.name == \"aio_fsync_work\") | map(.max_ns) | max // 0")" \
-	0 "$(answer late max_ns)"
+late="rows(.key.queuer_pid == $(answer late pid) and .key.name == \"aio_fsync_work\")"
+check_jq "the items after the gap are there" "$tmp/json" "$late | sum(.count)" 10
+check_range "no delay spans the gap" "$(query "$tmp/json" "$late | map(.max_ns) | max")" \
+	"$(answer late min_ns)" "$(answer late max_ns)"
+
+# The load runs on the last CPU.  Its unbound items may run on any.
+cpu=$(($(nproc) - 1))
+if [ $cpu -gt 0 ]; then
+	check_ok "record one CPU" perf kwork record -C $cpu -m 8M -o "$tmp/one" -- \
+		taskset -c $cpu "${load[@]}" aio 300 maps 300
+	for what in report latency; do
+		check_ok "$what of one CPU" perf kwork $what -i "$tmp/one" "${json[@]}"
+		check_match "warns" "$err" 'The recording lacks some CPUs'
+		check_jq "has the bound items, and neither times nor lists unbound ones" "$tmp/json" \
+			'[count(.key.name == "aio_fsync_work"),
+			  (.rows[].key, .pending_items[] | select(.name == "bpf_map_free_deferred"))]' \
+			'[300]'
+	done
+fi
 finish
