@@ -111,6 +111,8 @@ enum lock_context {
 	LOCK_CONTEXT_RELEASE,
 	LOCK_CONTEXT_SWITCH,
 	LOCK_CONTEXT_SAMPLE,
+	LOCK_CONTEXT_BLOCKED,	/* sched_switch and sched_waking, for blocked waits */
+	LOCK_CONTEXT_TASKS,	/* their iterator */
 	LOCK_NR_CONTEXTS,
 };
 

@@ -111,6 +111,17 @@ void profile__set_sampled(struct profile *profile, unsigned int period)
 	profile->facts.sampled = period > 1 ? period : 0;
 }
 
+void profile__set_budget(struct profile *profile, u64 cpu_ns, u64 stall_ns, u64 idle_ns)
+{
+	profile->facts.budget = (struct profile_budget) { cpu_ns, stall_ns, idle_ns, true };
+}
+
+bool profile_budget__wall(const struct profile_budget *budget, u64 *ns)
+{
+	return !__builtin_add_overflow(budget->cpu_ns, budget->stall_ns, ns) &&
+	       !__builtin_add_overflow(*ns, budget->idle_ns, ns);
+}
+
 void profile__set_origin(struct profile *profile, const char *host, const char *kernel)
 {
 	if (host)

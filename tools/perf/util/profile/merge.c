@@ -183,6 +183,24 @@ static void merge_origin(char *to, const char *from, bool first)
 		scnprintf(to, PROFILE_ORIGIN_LEN, "%s", first ? from : "(several)");
 }
 
+/* A budget that only some of the profiles have would add up to too little. */
+static int merge_budget(struct profile_budget *to, const struct profile_budget *add, bool first)
+{
+	u64 ns, more_ns;
+
+	to->present = add->present && (first || to->present);
+	if (!to->present)
+		return 0;
+	if (!profile_budget__wall(to, &ns) || !profile_budget__wall(add, &more_ns) ||
+	    ns + more_ns < ns)
+		return profile__too_large();
+
+	to->cpu_ns += add->cpu_ns;
+	to->stall_ns += add->stall_ns;
+	to->idle_ns += add->idle_ns;
+	return 0;
+}
+
 static int merge_facts(struct profile *to, const struct profile *from, unsigned int flags)
 {
 	u32 shares = profile_schema__share_keys(to->schema);
@@ -210,6 +228,7 @@ static int merge_facts(struct profile *to, const struct profile *from, unsigned 
 	if (first || !(flags & PROFILE_SEQUEL))
 		facts->nr_origins += add->nr_origins ?: 1;
 
+	err = merge_budget(&facts->budget, &add->budget, first);
 	for (unsigned int i = 0; !err && i < add->nr_losses; i++)
 		err = profile__lose(to, add->losses[i].reason, add->losses[i].count,
 				    add->losses[i].advice);

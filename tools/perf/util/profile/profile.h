@@ -123,6 +123,8 @@ int profile__note(struct profile *profile, const char *fmt, ...) __printf(2, 3);
 void profile__measure(struct profile *profile, unsigned int part);
 /* One event in @period was timed, and the source has scaled the rows up. */
 void profile__set_sampled(struct profile *profile, unsigned int period);
+/* All time of the traced threads: running, held up, and waiting for something to do. */
+void profile__set_budget(struct profile *profile, u64 cpu_ns, u64 stall_ns, u64 idle_ns);
 /* Where a recording was made; either may be NULL. */
 void profile__set_origin(struct profile *profile, const char *host, const char *kernel);
 /* The table that text output prints after this one, or NULL if none was asked for. */

@@ -47,6 +47,14 @@ struct profile_point {
 	u32	intervals;
 };
 
+/* What the traced threads have spent their time on */
+struct profile_budget {
+	u64	cpu_ns;
+	u64	stall_ns;
+	u64	idle_ns;
+	bool	present;
+};
+
 /* What a profile says besides its rows.  Its texts live as long as the rows. */
 struct profile_facts {
 	u64			start_ns;	/* wall clock */
@@ -60,6 +68,7 @@ struct profile_facts {
 	unsigned int		nr_origins;	/* separate traces among those */
 	bool			parts_unknown;	/* it was saved without rows, which name them */
 	bool			overflowed;	/* a source has added to "(other)" */
+	struct profile_budget	budget;
 	struct profile_stat	sum;		/* of all rows */
 	u64			hist_sum;	/* of all buckets, to detect an overflow */
 	struct profile_loss	losses[PROFILE_MAX_REASONS];
@@ -127,6 +136,8 @@ u64 profile_stat__timed_ns(const struct profile_schema *schema, const struct pro
 
 /* facts.c */
 u64 profile__lost(const struct profile *profile);
+/* The sum of the parts of @budget.  False if that overflows. */
+bool profile_budget__wall(const struct profile_budget *budget, u64 *ns);
 /* Drop the notes that, by the schema's rules, bear on none of @rows. */
 void profile__keep_notes(struct profile *profile, const struct profile_row *const *rows, size_t nr);
 

@@ -123,15 +123,20 @@ __noinline int profile_cgroup__save(__u64 cgroup, __u32 context)
 	return 0;
 }
 
-/* The id of the cgroup of the task at @task, for a row's key. */
-static __always_inline __u64 profile_cgroup__key_of(__u64 task, __u32 context)
+/* The id of @cgroup, whose path is saved. */
+static __always_inline __u64 profile_cgroup__intern(__u64 cgroup, __u32 context)
 {
-	__u64 cgroup = profile_cgroup__of(task);
 	__u64 id = profile_cgroup__id(cgroup);
 
 	if (!profile_interned__known(profile_cgroup__interned(id)))
 		profile_cgroup__save(cgroup, context);
 	return id;
+}
+
+/* The id of the cgroup of the task at @task, for a row's key. */
+static __always_inline __u64 profile_cgroup__key_of(__u64 task, __u32 context)
+{
+	return profile_cgroup__intern(profile_cgroup__of(task), context);
 }
 
 static __always_inline __u64 profile_cgroup__key(__u32 context)

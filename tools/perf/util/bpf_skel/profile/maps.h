@@ -80,6 +80,7 @@ struct profile_config {
 struct profile_control {
 	__u32	enabled;
 	__u32	generation;	/* its lowest bit selects the table's buffer */
+	__u64	start_ns;	/* set once tracing has begun */
 	__u64	stop_ns;	/* set once tracing has stopped */
 	__u32	no_room[2];	/* by buffer: 1 + the last generation that failed to intern */
 };

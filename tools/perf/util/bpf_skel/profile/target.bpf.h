@@ -16,14 +16,20 @@ static __always_inline bool profile_target__has_id(__u32 id)
 	return word && (*word >> (id % 64) & 1);
 }
 
-/* @task is the current task. */
-static __always_inline bool profile_target__selects(struct task_struct *task)
+/* Do -p and --tid select @task? */
+static __always_inline bool profile_target__has_task(struct task_struct *task)
 {
 	if (profile_config.tasks == PROFILE_BY_PROCESS &&
 	    !profile_target__has_id(profile_task__pid(task)))
 		return false;
-	if (profile_config.tasks == PROFILE_BY_THREAD &&
-	    !profile_target__has_id(profile_task__tid(task)))
+	return profile_config.tasks != PROFILE_BY_THREAD ||
+	       profile_target__has_id(profile_task__tid(task));
+}
+
+/* @task is the current task. */
+static __always_inline bool profile_target__selects(struct task_struct *task)
+{
+	if (!profile_target__has_task(task))
 		return false;
 	return !profile_config.has_cgroups ||
 	       profile_cgroup__selected(profile_cgroup__of(bpf_get_current_task()));

@@ -3,10 +3,7 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
-#include <unistd.h>
-#include <bpf/bpf.h>
 #include <linux/kernel.h>
-#include <linux/string.h>
 #include "util/bpf_skel/lock/owner/maps.h"
 #include "util/debug.h"
 #include "util/lock/bpf.h"
@@ -119,24 +116,7 @@ int lock_bpf__report_owners(struct lock_bpf *lock, struct profile *profile)
 
 int lock_bpf__visit_sleepers(struct lock_bpf *lock)
 {
-	char buf[STRERR_BUFSIZE];
-	int fd, err = 0;
+	struct bpf_link *iterator = lock->skel->links.lock_sleepers;
 
-	if (!lock->skel->links.lock_sleepers)
-		return 0;
-
-	/* The iterator prints nothing, so one read visits all tasks, or a million of them. */
-	fd = bpf_iter_create(bpf_link__fd(lock->skel->links.lock_sleepers));
-	while (fd >= 0 && (err = read(fd, buf, sizeof(buf))) < 0 &&
-	       (errno == EAGAIN || errno == EINTR))
-		;
-
-	if (fd < 0 || err < 0) {
-		err = -errno;
-		pr_err("Cannot look for sleeping lock owners: %s.\n",
-		       str_error_r(-err, buf, sizeof(buf)));
-	}
-	if (fd >= 0)
-		close(fd);
-	return err;
+	return iterator ? profile_bpf__iterate(iterator, "sleeping lock owners") : 0;
 }

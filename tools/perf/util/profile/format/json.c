@@ -217,6 +217,20 @@ static void print_origin(FILE *out, const struct profile *profile)
 		print_u64(out, "sample_period", profile->facts.sampled);
 }
 
+static void print_budget(FILE *out, const struct profile_budget *budget)
+{
+	u64 wall_ns;
+
+	if (!budget->present || !profile_budget__wall(budget, &wall_ns))
+		return;
+
+	fprintf(out, ", \"budget\": {\"wall_ns\": %" PRIu64, wall_ns);
+	print_u64(out, "cpu_ns", budget->cpu_ns);
+	print_u64(out, "stall_ns", budget->stall_ns);
+	print_u64(out, "idle_ns", budget->idle_ns);
+	fputc('}', out);
+}
+
 static void print_facts(FILE *out, const struct profile *profile)
 {
 	struct profile_key_order order = profile__key_order(profile);
@@ -224,6 +238,8 @@ static void print_facts(FILE *out, const struct profile *profile)
 
 	if (facts->interval)
 		print_u64(out, "interval", facts->interval);
+
+	print_budget(out, &facts->budget);
 
 	fputs(", \"group_by\": [", out);
 	for (unsigned int i = 0; i < order.nr; i++)

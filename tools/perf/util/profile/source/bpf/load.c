@@ -169,6 +169,25 @@ int profile_bpf__run(struct bpf_program *prog, const u64 *args, unsigned int nr)
 	return opts.retval;
 }
 
+int profile_bpf__iterate(struct bpf_link *iterator, const char *what)
+{
+	int fd = bpf_iter_create(bpf_link__fd(iterator)), err = 0;
+	char buf[STRERR_BUFSIZE];
+
+	/* The program prints nothing, so one read visits all objects, or a million of them. */
+	while (fd >= 0 && (err = read(fd, buf, sizeof(buf))) < 0 &&
+	       (errno == EAGAIN || errno == EINTR))
+		;
+
+	if (fd < 0 || err < 0) {
+		err = -errno;
+		pr_err("Cannot look for %s: %s.\n", what, error_text(err, buf));
+	}
+	if (fd >= 0)
+		close(fd);
+	return err;
+}
+
 int profile_bpf__update(struct bpf_map *map, u64 key, const void *value, size_t size)
 {
 	int err = bpf_map__update_elem(map, &key, sizeof(key), value, size, BPF_ANY);

@@ -7,6 +7,7 @@
 #include <stddef.h>
 #include <linux/types.h>
 
+struct bpf_link;
 struct bpf_map;
 struct bpf_object_skeleton;
 struct bpf_program;
@@ -26,6 +27,9 @@ int profile_bpf__attach_skeleton(struct bpf_object_skeleton *skeleton);
 
 /* Run a SEC("raw_tp") program once, with @nr @args in its context.  Returns its result. */
 int profile_bpf__run(struct bpf_program *prog, const u64 *args, unsigned int nr);
+
+/* Run an iterator that prints nothing.  It looks for @what, as an error will say. */
+int profile_bpf__iterate(struct bpf_link *iterator, const char *what);
 
 /* Set the value of @key in a hash map. */
 int profile_bpf__update(struct bpf_map *map, u64 key, const void *value, size_t size);

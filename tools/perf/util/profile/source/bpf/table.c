@@ -100,6 +100,7 @@ int profile_table__attach(struct profile_bpf *bpf, u64 *now_ns)
 	}
 
 	*now_ns = profile_clock__now();
+	WRITE_ONCE(bpf->setup.control->start_ns, *now_ns);
 	WRITE_ONCE(bpf->setup.control->enabled, bpf->attached);
 	return err;
 }

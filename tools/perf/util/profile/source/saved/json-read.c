@@ -159,6 +159,20 @@ static void read_losses(struct json_reader *reader, struct json_object *lost)
 		reader->err = profile__lose(reader->profile, "unknown", total - known, NULL);
 }
 
+static void read_budget(struct json_reader *reader, struct json_object *budget)
+{
+	u64 wall_ns;
+
+	if (!budget)
+		return;
+
+	profile__set_budget(reader->profile, get_u64(reader, budget, "cpu_ns", true),
+			    get_u64(reader, budget, "stall_ns", true),
+			    get_u64(reader, budget, "idle_ns", true));
+	if (!profile_budget__wall(&reader->profile->facts.budget, &wall_ns))
+		json_reader__fail(reader, "the times in \"budget\" are too large.");
+}
+
 static void read_head(struct json_reader *reader, struct json_object *head)
 {
 	struct json_object *notes = json_reader__get(reader, head, "notes", false);
@@ -176,6 +190,7 @@ static void read_head(struct json_reader *reader, struct json_object *head)
 	profile->facts.interval = get_u64(reader, head, "interval", false);
 	profile__set_sampled(profile, min_t(u64, period, UINT_MAX));
 	read_keys(reader, json_reader__get(reader, head, "group_by", true));
+	read_budget(reader, json_reader__get(reader, head, "budget", false));
 	read_losses(reader, json_reader__get(reader, head, "lost", false));
 
 	for (size_t i = 0; !reader->err && i < nr_notes; i++) {
