@@ -10,6 +10,8 @@
 
 #define MUTEX_HAS_WAITERS	1
 #define RWSEM_HAS_WAITERS	2
+#define RWSEM_READER_SHIFT	8
+#define SB_FREEZE_LEVELS	3
 #define RWBASE_WRITER_BIAS	(1U << 30)
 #define BLOCKER_TYPE_BITS	3ULL
 #define MIN_PAGE_SIZE		4096
@@ -39,6 +41,33 @@ struct rwbase_rt___stuck {
 	} __core readers;
 } __core;
 
+struct percpu_rw_semaphore___stuck {
+	struct {
+		struct list_head___stuck head;
+	} __core waiters;
+} __core;
+
+struct mm_struct___stuck {
+	struct rw_semaphore___stuck mmap_lock;
+} __core;
+
+struct inode___stuck {
+	struct rw_semaphore___stuck i_rwsem;
+} __core;
+
+struct dentry___stuck {
+	void *d_sb;
+} __core;
+
+struct super_block___stuck {
+	struct dentry___stuck *s_root;
+	char s_id[32];
+	struct {
+		unsigned int frozen;
+		struct percpu_rw_semaphore___stuck rw_sem[SB_FREEZE_LEVELS];
+	} __core s_writers;
+} __core;
+
 struct bpf_iter_meta___stuck {
 	struct seq_file *seq;
 } __core;
@@ -50,6 +79,7 @@ struct bpf_iter__task___stuck {
 
 /* Where the direct map and the image are */
 const __volatile__ struct lock_name_config kernel_layout;
+const __volatile__ __u64 percpu_rwsem_wake_function;
 
 /* The lowest address of each task's stack.  User space sizes the set. */
 struct {
@@ -62,8 +92,9 @@ struct {
 /* One thread of perf runs these programs, one at a time. */
 struct lock_stuck_task record;
 __u64 frames[LOCK_STUCK_FRAMES];
-__u64 words[LOCK_STUCK_WORDS];
+__u64 words[LOCK_STUCK_STACK_WORDS];
 __u64 answer;
+struct lock_stuck_details details;
 
 SEC("iter/task")
 int lock_stuck_note_stack(struct bpf_iter__task___stuck *ctx)
@@ -200,18 +231,38 @@ __noinline int lock_stuck__try_waiter(__u64 entry, __u64 next, __u64 prev)
 	return after > 0 || before > 0;
 }
 
-/* The waiter of a mutex, rwsem or semaphore begins with a list entry and its task. */
+/*
+ * The waiter of a mutex, rwsem or semaphore begins with a list entry and its task.  That
+ * of a percpu-rwsem has its task, a function and then the entry.  Returns how many words
+ * may hold a return address into the function that has queued the waiter.
+ */
 __noinline int lock_stuck__find_waiter(__u64 sp)
 {
 	for (int i = 0; i < LOCK_STUCK_WORDS; i++)
 		words[i] = profile_read_word(sp + i * sizeof(__u64));
 
+	for (int i = 0; percpu_rwsem_wake_function && i < LOCK_STUCK_WORDS - 3; i++) {
+		if (words[i + 1] == percpu_rwsem_wake_function && words[i] == record.task &&
+		    lock_stuck__try_waiter(sp + (i + 2) * sizeof(__u64), words[i + 2],
+					   words[i + 3]))
+			return LOCK_STUCK_WORDS;
+	}
 	for (int i = 0; i < LOCK_STUCK_WORDS - 2; i++) {
 		if (words[i + 2] == record.task &&
 		    lock_stuck__try_waiter(sp + i * sizeof(__u64), words[i], words[i + 1]))
 			break;
 	}
 	return record.waiter ? (record.waiter - sp) / sizeof(__u64) : LOCK_STUCK_WORDS;
+}
+
+static __always_inline void read_stack(struct task_struct___profile *task, __u64 sp)
+{
+	__u64 size = (__u64)BPF_CORE_READ(task, stack) + profile_stack_size - sp;
+
+	if (size > sizeof(words))
+		size = sizeof(words);
+	if (!bpf_probe_read_kernel(words, size, (void *)sp))
+		record.nr_stack = size / sizeof(__u64);
 }
 
 static __always_inline void read_wait(struct task_struct___profile *task)
@@ -224,10 +275,11 @@ static __always_inline void read_wait(struct task_struct___profile *task)
 	if (!sp)
 		return;
 	nr_words = lock_stuck__find_waiter(sp);
+	read_stack(task, sp);
 	if (record.lock)
 		return;
 	if (record.waiter || (record.state & LOCK_STUCK_UNINTERRUPTIBLE))
-		record.nr_words = nr_words;
+		record.nr_words = nr_words < record.nr_stack ? nr_words : record.nr_stack;
 }
 
 SEC("iter/task")
@@ -265,6 +317,7 @@ int lock_stuck_tasks(struct bpf_iter__task___stuck *ctx)
 	if (is_on_cpu(task) || count_switches(task) != record.switches) {
 		record.on_cpu = 1;
 		record.nr_frames = 0;
+		record.nr_stack = 0;
 		record.nr_words = 0;
 		record.lock = 0;
 		record.waiter = 0;
@@ -275,7 +328,7 @@ int lock_stuck_tasks(struct bpf_iter__task___stuck *ctx)
 	barrier_var(size);
 	if (size <= sizeof(frames))
 		bpf_seq_write(seq, frames, size);
-	size = PEEK(record.nr_words) * sizeof(__u64);
+	size = PEEK(record.nr_stack) * sizeof(__u64);
 	barrier_var(size);
 	if (size <= sizeof(words))
 		bpf_seq_write(seq, words, size);
@@ -311,6 +364,15 @@ int lock_stuck_lock(struct lock_stuck_question *question)
 	answer = 0;
 	if (!lock_stuck__readable(head))
 		return 0;
+
+	if (question->flags & LOCK_F_PERCPU) {
+		/* An entry on a stack is another waiter's, which has run during the snapshot. */
+		if (lock_name__is_memory(&kernel_layout, head) &&
+		    profile_read_word(head - sizeof(__u64)) != percpu_rwsem_wake_function)
+			answer = head - bpf_core_field_offset(struct percpu_rw_semaphore___stuck,
+							      waiters.head);
+		return 0;
+	}
 
 	/* This is no list head, but the waiter of a task that ran during the snapshot. */
 	task = (void *)profile_read_word(head + 2 * sizeof(__u64));
@@ -362,6 +424,49 @@ int lock_stuck_drainer(struct lock_stuck_question *question)
 	readers = BPF_CORE_READ(lock, readers.counter);
 	if (readers && readers < RWBASE_WRITER_BIAS)
 		answer = lock_owner_word(question->addr, LOCK_F_RT | LOCK_F_READ);
+	return 0;
+}
+
+/* Freezing takes a super_block's percpu-rwsems for writing, one level after the other. */
+static __always_inline void read_frozen(__u64 lock)
+{
+	__u64 at = lock - bpf_core_field_offset(struct super_block___stuck, s_writers.rw_sem);
+
+	for (unsigned int level = 0; level < SB_FREEZE_LEVELS; level++) {
+		struct super_block___stuck *sb = (void *)at;
+		struct dentry___stuck *root = BPF_CORE_READ(sb, s_root);
+
+		if (lock_stuck__readable((__u64)root) && BPF_CORE_READ(root, d_sb) == sb &&
+		    BPF_CORE_READ_BITFIELD_PROBED(sb, s_writers.frozen) > level)
+			BPF_CORE_READ_STR_INTO(&details.frozen, sb, s_id);
+		at -= bpf_core_type_size(struct percpu_rw_semaphore___stuck);
+	}
+}
+
+static __always_inline void read_readers(__u64 lock)
+{
+	struct rwbase_rt___stuck *rt = (void *)lock;
+	__u64 count = lock_owner_word__at(lock, struct rw_semaphore___stuck, count);
+
+	if (bpf_core_field_exists(rt->readers))
+		details.nr_readers = BPF_CORE_READ(rt, readers.counter) & (RWBASE_WRITER_BIAS - 1);
+	else
+		details.nr_readers = count >> RWSEM_READER_SHIFT;
+	details.last_reader = lock_owner_word__at(lock, struct rw_semaphore, owner) &
+			      ~LOCK_OWNER_FLAG_BITS;
+	details.mm = lock - bpf_core_field_offset(struct mm_struct___stuck, mmap_lock);
+	details.inode = lock - bpf_core_field_offset(struct inode___stuck, i_rwsem);
+}
+
+/* Of a percpu-rwsem, or of a rwsem that readers hold. */
+SEC("raw_tp")
+int lock_stuck_details(struct lock_stuck_question *question)
+{
+	__builtin_memset(&details, 0, sizeof(details));
+	if (!(question->flags & LOCK_F_PERCPU))
+		read_readers(question->addr);
+	else if (lock_name__is_memory(&kernel_layout, question->addr))
+		read_frozen(question->addr);
 	return 0;
 }
 

@@ -46,8 +46,10 @@ static bool selects(void *data, const struct lock_stuck_query *query)
 	if (opts->functions &&
 	    !lock_frames__match(lock->ksyms, query->stack, query->nr_frames, opts->functions))
 		return false;
-	return profile_target__has_cpu(&opts->target, query->cpu) &&
-	       lock_type_filter__selects(&opts->types, query->flags) && examine(lock, query, &name);
+	if (query->blocked ? opts->types.mask && !(opts->types.mask & LOCK_TYPE_BIT(SLEEP)) :
+			     !lock_type_filter__selects(&opts->types, query->flags))
+		return false;
+	return profile_target__has_cpu(&opts->target, query->cpu) && examine(lock, query, &name);
 }
 
 static void name_lock(void *data, const struct lock_stuck_query *query, struct lock_name *name)
@@ -90,8 +92,7 @@ static bool describe(struct lock_bpf *lock, const struct lock_wait *open,
 		.owner_tid	= owner_of(lock, open),
 		.start_ns	= open->start_ns,
 		.comm		= texts->comm,
-		.name		= texts->name.name,
-		.object		= texts->name.object,
+		.name		= &texts->name,
 		.stack		= wanted.stack,
 		.nr_frames	= wanted.nr_frames,
 	};

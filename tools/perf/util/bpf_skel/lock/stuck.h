@@ -4,7 +4,8 @@
 #define UTIL_BPF_SKEL_LOCK_STUCK_H
 
 #define LOCK_STUCK_FRAMES	127
-#define LOCK_STUCK_WORDS	128
+#define LOCK_STUCK_WORDS	128	/* a lock's waiter is this near to the stack pointer */
+#define LOCK_STUCK_STACK_WORDS	1024
 
 /* Stands for the owner's address if readers hold the lock. */
 #define LOCK_STUCK_READERS	(~0ULL)
@@ -12,8 +13,17 @@
 /* Bits of task_struct.__state */
 #define LOCK_STUCK_UNINTERRUPTIBLE	0x1002	/* with TASK_RTLOCK_WAIT */
 #define LOCK_STUCK_STOPPED		0xc
+#define LOCK_STUCK_NOLOAD		0x400
+#define LOCK_STUCK_FROZEN		0x8000
 
-/* The iterator writes one for each task, followed by @nr_frames and then @nr_words words. */
+/* Does ps show a task with this @state as D? */
+static inline bool lock_stuck__in_d_state(__u32 state)
+{
+	return (state & (LOCK_STUCK_UNINTERRUPTIBLE | LOCK_STUCK_FROZEN)) &&
+	       !(state & LOCK_STUCK_NOLOAD);
+}
+
+/* The iterator writes one for each task, followed by @nr_frames and then @nr_stack words. */
 struct lock_stuck_task {
 	__u64	task;
 	__u64	comm[2];
@@ -30,9 +40,18 @@ struct lock_stuck_task {
 	__u32	state;
 	__u32	cpu;
 	__u16	nr_frames;	/* its call chain, without the scheduler and the locks */
-	__u16	nr_words;	/* the raw top of its stack, which has those frames */
+	__u16	nr_stack;	/* its raw stack, from the stack pointer */
+	__u16	nr_words;	/* the part of that in which to look for the lock's frames */
 	__u8	on_cpu;		/* its stack and its lock are then not recorded */
 	__u8	has_clock;
+};
+
+/* What a rwsem or percpu-rwsem tells besides its owner.  What does not apply is 0. */
+struct lock_stuck_details {
+	__u64	nr_readers;
+	__u64	last_reader;	/* it may have released the lock since */
+	__u64	mm, inode;	/* the address of the struct, if the lock is in one of these */
+	char	frozen[32];	/* the device of the frozen file system that has the lock */
 };
 
 /* The arguments of the raw_tp programs, which user space runs with BPF_PROG_TEST_RUN. */

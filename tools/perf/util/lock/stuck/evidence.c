@@ -62,7 +62,8 @@ static const char *function_at(struct ksyms *ksyms, u64 word)
 	return name && offset ? name : "";
 }
 
-static bool calls_through(const struct stuck_task *task, struct ksyms *ksyms, const char *prefix)
+bool stuck_task__calls_through(const struct stuck_task *task, struct ksyms *ksyms,
+			       const char *prefix)
 {
 	for (unsigned int i = 0; i < task->nr_frames; i++) {
 		if (strstarts(function_at(ksyms, task->frames[i]), prefix))
@@ -117,8 +118,8 @@ static int examine(struct stuck_task *task, struct stuck_probe *probe, struct ks
 	if (seen->lock) {
 		/* A PI futex is an rtmutex too, but a lock of user space. */
 		task->waits = seen->flags != LOCK_F_RT ||
-			      !(calls_through(task, ksyms, "futex_lock_pi") ||
-				calls_through(task, ksyms, "futex_wait_requeue_pi"));
+			      !(stuck_task__calls_through(task, ksyms, "futex_lock_pi") ||
+				stuck_task__calls_through(task, ksyms, "futex_wait_requeue_pi"));
 		task->type_known = true;
 		task->flags = seen->flags;
 		task->lock = seen->lock;
@@ -126,6 +127,7 @@ static int examine(struct stuck_task *task, struct stuck_probe *probe, struct ks
 		return 0;
 	} else if (task->nr_frames &&
 		   strstarts(function_at(ksyms, task->frames[0]), "percpu_rwsem_wait")) {
+		task->flags = LOCK_F_PERCPU;
 		match_paths(task, ksyms, percpu_paths);
 		task->waits = true;
 	} else {
@@ -162,7 +164,12 @@ static struct stuck_task *next_waiter(const struct stuck_snapshot *snapshot,
 
 static bool lacks_lock(const struct stuck_task *task)
 {
-	return task->waits && !task->lock && task->seen->waiter && !(task->flags & LOCK_F_PERCPU);
+	return task->waits && !task->lock && task->seen->waiter;
+}
+
+static bool tells_kind(const struct stuck_task *task)
+{
+	return task->type_known || (task->flags & LOCK_F_PERCPU);
 }
 
 /* Find the lock that has the head of the list at whose front @first is. */
@@ -172,9 +179,9 @@ static int search_list(struct stuck_snapshot *snapshot, struct stuck_probe *prob
 	struct stuck_task *task = first;
 
 	/* Any waiter whose type is certain tells the kind of lock. */
-	for (size_t left = snapshot->nr; task && !task->type_known && left; left--)
+	for (size_t left = snapshot->nr; task && !tells_kind(task) && left; left--)
 		task = next_waiter(snapshot, task);
-	if (!task || !task->type_known)
+	if (!task || !tells_kind(task))
 		return 0;
 	return stuck_probe__ask(probe, STUCK_ASK_LOCK, first->seen->waiter_prev, task->flags, lock);
 }
@@ -236,12 +243,17 @@ int stuck_snapshot__find_waits(struct stuck_snapshot *snapshot, struct stuck_pro
 			continue;
 		if (!stuck_snapshot__find(snapshot, task->seen->waiter_prev))
 			err = search_list(snapshot, probe, task, &lock);
-		if (!err && !lock && !task->ring)
+		if (!err && !lock && !task->ring && !(task->flags & LOCK_F_PERCPU))
 			err = search_ring(snapshot, probe, task, &lock);
 		share_lock(snapshot, task, lock);
 		/* An entry that is linked only to itself may be left over from an earlier call. */
 		if (!task->lock && task->seen->waiter_next == task->seen->waiter)
 			task->waits = false;
+	}
+
+	for (struct stuck_task *task = snapshot->tasks; task < end; task++) {
+		task->blocked = !task->waits && !task->seen->on_cpu &&
+				lock_stuck__in_d_state(task->seen->state);
 	}
 	return err;
 }

@@ -14,4 +14,8 @@ typedef unsigned int (*stuck_frames_fn)(struct ksyms *ksyms, const u64 *ips, uns
 int stuck_snapshot__find_waits(struct stuck_snapshot *snapshot, struct stuck_probe *probe,
 			       struct ksyms *ksyms, stuck_frames_fn lock_frames);
 
+/* Does the call chain of @task have a function whose name starts with @prefix? */
+bool stuck_task__calls_through(const struct stuck_task *task, struct ksyms *ksyms,
+			       const char *prefix);
+
 #endif /* PERF_UTIL_LOCK_STUCK_EVIDENCE_H */

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <linux/kernel.h>
+#include "util/bpf_skel/profile/hash.h"
 #include "util/lock/stuck/chain.h"
 #include "util/lock/stuck/list.h"
 #include "util/profile/escape.h"
@@ -16,12 +17,20 @@
 
 #define INDENT		3
 #define MAX_DEPTH	16	/* deeper waits are not indented further */
+#define MIN_FOLDED	4	/* from this many equal waits on, only the oldest gets a line */
 
 /* A wait, and those that wait for its task. */
 struct branch {
 	const union profile_value	*wait;
 	struct branch			*parent, *first, *last, *next;
 	bool				is_root;	/* the first under a root blocker */
+	bool				blocks;		/* another task waits for this one */
+
+	/* Siblings that block nobody and have the same stack and kind of lock are equal. */
+	long				root;		/* tells the trees apart */
+	struct branch			*oldest;	/* of its equals */
+	size_t				nr_equal;	/* these three are set in the oldest */
+	bool				names_differ, objects_differ;
 };
 
 struct forest {
@@ -51,22 +60,42 @@ static void print_stack(const struct forest *forest, const struct profile_stack 
 	}
 }
 
-/* "cat (7) waits 1.20 s for inode.i_rwsem (rwsem:R) of hot.log" */
+static bool has_no_owner(const union profile_value *wait, const char *why)
+{
+	return wait[STUCK_OWNER_TID].number < 0 && !strcmp(wait[STUCK_OWNER_STATE].text, why);
+}
+
+/* After "cat (7)": " waits 1.20 s for inode.i_rwsem (rwsem:R) of hot.log" */
 static void print_wait(const struct forest *forest, const union profile_value *wait)
 {
 	const char *lock = wait[STUCK_LOCK].text, *object = wait[STUCK_OBJECT].text;
 	bool bound = wait[STUCK_AGE_IS_BOUND].number || wait[STUCK_BEFORE_TRACE].number;
+	bool named = strcmp(lock, PROFILE_UNKNOWN);
 	char age[PROFILE_TIME_LEN];
 
-	print_waiter(forest, wait);
-	profile_lines__add(forest->lines, " waits %s%s for %s (%s)", bound ? "at least " : "",
-			   profile_time__text(age, wait[STUCK_AGE].number),
-			   strcmp(lock, PROFILE_UNKNOWN) ? lock : "an unknown lock",
-			   wait[STUCK_TYPE].text);
+	profile_lines__add(forest->lines, " waits %s%s ", bound ? "at least " : "",
+			   profile_time__text(age, wait[STUCK_AGE].number));
+	if (!named && has_no_owner(wait, STUCK_UNRECORDED))
+		profile_lines__add(forest->lines, "in %s", wait[STUCK_TYPE].text);
+	else
+		profile_lines__add(forest->lines, "for %s (%s)", named ? lock : "an unknown lock",
+				   wait[STUCK_TYPE].text);
 	if (*object)
 		profile_lines__add(forest->lines, " of %s", object);
 	if (wait[STUCK_ADDR].address)
 		profile_lines__add(forest->lines, " at %#" PRIx64, wait[STUCK_ADDR].address);
+}
+
+static void print_equals(const struct forest *forest, const struct branch *oldest,
+			 unsigned int depth)
+{
+	if (oldest->nr_equal < MIN_FOLDED)
+		return;
+	indent(forest, depth);
+	profile_lines__add(forest->lines, "`- %zu more %s with the same stack%s\n",
+			   oldest->nr_equal - 1,
+			   oldest->names_differ ? "tasks" : oldest->wait[STUCK_THREAD].text,
+			   oldest->objects_differ ? ", not all for the same object" : "");
 }
 
 /* Print @branch, those after it and all below them.  Chains can be too long for recursion. */
@@ -80,12 +109,16 @@ static void print_branches(const struct forest *forest, const struct branch *bra
 
 		indent(forest, depth);
 		profile_lines__add(forest->lines, "`- ");
+		print_waiter(forest, branch->wait);
 		print_wait(forest, branch->wait);
+		if (branch->parent && branch->wait[STUCK_OWNER_IS_LIKELY].number)
+			profile_lines__add(forest->lines, ", owner likely");
 		profile_lines__add(forest->lines, "%s\n",
 				   stack == above && stack->nr ? ", same stack" : "");
 		if (stack != above)
 			print_stack(forest, stack, depth + 1);
 		above = stack;
+		print_equals(forest, branch, depth);
 
 		if (branch->first) {
 			branch = branch->first;
@@ -98,16 +131,47 @@ static void print_branches(const struct forest *forest, const struct branch *bra
 	}
 }
 
+/* A task that others wait for, and that sleeps on something which names no owner */
+static bool is_root_blocker(const struct branch *branch)
+{
+	return branch->blocks && has_no_owner(branch->wait, STUCK_UNRECORDED);
+}
+
+static void print_blocker(const struct forest *forest, const union profile_value *wait)
+{
+	const char *state = wait[STUCK_OWNER_STATE].text;
+
+	profile_lines__add(forest->lines, "%s (%" PRId64 ") is %sthe root blocker%s%s\n",
+			   wait[STUCK_OWNER].text, wait[STUCK_OWNER_TID].number,
+			   wait[STUCK_OWNER_IS_LIKELY].number ? "likely " : "", *state ? ", " : "",
+			   state);
+}
+
+static void print_sleeping_root(const struct forest *forest, const struct branch *branch)
+{
+	print_blocker(forest, branch->first->wait);
+	profile_lines__add(forest->lines, "  It");
+	print_wait(forest, branch->wait);
+	profile_lines__add(forest->lines, "\n");
+	print_stack(forest, branch->wait[STUCK_STACK].stack, 0);
+	print_branches(forest, branch->first);
+}
+
 static void print_root(const struct forest *forest, const struct branch *branch)
 {
 	const union profile_value *wait = branch->wait;
-	const char *state = wait[STUCK_OWNER_STATE].text;
 
 	if (wait[STUCK_OWNER_TID].number >= 0)
-		profile_lines__add(forest->lines, "%s (%" PRId64 ") is the root blocker%s%s\n",
-				   wait[STUCK_OWNER].text, wait[STUCK_OWNER_TID].number,
-				   *state ? ", " : "", state);
-	else if (!strcmp(state, STUCK_READERS))
+		print_blocker(forest, wait);
+	else if (has_no_owner(wait, STUCK_FROZEN))
+		profile_lines__add(forest->lines, "The file system on %s is frozen\n",
+				   wait[STUCK_OBJECT].text);
+	else if (has_no_owner(wait, STUCK_UNRECORDED))
+		profile_lines__add(forest->lines, "In uninterruptible sleep\n");
+	else if (*wait[STUCK_READERS_NAMES].text)
+		profile_lines__add(forest->lines, "Readers, likely %s\n",
+				   wait[STUCK_READERS_NAMES].text);
+	else if (has_no_owner(wait, STUCK_READERS))
 		profile_lines__add(forest->lines, "Unknown readers\n");
 	else
 		profile_lines__add(forest->lines, "An unknown owner\n");
@@ -119,15 +183,19 @@ static void print_deadlock(const struct forest *forest, const struct stuck_link 
 {
 	const struct branch *first = &forest->branches[leader - forest->links];
 	const struct stuck_link *link = leader;
+	bool likely = false;
 
 	profile_lines__add(forest->lines, "DEADLOCK: ");
 	do {
-		print_waiter(forest, forest->branches[link - forest->links].wait);
+		const union profile_value *wait = forest->branches[link - forest->links].wait;
+
+		likely |= wait[STUCK_OWNER_IS_LIKELY].number;
+		print_waiter(forest, wait);
 		profile_lines__add(forest->lines, " -> ");
 		link = link->owner;
 	} while (link != leader);
 	print_waiter(forest, first->wait);
-	profile_lines__add(forest->lines, "\n");
+	profile_lines__add(forest->lines, "%s\n", likely ? ", likely" : "");
 	print_branches(forest, first);
 }
 
@@ -144,9 +212,64 @@ static int link_owners(struct forest *forest, struct hashmap *by_tid)
 		long tid = forest->branches[i].wait[STUCK_OWNER_TID].number;
 
 		hashmap__find(by_tid, tid, &forest->links[i].owner);
+		if (forest->links[i].owner)
+			forest->branches[forest->links[i].owner - forest->links].blocks = true;
 	}
 	stuck_link__find_cycles(forest->links, forest->nr);
 	return 0;
+}
+
+/* The same for waits with the same owner or, where that is unknown, the same lock. */
+static long root_of(const union profile_value *wait)
+{
+	if (wait[STUCK_OWNER_TID].number >= 0)
+		return wait[STUCK_OWNER_TID].number;
+	if (has_no_owner(wait, STUCK_UNRECORDED))
+		return -1;
+	/* A file system has a lock for each level of freezing.  Texts are interned. */
+	if (has_no_owner(wait, STUCK_FROZEN))
+		return (long)wait[STUCK_OBJECT].text;
+	return wait[STUCK_ADDR].address;
+}
+
+static size_t hash_equals(long key, void *ctx __maybe_unused)
+{
+	const struct branch *branch = (const void *)key;
+
+	return profile_mix(branch->root, (long)branch->wait[STUCK_STACK].stack);
+}
+
+static bool are_equal(long left, long right, void *ctx __maybe_unused)
+{
+	const struct branch *a = (const void *)left, *b = (const void *)right;
+
+	return a->root == b->root && a->wait[STUCK_STACK].stack == b->wait[STUCK_STACK].stack &&
+	       a->wait[STUCK_TYPE].text == b->wait[STUCK_TYPE].text &&
+	       a->wait[STUCK_LOCK].text == b->wait[STUCK_LOCK].text;
+}
+
+static int count_equals(struct forest *forest)
+{
+	struct hashmap equals;
+	int err = 0;
+
+	hashmap__init(&equals, hash_equals, are_equal, NULL);
+	for (size_t i = 0; i < forest->nr && !err; i++) {
+		struct branch *branch = &forest->branches[i], *oldest = branch;
+		const union profile_value *wait = branch->wait;
+
+		branch->root = root_of(wait);
+		if (!branch->blocks && !hashmap__find(&equals, branch, &oldest))
+			err = hashmap__add(&equals, branch, branch);
+		branch->oldest = oldest;
+		oldest->nr_equal++;
+		oldest->names_differ |= wait[STUCK_THREAD].text != oldest->wait[STUCK_THREAD].text;
+		oldest->objects_differ |=
+			wait[STUCK_OBJECT].text != oldest->wait[STUCK_OBJECT].text ||
+			wait[STUCK_ADDR].address != oldest->wait[STUCK_ADDR].address;
+	}
+	hashmap__clear(&equals);
+	return err;
 }
 
 static void append(struct branch *first, struct branch *branch)
@@ -157,19 +280,15 @@ static void append(struct branch *first, struct branch *branch)
 	first->last = branch;
 }
 
-/*
- * Hang each wait under its owner's.  Those whose owner does not wait become
- * siblings if they have the same owner or, where that is unknown, the same lock.
- */
+/* Hang each wait under its owner's.  Those whose owner does not wait go by their root. */
 static int link_branches(struct forest *forest, struct hashmap *roots)
 {
 	for (size_t i = 0; i < forest->nr; i++) {
 		struct branch *branch = &forest->branches[i], *first;
 		const struct stuck_link *link = &forest->links[i];
-		s64 owner = branch->wait[STUCK_OWNER_TID].number;
-		long root = owner < 0 ? (long)branch->wait[STUCK_ADDR].address : owner;
 
-		if (link->leads_cycle)
+		if (link->leads_cycle ||
+		    (branch != branch->oldest && branch->oldest->nr_equal >= MIN_FOLDED))
 			continue;
 		if (link->owner) {
 			branch->parent = &forest->branches[link->owner - forest->links];
@@ -177,11 +296,13 @@ static int link_branches(struct forest *forest, struct hashmap *roots)
 				append(branch->parent->first, branch);
 			else
 				branch->parent->first = branch;
-		} else if (hashmap__find(roots, root, &first)) {
+		} else if (is_root_blocker(branch)) {
+			branch->is_root = true;
+		} else if (hashmap__find(roots, branch->root, &first)) {
 			append(first, branch);
 		} else {
 			branch->is_root = true;
-			if (hashmap__add(roots, root, branch))
+			if (hashmap__add(roots, branch->root, branch))
 				return -ENOMEM;
 		}
 	}
@@ -203,7 +324,7 @@ static int build_forest(struct forest *forest, const struct profile_item *items)
 	idmap__init(&map);
 	err = link_owners(forest, &map);
 	hashmap__clear(&map);
-	err = err ?: link_branches(forest, &map);
+	err = err ?: count_equals(forest) ?: link_branches(forest, &map);
 	hashmap__clear(&map);
 	return err;
 }
@@ -220,7 +341,10 @@ static void print_forest(const struct forest *forest)
 		if (!forest->branches[i].is_root)
 			continue;
 		profile_lines__add(forest->lines, "\n");
-		print_root(forest, &forest->branches[i]);
+		if (is_root_blocker(&forest->branches[i]))
+			print_sleeping_root(forest, &forest->branches[i]);
+		else
+			print_root(forest, &forest->branches[i]);
 	}
 }
 
@@ -257,6 +381,13 @@ static const struct profile_member stuck_members[STUCK_NR_MEMBERS] = {
 	[STUCK_ADDR]		= { .name = "addr", .type = PROFILE_ADDRESS, .optional = true },
 	[STUCK_OBJECT]		= { .name = "object", .type = PROFILE_TEXT, .optional = true },
 	[STUCK_AGE_IS_BOUND]	= { .name = "age_is_bound", .type = PROFILE_FLAG,
+				    .optional = true },
+	[STUCK_INFERRED]	= { .name = "inferred", .type = PROFILE_FLAG, .optional = true },
+	[STUCK_OWNER_IS_LIKELY]	= { .name = "owner_is_likely", .type = PROFILE_FLAG,
+				    .optional = true },
+	[STUCK_READERS_NAMES]	= { .name = "likely_readers", .type = PROFILE_TEXT,
+				    .optional = true },
+	[STUCK_READERS_TIDS]	= { .name = "likely_reader_tids", .type = PROFILE_NUMBERS,
 				    .optional = true },
 };
 

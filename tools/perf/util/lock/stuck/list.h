@@ -20,11 +20,17 @@ enum lock_stuck_member {
 	STUCK_ADDR,		/* 0 if unknown */
 	STUCK_OBJECT,
 	STUCK_AGE_IS_BOUND,	/* the wait may be older */
+	STUCK_INFERRED,		/* the lock's name rests on the waiter's stack */
+	STUCK_OWNER_IS_LIKELY,
+	STUCK_READERS_NAMES,	/* the likely ones: "cat (7), ls (9)" */
+	STUCK_READERS_TIDS,
 	STUCK_NR_MEMBERS,
 };
 
-/* The state of an owner that is unknown because readers hold the lock. */
-#define STUCK_READERS	"readers"
+/* In place of its state, why an owner is unknown */
+#define STUCK_READERS		"readers"	/* they hold the lock */
+#define STUCK_FROZEN		"frozen"	/* the lock is a frozen file system's */
+#define STUCK_UNRECORDED	"unrecorded"	/* what the task sleeps on has no owner field */
 
 extern const struct profile_list_type lock_stuck_list;
 extern const struct profile_list_type lock_deadlock_list;

@@ -49,7 +49,9 @@ static unsigned int count_tasks(void)
 
 struct stuck_probe *stuck_probe__new(const struct lock_name_config *layout)
 {
+	static const char *const wake_function = "percpu_rwsem_wake_function";
 	struct stuck_probe *probe = malloc(sizeof(*probe));
+	u64 addr;
 
 	if (probe)
 		probe->skel = lock_stuck_bpf__open();
@@ -60,6 +62,8 @@ struct stuck_probe *stuck_probe__new(const struct lock_name_config *layout)
 	}
 	probe->skel->rodata->profile_config.pid_ns = profile_bpf__pid_ns();
 	probe->skel->rodata->kernel_layout = *layout;
+	profile_bpf__kallsyms(&wake_function, &addr, 1);
+	probe->skel->rodata->percpu_rwsem_wake_function = addr;
 	bpf_map__set_max_entries(probe->skel->maps.lock_stuck_stacks, count_tasks() + SPARE_TASKS);
 	if (profile_bpf__load_skeleton(probe->skel->skeleton) ||
 	    profile_bpf__attach_skeleton(probe->skel->skeleton)) {
@@ -92,6 +96,16 @@ int stuck_probe__ask(struct stuck_probe *probe, enum stuck_question question, u6
 	return min(err, 0);
 }
 
+int stuck_probe__details(struct stuck_probe *probe, u64 addr, u32 flags,
+			 struct lock_stuck_details *details)
+{
+	const u64 args[] = { addr, flags };
+	int err = profile_bpf__run(probe->skel->progs.lock_stuck_details, args, ARRAY_SIZE(args));
+
+	*details = probe->skel->bss->details;
+	return min(err, 0);
+}
+
 static int read_records(struct strbuf *records, struct bpf_link *iterator)
 {
 	int fd = bpf_iter_create(bpf_link__fd(iterator)), err = 0;
@@ -112,7 +126,7 @@ static int read_records(struct strbuf *records, struct bpf_link *iterator)
 
 static size_t record_size(const struct lock_stuck_task *seen)
 {
-	return sizeof(*seen) + (seen->nr_frames + seen->nr_words) * sizeof(u64);
+	return sizeof(*seen) + (seen->nr_frames + seen->nr_stack) * sizeof(u64);
 }
 
 static int index_task(struct stuck_snapshot *snapshot, struct stuck_task *task, u64 key)

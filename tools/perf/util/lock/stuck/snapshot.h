@@ -20,7 +20,8 @@ struct stuck_task {
 	const u64			*words;
 
 	/* From stuck_snapshot__find_waits(). */
-	bool				waits;
+	bool				waits;		/* for a kernel lock */
+	bool				blocked;	/* on anything else that is listed */
 	bool				type_known;
 	u32				flags;
 	u64				lock;		/* 0 if not known */
@@ -49,6 +50,8 @@ struct stuck_probe *stuck_probe__new(const struct lock_name_config *layout);
 void stuck_probe__delete(struct stuck_probe *probe);
 int stuck_probe__ask(struct stuck_probe *probe, enum stuck_question question, u64 addr, u32 flags,
 		     u64 *answer);
+int stuck_probe__details(struct stuck_probe *probe, u64 addr, u32 flags,
+			 struct lock_stuck_details *details);
 
 /* Call stuck_snapshot__exit() even if it fails. */
 int stuck_snapshot__take(struct stuck_snapshot *snapshot, struct stuck_probe *probe);

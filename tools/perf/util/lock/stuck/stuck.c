@@ -4,28 +4,36 @@
  * snapshot of all tasks shows, follows each lock's owner, and finds the deadlocks.
  */
 #include <errno.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <linux/kernel.h>
+#include "util/bpf_skel/lock/flags.h"
 #include "util/debug.h"
 #include "util/lock/names/query.h"
 #include "util/lock/stuck/chain.h"
 #include "util/lock/stuck/evidence.h"
 #include "util/lock/stuck/list.h"
+#include "util/lock/stuck/readers.h"
 #include "util/lock/stuck/stuck.h"
+#include "util/profile/idmap.h"
 #include "util/profile/profile.h"
 #include "util/profile/source/ksyms.h"
 
 /* On PREEMPT_RT, a task that waits for a rwsem or rwlock sleeps on the rtmutex inside it. */
 #define MAX_INNER_LOCK_OFFSET	8
 #define DEFAULT_MAX_STACK	32
+#define MAX_NAMED_READERS	8
 
 /* One for each task of the snapshot, and then for each traced wait that has no task. */
 struct node {
 	const struct stuck_task		*task;
 	const struct lock_stuck_wait	*traced;
 	const struct stuck_task		*owner;
-	bool				readers;	/* readers hold its lock */
+	const struct stuck_readers	*readers;	/* if readers hold its lock */
+	const char			*frozen;	/* the device, if its lock is frozen */
+	bool				likely;		/* @owner is not certain */
+	bool				followed;	/* its owner has been looked for */
 	bool				listed;
 	bool				before_trace;
 	u64				age_ns;
@@ -39,6 +47,7 @@ struct report {
 	struct node			*nodes;
 	struct stuck_link		*links;
 	size_t				nr;
+	struct hashmap			readers;	/* struct stuck_readers, by lock */
 };
 
 static struct node *node_of(const struct report *report, const struct stuck_task *task)
@@ -56,6 +65,8 @@ static bool node__sleeps(const struct node *node)
 {
 	const struct stuck_task *task = node->task;
 
+	if (task && task->blocked)
+		return !node->traced;
 	return task && task->waits &&
 	       (!node->traced || !task->lock ||
 		task->lock - node->traced->addr <= MAX_INNER_LOCK_OFFSET);
@@ -69,7 +80,8 @@ static struct lock_stuck_query node__query(const struct node *node)
 	if (task) {
 		query = (struct lock_stuck_query) {
 			.addr = task->lock,
-			.flags = task->flags,
+			.flags = task->waits ? task->flags : 0,
+			.blocked = task->blocked && !node->traced,
 			.tid = task->seen->tid,
 			.pid = task->seen->pid,
 			.host_tid = task->seen->host_tid,
@@ -119,54 +131,110 @@ static void add_untraced(struct report *report, struct node *node)
 
 	node->listed = input->selects(input->data, &query);
 	node->age_ns = seen->has_clock ? seen->asleep_ns - lag : 0;
-	/* Had a selected wait begun during a complete trace, the trace would have it. */
+	/* Had a selected wait for a lock begun during a complete trace, the trace would have it. */
 	node->before_trace = (seen->has_clock && node->age_ns >= duration) ||
-			     (node->listed && input->complete);
+			     (node->listed && input->complete && node->task->waits);
 	if (node->before_trace)
 		node->age_ns = max(node->age_ns, duration);
+}
+
+static int find_readers(struct report *report, struct node *node,
+			const struct lock_stuck_query *query)
+{
+	struct lock_stuck_details details;
+	struct stuck_readers *readers;
+
+	if (!hashmap__find(&report->readers, query->addr, &readers)) {
+		int err = stuck_probe__details(report->probe, query->addr, query->flags, &details);
+
+		if (err)
+			return err;
+		readers = stuck_readers__find(&report->snapshot, report->input->ksyms, query->addr,
+					      &details);
+		if (!readers || hashmap__add(&report->readers, query->addr, readers)) {
+			free(readers);
+			return -ENOMEM;
+		}
+	}
+	node->readers = readers;
+	if (!node->owner && readers->nr == 1 && readers->nr_holders == 1) {
+		node->owner = readers->tasks[0];
+		node->likely = true;
+	}
+	return 0;
+}
+
+static int find_frozen(struct report *report, struct node *node,
+		       const struct lock_stuck_query *query)
+{
+	struct lock_stuck_details details;
+	int err = stuck_probe__details(report->probe, query->addr, query->flags, &details);
+
+	if (!err && *details.frozen) {
+		node->frozen = profile__text(report->profile, details.frozen);
+		node->owner = NULL;
+	}
+	return err;
 }
 
 static int find_owner(struct report *report, struct node *node)
 {
 	struct lock_stuck_query query = node__query(node);
+	/* Only a lock that somebody waits for is certain to exist still. */
+	bool exists = node__sleeps(node) && query.addr;
 	u64 owner = 0;
 
-	/* Only a lock that somebody waits for is certain to exist still. */
-	if (node__sleeps(node) && query.addr) {
+	if (exists) {
 		int err = stuck_probe__ask(report->probe, STUCK_ASK_OWNER, query.addr, query.flags,
 					   &owner);
 
 		if (err)
 			return err;
 	}
-	node->readers = owner == LOCK_STUCK_READERS;
-	if (owner && !node->readers)
+	if (owner && owner != LOCK_STUCK_READERS)
 		node->owner = stuck_snapshot__find(&report->snapshot, owner);
 	else if (node->traced)
 		node->owner = task_by_tid(report, node->traced->owner_tid);
-	return 0;
+
+	if (owner == LOCK_STUCK_READERS)
+		return find_readers(report, node, &query);
+	return exists && (query.flags & LOCK_F_PERCPU) ? find_frozen(report, node, &query) : 0;
+}
+
+/* Returns whether that adds @task to the list. */
+static bool list_if_waiting(struct report *report, const struct stuck_task *task)
+{
+	struct node *node = node_of(report, task);
+
+	if (node->listed || !node__sleeps(node))
+		return false;
+	node->listed = true;
+	return true;
 }
 
 /* List the owners of listed waits, if they wait too, and so on. */
 static int follow_owners(struct report *report)
 {
-	for (size_t i = 0; i < report->nr; i++) {
-		struct node *node = &report->nodes[i];
+	for (bool added = true; added; ) {
+		added = false;
+		for (size_t i = 0; i < report->nr; i++) {
+			struct node *node = &report->nodes[i];
+			int err;
 
-		while (node->listed && !node->owner) {
-			int err = find_owner(report, node);
-			struct node *next;
-
+			if (!node->listed || node->followed)
+				continue;
+			node->followed = true;
+			err = find_owner(report, node);
 			if (err)
 				return err;
+			for (size_t j = 0; node->readers && j < node->readers->nr; j++)
+				added |= list_if_waiting(report, node->readers->tasks[j]);
 			if (!node->owner)
-				break;
-			next = node_of(report, node->owner);
-			next->listed |= node__sleeps(next);
-			if (next->listed)
-				report->links[node - report->nodes].owner =
-					&report->links[next - report->nodes];
-			node = next;
+				continue;
+			added |= list_if_waiting(report, node->owner);
+			if (node_of(report, node->owner)->listed)
+				report->links[i].owner =
+					&report->links[node->owner - report->snapshot.tasks];
 		}
 	}
 	stuck_link__find_cycles(report->links, report->nr);
@@ -266,6 +334,42 @@ static const struct profile_stack *name_stack(const struct report *report, const
 	return ksyms__stack(report->input->ksyms, report->profile, frames, min(nr, limit));
 }
 
+static int describe_readers(struct profile *profile, const struct stuck_readers *readers,
+			    union profile_value *item)
+{
+	char names[MAX_NAMED_READERS * 32 + 64] = "";
+	s64 *tids = calloc(readers->nr, sizeof(*tids));
+	size_t named = min_t(size_t, readers->nr, MAX_NAMED_READERS);
+	int len = 0;
+
+	if (!tids)
+		return -ENOMEM;
+	for (size_t i = 0; i < readers->nr; i++)
+		tids[i] = readers->tasks[i]->seen->tid;
+	for (size_t i = 0; i < named; i++) {
+		const struct lock_stuck_task *seen = readers->tasks[i]->seen;
+
+		len += scnprintf(names + len, sizeof(names) - len, "%s%.*s (%d)", i ? ", " : "",
+				 PROFILE_COMM_LEN, (const char *)seen->comm, seen->tid);
+	}
+	if (readers->nr_holders > named)
+		scnprintf(names + len, sizeof(names) - len, " and %" PRIu64 " more",
+			  readers->nr_holders - named);
+	item[STUCK_READERS_NAMES].text = profile__text(profile, names);
+	item[STUCK_READERS_TIDS].numbers = profile__numbers(profile, tids, readers->nr);
+	free(tids);
+	return 0;
+}
+
+static const char *why_no_owner(const struct node *node)
+{
+	if (node->readers)
+		return STUCK_READERS;
+	if (node->frozen)
+		return STUCK_FROZEN;
+	return node__query(node).blocked ? STUCK_UNRECORDED : "";
+}
+
 static void describe_owner(const struct report *report, const struct node *node,
 			   union profile_value *item)
 {
@@ -275,12 +379,12 @@ static void describe_owner(const struct report *report, const struct node *node,
 	if (!owner) {
 		item[STUCK_OWNER].text = profile__text(profile, PROFILE_UNKNOWN);
 		item[STUCK_OWNER_TID].number = -1;
-		item[STUCK_OWNER_STATE].text = profile__text(profile,
-							     node->readers ? STUCK_READERS : "");
+		item[STUCK_OWNER_STATE].text = profile__text(profile, why_no_owner(node));
 		return;
 	}
 	item[STUCK_OWNER].text = task_comm(profile, owner);
 	item[STUCK_OWNER_TID].number = owner->seen->tid;
+	item[STUCK_OWNER_IS_LIKELY].number = node->likely;
 	item[STUCK_OWNER_STATE].text = profile__text(profile, task_state(owner));
 	if (owner->nr_frames)
 		item[STUCK_OWNER_STACK].stack = name_stack(report, owner->frames, owner->nr_frames);
@@ -293,16 +397,20 @@ static void describe_lock(const struct report *report, const struct node *node,
 	struct profile *profile = report->profile;
 	struct lock_name name = {};
 
-	if (traced && traced->name) {
-		scnprintf(name.name, sizeof(name.name), "%s", traced->name);
-		scnprintf(name.object, sizeof(name.object), "%s", traced->object ?: "");
+	if (node->frozen) {
+		scnprintf(name.name, sizeof(name.name), "sb_writers.rw_sem");
+		scnprintf(name.object, sizeof(name.object), "%s", node->frozen);
+	} else if (traced) {
+		name = *traced->name;
 	} else if (query->addr) {
 		report->input->name(report->input->data, query, &name);
 	}
+	item[STUCK_INFERRED].number = name.inferred;
 	item[STUCK_LOCK].text = profile__text(profile, *name.name ? name.name : PROFILE_UNKNOWN);
 	item[STUCK_OBJECT].text = profile__text(profile, name.object);
 	item[STUCK_ADDR].address = query->addr;
-	item[STUCK_TYPE].text = profile__text(profile, traced || node->task->type_known ?
+	item[STUCK_TYPE].text = profile__text(profile, query->blocked ? "sleep" :
+					      traced || node->task->type_known ?
 					      report->input->type_name(query->flags) : "unknown");
 }
 
@@ -321,6 +429,8 @@ static int add_wait(const struct report *report, const struct node *node)
 	item[STUCK_STACK].stack = name_stack(report, query.stack, query.nr_frames);
 	describe_lock(report, node, &query, item);
 	describe_owner(report, node, item);
+	if (node->readers && node->readers->nr && describe_readers(profile, node->readers, item))
+		return -ENOMEM;
 	return profile__add_item(profile, &lock_stuck_list, item);
 }
 
@@ -361,7 +471,7 @@ static int gather_waits(struct report *report)
 	for (size_t i = 0; i < input->nr_waits; i++)
 		add_traced(report, &input->waits[i]);
 	for (size_t i = 0; i < nr_tasks; i++) {
-		if (!report->nodes[i].traced && report->nodes[i].task->waits)
+		if (!report->nodes[i].traced && node__sleeps(&report->nodes[i]))
 			add_untraced(report, &report->nodes[i]);
 	}
 
@@ -379,6 +489,7 @@ int lock_stuck__report(struct profile *profile, const struct lock_stuck_input *i
 	report.probe = stuck_probe__new(input->layout);
 	if (!report.probe)
 		return -EINVAL;
+	idmap__init(&report.readers);
 	err = stuck_snapshot__take(&report.snapshot, report.probe) ?:
 	      stuck_snapshot__find_waits(&report.snapshot, report.probe, input->ksyms,
 					 input->lock_frames) ?:
@@ -389,6 +500,7 @@ int lock_stuck__report(struct profile *profile, const struct lock_stuck_input *i
 	if (err == -ENOMEM)
 		pr_err("Not enough memory to list the stuck waits.\n");
 
+	idmap__purge(&report.readers);
 	free(report.links);
 	free(report.nodes);
 	stuck_snapshot__exit(&report.snapshot);

@@ -20,8 +20,7 @@ struct lock_stuck_wait {
 	s32		owner_tid;	/* -1 if not known; used where the lock names no owner */
 	u64		start_ns;
 	const char	*comm;		/* may be NULL; used if the task is gone */
-	const char	*name;		/* if NULL, lock_stuck_input.name() gives it */
-	const char	*object;	/* may be NULL */
+	const struct lock_name *name;
 	const u64	*stack;		/* from the caller outwards; used if the task runs */
 	unsigned int	nr_frames;
 };
@@ -30,6 +29,7 @@ struct lock_stuck_wait {
 struct lock_stuck_query {
 	u64		addr;		/* 0 if the lock is not known */
 	u32		flags;
+	bool		blocked;	/* it is no kernel lock: @addr and @flags are 0 */
 	s32		tid, pid;	/* in perf's PID namespace */
 	s32		host_tid, host_pid;
 	u32		cpu;		/* where it last ran */
