@@ -37,14 +37,15 @@ static int failed(const char *what, int err)
 static unsigned int count_tasks(void)
 {
 	FILE *file = fopen("/proc/loadavg", "re");
-	unsigned int nr = 0;
+	const char *slash = NULL;
+	char line[128];
 
 	if (file) {
-		if (fscanf(file, "%*[^/]/%u", &nr) != 1)
-			nr = 0;
+		if (fgets(line, sizeof(line), file))
+			slash = strchr(line, '/');
 		fclose(file);
 	}
-	return nr;
+	return slash ? strtoul(slash + 1, NULL, 10) : 0;
 }
 
 struct stuck_probe *stuck_probe__new(const struct lock_name_config *layout)
