@@ -53,8 +53,10 @@ static const struct profile_member kwork_pending_members[KWORK_NR_PENDING_MEMBER
 	[KWORK_P_CPU]	= { .name = "cpu", .type = PROFILE_NUMBER },
 	[KWORK_P_TID]	= { .name = "tid", .type = PROFILE_NUMBER },
 	[KWORK_P_ITEM]	= { .name = "item", .type = PROFILE_ADDRESS },
-	[KWORK_P_OLDER]	= { .name = "before_trace", .type = PROFILE_FLAG, .optional = true },
-	[KWORK_P_WORKERS] = { .name = "workers", .type = PROFILE_TEXT, .optional = true },
+	[KWORK_P_OLDER]	= { .name = "before_trace", .type = PROFILE_FLAG, .optional = true,
+			    .sparse = true },
+	[KWORK_P_WORKERS] = { .name = "workers", .type = PROFILE_TEXT, .optional = true,
+			      .sparse = true },
 };
 
 static void kwork_schema__label(char *buf, size_t size, const char *name, const char *class)

@@ -43,6 +43,7 @@ struct profile_member {
 	enum profile_type	type;
 	unsigned int		key;		/* the key that it is part of; unused in lists */
 	bool			optional;	/* a saved profile may lack it */
+	bool			sparse;		/* lists: JSON omits it if false or empty */
 };
 
 /* A time that each row has besides its total, and that only some sources measure. */

@@ -77,6 +77,11 @@ static void print_value(FILE *out, const struct profile_member *member, union pr
 	}
 }
 
+static bool is_omitted(const struct profile_member *member, union profile_value value)
+{
+	return member->sparse && (profile_member__is_text(member) ? !*value.text : !value.number);
+}
+
 static void print_member(FILE *out, const struct profile_member *member,
 			 union profile_value value, bool first)
 {
@@ -189,8 +194,10 @@ static void print_list(FILE *out, const struct profile_list_type *type,
 			continue;
 		}
 		fputc('{', out);
-		for (unsigned int j = 0; j < type->nr_members; j++)
-			print_member(out, &type->members[j], item->values[j], !j);
+		for (unsigned int j = 0; j < type->nr_members; j++) {
+			if (!is_omitted(&type->members[j], item->values[j]))
+				print_member(out, &type->members[j], item->values[j], !j);
+		}
 		if (item->origin)
 			print_u64(out, "origin", item->origin);
 		if (!type->branches) {
