@@ -12,6 +12,7 @@
 #include "lock/flush.bpf.h"
 #include "lock/hidden.bpf.h"
 #include "lock/owner/stack.bpf.h"
+#include "lock/blocked/sched.bpf.h"
 
 #define LOCK_DELAY_MAX_LOOPS	(1 << 23)
 

@@ -15,6 +15,8 @@ int lock_bpf__configure_filters(struct lock_bpf *lock)
 	struct lock_contention_bpf *skel = lock->skel;
 	struct lock_config *config = lock->config;
 	const struct lock_opts *opts = lock->opts;
+	/* The object of a wait for a quota is a cgroup. */
+	bool objects = lock_type_filter__has_blocked(&opts->types) && lock_opts__names_locks(opts);
 
 	config->types = opts->types.mask;
 	config->mutex_spin_only = lock_type_filter__mutex_spin_only(&opts->types);
@@ -26,7 +28,7 @@ int lock_bpf__configure_filters(struct lock_bpf *lock)
 
 	profile_bpf__configure_tasks(lock->bpf);
 	profile_bpf__configure_cgroups(lock->bpf, opts->cgroups,
-				       config->by_cgroup || config->by_owner_cgroup);
+				       config->by_cgroup || config->by_owner_cgroup || objects);
 	return 0;
 }
 

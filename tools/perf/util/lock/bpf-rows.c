@@ -33,6 +33,11 @@ static const struct profile_stack *name_ustack(struct lock_rows *rows, struct pr
 			    rows->opts->other_depth);
 }
 
+static const void *find_interned(struct lock_rows *rows, u64 id, size_t *size)
+{
+	return profile_bpf__interned(bpf_of(rows)->bpf, id, size);
+}
+
 static void name_cgroup(struct lock_rows *rows, u64 id, char *buf, size_t size)
 {
 	profile_bpf__cgroup_path(bpf_of(rows)->bpf, id, buf, size);
@@ -53,6 +58,7 @@ int lock_bpf__init_rows(struct lock_bpf *lock)
 
 	lock->rows.stack = find_stack;
 	lock->rows.ustack = name_ustack;
+	lock->rows.interned = find_interned;
 	lock->rows.cgroup = name_cgroup;
 	lock->rows.work = name_work;
 	return lock_rows__init(&lock->rows, lock->opts, lock->ksyms);

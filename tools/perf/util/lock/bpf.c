@@ -44,12 +44,13 @@ static u32 key_words(const struct lock_config *config, const struct lock_opts *o
 {
 	bool by_thread = opts->keys & LOCK_KEY(THREAD);
 	bool names = lock_opts__names_locks(opts);
+	bool blocked = lock_type_filter__has_blocked(&opts->types);
 
 	return KEY_BITS(type) |
-	       (config->depth || names ? KEY_BITS(stack) : 0) |
+	       (config->depth || names || blocked ? KEY_BITS(stack) : 0) |
 	       (names ? KEY_BITS(ident) : 0) |
 	       (config->by_ustack ? KEY_BITS(ustack) : 0) |
-	       (config->by_addr ? KEY_BITS(addr) : 0) |
+	       (config->by_addr || (blocked && opts->locks) ? KEY_BITS(addr) : 0) |
 	       (by_thread || config->by_pid ? KEY_BITS(tid) : 0) |
 	       (by_thread ? KEY_BITS(thread) : 0) |
 	       (config->by_process ? KEY_BITS(process) : 0) |
@@ -66,7 +67,8 @@ static u32 deepest_stack(const struct lock_config *config, const struct lock_opt
 	bool others = config->by_ustack || config->by_owner_stack || config->by_owner_ustack;
 	u32 depth = others ? opts->other_depth : opts->depth;
 
-	if (lock_opts__names_locks(opts) || opts->hidden_spin)
+	if (lock_opts__names_locks(opts) || opts->hidden_spin ||
+	    lock_type_filter__has_blocked(&opts->types))
 		depth = max(depth, (u32)LOCK_NAME_FRAMES);
 	return depth;
 }
@@ -130,14 +132,16 @@ static int configure(void *priv)
 {
 	struct lock_bpf *lock = priv;
 	struct lock_contention_bpf *skel = lock->skel;
+	bool wakers = lock->opts->share_rows && lock_type_filter__has_blocked(&lock->opts->types);
 
 	lock_bpf__configure_stacks(lock);
 	bpf_program__set_autoload(skel->progs.lock_query, lock->opts->stuck);
 	reserve_slots(lock);
 	lock_bpf__configure_owners(lock);
+	lock_bpf__configure_blocked(lock);
 	return lock_bpf__configure_filters(lock) ?:
 	       lock_bpf__configure_sampler(lock) ?:
-	       lock_work__configure(skel, lock->config->by_work) ?:
+	       lock_work__configure(skel, lock->config->by_work || wakers) ?:
 	       lock_names__configure(lock->rows.names, skel);
 }
 
@@ -234,6 +238,7 @@ static int read_interval(void *priv, struct profile *profile,
 
 	/* The last flush adds to the losses: it throws out the waits whose end was skipped. */
 	err = err ?: profile_bpf__run(lock->skel->progs.lock_flush, flush, ARRAY_SIZE(flush)) ?:
+	      lock_bpf__visit_blocked(lock, profile, interval) ?:
 	      (last ? report_losses(lock, profile) : 0) ?:
 	      lock_bpf__read_rows(lock, profile) ?:
 	      lock_bpf__report_owners(lock, profile) ?:

@@ -27,6 +27,8 @@ struct lock_bpf {
 	u64				end_ns;		/* of the interval being read */
 	u64				skipped;	/* program runs, as last reported */
 	u64				nr_lost;	/* in all intervals */
+	u64				budget_ns[BLOCKED_NR_BUDGETS];	/* as reported */
+	bool				lacks_waiters;
 	bool				spinlocks_silent;
 	bool				lacks_samples;
 	bool				spinlock_releases_probed;
@@ -45,6 +47,11 @@ void lock_bpf__configure_owners(struct lock_bpf *lock);
 int lock_bpf__report_owners(struct lock_bpf *lock, struct profile *profile);
 /* After the stop: take the stacks of the holders that are asleep. */
 int lock_bpf__visit_sleepers(struct lock_bpf *lock);
+
+void lock_bpf__configure_blocked(struct lock_bpf *lock);
+/* Before the rows are read: add the blocked waits that are open, and the budget. */
+int lock_bpf__visit_blocked(struct lock_bpf *lock, struct profile *profile,
+			    const struct profile_bpf_interval *interval);
 
 int lock_bpf__configure_sampler(struct lock_bpf *lock);
 int lock_bpf__start_sampler(struct lock_bpf *lock);

@@ -5,6 +5,8 @@
 #include <string.h>
 #include <linux/kernel.h>
 #include "util/debug.h"
+#include "util/lock/blocked/frames.h"
+#include "util/lock/blocked/names.h"
 #include "util/lock/frames.h"
 #include "util/lock/names/names.h"
 #include "util/lock/options.h"
@@ -89,6 +91,9 @@ void lock_rows__learn(struct lock_rows *rows, const struct lock_key *key)
 {
 	struct lock_name_query lock;
 
+	if (lock_type__is_blocked(key->type))
+		return;
+
 	lock_rows__query(rows, key, &lock);
 	lock = for_naming(rows, lock);
 	lock_names__learn(rows->names, &lock);
@@ -98,6 +103,49 @@ bool lock_rows__resolve(struct lock_rows *rows, struct lock_name_query lock, str
 {
 	lock = for_naming(rows, lock);
 	return lock_names__resolve(rows->names, &lock, name);
+}
+
+/*
+ * lock_rows__resolve() for a blocked wait, which also applies -Y and -L.  It takes the frames
+ * that only wait off @lock, and sets its flags to the type that the stack shows.
+ */
+static bool resolve_blocked(struct lock_rows *rows, const struct lock_key *key,
+			    struct lock_name_query *lock, struct lock_name *name)
+{
+	struct lock_name_query queue = { key->addr, LOCK_F_SPIN, key->ident, NULL, 0 };
+	const struct lock_opts *opts = rows->opts;
+	const void *data = NULL;
+	char path[PATH_MAX];
+	size_t size = 0;
+
+	if (lock_blocked__caller(key))
+		lock->nr_frames = 0;
+	lock->flags = lock_blocked__type(rows->ksyms, key->type, lock->stack, lock->nr_frames);
+	if (!(opts->types.mask >> lock->flags & 1))
+		return false;
+	skip_frames(&lock->stack, &lock->nr_frames,
+		    lock_blocked__waiting_frames(rows->ksyms, lock->stack, lock->nr_frames));
+
+	switch (lock_blocked__object(key, lock->flags)) {
+	case LOCK_BLOCKED_QUEUE:
+		if (!lock_names__resolve(rows->names, &queue, name))
+			return false;
+		break;
+	case LOCK_BLOCKED_CGROUP:
+		rows->cgroup(rows, key->ident.object, path, sizeof(path));
+		data = path;
+		size = sizeof(path);
+		break;
+	case LOCK_BLOCKED_INTERNED:
+		data = rows->interned ? rows->interned(rows, key->ident.object, &size) : NULL;
+		break;
+	case LOCK_BLOCKED_NO_OBJECT:
+	default:
+		break;
+	}
+
+	lock_blocked__name(key, lock->flags, data, size, name);
+	return !opts->locks || lock_blocked__selected(opts->locks, key, name);
 }
 
 unsigned int lock_rows__tables(struct lock_rows *rows, struct profile *profile, u8 key_flags,
@@ -173,14 +221,21 @@ static void name_stack(struct naming *naming, const struct lock_name_query *lock
 	}
 }
 
-static void name_lock(struct naming *naming, const struct lock_name *name)
+static const struct profile_stack *one_frame(struct naming *naming, const char *text)
+{
+	struct profile_frame frame = { .name = profile__text(naming->table, text) };
+
+	return frame.name ? profile__stack(naming->table, &frame, 1) : NULL;
+}
+
+static void name_lock(struct naming *naming, u32 type, const struct lock_name *name)
 {
 	if (naming->keys & LOCK_KEY(TYPE))
-		set_text(naming, LOCK_M_TYPE, lock_wait_type__name(naming->key->type));
+		set_text(naming, LOCK_M_TYPE, lock_wait_type__name(type));
 	if (naming->keys & LOCK_KEY(ADDR)) {
 		naming->values[LOCK_M_ADDR].address = naming->key->addr;
 		set_text(naming, LOCK_M_SYMBOL, name->symbol);
-		set_text(naming, LOCK_M_KIND, lock_wait_type__kind(naming->key->type));
+		set_text(naming, LOCK_M_KIND, lock_wait_type__kind(type));
 	}
 	if (naming->keys & LOCK_KEY(LOCK))
 		set_text(naming, LOCK_M_LOCK, name->name);
@@ -208,13 +263,6 @@ static void name_waiter(struct naming *naming)
 	}
 }
 
-static const struct profile_stack *unknown_stack(struct naming *naming)
-{
-	struct profile_frame unknown = { .name = profile__text(naming->table, PROFILE_UNKNOWN) };
-
-	return unknown.name ? profile__stack(naming->table, &unknown, 1) : NULL;
-}
-
 const struct lock_process *lock_rows__owner_process(struct lock_rows *rows,
 						    const struct lock_key *key)
 {
@@ -236,7 +284,7 @@ static void name_owner_process(struct naming *naming)
 		set_text(naming, LOCK_M_OWNER_PROCESS, PROFILE_UNKNOWN);
 		naming->values[LOCK_M_OWNER_PID].number = -1;
 		set_text(naming, LOCK_M_OWNER_CGROUP, PROFILE_UNKNOWN);
-		set_stack(naming, LOCK_M_OWNER_USTACK, unknown_stack(naming));
+		set_stack(naming, LOCK_M_OWNER_USTACK, one_frame(naming, PROFILE_UNKNOWN));
 		return;
 	}
 
@@ -259,7 +307,7 @@ static const struct profile_stack *owner_stack(struct naming *naming, bool known
 	unsigned int nr;
 
 	if (!known)
-		return unknown_stack(naming);
+		return one_frame(naming, PROFILE_UNKNOWN);
 
 	nr = rows->stack(rows, naming->key->owner_stack, &ips);
 	skip_frames(&ips, &nr, profile_frames__of_tracer(rows->ksyms, ips, nr));
@@ -284,6 +332,27 @@ static void name_owner(struct naming *naming)
 		name_owner_process(naming);
 }
 
+/* A blocked wait may have no stack by design, and an owner that is no task. */
+static void name_blocked(struct naming *naming)
+{
+	const char *caller = lock_blocked__caller(naming->key), *prefix;
+	char text[KSYMS_NAME_LEN];
+	u64 work;
+	int len;
+
+	if (caller && (naming->keys & LOCK_KEY(CALLER)))
+		set_text(naming, LOCK_M_CALLER, caller);
+	if (caller && (naming->keys & LOCK_KEY(STACK)))
+		set_stack(naming, LOCK_M_STACK, one_frame(naming, caller));
+
+	prefix = lock_blocked__owner_work(naming->key, &work);
+	if (prefix && (naming->keys & LOCK_KEY(OWNER))) {
+		len = scnprintf(text, sizeof(text), "%s", prefix);
+		naming->rows->work(naming->rows, work, text + len, sizeof(text) - len);
+		set_text(naming, LOCK_M_OWNER, text);
+	}
+}
+
 int lock_rows__name(struct lock_rows *rows, struct profile *table, u32 keys,
 		    const struct lock_key *key, union profile_value *values)
 {
@@ -291,14 +360,19 @@ int lock_rows__name(struct lock_rows *rows, struct profile *table, u32 keys,
 	struct lock_name_query lock;
 	struct lock_name name;
 
-	if (!lock_rows__query(rows, key, &lock) || !lock_rows__resolve(rows, lock, &name))
+	if (!lock_rows__query(rows, key, &lock))
+		return 0;
+	if (lock_type__is_blocked(key->type) ? !resolve_blocked(rows, key, &lock, &name) :
+					       !lock_rows__resolve(rows, lock, &name))
 		return 0;
 
 	memset(values, 0, LOCK_NR_MEMBERS * sizeof(*values));
 	name_stack(&naming, &lock);
-	name_lock(&naming, &name);
+	name_lock(&naming, lock.flags, &name);
 	name_waiter(&naming);
 	name_owner(&naming);
+	if (lock_type__is_blocked(key->type))
+		name_blocked(&naming);
 	if (naming.failed)
 		return lock_out_of_memory();
 	return name.inferred ? LOCK_ROW_INFERRED : LOCK_ROW_NAMED;

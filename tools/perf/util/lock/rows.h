@@ -25,6 +25,7 @@ struct lock_rows {
 	unsigned int (*stack)(struct lock_rows *rows, u64 id, const u64 **ips);
 	const struct profile_stack *(*ustack)(struct lock_rows *rows, struct profile *profile,
 					      s32 pid, u64 id);
+	const void *(*interned)(struct lock_rows *rows, u64 id, size_t *size);
 	void (*cgroup)(struct lock_rows *rows, u64 id, char *buf, size_t size);
 	void (*work)(struct lock_rows *rows, u64 word, char *buf, size_t size);
 };

@@ -5,6 +5,7 @@
 
 #include <stdbool.h>
 #include <linux/types.h>
+#include "util/bpf_skel/lock/blocked/wait.h"
 #include "util/bpf_skel/lock/work.h"
 #include "util/bpf_skel/lock_data.h"
 #include "util/bpf_skel/profile/maps.h"

@@ -12,9 +12,11 @@
  *	journal		enum blocked_journal_queue	the device's name
  *	sock						a struct blocked_socket
  *	vma						the process
- *	sleep		the struct lock_ident of the wait queue's spinlock, or zeros
+ *	sleep		the struct lock_ident of its wait queue's spinlock, or:
+ *			0				the cgroup's id
  *	runqueue					the CPU's number plus 1
- *	quota						the cgroup's id
+ *	quota		0				the cgroup's id
+ *			1, in another hierarchy		the cgroup's name
  *
  * A name and a socket are the ids under which they are interned.  So is a process: its
  * name is interned, and the id's low 32 bits are its pid.  An object that is not known is
