@@ -5,9 +5,10 @@
  */
 #include "kwork/queue.bpf.h"
 #include "kwork/source.bpf.h"
+#include "kwork/threads.bpf.h"
+#include "kwork/timers.bpf.h"
 #include "kwork/walk.bpf.h"
 
-PROFILE_PERCPU_ARRAY(kwork_irqs, struct profile_nest, 1);
 PROFILE_ARRAY(kwork_raises, struct kwork_raise);
 
 SEC("tp_btf/irq_handler_entry")
@@ -27,6 +28,7 @@ int BPF_PROG(kwork_irq_exit, int irq, struct irqaction___kwork *action, int resu
 
 	if (nest)
 		kwork_irq__exit((void *)ctx, nest, irq, action, result);
+	kwork_irq_thread__wake(ctx, action, result);
 	return 0;
 }
 

@@ -3,7 +3,9 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <linux/kernel.h>
+#include <linux/log2.h>
 #include <linux/string.h>
 #include "util/debug.h"
 #include "util/kwork/bpf-programs.h"
@@ -17,6 +19,10 @@
 /* Queued items for each row of -M; never fewer than at the default. */
 #define QUEUEINGS_PER_ROW	8
 #define MAX_QUEUEINGS		(1U << 23)
+#define ARMING_EVENTS \
+	(KWORK_EVENT(KWORK_TIMER_START) | KWORK_EVENT(KWORK_HRTIMER_START) | \
+	 KWORK_EVENT(KWORK_CALL_QUEUE) | KWORK_EVENT(KWORK_KTHREAD_QUEUE) | \
+	 KWORK_EVENT(KWORK_SCHED_WAKING))
 #define POLLS_PER_REAP		10
 
 #define PREEMPTED_ADVICE \
@@ -34,7 +40,7 @@ static u32 kwork_bpf__key_words(const struct kwork_opts *opts)
 
 	if (kwork_opts__has_key(opts, KWORK_KEY_NAME) || opts->filter.name) {
 		words |= KEY_BITS(id);
-		if (opts->filter.classes & KWORK_CLASS(KWORK_IRQ))
+		if (opts->filter.classes & (KWORK_CLASS(KWORK_IRQ) | KWORK_CLASS(KWORK_NAPI)))
 			words |= KEY_BITS(handler);
 	}
 	if (kwork_opts__has_key(opts, KWORK_KEY_ITEM))
@@ -56,6 +62,7 @@ static void kwork_bpf__narrow(struct kwork_bpf *kwork, struct kwork_config *conf
 {
 	size_t len = strcspn(name, ": ");
 	char word[WORK_NAME_LEN], *end;
+	u32 by_function = 0;
 	u64 range[2];
 	int vector;
 
@@ -68,20 +75,49 @@ static void kwork_bpf__narrow(struct kwork_bpf *kwork, struct kwork_config *conf
 	if (vector < 0)
 		config->classes &= ~KWORK_CLASS(KWORK_SOFTIRQ);
 
+	for (int class = 0; class < KWORK_NR_CLASSES; class++)
+		by_function |= kwork_classes[class].by_function ? KWORK_CLASS(class) : 0;
 	range[0] = strtoull(name, &end, 16);
 	range[1] = range[0];
-	if ((config->classes & KWORK_CLASS(KWORK_WORKQUEUE)) && (*end || !strstarts(name, "0x")) &&
+	if ((config->classes & by_function) && (*end || !strstarts(name, "0x")) &&
 	    !ksyms__range(kwork->rows.ksyms, name, range))
-		config->classes &= ~KWORK_CLASS(KWORK_WORKQUEUE);
+		config->classes &= ~by_function;
 	memcpy(config->func_range, range, sizeof(range));
+}
+
+/* Choose the classes that are asked for and that the kernel has. */
+static int kwork_bpf__set_classes(struct kwork_bpf *kwork, struct kwork_config *config)
+{
+	const struct kwork_opts *opts = kwork->rows.opts;
+	const struct kwork_filter *filter = &opts->filter;
+
+	config->followed = filter->followed;
+	if (!filter->classes_chosen)
+		config->followed &= KWORK_DEFAULT_CLASSES | filter->named;
+	kwork->available = kwork_programs__available(kwork->skel->obj, config->followed);
+
+	for (int class = 0; class < KWORK_NR_CLASSES; class++) {
+		if (!(config->followed & KWORK_CLASS(class)) ||
+		    !(kwork_class__events(class, opts->latency, /*origin=*/true) &
+		      ~kwork->available))
+			continue;
+		if (filter->named & KWORK_CLASS(class))
+			return kwork_class__refuse(class);
+		kwork->rows.absent |= KWORK_CLASS(class);
+	}
+	config->followed &= ~kwork->rows.absent;
+	config->classes = filter->classes & config->followed;
+	return 0;
 }
 
 static void kwork_bpf__set_config(struct kwork_bpf *kwork, struct kwork_config *config)
 {
 	const struct kwork_opts *opts = kwork->rows.opts;
 	const struct kwork_filter *filter = &opts->filter;
+	struct timespec tick = {};
 
-	config->classes = filter->classes;
+	clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
+	config->tick_ns = tick.tv_nsec;
 	config->vectors = ~0U;
 	config->min_ns = opts->profile.min_time_ns;
 	config->from_ns = filter->from_ns;
@@ -104,8 +140,11 @@ static void kwork_bpf__set_config(struct kwork_bpf *kwork, struct kwork_config *
 	/* With all_parts, measure net or throttled time too, unless that traces another class. */
 	kwork->rows.has_part = kwork_opts__needs_part(opts) ||
 			       (opts->profile.all_parts &&
-				(opts->latency || config->classes == KWORK_ALL_CLASSES));
+				(opts->latency || !(KWORK_DEFAULT_CLASSES & ~config->classes)));
 	config->net = kwork->rows.has_part && !opts->latency;
+	if (!config->net)
+		config->followed = config->classes;
+	config->levels = kwork_class__levels(config->followed);
 
 	if (!opts->latency && (kwork_opts__needs_cpu_time(opts) || opts->profile.all_parts))
 		config->cpu_time = kwork_host__has_task_rq();
@@ -118,15 +157,15 @@ static void kwork_bpf__select(struct kwork_bpf *kwork, struct kwork_config *conf
 	u32 nr_queueings = min(rows * QUEUEINGS_PER_ROW, MAX_QUEUEINGS);
 	bool work = config->classes & KWORK_CLASS(KWORK_WORKQUEUE);
 	bool softirq = config->classes & KWORK_CLASS(KWORK_SOFTIRQ);
-	bool irq = config->classes & KWORK_CLASS(KWORK_IRQ);
 	bool queueing = config->latency || config->by_origin;
 	struct kwork_trace_bpf *skel = kwork->skel;
 	/* Interrupt handlers are kept on their CPU's stack, and all other classes in runs. */
 	bool runs = !config->latency &&
 		    ((config->classes & ~KWORK_CLASS(KWORK_IRQ)) || config->net);
 	bool queueings = work && queueing, raises = softirq && queueing;
+	u64 events = kwork_programs__events(config, config->latency && kwork->rows.has_part);
 
-	kwork_programs__select(skel->obj, config, config->latency && kwork->rows.has_part);
+	kwork_programs__select(skel->obj, events & kwork->available);
 	bpf_program__set_autoload(skel->progs.kwork_check_queueing, queueings);
 	bpf_program__set_autoload(skel->progs.kwork_check_run, runs);
 
@@ -138,7 +177,14 @@ static void kwork_bpf__select(struct kwork_bpf *kwork, struct kwork_config *conf
 			      config->by_origin ? profile_slots__size(config->queueings) : 0);
 	profile_bpf__size_map(skel->maps.kwork_raises,
 			      raises ? libbpf_num_possible_cpus() * KWORK_MAX_VECTORS : 0);
-	bpf_map__set_autocreate(skel->maps.kwork_irqs, irq || config->net);
+	bpf_map__set_autocreate(skel->maps.kwork_irqs, events & KWORK_EVENT(KWORK_IRQ_EXIT));
+
+	config->arming_sets = events & ARMING_EVENTS ? rounddown_pow_of_two(rows) : 0;
+	profile_bpf__size_map(skel->maps.kwork_armings, config->arming_sets);
+	profile_bpf__size_map(skel->maps.kwork_armers,
+			      config->by_origin ? config->arming_sets * KWORK_ARMING_WAYS : 0);
+	bpf_map__set_autocreate(skel->maps.kwork_expiries, config->arming_sets);
+	bpf_map__set_autocreate(skel->maps.kwork_polls, events & KWORK_EVENT(KWORK_NAPI_POLL));
 	if (config->by_stack)
 		profile_bpf__want_interned(kwork->bpf);
 	if (config->by_cgroup)
@@ -170,6 +216,8 @@ static int kwork_bpf__configure(void *priv)
 {
 	struct kwork_bpf *kwork = priv;
 
+	if (kwork_bpf__set_classes(kwork, &kwork->skel->rodata->kwork_config))
+		return -EINVAL;
 	kwork_bpf__set_config(kwork, &kwork->skel->rodata->kwork_config);
 	if (kwork_opts__needs_cpu_time(kwork->rows.opts) && !kwork->rows.has_cpu_time) {
 		pr_err("cpu_time needs CONFIG_FAIR_GROUP_SCHED with -b. Use 'perf kwork -k workqueue,sched record'.\n");
@@ -232,6 +280,7 @@ static int kwork_bpf__add_losses(struct kwork_bpf *kwork, u64 skipped)
 	bool avoidable = skipped && !kwork_host__has_tracefs() && kwork_host__preempts_programs();
 	int err;
 
+	kwork->rows.untimed_polls = profile_bpf__take_lost(kwork->bpf, KWORK_LOST_POLL);
 	err = profile__lose(kwork->profile, "queue_full",
 			    profile_bpf__take_lost(kwork->bpf, KWORK_LOST_QUEUED),
 			    "too many items were queued at once: raise -M, which allows eight for each row");

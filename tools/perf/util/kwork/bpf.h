@@ -15,6 +15,7 @@ struct kwork_bpf {
 	struct profile_bpf	*bpf;
 	struct profile		*profile;	/* the one that is being filled */
 	unsigned int		nr_polls;
+	u64			available;	/* the events that the kernel has */
 	struct kwork_older	older;
 
 	/* Mapped arrays; NULL if they are not needed. */

@@ -9,4 +9,10 @@
 int kwork__report_main(int argc, const char **argv, const char *classes, bool force);
 int kwork__latency_main(int argc, const char **argv, const char *classes, bool force);
 
+/*
+ * For perf kwork record: move the classes that builtin-kwork.c does not know from
+ * *@classes into its arguments.  Returns 0, or a negative errno after saying why.
+ */
+int kwork__record_args(const char **classes, int *argc, const char ***argv);
+
 #endif /* PERF_UTIL_KWORK_CMD_H */

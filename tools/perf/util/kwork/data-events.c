@@ -22,7 +22,7 @@ struct kwork_source {
 	int				err;
 };
 
-static int no_memory(void)
+int kwork_data__no_memory(void)
 {
 	pr_err("Not enough memory for the open work items\n");
 	return -ENOMEM;
@@ -34,8 +34,7 @@ static int out_of_order(struct kwork_data *source)
 			     "events are out of order: record with -k CLOCK_MONOTONIC");
 }
 
-static struct kwork_data_cpu *cpu_of(struct kwork_data *source,
-				     const struct data_sample *sample)
+struct kwork_data_cpu *kwork_data__cpu(struct kwork_data *source, const struct data_sample *sample)
 {
 	return idmap__findnew(&source->cpus, sample->cpu, sizeof(struct kwork_data_cpu));
 }
@@ -46,7 +45,7 @@ static int take_stack(struct kwork_data *source, const struct data_sample *sampl
 	unsigned int nr;
 
 	nr = data_sample__kernel_stack(sample, ips, source->opts->max_stack + TRACER_FRAMES);
-	return data_stacks__add(&source->stacks, ips, nr, id) ? no_memory() : 0;
+	return data_stacks__add(&source->stacks, ips, nr, id) ? kwork_data__no_memory() : 0;
 }
 
 static void take_task(struct kwork_data *source, const struct data_sample *sample,
@@ -76,9 +75,22 @@ static int take_origin(struct kwork_data *source, const struct data_sample *samp
 	return 0;
 }
 
-/* Count what began at @start_ns and ends with @sample. */
-static int add_event(struct kwork_data *source, const struct data_sample *sample,
-		     const struct kwork_key *key, u64 start_ns, u64 part_ns, u64 off_cpu_ns)
+int kwork_data__queuer(struct kwork_data *source, const struct data_sample *sample, u64 item,
+		       struct kwork_origin *origin)
+{
+	struct kwork_data_cpu *cpu = kwork_data__cpu(source, sample);
+
+	if (!cpu)
+		return kwork_data__no_memory();
+	if ((sample->event != KWORK_ITEM_QUEUE && sample->event != KWORK_KTHREAD_QUEUE) ||
+	    !kwork_rules__is_timer_of(cpu->expiry.timer, item))
+		return take_origin(source, sample, origin);
+	*origin = cpu->expiry.origin;
+	return 0;
+}
+
+int kwork_data__add_event(struct kwork_data *source, const struct data_sample *sample,
+			  const struct kwork_key *key, u64 start_ns, u64 part_ns, u64 off_cpu_ns)
 {
 	struct profile_worst where = { .start_ns = start_ns, .tid = sample->tid };
 
@@ -148,7 +160,7 @@ static struct kwork_run *kwork_source__claim(struct kwork_source *src, __u64 id)
 	struct kwork_run *run = idmap__findnew(&src->data->runs, id, sizeof(*run));
 
 	if (!run)
-		src->err = no_memory();
+		src->err = kwork_data__no_memory();
 	return run;
 }
 
@@ -165,6 +177,13 @@ static void kwork_source__charge(struct kwork_source *src, __u64 start_ns, __u64
 	/* Samples can be out of order, and then @ns has wrapped around. */
 	if (src->sample->time > start_ns)
 		kwork_run__charge(src, start_ns, ns);
+}
+
+static struct profile_nest *kwork_source__irqs(struct kwork_source *src)
+{
+	struct kwork_data_cpu *cpu = kwork_data__cpu(src->data, src->sample);
+
+	return cpu ? &cpu->irqs : NULL;
 }
 
 static void kwork_source__raiser(struct kwork_source *src, struct kwork_origin *origin)
@@ -190,7 +209,8 @@ static void kwork_source__record_run(struct kwork_source *src, struct kwork_key 
 				     __u64 start_ns, __u64 end_ns __maybe_unused, __u64 part_ns,
 				     __u64 off_cpu_ns)
 {
-	src->err = add_event(src->data, src->sample, key, start_ns, part_ns, off_cpu_ns);
+	src->err = kwork_data__add_event(src->data, src->sample, key, start_ns, part_ns,
+					 off_cpu_ns);
 }
 
 /* After an end event, a run that is left at its @level is one whose own end is missing. */
@@ -200,13 +220,31 @@ static int drop_stale_run(struct kwork_source *src, enum kwork_level level)
 	return src->err;
 }
 
+int kwork_data__open(struct kwork_data *source, const struct data_sample *sample,
+		     const struct kwork_key *key, enum kwork_level level)
+{
+	struct kwork_source src = { .data = source, .sample = sample };
+
+	kwork_run__open(&src, key, level);
+	return src.err;
+}
+
+int kwork_data__close(struct kwork_data *source, const struct data_sample *sample,
+		      enum kwork_class class, enum kwork_level level, u64 id, u64 item)
+{
+	struct kwork_source src = { .data = source, .sample = sample };
+
+	kwork_run__close(&src, class, level, id, item);
+	return src.err;
+}
+
 static int on_irq_entry(void *data, const struct data_sample *sample)
 {
-	struct kwork_data_cpu *cpu = cpu_of(data, sample);
+	struct kwork_data_cpu *cpu = kwork_data__cpu(data, sample);
 	struct kwork_data *source = data;
 
 	if (!cpu)
-		return no_memory();
+		return kwork_data__no_memory();
 	if (source->opts->latency)
 		return 0;
 	if (!profile_nest__enter(&cpu->irqs, sample->field[0], sample->time))
@@ -219,21 +257,27 @@ static int on_irq_entry(void *data, const struct data_sample *sample)
 
 static int on_irq_exit(void *data, const struct data_sample *sample)
 {
-	struct kwork_source src = { .data = data, .sample = sample, .cpu = cpu_of(data, sample) };
+	struct kwork_source src = {
+		.data = data, .sample = sample, .cpu = kwork_data__cpu(data, sample),
+	};
 
 	if (!src.cpu)
-		return no_memory();
+		return kwork_data__no_memory();
+	src.cpu->last_irq = sample->field[0];
+	src.cpu->wakes_thread = sample->field[1] == KWORK_IRQ_WAKE_THREAD;
 	kwork_irq__exit(&src, &src.cpu->irqs, sample->field[0], /*action=*/NULL, sample->field[1]);
 	return src.err;
 }
 
 static int on_softirq_raise(void *data, const struct data_sample *sample)
 {
-	struct kwork_source src = { .data = data, .sample = sample, .cpu = cpu_of(data, sample) };
+	struct kwork_source src = {
+		.data = data, .sample = sample, .cpu = kwork_data__cpu(data, sample),
+	};
 	u64 vector = sample->field[0];
 
 	if (!src.cpu)
-		return no_memory();
+		return kwork_data__no_memory();
 	if (vector < KWORK_MAX_VECTORS)
 		kwork_softirq__raise(&src, &src.cpu->raises[vector]);
 	return src.err;
@@ -241,11 +285,13 @@ static int on_softirq_raise(void *data, const struct data_sample *sample)
 
 static int on_softirq_entry(void *data, const struct data_sample *sample)
 {
-	struct kwork_source src = { .data = data, .sample = sample, .cpu = cpu_of(data, sample) };
+	struct kwork_source src = {
+		.data = data, .sample = sample, .cpu = kwork_data__cpu(data, sample),
+	};
 	u64 vector = sample->field[0];
 
 	if (!src.cpu)
-		return no_memory();
+		return kwork_data__no_memory();
 	/* No handler runs softirqs: the recording lacks the exits of any that seem to. */
 	src.cpu->irqs.depth = 0;
 	kwork_softirq__entry(&src, vector,
@@ -261,15 +307,33 @@ static int on_softirq_exit(void *data, const struct data_sample *sample)
 	return drop_stale_run(&src, KWORK_LEVEL_SOFTIRQ);
 }
 
+static int on_napi_poll(void *data, const struct data_sample *sample)
+{
+	struct kwork_source src = {
+		.data = data, .sample = sample, .cpu = kwork_data__cpu(data, sample),
+	};
+	struct kwork_key key = { .item = sample->field[0] };
+
+	if (!src.cpu)
+		return kwork_data__no_memory();
+	if (!(src.data->config.followed & KWORK_CLASS(KWORK_NAPI)))
+		return 0;
+	if (!strcmp(data_sample__text(sample, 1, key.handler, sizeof(key.handler)), "(no_device)"))
+		*key.handler = '\0';
+	if (!kwork_napi__poll(&src, &src.cpu->polls, &key, sample->field[2]))
+		src.data->rows.untimed_polls++;
+	return src.err;
+}
+
 /* Remember what this CPU has just queued; 0 for nothing.  Returns 1 if that is @activated. */
 static int note_queued(struct kwork_data *source, const struct data_sample *sample,
 		       u64 item, u64 activated)
 {
-	struct kwork_data_cpu *cpu = cpu_of(source, sample);
+	struct kwork_data_cpu *cpu = kwork_data__cpu(source, sample);
 	bool same;
 
 	if (!cpu)
-		return no_memory();
+		return kwork_data__no_memory();
 	same = activated && cpu->just_queued == activated &&
 	       cpu->just_queued_by == sample->host_tid;
 	cpu->just_queued = item;
@@ -283,7 +347,9 @@ static int add_queueing(struct kwork_data *source, const struct data_sample *sam
 	event->queueing = (struct kwork_queueing) {
 		.queued_ns = sample->time, .func = sample->field[1], .cpu = cpu,
 	};
-	return kwork_queue__add(&source->queue, sample->field[0], event) ? no_memory() : 0;
+	if (kwork_queue__add(&source->queue, sample->field[0], event))
+		return kwork_data__no_memory();
+	return 0;
 }
 
 static int on_item_queue(void *data, const struct data_sample *sample)
@@ -294,7 +360,7 @@ static int on_item_queue(void *data, const struct data_sample *sample)
 
 	if (!source->has_queueings)
 		return 0;
-	err = take_origin(source, sample, &event.origin);
+	err = kwork_data__queuer(source, sample, sample->field[0], &event.origin);
 	data_sample__text(sample, 3, event.origin.workqueue,
 			  sizeof(event.origin.workqueue));
 	err = err ?: note_queued(source, sample, sample->field[0], 0);
@@ -398,11 +464,14 @@ static int on_sched_switch(void *data, const struct data_sample *sample)
 
 	if (source->config.cpu_time &&
 	    kwork_tasks__switch(&source->tasks, sample->field[0], sample->field[1], sample->time))
-		return no_memory();
-	return 0;
+		return kwork_data__no_memory();
+	return kwork_data__thread_switch(data, sample);
 }
 
 #define EVENT(_name, _handle, ...) { .name = _name, .handle = _handle, .fields = { __VA_ARGS__ } }
+#define VECTOR(NAME, _name) \
+	[KWORK_##NAME##_ENTRY] = EVENT("irq_vectors:" _name "_entry", kwork_data__vector, NULL), \
+	[KWORK_##NAME##_EXIT] = EVENT("irq_vectors:" _name "_exit", kwork_data__vector, NULL)
 
 const struct data_event kwork_data_events[KWORK_NR_EVENTS] = {
 	[KWORK_IRQ_ENTRY]	= EVENT("irq:irq_handler_entry", on_irq_entry, "irq", "name"),
@@ -418,5 +487,37 @@ const struct data_event kwork_data_events[KWORK_NR_EVENTS] = {
 					"work", "function"),
 	[KWORK_ITEM_END]	= EVENT("workqueue:workqueue_execute_end", on_item_end, "work"),
 	[KWORK_SCHED_SWITCH]	= EVENT("sched:sched_switch", on_sched_switch,
-					"prev_pid", "next_pid"),
+					"prev_pid", "next_pid", "?prev_state"),
+	[KWORK_TIMER_START]	= EVENT("timer:timer_start", kwork_data__timer_start,
+					"timer", "flags", "now"),
+	[KWORK_TIMER_ENTRY]	= EVENT("timer:timer_expire_entry", kwork_data__timer_entry,
+					"timer", "function", "now", "baseclk"),
+	[KWORK_TIMER_EXIT]	= EVENT("timer:timer_expire_exit", kwork_data__timer_exit, "timer"),
+	[KWORK_HRTIMER_START]	= EVENT("timer:hrtimer_start", kwork_data__hrtimer_start,
+					"hrtimer", "expires"),
+	[KWORK_HRTIMER_ENTRY]	= EVENT("timer:hrtimer_expire_entry", kwork_data__hrtimer_entry,
+					"hrtimer", "function", "now"),
+	[KWORK_HRTIMER_EXIT]	= EVENT("timer:hrtimer_expire_exit", kwork_data__hrtimer_exit,
+					"hrtimer"),
+	[KWORK_TASKLET_ENTRY]	= EVENT("irq:tasklet_entry", kwork_data__tasklet,
+					"tasklet", "func"),
+	[KWORK_TASKLET_EXIT]	= EVENT("irq:tasklet_exit", kwork_data__tasklet, "tasklet", "func"),
+	[KWORK_CALL_QUEUE]	= EVENT("csd:csd_queue_cpu", kwork_data__call, "csd"),
+	[KWORK_CALL_ENTRY]	= EVENT("csd:csd_function_entry", kwork_data__call, "csd", "func"),
+	[KWORK_CALL_EXIT]	= EVENT("csd:csd_function_exit", kwork_data__call, "csd", "func"),
+	[KWORK_NAPI_POLL]	= EVENT("napi:napi_poll", on_napi_poll,
+					"napi", "dev_name", "budget"),
+	[KWORK_KTHREAD_QUEUE]	= EVENT("sched:sched_kthread_work_queue_work", kwork_data__kthread,
+					"work"),
+	[KWORK_KTHREAD_START]	= EVENT("sched:sched_kthread_work_execute_start",
+					kwork_data__kthread, "work", "function"),
+	[KWORK_KTHREAD_END]	= EVENT("sched:sched_kthread_work_execute_end", kwork_data__kthread,
+					"work", "function"),
+	[KWORK_SCHED_WAKING]	= EVENT("sched:sched_waking", kwork_data__thread_waking,
+					"pid", "comm"),
+	VECTOR(LOCAL_TIMER, "local_timer"),
+	VECTOR(RESCHEDULE, "reschedule"),
+	VECTOR(CALL_FUNCTION, "call_function"),
+	VECTOR(CALL_FUNCTION_SINGLE, "call_function_single"),
+	VECTOR(IRQ_WORK, "irq_work"),
 };

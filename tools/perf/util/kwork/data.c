@@ -29,23 +29,25 @@ static const char *kwork_data__cgroup(struct kwork_rows *rows __maybe_unused, u6
 static int kwork_data__missing(struct kwork_data *source, enum kwork_class class,
 			       bool latency)
 {
-	const struct kwork_class_desc *desc = &kwork_classes[class];
-	enum kwork_event needed[] = { desc->start, latency ? desc->queue : desc->end };
+	u64 needed = kwork_class__events(class, latency, /*origin=*/false);
 
-	if (needed[1] == KWORK_ITEM_QUEUE && source->old_format)
-		needed[1] = KWORK_ITEM_ACTIVATE;
+	if ((needed & KWORK_EVENT(KWORK_ITEM_QUEUE)) && source->old_format)
+		needed ^= KWORK_EVENT(KWORK_ITEM_QUEUE) | KWORK_EVENT(KWORK_ITEM_ACTIVATE);
 
-	for (int i = 0; i < 2; i++) {
-		if (!data_reader__has(source->reader, needed[i]))
-			return needed[i];
+	if (!data_reader__has(source->reader, kwork_classes[class].start))
+		return kwork_classes[class].start;
+	for (int event = 0; event < KWORK_NR_EVENTS; event++) {
+		if ((needed & KWORK_EVENT(event)) && !data_reader__has(source->reader, event))
+			return event;
 	}
 	return -1;
 }
 
 static int kwork_data__refuse(struct kwork_data *source, int event, const char *what)
 {
-	pr_err("%s has no %s events, which %s needs: record them with '" RECORDER "'\n",
-	       source->path, kwork_data_events[event].name, what);
+	pr_err("%s has no %s events, which %s needs: record them with '%s'\n", source->path,
+	       kwork_data_events[event].name, what,
+	       event <= KWORK_ITEM_END ? RECORDER : "perf kwork -k CLASS,... record");
 	return -EINVAL;
 }
 
@@ -81,21 +83,28 @@ static int kwork_data__check_origin(struct kwork_data *source, enum kwork_event 
 static int kwork_data__check_classes(struct kwork_data *source)
 {
 	const struct kwork_filter *filter = &source->opts->filter;
-	int missing = -1, classes = 0;
+	int missing = -1, classes;
+	u32 present = 0;
 
 	for (int class = 0; class < KWORK_NR_CLASSES; class++) {
 		int event = kwork_data__missing(source, class, source->opts->latency);
 
-		if (!(filter->classes & KWORK_CLASS(class)))
-			continue;
 		if (event < 0)
-			classes |= KWORK_CLASS(class);
-		else
+			present |= KWORK_CLASS(class);
+		else if (filter->classes & filter->named & KWORK_CLASS(class))
+			return kwork_data__refuse(source, event, filter->classes_chosen ?
+						  "this -k" : "the report");
+		else if (filter->classes & KWORK_DEFAULT_CLASSES & KWORK_CLASS(class))
 			missing = event;
 	}
-	if (missing >= 0 && (filter->classes_chosen || !classes))
-		return kwork_data__refuse(source, missing,
-					  filter->classes_chosen ? "this -k" : "the report");
+	classes = filter->classes & present;
+	if (missing >= 0 && !classes)
+		return kwork_data__refuse(source, missing, "the report");
+
+	if (filter->classes_chosen)
+		source->rows.absent = filter->classes & ~present;
+	source->config.followed = filter->followed & present;
+	source->config.levels = kwork_class__levels(source->config.followed);
 	return classes;
 }
 
@@ -166,6 +175,7 @@ static void kwork_data__forget(struct kwork_data *source)
 	idmap__purge(&source->runs);
 	idmap__purge(&source->tasks);
 	idmap__purge(&source->cpus);
+	idmap__purge(&source->armings);
 }
 
 static int kwork_data__lost(void *data)
@@ -257,6 +267,7 @@ static int kwork_data__read(struct profile_data_source *ops, const char *path,
 
 	source->path = path;
 	source->run = run;
+	source->first_jiffies_ns = 0;
 	source->rows = (struct kwork_rows) {
 		.opts = opts, .stack = kwork_data__stack, .cgroup = kwork_data__cgroup,
 	};
@@ -293,6 +304,7 @@ void kwork_data__init(struct kwork_data *source, const struct kwork_opts *opts)
 	kwork_queue__init(&source->queue);
 	idmap__init(&source->cpus);
 	idmap__init(&source->runs);
+	idmap__init(&source->armings);
 	idmap__init(&source->tasks);
 	idmap__init(&source->stacks);
 }

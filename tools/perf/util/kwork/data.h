@@ -15,6 +15,15 @@ struct kwork_data_cpu {
 	char			irq_names[PROFILE_MAX_NESTING][KWORK_HANDLER_LEN];
 	u64			just_queued;	/* by this CPU's last workqueue event */
 	s32			just_queued_by;
+	u32			last_irq;
+	bool			wakes_thread;	/* its handler has just returned IRQ_WAKE_THREAD */
+	struct kwork_expiry	expiry;
+	struct kwork_polls	polls;
+	/* The last batch of soft and of hard hrtimers */
+	struct {
+		u64		now;
+		u64		start_ns;
+	} batches[2];
 };
 
 struct kwork_data {
@@ -34,6 +43,9 @@ struct kwork_data {
 	struct hashmap		cpus;
 	struct hashmap		runs;		/* task and level -> kwork_run */
 	struct hashmap		tasks;		/* for kwork_tasks__switch() */
+	struct hashmap		armings;	/* by address, or by an irq thread's tid */
+	u64			first_jiffies;	/* those of the first timer_start, and its time */
+	u64			first_jiffies_ns;
 	struct hashmap		stacks;		/* for data_stacks__add() */
 	struct kwork_origin	started;	/* of the item whose start is being handled */
 	u64			boundary_ns;
@@ -54,5 +66,32 @@ int kwork_data__note_cpus(struct kwork_data *source);
 extern const struct data_event kwork_data_events[KWORK_NR_EVENTS];
 int kwork_data__paired(void *data, const struct kwork_queue_event *event,
 		       const struct kwork_start *start);
+int kwork_data__no_memory(void);
+struct kwork_data_cpu *kwork_data__cpu(struct kwork_data *source, const struct data_sample *sample);
+/* Note who queues @item with @sample: for delayed work, whoever armed its timer. */
+int kwork_data__queuer(struct kwork_data *source, const struct data_sample *sample, u64 item,
+		       struct kwork_origin *origin);
+/* Count what began at @start_ns and ends with @sample. */
+int kwork_data__add_event(struct kwork_data *source, const struct data_sample *sample,
+			  const struct kwork_key *key, u64 start_ns, u64 part_ns, u64 off_cpu_ns);
+/* kwork_run__open() and kwork_run__close() for the task of @sample */
+int kwork_data__open(struct kwork_data *source, const struct data_sample *sample,
+		     const struct kwork_key *key, enum kwork_level level);
+int kwork_data__close(struct kwork_data *source, const struct data_sample *sample,
+		      enum kwork_class class, enum kwork_level level, u64 id, u64 item);
+
+/* In kwork/data-callbacks.c: handlers for the table of events */
+int kwork_data__timer_start(void *data, const struct data_sample *sample);
+int kwork_data__timer_entry(void *data, const struct data_sample *sample);
+int kwork_data__timer_exit(void *data, const struct data_sample *sample);
+int kwork_data__hrtimer_start(void *data, const struct data_sample *sample);
+int kwork_data__hrtimer_entry(void *data, const struct data_sample *sample);
+int kwork_data__hrtimer_exit(void *data, const struct data_sample *sample);
+int kwork_data__tasklet(void *data, const struct data_sample *sample);
+int kwork_data__call(void *data, const struct data_sample *sample);
+int kwork_data__vector(void *data, const struct data_sample *sample);
+int kwork_data__kthread(void *data, const struct data_sample *sample);
+int kwork_data__thread_waking(void *data, const struct data_sample *sample);
+int kwork_data__thread_switch(void *data, const struct data_sample *sample);
 
 #endif /* PERF_UTIL_KWORK_DATA_H */

@@ -13,10 +13,11 @@
 
 /* Only perf kwork top reads this class, but a script may give all subcommands the same -k. */
 #define KWORK_SCHED	KWORK_NR_CLASSES
+#define KWORK_ALL	(KWORK_NR_CLASSES + 1)
 
 static int kwork_filter__add_class(const char *word, void *arg)
 {
-	const char *names[KWORK_NR_CLASSES + 1] = { [KWORK_SCHED] = "sched" };
+	const char *names[KWORK_ALL + 1] = { [KWORK_SCHED] = "sched", [KWORK_ALL] = "all" };
 	u32 *classes = arg;
 	int class;
 
@@ -32,22 +33,49 @@ static int kwork_filter__add_class(const char *word, void *arg)
 int kwork_filter__set_classes(struct kwork_filter *filter, const char *list, bool latency)
 {
 	u32 timed = kwork_class__timed(latency);
-	u32 classes = 0;
+	u32 classes = 0, untimed;
 
 	filter->classes = timed;
+	filter->followed = timed;
 	if (!list)
 		return 0;
 
 	if (profile_parse__words("-k", list, kwork_filter__add_class, &classes))
 		return -EINVAL;
 
-	if (classes & KWORK_CLASS(KWORK_SCHED))
+	filter->sched = classes & KWORK_CLASS(KWORK_SCHED);
+	filter->named = classes & timed;
+	untimed = classes & KWORK_ALL_CLASSES & ~timed;
+	if (classes & KWORK_CLASS(KWORK_ALL))
+		classes |= KWORK_ALL_CLASSES;
+	/* Scripts give report and latency the same list of the default classes. */
+	if (classes & timed)
+		untimed &= ~KWORK_DEFAULT_CLASSES;
+	filter->untimed = untimed;
+
+	if (filter->sched)
 		filter->note = "The class sched is left out: only perf kwork top reads it.";
-	else if (classes && !(classes & timed))
-		filter->note = kwork_classes[ffs(classes) - 1].no_latency;
 	filter->classes = classes & timed;
+	filter->followed = filter->classes;
 	filter->classes_chosen = true;
 	return 0;
+}
+
+bool kwork_filter__extends_builtin(const char *list)
+{
+	while (list && *list) {
+		size_t len = strcspn(list, ", ");
+		const struct kwork_class_desc *desc;
+		char word[WORK_NAME_LEN];
+
+		scnprintf(word, sizeof(word), "%.*s", (int)len, list);
+		desc = kwork_class__find(word);
+		if (!strcmp(word, "all") ||
+		    (desc && !(KWORK_DEFAULT_CLASSES & KWORK_CLASS(desc - kwork_classes))))
+			return true;
+		list += len + strspn(list + len, ", ");
+	}
+	return false;
 }
 
 int kwork_filter__set_name(struct kwork_filter *filter, const char *name)
@@ -61,6 +89,7 @@ int kwork_filter__set_name(struct kwork_filter *filter, const char *name)
 		if (*prefix && strstarts(name, prefix)) {
 			name += strlen(prefix);
 			filter->classes &= KWORK_CLASS(class);
+			filter->named |= filter->classes;
 			break;
 		}
 	}

@@ -13,6 +13,9 @@
 
 #define KWORK_DEFAULT_STACK	32
 
+#define KWORK_FURTHER_CLASSES \
+	"timer, hrtimer, tasklet, ipi, vector, napi, kthread, irq-thread, or all"
+
 #define REPORT_EXAMPLES								\
 	"Examples:\n"								\
 	"    perf kwork report -b --duration 10        # where does the kernel's time go?\n"	\
@@ -96,13 +99,13 @@ int kwork_opts__parse(struct kwork_opts *opts, struct profile_plan *plan, int ar
 	struct kwork_args args = { .classes = classes };
 	struct option options[] = {
 	OPT_STRING('k', "kwork", &args.classes, "class,...",
-		   "irq, softirq, workqueue (default: all)"),
+		   "irq, softirq, workqueue (default), " KWORK_FURTHER_CLASSES),
 	OPT_STRING('s', "sort", &shared.sort, "field,...",
 		   latency ? "sort by these fields (default: avg,max,count)" :
 			     "sort by these fields (default: runtime,max,count)"),
 	OPT_STRING(0, "key", &shared.sort, "field,...", "the same as --sort"),
 	OPT_STRING('C', "cpu", &shared.cpus, "cpus", "only what starts on these CPUs"),
-	OPT_STRING('n', "name", &args.name, "name", "only this handler, softirq or work function"),
+	OPT_STRING('n', "name", &args.name, "name", "only this handler, softirq or function"),
 	OPT_BOOLEAN('a', "all-cpus", &opts->target.system_wide, "the whole system (default)"),
 	OPT_STRING('p', "pid", &opts->target.pid_list, "pid",
 		   "only what these processes, and those that they fork, queue"),

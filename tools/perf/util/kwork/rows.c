@@ -252,6 +252,29 @@ static int kwork_pending__cmp(const void *a, const void *b)
 	return (left < right) - (left > right);
 }
 
+/* Note what was asked for and is not in the table. */
+static int kwork_rows__note_omissions(struct kwork_rows *rows, struct profile *profile)
+{
+	const struct kwork_filter *filter = &rows->opts->filter;
+	int err = 0;
+
+	for (int class = 0; class < KWORK_NR_CLASSES && !err; class++) {
+		const struct kwork_class_desc *desc = &kwork_classes[class];
+
+		if (filter->untimed & KWORK_CLASS(class))
+			err = profile__note(profile, "%s", desc->no_latency);
+		else if (rows->absent & KWORK_CLASS(class))
+			err = profile__note(profile, KWORK_ABSENT_NOTE, desc->name,
+					    desc->needs ?: "events that were not recorded");
+	}
+	if (!err && rows->untimed_polls && (filter->classes & KWORK_CLASS(KWORK_NAPI)))
+		err = profile__note(profile,
+				    "%llu NAPI polls are left out, as no event told of their start: they were threaded or busy polls, or their NET_RX began before the trace.",
+				    (unsigned long long)rows->untimed_polls);
+	rows->untimed_polls = 0;
+	return err;
+}
+
 int kwork_rows__finish(struct kwork_rows *rows, struct profile *profile, bool last)
 {
 	const struct kwork_opts *opts = rows->opts;
@@ -273,6 +296,7 @@ int kwork_rows__finish(struct kwork_rows *rows, struct profile *profile, bool la
 		profile__measure(profile, KWORK_TIME_CPU);
 	if (!err && opts->filter.note)
 		err = profile__note(profile, "%s", opts->filter.note);
+	err = err ?: kwork_rows__note_omissions(rows, profile);
 	if (!err && last && opts->filter.name && !rows->matched)
 		err = profile__note(profile,
 				    "Nothing called '%s' ran; without -n the report shows what did.",

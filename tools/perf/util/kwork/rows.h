@@ -18,6 +18,9 @@ struct kwork_rows {
 	bool			has_part;	/* net or throttled is measured */
 	bool			has_cpu_time;
 
+	u32			absent;		/* classes of -k all that the source lacks */
+	u64			untimed_polls;	/* in this interval */
+
 	bool			matched;	/* by -n, since the start */
 	struct kwork_pending	*pending;
 	size_t			nr_pending;

@@ -50,6 +50,10 @@ void kworkload__pty(struct kworkload *load);
 void kworkload__flood(struct kworkload *load);
 void kworkload__udp(struct kworkload *load);
 void kworkload__killed(struct kworkload *load);
+void kworkload__timerfds(struct kworkload *load);
+void kworkload__timeouts(struct kworkload *load);
+void kworkload__calls(struct kworkload *load);
+void kworkload__tap(struct kworkload *load);
 void kworkload__late(struct kworkload *load);
 void kworkload__blocked(struct kworkload *load);
 

@@ -6,7 +6,7 @@
 #include "kernel.bpf.h"
 #include "rules.h"
 
-/* Each class is a context for adding to the table.  Stacks are taken in these two. */
+/* Each class is a context for adding to the table.  Most classes take stacks in it too. */
 #define KWORK_CONTEXT_QUEUE	KWORK_NR_CLASSES
 #define KWORK_CONTEXT_RAISE	(KWORK_NR_CLASSES + 1)
 

@@ -4,7 +4,7 @@
  * compiled twice: into the BPF programs by source.bpf.h, and for perf.data by
  * kwork/data-events.c.  Each of those defines the kwork_source__ functions.
  *
- * A run, which is one execution of a work item or softirq, belongs to a task,
+ * A run, which is one execution of a work item, softirq or callback, belongs to a task,
  * not to a CPU or an address: an item may sleep, migrate and free itself, and on
  * PREEMPT_RT a softirq may sleep.  A run's id is its task's plus its kwork_level.
  */
@@ -19,11 +19,11 @@
 #define POKE(x, value)	WRITE_ONCE(x, value)
 #endif
 
-#define KWORK_IRQ_NONE		0
+#define KWORK_NET_RX		3
 /* A task_struct is aligned to a cache line, so these bits of its address are free. */
 #define KWORK_LEVEL_MASK	15ULL
 
-_Static_assert(KWORK_NR_LEVELS <= KWORK_LEVEL_MASK + 1, "a level fits below a task's id");
+_Static_assert(KWORK_NR_LEVELS - 1 <= KWORK_LEVEL_MASK, "a level fits below a task's id");
 
 /* The event that is being handled: a program's context, or a sample. */
 struct kwork_source;
@@ -49,6 +49,9 @@ static inline void kwork_source__release(struct kwork_source *src, long slot);
 /* Calls kwork_run__charge(), of which BPF wants a single copy. */
 static inline void kwork_source__charge(struct kwork_source *src, __u64 start_ns, __u64 ns);
 
+/* The handlers that this CPU is in, or NULL. */
+static inline struct profile_nest *kwork_source__irqs(struct kwork_source *src);
+
 /* Note who raises a softirq. */
 static inline void kwork_source__raiser(struct kwork_source *src, struct kwork_origin *origin);
 /* Put the name of the handler that has just returned into @key. */
@@ -68,16 +71,14 @@ static __always_inline void kwork_source__record(struct kwork_source *src, struc
 	kwork_source__record_run(src, key, start_ns, end_ns, part_ns, 0);
 }
 
-/* The current task starts what @key describes.  A run whose end was missed is replaced. */
-static __always_inline void kwork_run__open(struct kwork_source *src, const struct kwork_key *key,
-					    enum kwork_level level)
+/* The run of @key for @task, yet without its times.  One whose end was missed is replaced. */
+static __always_inline struct kwork_run *
+kwork_run__prepare(struct kwork_source *src, const struct kwork_key *key, enum kwork_level level,
+		   __u64 task, __s32 tid)
 {
 	struct kwork_run *run;
-	__u64 task;
 	long slot;
-	__s32 tid;
 
-	task = kwork_source__task(src, &tid);
 	run = kwork_source__find(src, task + level, &slot);
 	if (level == KWORK_LEVEL_ITEM && kwork_source__is_bh_item(src, task, key->item, run)) {
 		level = KWORK_LEVEL_NESTED_ITEM;
@@ -86,7 +87,7 @@ static __always_inline void kwork_run__open(struct kwork_source *src, const stru
 	if (!run)
 		run = kwork_source__claim(src, task + level);
 	if (!run)
-		return;
+		return NULL;
 
 	run->nested_ns = 0;
 	run->class = key->class;
@@ -97,6 +98,19 @@ static __always_inline void kwork_run__open(struct kwork_source *src, const stru
 	run->seen = KWORK_SEEN_NOTHING;
 	if (kwork_source__config(src)->by_origin)
 		run->origin = key->origin;
+	return run;
+}
+
+/* The current task starts what @key describes. */
+static __always_inline void kwork_run__open(struct kwork_source *src, const struct kwork_key *key,
+					    enum kwork_level level)
+{
+	__s32 tid;
+	__u64 task = kwork_source__task(src, &tid);
+	struct kwork_run *run = kwork_run__prepare(src, key, level, task, tid);
+
+	if (!run)
+		return;
 	if (kwork_source__config(src)->cpu_time) {
 		run->switches = kwork_source__switches(src);
 		run->off_cpu_ns = kwork_source__off_cpu(src);
@@ -115,8 +129,11 @@ static __always_inline void kwork_run__charge(struct kwork_source *src, __u64 st
 #pragma unroll
 #endif
 	for (int level = 0; level < KWORK_NR_LEVELS; level++) {
-		struct kwork_run *run = kwork_source__find(src, task + level, &slot);
+		struct kwork_run *run;
 
+		if (!(kwork_source__config(src)->levels & KWORK_LEVEL(level)))
+			continue;
+		run = kwork_source__find(src, task + level, &slot);
 		if (run && kwork_rules__encloses(run->start_ns, best_ns, start_ns)) {
 			best_ns = run->start_ns;
 			innermost = run;
@@ -127,8 +144,22 @@ static __always_inline void kwork_run__charge(struct kwork_source *src, __u64 st
 }
 
 /*
+ * Except on x86, hrtimers and cross-CPU calls run inside an interrupt handler.  It is charged
+ * the @net_ns only: whatever is nested in the run has charged the handler itself.
+ */
+static __always_inline void kwork_irq__charge(struct kwork_source *src, __u64 start_ns,
+					      __u64 net_ns)
+{
+	struct profile_nest *nest = kwork_source__irqs(src);
+	struct profile_handler *handler = nest ? profile_nest__at(nest, nest->depth - 1) : NULL;
+
+	if (handler && handler->start_ns <= start_ns)
+		handler->nested_ns += net_ns;
+}
+
+/*
  * The current task ends the run of @id and @item, which may be freed by now.
- * For an item, @id is 0 if the event does not name the function.
+ * @id is 0 if the event does not name the function.
  */
 static __always_inline void kwork_run__close(struct kwork_source *src, enum kwork_class class,
 					     enum kwork_level level, __u64 id, __u64 item)
@@ -142,7 +173,9 @@ static __always_inline void kwork_run__close(struct kwork_source *src, enum kwor
 	run = kwork_source__find(src, task + level, &slot);
 	if (level == KWORK_LEVEL_ITEM && (!run || run->item != item))
 		run = kwork_source__find(src, task + KWORK_LEVEL_NESTED_ITEM, &slot);
-	if (!run || run->item != item || (run->id != id && (id || level != KWORK_LEVEL_ITEM)))
+	if (level == KWORK_LEVEL_HRTIMER && (!run || run->item != item))
+		run = kwork_source__find(src, task + KWORK_LEVEL_CALLBACK, &slot);
+	if (!run || run->item != item || (run->id != id && (id || level == KWORK_LEVEL_SOFTIRQ)))
 		return;
 	if (!kwork_source__tracing(src)) {
 		run->seen = KWORK_SEEN_AFTER_TRACE;
@@ -167,6 +200,8 @@ static __always_inline void kwork_run__close(struct kwork_source *src, enum kwor
 	if (kwork_source__config(src)->net) {
 		kwork_source__charge(src, start_ns, end_ns - start_ns);
 		net_ns = kwork_rules__net(end_ns - start_ns, nested_ns);
+		if (level == KWORK_LEVEL_HRTIMER || level == KWORK_LEVEL_CALL)
+			kwork_irq__charge(src, start_ns, net_ns);
 	}
 	if (kwork_source__wants(src, &key))
 		kwork_source__record_run(src, &key, start_ns, end_ns, net_ns, off_cpu_ns);
@@ -236,6 +271,40 @@ static __always_inline void kwork_softirq__entry(struct kwork_source *src, __u64
 static __always_inline void kwork_softirq__exit(struct kwork_source *src, __u64 vector)
 {
 	kwork_run__close(src, KWORK_SOFTIRQ, KWORK_LEVEL_SOFTIRQ, vector, 0);
+}
+
+/*
+ * napi_poll fires after the poll, which began when NET_RX did, or when the poll before it ended.
+ * Returns false for a poll outside NET_RX.  One without a @budget is netpoll's, for sending.
+ */
+static __always_inline bool kwork_napi__poll(struct kwork_source *src, struct kwork_polls *polls,
+					     struct kwork_key *key, int budget)
+{
+	__u64 start_ns, end_ns, nested_ns, net_ns = 0;
+	struct kwork_run *run;
+	long slot;
+
+	run = kwork_source__find(src, kwork_source__task(src, NULL) + KWORK_LEVEL_SOFTIRQ, &slot);
+	if (!run || run->id != KWORK_NET_RX || !budget)
+		return !budget;
+
+	if (polls->softirq_ns != run->start_ns)
+		*polls = (struct kwork_polls){ run->start_ns, run->start_ns, 0 };
+	nested_ns = PEEK(run->nested_ns);
+	end_ns = kwork_source__now(src);
+	start_ns = polls->end_ns;
+	polls->end_ns = end_ns;
+	if (kwork_source__config(src)->net && end_ns > start_ns) {
+		net_ns = kwork_rules__net(end_ns - start_ns, nested_ns - polls->nested_ns);
+		__sync_fetch_and_add(&run->nested_ns, net_ns);
+		polls->nested_ns = nested_ns + net_ns;
+	}
+
+	key->cpu = kwork_source__cpu(src);
+	key->class = KWORK_NAPI;
+	if (kwork_source__wants(src, key))
+		kwork_source__record(src, key, start_ns, end_ns, net_ns);
+	return true;
 }
 
 static __always_inline void kwork_item__end(struct kwork_source *src, __u64 item, __u64 func)

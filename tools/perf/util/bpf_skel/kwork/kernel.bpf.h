@@ -24,6 +24,8 @@ struct pcpu_hot___kwork {
 
 struct irqaction___kwork {
 	const char *name;
+	void *thread_fn;
+	struct task_struct *thread;
 } __core;
 
 #endif /* UTIL_BPF_SKEL_KWORK_KERNEL_BPF_H */

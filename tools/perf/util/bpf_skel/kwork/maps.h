@@ -7,16 +7,42 @@
 
 #define KWORK_MAX_VECTORS	16
 #define KWORK_HANDLER_LEN	40
+#define KWORK_ARMING_WAYS	4
+
+/* In timer_list.flags */
+#define KWORK_TIMER_DEFERRABLE	0x00080000
+#define KWORK_TIMER_IRQSAFE	0x00200000
+
+/* Results of an interrupt handler */
+#define KWORK_IRQ_NONE		0
+#define KWORK_IRQ_WAKE_THREAD	2
 
 /* Each has a row in kwork/class.c. */
 enum kwork_class {
 	KWORK_IRQ,
 	KWORK_SOFTIRQ,
 	KWORK_WORKQUEUE,
+	KWORK_TIMER,
+	KWORK_HRTIMER,
+	KWORK_TASKLET,
+	KWORK_IPI,
+	KWORK_VECTOR,
+	KWORK_NAPI,
+	KWORK_KTHREAD,
+	KWORK_IRQ_THREAD,
 	KWORK_NR_CLASSES,
 };
 
 #define KWORK_CLASS(class)	(1U << (class))
+
+/* The ids of the class "vector", in the order of their events in enum kwork_event */
+enum kwork_vector {
+	KWORK_VECTOR_LOCAL_TIMER = 1,
+	KWORK_VECTOR_RESCHEDULE,
+	KWORK_VECTOR_CALL_FUNCTION,
+	KWORK_VECTOR_CALL_FUNCTION_SINGLE,
+	KWORK_VECTOR_IRQ_WORK,
+};
 
 /* Who queued an item or raised a softirq.  All zeros means that it is not known. */
 struct kwork_origin {
@@ -36,7 +62,7 @@ struct kwork_key {
 	__s32			cpu;
 	__u16			class;
 	__u16			unhandled;	/* it returned IRQ_NONE */
-	char			handler[KWORK_HANDLER_LEN];
+	char			handler[KWORK_HANDLER_LEN];	/* or a poll's device */
 	__u64			item;
 	struct kwork_origin	origin;
 };
@@ -67,15 +93,28 @@ struct kwork_raise {
 	__u64			unused[4];	/* two CPUs never share a cache line */
 };
 
+/* The timer whose function a CPU is running, if it may be that of delayed work */
+struct kwork_expiry {
+	__u64			timer;		/* 0 if there is none */
+	struct kwork_origin	origin;
+};
+
 /* A task is in at most one of each of these at a time. */
 enum kwork_level {
 	KWORK_LEVEL_ITEM,
 	KWORK_LEVEL_SOFTIRQ,
 	KWORK_LEVEL_NESTED_ITEM,	/* a BH item on top of a worker's own */
+	KWORK_LEVEL_CALLBACK,		/* a timer, soft hrtimer or tasklet */
+	KWORK_LEVEL_HRTIMER,		/* in a hard interrupt */
+	KWORK_LEVEL_CALL,
+	KWORK_LEVEL_VECTOR,
+	KWORK_LEVEL_THREAD,		/* a kthread_work, or an irq thread's handler */
 	KWORK_NR_LEVELS,
 };
 
-/* A work item or softirq that is running. */
+#define KWORK_LEVEL(level)	(1U << (level))
+
+/* Work of any class that is running, other than an interrupt handler or a poll. */
 struct kwork_run {
 	__u64			start_ns;	/* 0 if there is none */
 	__u64			nested_ns;	/* spent in what interrupted it */
@@ -88,6 +127,13 @@ struct kwork_run {
 	__u32			switches;	/* these two are the task's, at the start */
 	__u64			off_cpu_ns;
 	struct kwork_origin	origin;
+};
+
+/* How far a CPU has got with the polls of one run of NET_RX */
+struct kwork_polls {
+	__u64	softirq_ns;	/* the start of that run */
+	__u64	end_ns;		/* of the last poll */
+	__u64	nested_ns;	/* of the run, at that time */
 };
 
 /* Of an entry in the list of what is pending. */
@@ -104,6 +150,7 @@ enum kwork_loss {
 	KWORK_LOST_QUEUED,
 	KWORK_LOST_RUNNING,
 	KWORK_LOST_NESTED,
+	KWORK_LOST_POLL,
 	KWORK_NR_LOST,
 };
 
@@ -114,6 +161,7 @@ enum kwork_loss {
 struct kwork_config {
 	__u64	queueings;	/* slot tables; 0 if not needed */
 	__u64	runs;
+	__u64	tick_ns;	/* the length of a jiffy */
 	__u64	min_ns;
 	__u64	from_ns;
 	__u64	to_ns;
@@ -124,6 +172,9 @@ struct kwork_config {
 	__u64	handler_prefix[2];	/* mask and value for its first 8 bytes */
 	__u32	vectors;
 	__u32	classes;		/* those that are counted */
+	__u32	followed;		/* and those that -n rejects, but net leaves out */
+	__u32	levels;			/* at which there can be runs */
+	__u32	arming_sets;		/* a power of two; 0 if not needed */
 	__u8	latency;
 	__u8	net;
 	__u8	cpu_time;

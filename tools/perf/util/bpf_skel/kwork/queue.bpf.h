@@ -9,7 +9,7 @@
 #ifndef UTIL_BPF_SKEL_KWORK_QUEUE_BPF_H
 #define UTIL_BPF_SKEL_KWORK_QUEUE_BPF_H
 
-#include "base.bpf.h"
+#include "armings.bpf.h"
 
 /* In work_struct.data.  From the queue event until it is on a list, an item is only PENDING. */
 #define KWORK_DATA_PENDING	1
@@ -119,7 +119,8 @@ static __always_inline void kwork_queue__add(void *ctx, struct pool_workqueue___
 
 	origin = kwork_config.by_origin ? profile_at(&kwork_origins, slot) : NULL;
 	if (origin) {
-		kwork_origin__take(origin, ctx, KWORK_CONTEXT_QUEUE);
+		if (!kwork_armings__delayed(work, origin))
+			kwork_origin__take(origin, ctx, KWORK_CONTEXT_QUEUE);
 		if (kwork_config.by_workqueue)
 			bpf_probe_read_kernel_str(origin->workqueue, sizeof(origin->workqueue),
 						  pwq->wq->name);

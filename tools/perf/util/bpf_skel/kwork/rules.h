@@ -86,6 +86,29 @@ static inline bool kwork_rules__encloses(__u64 run_ns, __u64 best_ns, __u64 star
 	return run_ns > best_ns && run_ns <= start_ns;
 }
 
+/* In a delayed_work or kthread_delayed_work the timer follows the item, with lockdep's map. */
+static inline bool kwork_rules__is_timer_of(__u64 timer, __u64 item)
+{
+	return timer > item && timer - item <= 96;
+}
+
+/* The wheel has rounded a timer's expiry up to @baseclk; only the jiffies after that count. */
+static inline __u64 kwork_rules__ticks_late(__u64 jiffies, __u64 baseclk)
+{
+	return (__s64)(jiffies - baseclk) > 0 ? jiffies - baseclk : 0;
+}
+
+/*
+ * @now and @expires, the end of the slack, are on the hrtimer's own clock.  A timer may
+ * be armed for a time in the past, so it is no later than the @armed_for_ns since then.
+ */
+static inline __u64 kwork_rules__hrtimer_late(__s64 now, __s64 expires, __u64 armed_for_ns)
+{
+	__u64 late_ns = now > expires ? (__u64)now - expires : 0;
+
+	return late_ns < armed_for_ns ? late_ns : armed_for_ns;
+}
+
 static inline __u64 kwork_rules__net(__u64 ns, __u64 nested_ns)
 {
 	return ns > nested_ns ? ns - nested_ns : 0;

@@ -8,6 +8,7 @@
 #include "handlers.h"
 
 PROFILE_ARRAY(kwork_runs, struct kwork_run);
+PROFILE_PERCPU_ARRAY(kwork_irqs, struct profile_nest, 1);
 
 static __always_inline struct kwork_run *kwork_run__at(int slot)
 {
@@ -103,6 +104,11 @@ static __always_inline void kwork_source__charge(struct kwork_source *src, __u64
 	kwork_run__charge_current(start_ns, ns);
 }
 
+static __always_inline struct profile_nest *kwork_source__irqs(struct kwork_source *src)
+{
+	return profile_at(&kwork_irqs, 0);
+}
+
 static __always_inline void kwork_source__raiser(struct kwork_source *src,
 						 struct kwork_origin *origin)
 {
@@ -126,7 +132,8 @@ static __always_inline bool kwork_source__wants(struct kwork_source *src,
 		return false;
 	if (key->class == KWORK_SOFTIRQ)
 		return kwork_config.vectors & (1 << key->id % KWORK_MAX_VECTORS);
-	return kwork__wants_func(key->id);
+	return key->class == KWORK_VECTOR || key->class == KWORK_NAPI ||
+	       kwork__wants_func(key->id);
 }
 
 static __always_inline void kwork_source__record_run(struct kwork_source *src,

@@ -1,0 +1,111 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Loads that know how many timers, cross-CPU calls or NAPI polls they cause. */
+#include <err.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <net/if.h>
+#include <pthread.h>
+#include <sched.h>
+#include <sys/ioctl.h>
+#include <sys/socket.h>
+#include <sys/time.h>
+#include <sys/timerfd.h>
+#include <unistd.h>
+#include <linux/if_ether.h>
+#include <linux/if_tun.h>
+#include <linux/kernel.h>
+#include <linux/perf_event.h>
+#include <linux/time64.h>
+#include "kworkload.h"
+#include "perf-sys.h"
+
+#define TIMERFD_BATCH	200
+/* Newer kernels skip the function of an hrtimer that is due by the time that it is armed. */
+#define TIMERFD_NS	(20 * NSEC_PER_MSEC)
+
+void kworkload__timerfds(struct kworkload *load)
+{
+	const struct itimerspec once = { .it_value.tv_nsec = TIMERFD_NS };
+	int fds[TIMERFD_BATCH];
+	u64 expiries;
+
+	for (long left = load->items; left > 0; left -= TIMERFD_BATCH) {
+		long nr = min_t(long, left, TIMERFD_BATCH);
+
+		for (long i = 0; i < nr; i++) {
+			fds[i] = kworkload__must(timerfd_create(CLOCK_REALTIME, 0), "timerfd");
+			kworkload__must(timerfd_settime(fds[i], 0, &once, NULL), "timerfd_settime");
+		}
+		for (long i = 0; i < nr; i++) {
+			kworkload__must(read(fds[i], &expiries, sizeof(expiries)), "read");
+			close(fds[i]);
+		}
+	}
+}
+
+void kworkload__timeouts(struct kworkload *load)
+{
+	const struct timeval jiffy = { .tv_usec = 1 };
+	int fd = kworkload__must(socket(AF_INET, SOCK_DGRAM, 0), "socket");
+	char byte;
+
+	kworkload__must(setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &jiffy, sizeof(jiffy)),
+			"SO_RCVTIMEO");
+	for (long i = 0; i < load->items; i++) {
+		if (recv(fd, &byte, 1, 0) >= 0 || errno != EAGAIN)
+			errx(1, "kworkload: recv did not time out");
+	}
+	close(fd);
+}
+
+/* Only its own CPU can turn a perf event on or off. */
+void kworkload__calls(struct kworkload *load)
+{
+	struct perf_event_attr attr = { .type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_DUMMY };
+	int here = lockwait__cpu(0), there = lockwait__cpu(1), fd;
+	cpu_set_t all, one;
+
+	kworkload__must(sched_getaffinity(0, sizeof(all), &all), "sched_getaffinity");
+	CPU_ZERO(&one);
+	CPU_SET(here, &one);
+	kworkload__must(sched_setaffinity(0, sizeof(one), &one), "sched_setaffinity");
+
+	fd = kworkload__must(sys_perf_event_open(&attr, -1, there, -1, 0), "perf_event_open");
+	for (long i = 0; i < load->items; i++) {
+		unsigned long request = i % 2 ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE;
+
+		kworkload__must(ioctl(fd, request, 0), "ioctl of a perf event");
+	}
+	close(fd);
+	kworkload__must(sched_setaffinity(0, sizeof(all), &all), "sched_setaffinity");
+}
+
+/* The network namespace is this thread's alone, and ends with it. */
+static void *write_frames(void *arg)
+{
+	struct ifreq tap = { .ifr_name = "kw-tap", .ifr_flags = IFF_TAP | IFF_NO_PI | IFF_NAPI };
+	const struct kworkload *load = arg;
+	const char frame[ETH_ZLEN] = {};
+	int fd, control;
+
+	kworkload__must(unshare(CLONE_NEWNET), "unshare");
+	fd = kworkload__must(open("/dev/net/tun", O_RDWR), "/dev/net/tun");
+	kworkload__must(ioctl(fd, TUNSETIFF, &tap), "TUNSETIFF");
+	control = kworkload__must(socket(AF_INET, SOCK_DGRAM, 0), "socket");
+	tap.ifr_flags = IFF_UP;
+	kworkload__must(ioctl(control, SIOCSIFFLAGS, &tap), "SIOCSIFFLAGS");
+
+	for (long i = 0; i < load->items; i++)
+		kworkload__must(write(fd, frame, sizeof(frame)), "write to a tap");
+	close(control);
+	close(fd);
+	return NULL;
+}
+
+void kworkload__tap(struct kworkload *load)
+{
+	pthread_t thread;
+
+	if (pthread_create(&thread, NULL, write_frames, load) || pthread_join(thread, NULL))
+		errx(1, "kworkload: cannot run a thread");
+}
