@@ -21,7 +21,7 @@ defs='
 '
 
 trace runtime perf kwork report -b -F +net --group-by name
-trace delay perf kwork latency -b -F +throttled --group-by name,workqueue,queuer
+trace delay perf kwork latency -b -F +throttled --group-by name,workqueue,queuer,queuer-cgroup
 trace waits perf lock con -ab --group-by caller,type,work
 at_exit eval 'echo backlog-end > /proc/kwait'
 await_traces
@@ -39,6 +39,10 @@ verify runtime "$defs"'
 	       [[true, known("irq run").count]]),
 	between("net time leaves out the interrupt"; rows(item("host")) | sum(.total_ns - .net_ns);
 		known("irq run").low_ns; total(item("host"))),
+	between("an item that spins has CPU time"; rows(item("host")) | sum(.cpu_ns); 1;
+		total(item("host"))),
+	between("one that sleeps has little"; rows(item("blocker")) | sum(.cpu_ns); 1;
+		total(item("blocker")) / 2),
 	nested_handlers,
 	expect("a running item is listed"; pending; [["kwait_work_running", "running"]]),
 	expect("and not counted"; rows(item("running")) | sum(.count + .total_ns); 0)
@@ -51,8 +55,8 @@ verify delay "$defs"'
 	 timed("\($name): behind max_active"; rows(item($name)) | sum(.throttled_ns);
 	       "\($name) delay")),
 	between("late: not behind max_active"; rows(item("late")) | sum(.throttled_ns); 0; 0),
-	expect("queue and queuer"; keys_of(item("late"); [.workqueue, .queuer]);
-	       [["kwait_queue", "queue-work"]]),
+	expect("queue and queuer"; keys_of(item("late"); [.workqueue, .queuer, .queuer_cgroup]);
+	       [["kwait_queue", "queue-work", "/"]]),
 	expect("a queued item is listed, a cancelled one not";
 	       pending; [["kwait_work_queued", "throttled"]]),
 	expect("neither is counted";
@@ -63,4 +67,16 @@ check_counts delay "$tmp/delay.json" killed
 check_bystander delay "$tmp/delay.json"
 
 verify waits waits_in_handlers
+
+# The backlog is still there, and older than these.
+spawn perf kwork report -b --duration 0 --format json --output "$tmp/running.json"
+check_ok "a snapshot of what is queued" \
+	perf kwork latency -b --duration 0 --format json --output "$tmp/queued.json"
+reap "$pid"
+older='[.pending_items[] | select(.name | test("^kwait")) |
+	[.name, .state, .before_trace, (.workers | test("sleeps in kwait_work_running"))]]'
+check_jq "an older item that is queued" "$tmp/queued.json" "$older" \
+	'[["kwait_work_queued","throttled",true,true]]'
+check_jq "and one that is running" "$tmp/running.json" "$older" \
+	'[["kwait_work_running","running",true,true]]'
 finish

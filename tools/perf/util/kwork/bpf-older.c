@@ -342,7 +342,12 @@ static int check_items(struct kwork_bpf *kwork, struct listing *listing)
 
 void kwork_older__configure(struct kwork_bpf *kwork)
 {
-	bpf_program__set_autoload(kwork->skel->progs.kwork_read_node, false);
+	const struct kwork_config *config = &kwork->skel->rodata->kwork_config;
+
+	/* Nothing tells who queued these items, so -p and -G select none. */
+	bpf_program__set_autoload(kwork->skel->progs.kwork_read_node,
+				  (config->classes & KWORK_CLASS(KWORK_WORKQUEUE)) &&
+				  !config->selects);
 }
 
 int kwork_older__poll(struct kwork_bpf *kwork)
