@@ -153,6 +153,8 @@ function drawTable() {
 }
 
 function listCell(name, value) {
+	if (value === undefined)
+		return element("td", {});
 	if (name.endsWith("_ns"))
 		return element("td", { className: "number" }, formatTime(value));
 	return element("td", { className: "name" }, [value].flat().map(printable).join("\n"));
@@ -166,7 +168,7 @@ function drawList(name) {
 
 	const records = items.slice(0, 10 * PAGE_ROWS)
 		.map(item => Array.isArray(item) ? { threads: item.join(" \u2192 ") } : item);
-	const names = Object.keys(records[0]);
+	const names = [...new Set(records.flatMap(record => Object.keys(record)))];
 
 	section(name, title, `${formatCount(items.length)} at the end of the trace` +
 		(records.length < items.length ? `; these are the first ${records.length}.` : "."),
