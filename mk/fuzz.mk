@@ -13,7 +13,7 @@ fuzz_top = $(TREE)/src/tools
 fuzz_ours := tests/profile/fuzz.c util/lock/schema.c util/lock/stuck/list.c util/lock/stuck/chain.c \
 	$(patsubst tools/perf/%,%,$(filter-out %/json-none.c %/run.c %/trace.c %/workload.c, \
 		$(wildcard $(addprefix tools/perf/util/profile/,*.c cmd/*.c format/*.c source/saved/*.c \
-			source/clock.c source/cpus.c source/interval.c))))
+			source/clock.c source/cpus.c source/interval.c source/span.c))))
 fuzz_base := util/hashmap.c util/strbuf.c util/levenshtein.c util/time-utils.c util/rlimit.c \
 	../lib/string.c ../lib/ctype.c ../lib/vsprintf.c ../lib/zalloc.c ../lib/str_error_r.c
 fuzz_flags = -std=gnu11 -O1 -g -w -D_GNU_SOURCE -DHAVE_ZLIB_SUPPORT -ffunction-sections -fdata-sections \

@@ -117,7 +117,7 @@ int rig_command__init(struct rig_command *command, const char *args, u32 keys)
 
 	argc = parse_options(argc, command->argv, options, usage, 0);
 	err = profile_plan__init(&command->plan, &lock, &opts, argc, command->argv);
-	free(opts.inputs);
+	profile_opts__exit(&opts);
 	return err;
 }
 

@@ -9,7 +9,6 @@
 #include "util/kwork/filter.h"
 #include "util/profile/parse.h"
 #include "util/profile/source/work-name.h"
-#include "util/time-utils.h"
 
 /* Only perf kwork top reads this class, but a script may give all subcommands the same -k. */
 #define KWORK_SCHED	KWORK_NR_CLASSES
@@ -98,20 +97,6 @@ int kwork_filter__set_name(struct kwork_filter *filter, const char *name)
 		return -EINVAL;
 	}
 	filter->name = name;
-	return 0;
-}
-
-int kwork_filter__set_time(struct kwork_filter *filter, const char *span)
-{
-	struct perf_time_interval time = {};
-
-	if (span && perf_time__parse_str(&time, span)) {
-		pr_err("--time: '%s' is not START,STOP in seconds, such as 1234.5,1236 or ,1236\n",
-		       span);
-		return -EINVAL;
-	}
-	filter->from_ns = time.start;
-	filter->to_ns = time.end;
 	return 0;
 }
 

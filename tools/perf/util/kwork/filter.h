@@ -23,7 +23,6 @@ struct kwork_filter {
 /* These take an option's value, or NULL.  If it is bad they say why and return -EINVAL. */
 int kwork_filter__set_classes(struct kwork_filter *filter, const char *list, bool latency);
 int kwork_filter__set_name(struct kwork_filter *filter, const char *name);
-int kwork_filter__set_time(struct kwork_filter *filter, const char *span);
 
 /* Whether the -k @list has a class, or "all", that builtin-kwork.c does not know. */
 bool kwork_filter__extends_builtin(const char *list);

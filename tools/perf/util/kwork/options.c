@@ -38,7 +38,6 @@
 struct kwork_args {
 	const char	*classes;
 	const char	*name;
-	const char	*time;
 	const char	*max_stack;
 };
 
@@ -53,7 +52,6 @@ static int kwork_opts__apply(struct kwork_opts *opts, const struct profile_plan 
 	const struct profile_need needs[] = {
 		{ "-k",			args->classes,		PROFILE_NEEDS_EVENTS },
 		{ "-n",			args->name,		PROFILE_NEEDS_EVENTS },
-		{ "--time",		args->time,		PROFILE_NEEDS_EVENTS },
 		{ "--max-stack",	args->max_stack,	PROFILE_NEEDS_EVENTS },
 		{ "-p",			opts->target.pid_list,	PROFILE_NEEDS_EVENTS },
 		{ "--tid",		opts->target.tid_list,	PROFILE_NEEDS_EVENTS },
@@ -71,12 +69,13 @@ static int kwork_opts__apply(struct kwork_opts *opts, const struct profile_plan 
 	opts->max_stack = max_stack;
 	profile_filters__add(&opts->filters, "-k", args->classes);
 	profile_filters__add(&opts->filters, "-n", args->name);
-	profile_filters__add(&opts->filters, "--time", args->time);
+	profile_filters__add(&opts->filters, "--time", opts->profile.span.text);
+	opts->filter.from_ns = opts->profile.span.from_ns;
+	opts->filter.to_ns = opts->profile.span.to_ns;
 
 	return profile_target__parse(&opts->target) ?:
 	       kwork_filter__set_classes(&opts->filter, args->classes, opts->latency) ?:
-	       kwork_filter__set_name(&opts->filter, args->name) ?:
-	       kwork_filter__set_time(&opts->filter, args->time);
+	       kwork_filter__set_name(&opts->filter, args->name);
 }
 
 int kwork_opts__parse(struct kwork_opts *opts, struct profile_plan *plan, int argc,
@@ -114,7 +113,6 @@ int kwork_opts__parse(struct kwork_opts *opts, struct profile_plan *plan, int ar
 	OPT_STRING(0, "tid", &opts->target.tid_list, "tid", "only what these threads queue"),
 	PROFILE_OPT('G', "cgroup-filter", &opts->cgroups, "cgroup,...", set_cgroups,
 		    "only what tasks in these cgroups or below them queue"),
-	OPT_STRING(0, "time", &args.time, "start,stop", "only this span of the kernel's clock"),
 	OPT_BOOLEAN('S', "with-summary", &shared.summary, "show the totals under the table"),
 	OPT_STRING(0, "max-stack", &args.max_stack, "n", "frames in a queue-stack (default: 32)"),
 	OPT_STRING(0, "vmlinux", &symbol_conf.vmlinux_name, "file", "symbols from this kernel"),
@@ -129,7 +127,7 @@ int kwork_opts__parse(struct kwork_opts *opts, struct profile_plan *plan, int ar
 	argc = parse_options(argc, argv, options, usage, PARSE_OPT_STOP_AT_NON_OPTION);
 	profile_opts__apply_suffix(&shared);
 	err = profile_plan__init(plan, &command, &shared, argc, argv);
-	free(shared.inputs);
+	profile_opts__exit(&shared);
 	return err ?: kwork_opts__apply(opts, plan, &args);
 }
 

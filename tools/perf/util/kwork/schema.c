@@ -234,6 +234,7 @@ static void kwork_schema__report_summary(struct profile_lines *lines,
 	PROFILE_SCHEMA_ARRAY(columns, kwork_columns, PROFILE_MAX_COLUMNS),		\
 	PROFILE_SCHEMA_ARRAY(lists, kwork_lists, PROFILE_MAX_LISTS),			\
 	.default_keys	= PROFILE_KEY(KWORK_KEY_NAME) | PROFILE_KEY(KWORK_KEY_CPU),	\
+	.id_keys	= PROFILE_KEY(KWORK_KEY_QUEUER) | PROFILE_KEY(KWORK_KEY_ITEM),	\
 	.graph_title	= "Flame graph",						\
 	.sort_option	= "-s",								\
 	.stack_keys	= kwork_schema__stack_keys

@@ -335,6 +335,8 @@ static int data_file(struct profile_data_source *source, const char *path, struc
 								      LOCK_EVENT_WORK,
 		.recorder	= "perf lock record",
 		.force		= lock->opts->profile.force,
+		.from_ns	= lock->opts->profile.span.from_ns,
+		.to_ns		= lock->opts->profile.span.to_ns,
 		.data		= lock,
 		.begin		= handle_first,
 		.lost		= handle_loss,

@@ -236,6 +236,8 @@ static int check_combinations(const struct lock_opts *opts)
 
 	if (opts->hidden_spin && opts->locks)
 		problem = "A sample does not show its lock: drop -L or --hidden-spin.";
+	else if (opts->profile.span.text && opts->profile.source == PROFILE_FROM_BPF)
+		problem = "--time is for recordings and saved intervals. With -b, use --duration.";
 	else if (opts->hidden_spin && opts->profile.min_time_ns)
 		problem = "A sample has no length: drop --min-time or --hidden-spin.";
 	else if (opts->hidden_spin && opts->sample)
@@ -305,7 +307,7 @@ int lock_opts__parse(struct lock_opts *opts, struct profile_plan *plan, int argc
 	argc = parse_arguments(opts, &shared, argc, argv);
 	profile_opts__apply_suffix(&shared);
 	err = make_plan(plan, opts, &shared, argc, argv);
-	free(shared.inputs);
+	profile_opts__exit(&shared);
 	if (err)
 		return err;
 

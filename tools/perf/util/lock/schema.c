@@ -164,6 +164,7 @@ const struct profile_schema lock_schema = {
 	PROFILE_SCHEMA_ARRAY(lists, lists, PROFILE_MAX_LISTS),
 	PROFILE_SCHEMA_ARRAY(note_rules, note_rules, UINT_MAX),
 	.default_keys	= KEY(TYPE) | KEY(CALLER),
+	.id_keys	= KEY(ADDR) | KEY(THREAD) | KEY(PROCESS) | KEY(OWNER) | KEY(OWNER_PROCESS),
 	.default_fields	= "contended,wait_total,wait_max,avg_wait",
 	.default_sort	= "wait_total",
 	/* At the end of an interval, a wait that is still open shows nowhere else. */

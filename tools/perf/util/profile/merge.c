@@ -201,6 +201,24 @@ static int merge_budget(struct profile_budget *to, const struct profile_budget *
 	return 0;
 }
 
+/* What differs between the profiles is left out, and two runs of a workload are not one run. */
+static void merge_invocation(struct profile *to, const struct profile *from, bool first,
+			     unsigned int flags)
+{
+	if (first) {
+		to->nr_cpus = from->nr_cpus;
+		to->command = from->command;
+		to->workload = from->workload;
+		return;
+	}
+	if (to->nr_cpus != from->nr_cpus)
+		to->nr_cpus = 0;
+	if (!profile_args__equal(&to->command, &from->command))
+		to->command.len = 0;
+	if (!(flags & PROFILE_SEQUEL))
+		to->workload.len = 0;
+}
+
 static int merge_facts(struct profile *to, const struct profile *from, unsigned int flags)
 {
 	u32 shares = profile_schema__share_keys(to->schema);
@@ -212,6 +230,7 @@ static int merge_facts(struct profile *to, const struct profile *from, unsigned 
 	merge_origin(to->source, from->source, first);
 	merge_origin(to->host, from->host, first);
 	merge_origin(to->kernel, from->kernel, first);
+	merge_invocation(to, from, first, flags);
 	if (!to->order.nr)
 		to->order = from->order;
 	if (!facts->start_ns || (add->start_ns && add->start_ns < facts->start_ns))

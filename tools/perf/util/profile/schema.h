@@ -92,6 +92,7 @@ struct profile_field {
 	int			width;		/* with the unit */
 	unsigned int		part;		/* an index into the schema's parts */
 	bool			automatic;	/* shown without -F if .part was measured */
+	bool			of_base;	/* --diff: the base's value, not scaled */
 	bool			spare;		/* a default that gives way in a narrow table */
 };
 
@@ -186,6 +187,7 @@ struct profile_schema {
 	unsigned int			nr_note_rules;
 
 	u32				default_keys;
+	u32				id_keys;	/* hold ids that differ between runs */
 	const char			*default_fields;	/* as for -F */
 	const char			*default_sort;		/* as for the sort option */
 	const char			*interval_fields;	/* -I adds them to the default */

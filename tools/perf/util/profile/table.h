@@ -3,6 +3,7 @@
 #ifndef PERF_UTIL_PROFILE_TABLE_H
 #define PERF_UTIL_PROFILE_TABLE_H
 
+#include "util/profile/args.h"
 #include "util/profile/hist.h"
 #include "util/profile/pool.h"
 #include "util/profile/profile.h"
@@ -84,6 +85,9 @@ struct profile {
 	char				source[PROFILE_ORIGIN_LEN];
 	char				host[PROFILE_ORIGIN_LEN];
 	char				kernel[PROFILE_ORIGIN_LEN];
+	unsigned int			nr_cpus;	/* of that host; 0 if not known */
+	struct profile_args		command;	/* of the perf that traced */
+	struct profile_args		workload;	/* if this is one whole run of it */
 	struct profile_facts		facts;
 	struct profile_pool		pool;
 	struct hashmap			index;		/* key -> row */

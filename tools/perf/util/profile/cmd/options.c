@@ -5,6 +5,7 @@
 #include <linux/compiler.h>
 #include <linux/kernel.h>
 #include <linux/time64.h>
+#include <linux/zalloc.h>
 #include "util/profile/array.h"
 #include "util/profile/cmd/options.h"
 #include "util/profile/format/formats.h"
@@ -32,6 +33,18 @@ int profile_opts__add_input(const struct option *option, const char *arg, int un
 	if (!path)
 		return profile__no_memory();
 	*path = arg;
+	return 0;
+}
+
+int profile_opts__add_where(const struct option *option, const char *arg, int unset __maybe_unused)
+{
+	struct profile_opts *opts = option->value;
+	char *joined;
+
+	if (asprintf(&joined, "%s%s%s", opts->where ?: "", opts->where ? "," : "", arg) < 0)
+		return profile__no_memory();
+	free(opts->where);
+	opts->where = joined;
 	return 0;
 }
 
@@ -101,4 +114,10 @@ void profile_opts__apply_suffix(struct profile_opts *opts)
 				opts->format = format;
 		}
 	}
+}
+
+void profile_opts__exit(struct profile_opts *opts)
+{
+	zfree(&opts->inputs);
+	zfree(&opts->where);
 }

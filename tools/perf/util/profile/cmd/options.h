@@ -15,7 +15,7 @@
 
 struct profile_format;
 
-/* A member is 0 or NULL if its option was not given.  The caller frees @inputs. */
+/* A member is 0 or NULL if its option was not given. */
 struct profile_opts {
 	const char			**inputs;	/* each -i */
 	size_t				nr_inputs;
@@ -25,6 +25,8 @@ struct profile_opts {
 	const char			*fields;	/* -F */
 	const char			*separator;	/* -x */
 	const char			*diff;
+	const char			*time;
+	char				*where;		/* each --where, joined with commas */
 	unsigned int			entries;	/* -E */
 	unsigned int			max_rows;	/* -M */
 	unsigned int			max_series;
@@ -34,6 +36,7 @@ struct profile_opts {
 	bool				has_duration;
 	bool				use_bpf;
 	bool				hist;
+	bool				no_scale;
 	bool				force;
 
 	/* Each command has its own letter or help text for these, and so its own row. */
@@ -53,10 +56,13 @@ struct profile_number_opt {
 /* The setters say what is wrong with @arg before they fail. */
 int profile_opts__set_number(const struct option *option, const char *arg, int unset);
 int profile_opts__add_input(const struct option *option, const char *arg, int unset);
+int profile_opts__add_where(const struct option *option, const char *arg, int unset);
 int profile_opts__set_format(const struct option *option, const char *arg, int unset);
 int profile_opts__set_min_time(const struct option *option, const char *arg, int unset);
 int profile_opts__set_interval(const struct option *option, const char *arg, int unset);
 int profile_opts__set_duration(const struct option *option, const char *arg, int unset);
+
+void profile_opts__exit(struct profile_opts *opts);
 
 /* After parsing: without --format or -x, a known suffix of --output stands for one of them. */
 void profile_opts__apply_suffix(struct profile_opts *opts);
@@ -96,8 +102,14 @@ void profile_opts__apply_suffix(struct profile_opts *opts);
 		    "report and reset at this interval"),					\
 	PROFILE_OPT(0, "duration", o, "seconds", profile_opts__set_duration,			\
 		    "stop after this long"),							\
+	PROFILE_OPT(0, "where", o, "key=glob,...", profile_opts__add_where,			\
+		    "only rows whose member matches; != negates"),				\
+	OPT_STRING(0, "time", &(o)->time, "start,stop",						\
+		   "only this span, in seconds; of saved intervals, also by time of day"),	\
 	OPT_STRING(0, "diff", &(o)->diff, "file",						\
 		   "show each row's change against this JSON profile"),				\
+	OPT_BOOLEAN_FLAG(0, "no-scale", &(o)->no_scale,						\
+			 "with --diff, compare totals and not rates", PARSE_OPT_NONEG),		\
 	PROFILE_OPT_NUMBER('M', "map-nr-entries", &(o)->max_rows, "-M", 1, PROFILE_MAX_ROWS,	\
 			   "rows that the kernel's table holds"),				\
 	PROFILE_OPT_NUMBER(0, "max-series", &(o)->max_series, "--max-series",			\

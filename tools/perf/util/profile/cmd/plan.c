@@ -102,6 +102,8 @@ static int choose_format(struct profile_plan *plan, const struct profile_opts *o
 	if (opts->diff && !(format->flags & PROFILE_FORMAT_DIFF))
 		return refuse("--format %s cannot show a --diff. Use text, json, folded or html.\n",
 			      format->name);
+	if (opts->no_scale && !opts->diff)
+		return refuse("--no-scale needs --diff, and a profile to compare with.\n");
 	if (opts->max_series && !(format->flags & PROFILE_FORMAT_SERIES))
 		return refuse("--max-series is for --format openmetrics.\n");
 	if (opts->entries && opts->interval_ms && (format->flags & PROFILE_FORMAT_SERIES))
@@ -155,7 +157,7 @@ static int load_base(struct profile_plan *plan)
 	char missing[256], present[256];
 	u32 keys;
 
-	plan->base = profile_saved__load(schema, plan->diff);
+	plan->base = profile_saved__load(&plan->where, plan->diff);
 	if (!plan->base)
 		return -EINVAL;
 	if (!plan->keys_chosen) {
@@ -200,6 +202,14 @@ static int choose_keys(struct profile_plan *plan, const struct profile_command *
 				(plan->base ? plan->base->keys : ~0U);
 	if (!((source->keys | source->second_keys) & command->one_of))
 		source->keys |= command->fallback;
+
+	plan->shown_keys[0] = source->keys;
+	plan->shown_keys[1] = source->second_keys;
+	plan->print.saved = source->source == PROFILE_FROM_SAVED;
+	if (source->source != PROFILE_FROM_SAVED) {
+		source->keys |= plan->where.keys;
+		source->second_keys |= source->second_keys ? plan->where.keys : 0;
+	}
 	return 0;
 }
 
@@ -225,6 +235,9 @@ static void choose_measurements(struct profile_plan *plan, const struct profile_
 int profile_plan__check(const struct profile_plan *plan, const struct profile_need *needs,
 			size_t nr)
 {
+	if (plan->source.span.time_of_day && plan->source.source != PROFILE_FROM_SAVED)
+		return refuse("--time: times of day are for saved intervals. Give seconds.\n");
+
 	for (const struct profile_need *need = needs; need < needs + nr; need++) {
 		if (!need->given || plan->source.source == PROFILE_FROM_BPF)
 			continue;
@@ -258,9 +271,11 @@ int profile_plan__init(struct profile_plan *plan, const struct profile_command *
 		.lists_option	= command->lists_option,
 		.output		= opts->output,
 		.diff		= opts->diff,
+		.where.schema	= command->schema,
 		.max_series	= opts->max_series ?: DEFAULT_SERIES,
 		.source = {
 			.cpus.list	= opts->cpus,
+			.span.text	= opts->time,
 			.interval_ms	= opts->interval_ms,
 			.min_time_ns	= opts->min_time_ns,
 			.duration_ns	= opts->duration_ns,
@@ -274,6 +289,7 @@ int profile_plan__init(struct profile_plan *plan, const struct profile_command *
 					  opts->entries || opts->hist || opts->diff,
 			.sort_chosen	= opts->sort,
 			.hist		= opts->hist,
+			.no_scale	= opts->no_scale,
 			.summary	= opts->summary,
 			.to_file	= opts->output,
 		},
@@ -281,7 +297,9 @@ int profile_plan__init(struct profile_plan *plan, const struct profile_command *
 
 	err = profile_fds__hold_standard() ?: choose_format(plan, opts) ?:
 	      profile_fields__choose(&plan->print, plan->schema, opts) ?:
-	      profile_cpus__parse(&plan->source.cpus);
+	      profile_cpus__parse(&plan->source.cpus) ?: profile_span__parse(&plan->source.span);
+	if (!err && opts->where)
+		err = profile_where__parse(&plan->where, opts->where);
 	/* A mistyped key is reported before a missing file. */
 	if (!err && opts->group_by)
 		err = profile_parse__list("--group-by", opts->group_by, parse_key, plan);
@@ -298,6 +316,7 @@ void profile_plan__exit(struct profile_plan *plan)
 	while (plan->nr_inputs)
 		profile_input__close(&plan->inputs[--plan->nr_inputs]);
 	zfree(&plan->inputs);
+	profile_where__exit(&plan->where);
 	profile__delete(plan->base);
 	plan->base = NULL;
 }

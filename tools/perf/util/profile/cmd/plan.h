@@ -6,6 +6,7 @@
 #include "util/profile/format/format.h"
 #include "util/profile/source/source.h"
 #include "util/profile/table.h"
+#include "util/profile/where.h"
 
 struct profile_input;
 struct profile_opts;
@@ -42,6 +43,9 @@ struct profile_plan {
 	const char			*diff;		/* --diff, or NULL */
 	struct profile			*base;		/* read from @diff */
 	struct profile_key_order	key_order;
+	struct profile_where		where;
+	/* The keys of the two tables as printed.  The source also collects those of @where. */
+	u32				shown_keys[2];
 	u32				optional_keys;	/* left out where a file lacks them */
 	bool				keys_chosen;	/* else a saved profile keeps its own */
 	unsigned int			max_series;

@@ -192,9 +192,20 @@ static int add_cumulative(struct profile_report *report, struct profile *profile
 	return 0;
 }
 
-static int add_profile(struct profile_receiver *receiver, struct profile *profile, bool last)
+static int note_comparison(const struct profile_plan *plan, struct profile *profile)
 {
-	struct profile_report *report = container_of(receiver, struct profile_report, receiver);
+	u32 ids = profile->keys & plan->schema->id_keys;
+	char names[256];
+
+	if (!plan->base || !ids || plan->base->facts.start_ns == profile->facts.start_ns)
+		return 0;
+	return profile__note(profile,
+			     "Rows by %s hold ids or addresses, which rarely match between two runs. Choose other keys with --group-by.",
+			     profile_schema__key_names(plan->schema, ids, names, sizeof(names)));
+}
+
+static int print_profile(struct profile_report *report, struct profile *profile, bool last)
+{
 	const struct profile_plan *plan = report->plan;
 	unsigned int flags = plan->print.format->flags;
 	int err = 0;
@@ -209,11 +220,9 @@ static int add_profile(struct profile_receiver *receiver, struct profile *profil
 		profile->facts.elapsed_ns = report->elapsed_ns;
 		report->elapsed_ns += profile->facts.duration_ns;
 	}
-	if (plan->source.source == PROFILE_FROM_BPF && profile->facts.overflowed)
-		err = profile__note(profile,
-				    "The table was full, so some %s are in the row %s. Raise -M, which is %u.",
-				    plan->schema->events, PROFILE_OTHER,
-				    plan->source.max_rows);
+	if (plan->where.nr && !plan->source.interval_ms && !profile->nr_rows)
+		err = profile__note(profile, "No row matches --where.");
+	err = err ?: note_comparison(plan, profile);
 	if (err)
 		return err;
 
@@ -237,6 +246,40 @@ static int add_profile(struct profile_receiver *receiver, struct profile *profil
 	check_hists(report, profile);
 	check_fields(report, profile);
 	return 0;
+}
+
+/* The rows of @profile that match --where, with only @keys; or NULL after an error message. */
+static struct profile *select_rows(const struct profile_plan *plan, struct profile *profile,
+				   u32 keys)
+{
+	return profile_where__apply(&plan->where, profile) ? NULL :
+	       profile__regroup(profile, keys, 0);
+}
+
+static int add_profile(struct profile_receiver *receiver, struct profile *profile, bool last)
+{
+	struct profile_report *report = container_of(receiver, struct profile_report, receiver);
+	const struct profile_plan *plan = report->plan;
+	struct profile *selected;
+	int err = 0;
+
+	if (plan->source.source == PROFILE_FROM_BPF && profile->facts.overflowed)
+		err = profile__note(profile,
+				    "The table was full, so some %s are in the row %s. Raise -M, which is %u.",
+				    plan->schema->events, PROFILE_OTHER,
+				    plan->source.max_rows);
+	/* Saved profiles have been through --where before they were merged. */
+	if (err || !plan->where.nr || plan->source.source == PROFILE_FROM_SAVED)
+		return err ?: print_profile(report, profile, last);
+
+	selected = select_rows(plan, profile, plan->shown_keys[0]);
+	if (selected && profile->second)
+		selected->second = select_rows(plan, profile->second, plan->shown_keys[1]);
+	if (!selected || (profile->second && !selected->second))
+		err = -ENOMEM;
+	err = err ?: print_profile(report, selected, last);
+	profile__delete(selected);
+	return err;
 }
 
 static bool is_same_file(const char *a, const char *b)

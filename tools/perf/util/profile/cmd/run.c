@@ -13,6 +13,7 @@ static int read_saved(const struct profile_plan *plan, struct profile_report *re
 {
 	const struct profile_saved_opts saved = {
 		.schema		= plan->schema,
+		.where		= &plan->where,
 		.inputs		= plan->inputs,
 		.nr_inputs	= plan->nr_inputs,
 		.order		= plan->source.group_by ? &plan->key_order : NULL,
@@ -53,6 +54,7 @@ static int collect(const struct profile_plan *plan, struct profile_bpf_source *b
 		return profile__no_memory();
 	}
 	profile->order = plan->key_order;
+	profile_args__add_own(&profile->command);
 
 	if (opts->source == PROFILE_FROM_PERF_DATA) {
 		ret = read_perf_data(opts, &plan->inputs[0], data, &interval);

@@ -251,6 +251,9 @@ int profile__trace(const struct profile_plan *plan, struct profile_bpf_source *s
 	scnprintf(profile->source, sizeof(profile->source), "%s", "bpf");
 	if (!uname(&uts))
 		profile__set_origin(profile, uts.nodename, uts.release);
+	profile->nr_cpus = max(sysconf(_SC_NPROCESSORS_CONF), 0L);
+	for (int i = 0; plan->workload && plan->workload[i] && !plan->source.has_duration; i++)
+		profile_args__add(&profile->workload, plan->workload[i]);
 
 	/* The fork comes first, or the command would inherit blocked signals and raised limits. */
 	err = profile_workload__prepare(&trace.workload, plan->workload, is_document);
@@ -280,6 +283,8 @@ int profile__trace(const struct profile_plan *plan, struct profile_bpf_source *s
 				  trace.workload.status == 128 + SIGTERM ||
 				  trace.workload.status == 128 + SIGHUP))
 		trace.workload.status = 0;
+	if (trace.interrupted)
+		profile->workload.len = 0;
 	if (!err && !trace.workload.never_ran)
 		err = close_interval(&trace, true);
 	return err ?: trace.workload.status;

@@ -119,11 +119,14 @@ static const char *change_percent_cell(const struct profile_view *view,
 				       const struct profile_row *row, char *buf)
 {
 	double base = row->base ? row->base->stat.total_ns * view->base_scale : 0;
+	double percent;
 
 	if (base == 0)
 		return view->opts->separator ? "" : row->stat.total_ns ? "new" : "-";
-	return cell_printf(buf, view->opts->separator ? "%.1f" : "%+.1f%%",
-			   100 * profile_view__change(view, row) / base);
+	percent = 100 * profile_view__change(view, row) / base;
+	if (view->opts->separator)
+		return cell_printf(buf, "%.1f", percent);
+	return cell_printf(buf, "%s%+.1f%%", profile_view__is_small(view, row) ? "~" : "", percent);
 }
 
 const char *profile_cell__field(const struct profile_view *view, const struct profile_row *row,

@@ -22,8 +22,16 @@ static const struct profile_field diff_fields[] = {
 	{ .header = "change %",		.metric = PROFILE_CHANGE_PERCENT,	.width = 9 },
 };
 
-static_assert(PROFILE_MAX_OWN_FIELDS + ARRAY_SIZE(common_fields) + ARRAY_SIZE(diff_fields) <=
-	      PROFILE_MAX_FIELDS, "struct profile_fields must hold every field");
+static const struct profile_field base_percentiles[] = {
+	{ .header = "base p50", .metric = PROFILE_P50, .width = 13, .of_base = true },
+	{ .header = "base p90", .metric = PROFILE_P90, .width = 13, .of_base = true },
+	{ .header = "base p99", .metric = PROFILE_P99, .width = 13, .of_base = true },
+	{ .header = "base p999", .metric = PROFILE_P999, .width = 13, .of_base = true },
+};
+
+static_assert(PROFILE_MAX_OWN_FIELDS + ARRAY_SIZE(common_fields) + ARRAY_SIZE(diff_fields) +
+	      ARRAY_SIZE(base_percentiles) <= PROFILE_MAX_FIELDS,
+	      "struct profile_fields must hold every field");
 
 bool profile_field__is_common(const struct profile_field *field)
 {
@@ -59,6 +67,14 @@ void profile_fields__add_diff(struct profile_fields *fields)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(diff_fields); i++)
 		profile_fields__add(fields, &diff_fields[i]);
+}
+
+void profile_fields__add_base_percentiles(struct profile_fields *fields)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(base_percentiles); i++) {
+		if (profile_fields__have(fields, base_percentiles[i].metric))
+			profile_fields__add(fields, &base_percentiles[i]);
+	}
 }
 
 bool profile_fields__have(const struct profile_fields *fields, enum profile_metric metric)

@@ -6,7 +6,7 @@
 #include "util/profile/schema.h"
 
 /* Room for the schema's own fields, the common ones, and those of --diff. */
-#define PROFILE_MAX_FIELDS	(PROFILE_MAX_OWN_FIELDS + 16)
+#define PROFILE_MAX_FIELDS	(PROFILE_MAX_OWN_FIELDS + 20)
 
 struct profile_fields {
 	const struct profile_field	*at[PROFILE_MAX_FIELDS];
@@ -19,6 +19,8 @@ void profile_fields__add(struct profile_fields *fields, const struct profile_fie
 void profile_fields__add_common(struct profile_fields *fields);
 /* Append the fields that --diff adds. */
 void profile_fields__add_diff(struct profile_fields *fields);
+/* For each percentile in @fields, add the base's. */
+void profile_fields__add_base_percentiles(struct profile_fields *fields);
 bool profile_fields__have(const struct profile_fields *fields, enum profile_metric metric);
 bool profile_field__is_common(const struct profile_field *field);
 bool profile_field__needs_hist(const struct profile_field *field);

@@ -45,8 +45,10 @@ struct profile_print_opts {
 	bool				narrow;		/* -F or --group-by has shaped the table */
 	bool				sort_chosen;	/* else --diff sorts by the change */
 	bool				hist;		/* --hist */
+	bool				no_scale;
 	bool				summary;	/* print the schema's summary */
 	bool				to_file;	/* --output */
+	bool				saved;		/* an earlier run made the profile */
 };
 
 /* Each is in the file of its name, and has a row in formats.c. */

@@ -172,6 +172,8 @@ static void print_row(FILE *out, const struct profile_view *view, const struct p
 	print_times(out, view->profile, row);
 	print_details(out, view->profile, row);
 	if (view->base) {
+		if (profile_view__is_small(view, row))
+			fputs(", \"small\": true", out);
 		fprintf(out, ", \"change_ns\": %.0f, \"base\": {", profile_view__change(view, row));
 		print_times(out, view->base, row->base ?: &nothing);
 		fputc('}', out);
@@ -212,12 +214,29 @@ static void print_list(FILE *out, const struct profile_list_type *type,
 	fputc(']', out);
 }
 
+static void print_args(FILE *out, const char *name, const struct profile_args *args)
+{
+	if (!args->len)
+		return;
+
+	print_name(out, name);
+	profile_args__for_each(args, arg) {
+		fputs(arg == args->text ? "[" : ", ", out);
+		profile_escape__json(out, arg);
+	}
+	fputc(']', out);
+}
+
 static void print_origin(FILE *out, const struct profile *profile)
 {
 	fputs("\"source\": ", out);
 	profile_escape__json(out, profile->source);
 	print_text(out, "host", profile->host);
 	print_text(out, "kernel", profile->kernel);
+	if (profile->nr_cpus)
+		print_u64(out, "cpus", profile->nr_cpus);
+	print_args(out, "command", &profile->command);
+	print_args(out, "workload", &profile->workload);
 	print_wall_time(out, "start_ns", profile->facts.start_ns);
 	print_u64(out, "duration_ns", profile->facts.duration_ns);
 	if (profile->facts.sampled)
@@ -277,6 +296,7 @@ int profile_json__print(FILE *out, const struct profile_view *view)
 	if (view->base) {
 		fputs(", \"base\": {", out);
 		print_origin(out, view->base);
+		fprintf(out, ", \"scale\": %.9g", view->base_scale);
 		fputc('}', out);
 	}
 	if (view->omitted) {

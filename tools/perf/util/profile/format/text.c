@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The text format: a table in the plain or the boxed style. */
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 #include <time.h>
 #include <linux/kernel.h>
@@ -347,10 +348,46 @@ static int print_second(FILE *out, const struct profile_view *first, struct prof
 	return err;
 }
 
+static void print_command(FILE *out, const char *label, const struct profile *profile)
+{
+	if (!profile->command.len)
+		return;
+
+	fprintf(out, "# %s: perf", label);
+	profile_args__for_each(&profile->command, arg) {
+		fputc(' ', out);
+		profile_escape__print(out, arg);
+	}
+	if (profile->nr_cpus)
+		fprintf(out, ", on %u CPUs", profile->nr_cpus);
+	fputc('\n', out);
+}
+
+static void print_comparison(FILE *out, const struct profile_view *view)
+{
+	u64 total = view->profile->facts.sum.total_ns;
+	u64 before = fmin(view->base->facts.sum.total_ns * view->base_scale, 0x1p63);
+	char own[PROFILE_TIME_LEN], base[PROFILE_TIME_LEN], change[PROFILE_TIME_LEN];
+
+	fprintf(out, "# %s against a base of %s; the base's figures are scaled by %.4g\n",
+		profile_time__text(own, view->profile->facts.duration_ns),
+		profile_time__text(base, view->base->facts.duration_ns), view->base_scale);
+	if (view->opts->separator)
+		return;
+
+	print_command(out, "base", view->base);
+	fprintf(out, "# total: %s against %s, %c%s", profile_time__text(own, total),
+		profile_time__text(base, before), total < before ? '-' : '+',
+		profile_time__text(change, total < before ? before - total : total - before));
+	if (before)
+		fprintf(out, " (%+.1f%%)", 100.0 * total / before - 100);
+	fputc('\n', out);
+}
+
 static void print_preamble(FILE *out, const struct profile_view *view)
 {
 	const struct profile_facts *facts = &view->profile->facts;
-	char own[PROFILE_TIME_LEN], base[PROFILE_TIME_LEN], date[32] = "";
+	char date[32] = "";
 	time_t seconds = facts->start_ns / NSEC_PER_SEC;
 	double elapsed = (double)facts->elapsed_ns / NSEC_PER_SEC;
 	struct tm tm;
@@ -362,10 +399,10 @@ static void print_preamble(FILE *out, const struct profile_view *view)
 			facts->interval > 1 && !view->opts->separator ? "\n" : "", facts->interval,
 			elapsed, elapsed + (double)facts->duration_ns / NSEC_PER_SEC, date);
 	}
+	if (view->opts->saved && verbose > 0 && facts->interval <= 1)
+		print_command(out, "made by", view->profile);
 	if (view->base && !quiet)
-		fprintf(out, "# %s against a base of %s; the base's figures are scaled by %.4g\n",
-			profile_time__text(own, facts->duration_ns),
-			profile_time__text(base, view->base->facts.duration_ns), view->base_scale);
+		print_comparison(out, view);
 }
 
 int profile_text__print(FILE *out, const struct profile_view *view)

@@ -11,6 +11,7 @@
 #define COMPARE(a, b)	(((a) > (b)) - ((a) < (b)))
 #define ROWS_AHEAD	4
 #define CACHE_LINE	64
+#define SMALL_PART	0.01
 
 struct sorter {
 	const struct profile_view	*view;
@@ -32,6 +33,13 @@ static u64 to_u64(double value)
 double profile_view__change(const struct profile_view *view, const struct profile_row *row)
 {
 	return row->stat.total_ns - (row->base ? row->base->stat.total_ns * view->base_scale : 0);
+}
+
+bool profile_view__is_small(const struct profile_view *view, const struct profile_row *row)
+{
+	return row->stat.total_ns <= SMALL_PART * view->profile->facts.sum.total_ns &&
+	       (!row->base ||
+		row->base->stat.total_ns <= SMALL_PART * view->base->facts.sum.total_ns);
 }
 
 bool profile_view__value(const struct profile_view *view, const struct profile_row *row,
@@ -64,6 +72,9 @@ bool profile_view__value(const struct profile_view *view, const struct profile_r
 	case PROFILE_P90:
 	case PROFILE_P99:
 	case PROFILE_P999:
+		row = field->of_base ? row->base : row;
+		if (!row)
+			return false;
 		if (profile_row__has_hist(row))
 			*value = profile_row__quantile(row, permille[field->metric - PROFILE_P50]);
 		return profile_row__has_hist(row);
@@ -236,6 +247,13 @@ static int cut_rows(struct profile_view *view)
 	return 0;
 }
 
+/* Two whole runs of one command did the same work, however long each took. */
+static bool is_same_job(const struct profile *profile, const struct profile *base)
+{
+	return profile->workload.len && !profile->workload.cut && !profile->facts.interval &&
+	       !base->facts.interval && profile_args__equal(&profile->workload, &base->workload);
+}
+
 /* Pair each row with the base's; a row that only the base has is added, empty. */
 static int join_base(struct profile_view *view)
 {
@@ -250,7 +268,8 @@ static int join_base(struct profile_view *view)
 		row->base = base->rows[i];
 	}
 	view->base_scale = 1;
-	if (base->facts.duration_ns && profile->facts.duration_ns)
+	if (base->facts.duration_ns && profile->facts.duration_ns && !view->opts->no_scale &&
+	    !is_same_job(profile, base))
 		view->base_scale = (double)profile->facts.duration_ns / base->facts.duration_ns;
 	return 0;
 }
@@ -268,6 +287,9 @@ static void choose_fields(struct profile_view *view)
 	}
 	if (view->base)
 		profile_fields__add_diff(&view->fields);
+	/* Scripts find the fields of CSV by their position. */
+	if (view->base && !view->opts->separator)
+		profile_fields__add_base_percentiles(&view->fields);
 }
 
 int profile_view__init(struct profile_view *view, const struct profile_print_opts *opts,

@@ -18,7 +18,7 @@ struct profile_view {
 	struct profile_row		*omitted;	/* the sum of the rows that -E has cut */
 	size_t				nr_omitted;
 	const struct profile		*base;		/* --diff, or NULL */
-	double				base_scale;	/* this duration over the base's */
+	double				base_scale;	/* this duration over the base's, or 1 */
 	bool				owns_profile;
 };
 
@@ -38,5 +38,7 @@ bool profile_view__value(const struct profile_view *view, const struct profile_r
 			 const struct profile_field *field, u64 *value);
 /* --diff: the time of @row less the base's, scaled. */
 double profile_view__change(const struct profile_view *view, const struct profile_row *row);
+/* --diff: is @row, on both sides, too small a part of the total for its change to matter? */
+bool profile_view__is_small(const struct profile_view *view, const struct profile_row *row);
 
 #endif /* PERF_UTIL_PROFILE_FORMAT_VIEW_H */

@@ -50,6 +50,7 @@ int profile_run__set_cpus(struct profile_run *run, int nr)
 {
 	if (nr <= 0)
 		return 0;
+	run->interval->profile->nr_cpus = nr;
 	return profile_cpus__check(&run->opts->cpus, nr, "the recorded machine",
 				   run->interval->profile);
 }

@@ -8,6 +8,7 @@
 #include <linux/types.h>
 #include "util/profile/profile.h"
 #include "util/profile/source/cpus.h"
+#include "util/profile/source/span.h"
 
 #define PROFILE_DEFAULT_ROWS	16384
 
@@ -24,6 +25,7 @@ enum profile_source {
 struct profile_source_opts {
 	enum profile_source	source;
 	struct profile_cpus	cpus;		/* -C */
+	struct profile_span	span;		/* --time */
 	u32			keys;		/* a bit for each key in use */
 	u32			second_keys;	/* the keys of profile__second(), or 0 */
 	u32			parts;		/* a bit for each time part that must be measured */

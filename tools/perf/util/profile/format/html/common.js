@@ -45,8 +45,7 @@ function formatDate(ns) {
 
 const totalTime = sum(profile.rows, row => row.total_ns) + omitted.total_ns;
 // --diff compares rates: the base counts as if it had lasted as long as this profile.
-const baseScale = profile.base && profile.base.duration_ns && profile.duration_ns ?
-	profile.duration_ns / profile.base.duration_ns : 1;
+const baseScale = profile.base?.scale ?? 1;
 
 function section(id, title, hint, ...children) {
 	const node = element("section", { id }, element("h2", {}, title),

@@ -3,7 +3,9 @@
 
 function describe(origin) {
 	return printable([origin.host, origin.kernel && `kernel ${origin.kernel}`,
-			  formatDate(origin.start_ns), origin.source && `from ${origin.source}`]
+			  formatDate(origin.start_ns), origin.cpus && `${origin.cpus} CPUs`,
+			  origin.source && `from ${origin.source}`,
+			  origin.command && `perf ${origin.command.join(" ")}`]
 		.filter(Boolean).join(" \u00b7 "));
 }
 

@@ -29,6 +29,7 @@ static bool is_head_member(const char *name)
 	static const char *const names[] = {
 		"version", "tool", "source", "host", "kernel", "start_ns", "duration_ns",
 		"interval", "sample_period", "group_by", "lost", "notes", "omitted",
+		"command", "workload", "cpus",
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
@@ -173,6 +174,19 @@ static void read_budget(struct json_reader *reader, struct json_object *budget)
 		json_reader__fail(reader, "the times in \"budget\" are too large.");
 }
 
+static void read_args(struct json_reader *reader, struct json_object *head, const char *name,
+		      struct profile_args *args)
+{
+	struct json_object *array = json_reader__get(reader, head, name, false);
+	size_t nr = json_reader__length(reader, array, name);
+
+	for (size_t i = 0; !reader->err && i < nr; i++) {
+		struct json_object *arg = json_object_array_get_idx(array, i);
+
+		profile_args__add(args, json_reader__text(reader, arg, name));
+	}
+}
+
 static void read_head(struct json_reader *reader, struct json_object *head)
 {
 	struct json_object *notes = json_reader__get(reader, head, "notes", false);
@@ -185,6 +199,9 @@ static void read_head(struct json_reader *reader, struct json_object *head)
 		  get_text(reader, head, "source", false));
 	profile__set_origin(profile, get_text(reader, head, "host", false),
 			    get_text(reader, head, "kernel", false));
+	profile->nr_cpus = min_t(u64, get_u64(reader, head, "cpus", false), UINT_MAX);
+	read_args(reader, head, "command", &profile->command);
+	read_args(reader, head, "workload", &profile->workload);
 	profile->facts.start_ns = json_reader__wall_time(reader, start, "start_ns");
 	profile->facts.duration_ns = get_u64(reader, head, "duration_ns", false);
 	profile->facts.interval = get_u64(reader, head, "interval", false);

@@ -11,6 +11,7 @@
 
 struct loader {
 	const struct profile_schema		*schema;
+	const struct profile_where		*where;
 	const char				*name;		/* of the file being read */
 	u32					wanted;		/* keys; 0: those in common */
 	u32					optional;	/* keys that a file may lack */
@@ -24,6 +25,7 @@ struct loader {
 	struct profile_receiver			*receiver;
 	u64					interval_ns;	/* -I */
 	u64					elapsed_ns;
+	u64					first_ns;	/* the start of this file */
 	bool					is_due;		/* an interval of -I is full */
 };
 
@@ -144,9 +146,42 @@ static int fill_interval(struct loader *loader, const struct profile *profile)
 	return err;
 }
 
-static int take_profile(struct profile *profile, void *arg)
+/* Returns 1 if --time selects @profile, else 0 or a negative errno. */
+static int is_in_span(struct loader *loader, struct profile *profile)
 {
-	struct loader *loader = arg;
+	const struct profile_facts *facts = &profile->facts;
+
+	if (!loader->opts || !loader->opts->span.text)
+		return 1;
+	if (!facts->interval || !facts->start_ns) {
+		pr_err("--time: %s holds one sum, which cannot be split. Save it with -I.\n",
+		       loader->name);
+		return -EINVAL;
+	}
+	if (!loader->first_ns || facts->start_ns < loader->first_ns)
+		loader->first_ns = facts->start_ns;
+	profile->workload.len = 0;
+	return profile_span__has_interval(&loader->opts->span, facts->start_ns,
+					  facts->start_ns - loader->first_ns, facts->duration_ns);
+}
+
+static int apply_where(struct loader *loader, struct profile **profile)
+{
+	u32 own = (*profile)->keys, keys = profile_schema__implied_keys(loader->schema, own);
+	const struct profile_where *where = loader->where;
+
+	if (!where->nr)
+		return 0;
+	if (where->keys & ~keys)
+		return lacks_keys(loader, where->keys, keys);
+	if (!(where->keys & ~own))
+		return profile_where__apply(where, *profile);
+	return narrow(profile, keys) ?: profile_where__apply(where, *profile) ?:
+	       narrow(profile, own);
+}
+
+static int add_profile(struct loader *loader, struct profile *profile)
+{
 	u64 interval = profile->facts.interval;
 	u32 keys = profile_schema__implied_keys(loader->schema, profile->keys);
 	int err = 0;
@@ -169,6 +204,17 @@ static int take_profile(struct profile *profile, void *arg)
 	return merge_into(loader, &loader->trace, profile, PROFILE_SEQUEL);
 }
 
+static int take_profile(struct profile *profile, void *arg)
+{
+	int selected = is_in_span(arg, profile);
+	int err = selected > 0 ? apply_where(arg, &profile) : selected;
+
+	if (selected > 0 && !err)
+		return add_profile(arg, profile);
+	profile__delete(profile);
+	return err;
+}
+
 static int load(struct loader *loader, struct profile_input *input)
 {
 	size_t len;
@@ -176,6 +222,7 @@ static int load(struct loader *loader, struct profile_input *input)
 	int err = profile_input__slurp(input, &text, &len);
 
 	loader->name = profile_input__name(input);
+	loader->first_ns = 0;
 	if (!err)
 		err = profile_json__read(loader->name, text, len, loader->schema, take_profile,
 					 loader);
@@ -183,10 +230,10 @@ static int load(struct loader *loader, struct profile_input *input)
 	return err ?: end_trace(loader);
 }
 
-struct profile *profile_saved__load(const struct profile_schema *schema, const char *path)
+struct profile *profile_saved__load(const struct profile_where *where, const char *path)
 {
 	struct profile_input input = { .path = path, .pipe = -1 };
-	struct loader loader = { .schema = schema };
+	struct loader loader = { .schema = where->schema, .where = where };
 	int err = profile_input__identify(&input);
 
 	if (!err && !input.saved) {
@@ -209,6 +256,7 @@ int profile_saved__read(const struct profile_source_opts *opts,
 {
 	struct loader loader = {
 		.schema		= saved->schema,
+		.where		= saved->where,
 		.wanted		= saved->keys_chosen ? opts->keys | opts->second_keys : 0,
 		.optional	= saved->optional_keys,
 		.opts		= opts,
@@ -224,6 +272,11 @@ int profile_saved__read(const struct profile_source_opts *opts,
 	}
 	for (size_t i = 0; !err && i < saved->nr_inputs; i++)
 		err = load(&loader, &saved->inputs[i]);
+	if (!err && !loader.all && opts->span.text) {
+		pr_err("No interval is in --time %s. Without it, -I lists their times.\n",
+		       opts->span.text);
+		err = -EINVAL;
+	}
 	if (!err)
 		err = report_loaded(&loader, true);
 	profile__delete(loader.trace);

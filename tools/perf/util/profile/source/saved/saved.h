@@ -6,12 +6,14 @@
 #include "util/profile/source/saved/input.h"
 #include "util/profile/source/source.h"
 #include "util/profile/table.h"
+#include "util/profile/where.h"
 
 struct profile_receiver;
 
 /* What only saved profiles need of the options: their keys were chosen when they were saved. */
 struct profile_saved_opts {
 	const struct profile_schema	*schema;
+	const struct profile_where	*where;
 	struct profile_input		*inputs;
 	size_t				nr_inputs;
 	const struct profile_key_order	*order;		/* of --group-by, or NULL */
@@ -20,8 +22,8 @@ struct profile_saved_opts {
 	bool				keys_chosen;	/* else the profiles keep their own keys */
 };
 
-/* The sum of the profiles in @path, for --diff; or NULL. */
-struct profile *profile_saved__load(const struct profile_schema *schema, const char *path);
+/* The sum of the matching rows of the profiles in @path, for --diff; or NULL. */
+struct profile *profile_saved__load(const struct profile_where *where, const char *path);
 /* Hand the sum of the inputs, or with -I each interval, to @receiver.  Returns 0 or -errno. */
 int profile_saved__read(const struct profile_source_opts *opts,
 			const struct profile_saved_opts *saved, struct profile_receiver *receiver);
