@@ -275,6 +275,20 @@ static int kwork_rows__note_omissions(struct kwork_rows *rows, struct profile *p
 	return err;
 }
 
+static int kwork_rows__note_no_queuer(struct kwork_rows *rows, struct profile *profile)
+{
+	u32 classes = rows->opts->filter.named & ~kwork_class__timed(/*latency=*/true);
+	int err = 0;
+
+	for (int class = 0; class < KWORK_NR_CLASSES && !err; class++) {
+		if (kwork_opts__selects(rows->opts) && (classes & KWORK_CLASS(class)))
+			err = profile__note(profile,
+					    "The class %s has no queuer, so -p, --tid and -G select none of it.",
+					    kwork_classes[class].name);
+	}
+	return err;
+}
+
 int kwork_rows__finish(struct kwork_rows *rows, struct profile *profile, bool last)
 {
 	const struct kwork_opts *opts = rows->opts;
@@ -297,6 +311,7 @@ int kwork_rows__finish(struct kwork_rows *rows, struct profile *profile, bool la
 	if (!err && opts->filter.note)
 		err = profile__note(profile, "%s", opts->filter.note);
 	err = err ?: kwork_rows__note_omissions(rows, profile);
+	err = err ?: kwork_rows__note_no_queuer(rows, profile);
 	if (!err && last && opts->filter.name && !rows->matched)
 		err = profile__note(profile,
 				    "Nothing called '%s' ran; without -n the report shows what did.",

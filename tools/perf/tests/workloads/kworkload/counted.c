@@ -26,6 +26,7 @@
 
 #define AIO_BATCH	500
 #define FLOOD_BATCH	1000
+#define BIG_MAP_ENTRIES	(8 << 20)
 
 aio_context_t kworkload__aio_new(long depth)
 {
@@ -63,17 +64,28 @@ void kworkload__aio(struct kworkload *load)
 	close(fd);
 }
 
-void kworkload__maps(struct kworkload *load)
+static void free_maps(long items, u32 entries)
 {
 	union bpf_attr map = {
-		.map_type = BPF_MAP_TYPE_ARRAY, .key_size = 4, .value_size = 8, .max_entries = 1,
+		.map_type = BPF_MAP_TYPE_ARRAY, .key_size = 4, .value_size = 8,
+		.max_entries = entries,
 	};
 
 	/* The size ends after max_entries, so that any kernel accepts it. */
-	for (long i = 0; i < load->items; i++)
+	for (long i = 0; i < items; i++)
 		close(kworkload__must(syscall(__NR_bpf, BPF_MAP_CREATE, &map,
 					      offsetof(union bpf_attr, map_flags)),
 				      "BPF_MAP_CREATE"));
+}
+
+void kworkload__maps(struct kworkload *load)
+{
+	free_maps(load->items, 1);
+}
+
+void kworkload__bigmaps(struct kworkload *load)
+{
+	free_maps(load->items, BIG_MAP_ENTRIES);
 }
 
 /* Send @items bytes through a new pty, reading them back after each @batch. */

@@ -28,6 +28,7 @@ struct load {
 static const struct load loads[] = {
 	{ "aio", kworkload__aio, "aio_fsync_work", "N items, on the CPU that queues them" },
 	{ "maps", kworkload__maps, "bpf_map_free_deferred", "N unbound, self-freeing items" },
+	{ "bigmaps", kworkload__bigmaps, "bpf_map_free_deferred", "N items, each to free 64 MiB" },
 	{ "pty", kworkload__pty, "flush_to_ldisc", "one unbound item, N times" },
 	{ "flood", kworkload__flood, "flush_to_ldisc", "that item, queued N times in a hurry" },
 	{ "udp", kworkload__udp, "NET_RX", "N softirqs, from datagrams to itself" },
@@ -36,6 +37,7 @@ static const struct load loads[] = {
 	{ "timerfds", kworkload__timerfds, "timerfd_tmrproc", "N hrtimers" },
 	{ "timeouts", kworkload__timeouts, "process_timeout", "N timers, one after the other" },
 	{ "calls", kworkload__calls, "remote_function", "N cross-CPU calls, and two to set up" },
+	{ "flushes", kworkload__flushes, "flush_tlb_func", "up to N, for a thread on another CPU" },
 	{ "tap", kworkload__tap, "tun_napi_poll:kw-tap", "N polls, in a network namespace" },
 	{ "late", kworkload__late, "aio_fsync_work", "N items wait while their CPU is kept busy" },
 	{ "blocked", kworkload__blocked, "delayed_fput",

@@ -46,6 +46,7 @@ long kworkload__aio_reap(aio_context_t aio, long min, long max);
 
 void kworkload__aio(struct kworkload *load);
 void kworkload__maps(struct kworkload *load);
+void kworkload__bigmaps(struct kworkload *load);
 void kworkload__pty(struct kworkload *load);
 void kworkload__flood(struct kworkload *load);
 void kworkload__udp(struct kworkload *load);
@@ -53,6 +54,7 @@ void kworkload__killed(struct kworkload *load);
 void kworkload__timerfds(struct kworkload *load);
 void kworkload__timeouts(struct kworkload *load);
 void kworkload__calls(struct kworkload *load);
+void kworkload__flushes(struct kworkload *load);
 void kworkload__tap(struct kworkload *load);
 void kworkload__late(struct kworkload *load);
 void kworkload__blocked(struct kworkload *load);

@@ -3,6 +3,8 @@
 #ifndef UTIL_BPF_SKEL_KWORK_WALK_H
 #define UTIL_BPF_SKEL_KWORK_WALK_H
 
+#include "maps.h"
+
 /* What a list_head is a member of */
 enum kwork_node_type {
 	KWORK_NODE_HEAD,
