@@ -299,7 +299,7 @@ SEC("raw_tp")
 int lock_query(__u64 *ctx)
 {
 	struct lock_ident ident = {};
-	__u32 ident_flags = lock_identify_afresh(ctx[0], ctx[1], &ident);
+	__u32 ident_flags = ctx[0] ? lock_identify_afresh(ctx[0], ctx[1], &ident) : 0;
 
 	lock_query_ident = ident;
 	return !(ident_flags & LOCK_IDENT_UNWANTED) &&

@@ -44,6 +44,13 @@ static __always_inline bool blocked_syscall__read(void *task, struct blocked_cal
 	return !(arm64->pstate & ARM64_PSR_MODE32);
 }
 
+static __always_inline bool blocked_call__locks_file(const struct blocked_call *call)
+{
+	return call->nr == BLOCKED_NR_FLOCK ||
+	       (call->nr == BLOCKED_NR_FCNTL &&
+		((__u32)call->args[1] == F_SETLKW || (__u32)call->args[1] == F_OFD_SETLKW));
+}
+
 /* What blocked_syscall__describe() finds out besides the type, at a cost */
 #define BLOCKED_WANT_HOLDER	1
 #define BLOCKED_WANT_SHARED	2	/* the place of a futex in its file */
@@ -97,9 +104,7 @@ static __always_inline void blocked_syscall__describe(void *task, void *ctx, __u
 	} else if (call.nr == BLOCKED_NR_SEMOP || call.nr == BLOCKED_NR_SEMTIMEDOP) {
 		wait->type = LOCK_TYPE_SYSV_SEM;
 		wait->detail = (__u32)call.args[0];
-	} else if (call.nr == BLOCKED_NR_FLOCK ||
-		   (call.nr == BLOCKED_NR_FCNTL &&
-		    ((__u32)call.args[1] == F_SETLKW || (__u32)call.args[1] == F_OFD_SETLKW))) {
+	} else if (blocked_call__locks_file(&call)) {
 		wait->type = LOCK_TYPE_FLOCK;
 		blocked_waiter__find(task, ctx, BLOCKED_SCAN_FILE_LOCK, scratch, wait);
 	}
