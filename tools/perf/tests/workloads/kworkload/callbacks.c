@@ -19,18 +19,18 @@
 #include "kworkload.h"
 #include "perf-sys.h"
 
-#define TIMERFD_BATCH	200
+#define TIMER_BATCH	200
 /* Newer kernels skip the function of an hrtimer that is due by the time that it is armed. */
 #define TIMERFD_NS	(20 * NSEC_PER_MSEC)
 
 void kworkload__timerfds(struct kworkload *load)
 {
 	const struct itimerspec once = { .it_value.tv_nsec = TIMERFD_NS };
-	int fds[TIMERFD_BATCH];
+	int fds[TIMER_BATCH];
 	u64 expiries;
 
-	for (long left = load->items; left > 0; left -= TIMERFD_BATCH) {
-		long nr = min_t(long, left, TIMERFD_BATCH);
+	for (long left = load->items; left > 0; left -= TIMER_BATCH) {
+		long nr = min_t(long, left, TIMER_BATCH);
 
 		for (long i = 0; i < nr; i++) {
 			fds[i] = kworkload__must(timerfd_create(CLOCK_REALTIME, 0), "timerfd");
@@ -43,17 +43,32 @@ void kworkload__timerfds(struct kworkload *load)
 	}
 }
 
+static void *time_out(void *fd)
+{
+	char byte;
+
+	if (recv(*(int *)fd, &byte, 1, 0) >= 0 || errno != EAGAIN)
+		errx(1, "kworkload: recv did not time out");
+	return NULL;
+}
+
 void kworkload__timeouts(struct kworkload *load)
 {
 	const struct timeval jiffy = { .tv_usec = 1 };
 	int fd = kworkload__must(socket(AF_INET, SOCK_DGRAM, 0), "socket");
-	char byte;
+	pthread_t threads[TIMER_BATCH];
 
 	kworkload__must(setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &jiffy, sizeof(jiffy)),
 			"SO_RCVTIMEO");
-	for (long i = 0; i < load->items; i++) {
-		if (recv(fd, &byte, 1, 0) >= 0 || errno != EAGAIN)
-			errx(1, "kworkload: recv did not time out");
+	for (long left = load->items; left > 0; left -= TIMER_BATCH) {
+		long nr = min_t(long, left, TIMER_BATCH);
+
+		for (long i = 0; i < nr; i++) {
+			if (pthread_create(&threads[i], NULL, time_out, &fd))
+				errx(1, "kworkload: cannot start a thread");
+		}
+		for (long i = 0; i < nr; i++)
+			pthread_join(threads[i], NULL);
 	}
 	close(fd);
 }
