@@ -87,6 +87,15 @@ bool compat_symbol__is_function(const struct symbol *sym)
 #endif
 }
 
+bool compat_symbol__is_variable(const struct symbol *sym)
+{
+#ifdef HAVE_SYMBOL_TYPE
+	return symbol__type(sym) == STT_OBJECT;
+#else
+	return sym->type == STT_OBJECT;
+#endif
+}
+
 void compat__sample_init(struct perf_sample *sample)
 {
 #ifdef HAVE_SAMPLE_INIT

@@ -338,6 +338,21 @@ struct umap *umaps__find(struct umaps *umaps, s32 pid, u64 time, u64 addr)
 	return NULL;
 }
 
+struct umap *umaps__find_below(struct umaps *umaps, s32 pid, u64 time, u64 addr)
+{
+	struct process *process = umaps__find_process(umaps, pid);
+	struct umap *nearest = NULL;
+
+	for (size_t i = process ? process->nr : 0; i-- > 0;) {
+		const struct span *span = &process->spans[i];
+
+		if (span->from <= time && time < span->until && span->map->start <= addr &&
+		    (!nearest || span->map->start > nearest->start))
+			nearest = span->map;
+	}
+	return nearest;
+}
+
 u64 umaps__changed(struct umaps *umaps, s32 pid)
 {
 	struct process *process = umaps__find_process(umaps, pid);

@@ -32,6 +32,9 @@ struct umap {
 	/* For usymtabs.c */
 	struct dso	*dso;
 	s32		tried_pid;
+	u64		data_start;	/* where the file's variables are; only on this host */
+	u64		data_end;
+	u64		data_pgoff;
 
 	char		path[];		/* in the process's mount namespace */
 };
@@ -61,6 +64,8 @@ void umaps__records_lost(struct umaps *umaps, u64 time);
 
 /* The mapping that held @addr in the process @pid at @time, or NULL. */
 struct umap *umaps__find(struct umaps *umaps, s32 pid, u64 time, u64 addr);
+/* The one that began nearest below @addr.  Only code is followed, and its variables lie above. */
+struct umap *umaps__find_below(struct umaps *umaps, s32 pid, u64 time, u64 addr);
 /* When the mappings of @pid last changed, and the pid of its parent; 0 if unknown. */
 u64 umaps__changed(struct umaps *umaps, s32 pid);
 s32 umaps__parent(struct umaps *umaps, s32 pid);

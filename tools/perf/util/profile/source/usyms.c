@@ -11,6 +11,7 @@
 #include <linux/zalloc.h>
 #include "util/debug.h"
 #include "util/map.h"
+#include "util/profile/compat.h"
 #include "util/profile/profile.h"
 #include "util/profile/source/ksyms.h"
 #include "util/profile/source/umaps-host.h"
@@ -36,6 +37,7 @@ struct usyms {
 	struct usymtabs		symtabs;
 	struct umaps_host	*host;		/* NULL for a recording */
 	bool			lost;
+	u64			reports;	/* how many have begun */
 	u64			tick_ns;	/* a recording's time at the last tick */
 };
 
@@ -122,6 +124,7 @@ int usyms__poll(struct usyms *usyms)
 
 int usyms__begin_report(struct usyms *usyms)
 {
+	usyms->reports++;
 	return usyms__update(usyms, /*recover=*/true);
 }
 
@@ -163,6 +166,11 @@ static struct dso *usyms__file(struct usyms *usyms, struct umap *map, s32 pid)
 	return usymtabs__of_file(&usyms->symtabs, map, pid, umaps__parent(&usyms->umaps, pid));
 }
 
+static struct symbol *usyms__jit(struct usyms *usyms, s32 pid, u64 addr)
+{
+	return usymtabs__find_jit(&usyms->symtabs, pid, addr, usyms->umaps.ticks + usyms->reports);
+}
+
 void usyms__expect(struct usyms *usyms, s32 pid, const u64 *words, unsigned int nr)
 {
 	int level = verbose__lower();
@@ -174,8 +182,41 @@ void usyms__expect(struct usyms *usyms, s32 pid, const u64 *words, unsigned int 
 
 		if (map && umap__has_file(map))
 			usyms__file(usyms, map, pid);
+		else if (map && umap__is_anonymous(map))
+			usyms__jit(usyms, pid, words[i] - (i > 0));
 	}
 	verbose__restore(level);
+}
+
+struct usyms_variable usyms__variable(struct usyms *usyms, s32 pid, u64 time, u64 addr)
+{
+	struct umap *map = umaps__find_below(&usyms->umaps, pid, time ?: usyms__time(usyms, pid),
+					     addr);
+	struct usyms_variable variable = {};
+	struct symbol *sym;
+	struct dso *dso;
+	int level;
+
+	umaps__keep(&usyms->umaps, pid);
+	if (!map || !umap__has_file(map))
+		return variable;
+
+	level = verbose__lower();
+	dso = usyms__file(usyms, map, pid);
+	verbose__restore(level);
+	variable.unreachable = !dso;
+	if (!dso || addr < map->data_start || addr >= map->data_end)
+		return variable;
+
+	/* perf gives the symbols of .bss the offsets that they would have in the file. */
+	addr = addr - map->data_start + map->data_pgoff;
+	sym = dso__find_symbol(dso, addr);
+	if (sym && compat_symbol__is_variable(sym)) {
+		variable.name = sym->name;
+		variable.offset = addr - sym->start;
+		variable.size = sym->end - sym->start;
+	}
+	return variable;
 }
 
 /*
@@ -186,8 +227,7 @@ static const char *usyms__name(struct usyms *usyms, s32 pid, u64 time, u64 ip, u
 {
 	struct umap *map = umaps__find(&usyms->umaps, pid, time, ip - back);
 	const char *note = NULL;
-	struct dso *dso = NULL;
-	struct symbol *sym;
+	struct symbol *sym = NULL;
 	u64 addr = ip;
 
 	scnprintf(buf, USYMS_NAME_LEN, "%#" PRIx64, ip);
@@ -195,7 +235,7 @@ static const char *usyms__name(struct usyms *usyms, s32 pid, u64 time, u64 ip, u
 		return usyms->umaps.full ? USYMS_FULL_NOTE : usyms->lost ? USYMS_LOST_NOTE : NULL;
 
 	if (umap__is_anonymous(map)) {
-		dso = usymtabs__of_jit(&usyms->symtabs, pid);
+		sym = usyms__jit(usyms, pid, ip - back);
 	} else {
 		const char *slash = strrchr(map->path, '/');
 
@@ -203,12 +243,14 @@ static const char *usyms__name(struct usyms *usyms, s32 pid, u64 time, u64 ip, u
 		scnprintf(buf, USYMS_NAME_LEN, "%s+%#" PRIx64, slash ? slash + 1 : map->path, addr);
 	}
 	if (umap__has_file(map)) {
-		dso = usyms__file(usyms, map, pid);
-		if (!dso)
+		struct dso *dso = usyms__file(usyms, map, pid);
+
+		if (dso)
+			sym = dso__find_symbol(dso, addr - back);
+		else
 			note = usyms->host ? USYMS_GONE_NOTE : USYMS_RECORDED_NOTE;
 	}
 
-	sym = dso ? dso__find_symbol(dso, addr - back) : NULL;
 	if (sym)
 		scnprintf(buf, USYMS_NAME_LEN, "%s+%#" PRIx64, sym->name, addr - sym->start);
 	return note;

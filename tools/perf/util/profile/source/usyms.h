@@ -3,6 +3,7 @@
 #ifndef PERF_UTIL_PROFILE_SOURCE_USYMS_H
 #define PERF_UTIL_PROFILE_SOURCE_USYMS_H
 
+#include <stdbool.h>
 #include <linux/types.h>
 
 struct machine;
@@ -47,5 +48,18 @@ u64 usyms__time(struct usyms *usyms, s32 pid);
  */
 const struct profile_stack *usyms__stack(struct usyms *usyms, struct profile *profile, s32 pid,
 					 const u64 *words, unsigned int nr, unsigned int depth);
+
+struct usyms_variable {
+	const char	*name;		/* NULL if there is none; valid until the report ends */
+	u64		offset;
+	u64		size;
+	bool		unreachable;	/* the file that might tell could not be read */
+};
+
+/*
+ * BPF: the static variable at @addr in the process @pid at @time, or as it is now if @time
+ * is 0.  Like usyms__expect(), this reads the file's symbols and keeps the mappings.
+ */
+struct usyms_variable usyms__variable(struct usyms *usyms, s32 pid, u64 time, u64 addr);
 
 #endif /* PERF_UTIL_PROFILE_SOURCE_USYMS_H */

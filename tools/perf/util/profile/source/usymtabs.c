@@ -19,11 +19,15 @@
 #include <unistd.h>
 #include <linux/kernel.h>
 #include <linux/time64.h>
+#ifdef HAVE_LIBELF_SUPPORT
+#include <gelf.h>
+#endif
 #include "util/dso.h"
 #include "util/env.h"
 #include "util/machine.h"
 #include "util/map.h"
 #include "util/namespaces.h"
+#include "util/profile/idmap.h"
 #include "util/profile/source/umaps.h"
 #include "util/profile/source/usymtabs.h"
 #include "util/symbol.h"
@@ -43,6 +47,13 @@ struct file {
 	char		path[FD_PATH_LEN];	/* leads to it while it is open */
 };
 
+/* What has been read of a process's /tmp/perf-PID.map */
+struct jit {
+	struct dso	*dso;
+	off_t		size;
+	u64		next_tick;	/* the file is not looked at before this one */
+};
+
 static size_t key__hash(long key, void *ctx __maybe_unused)
 {
 	return str_hash((const char *)key);
@@ -56,6 +67,7 @@ static bool key__equal(long a, long b, void *ctx __maybe_unused)
 void usymtabs__init(struct usymtabs *symtabs, struct machine *machine, u64 recorded_ns)
 {
 	hashmap__init(&symtabs->dsos, key__hash, key__equal, NULL);
+	idmap__init(&symtabs->jits);
 	symtabs->machine = machine;
 	symtabs->recorded_ns = recorded_ns;
 }
@@ -75,6 +87,10 @@ void usymtabs__trim(struct usymtabs *symtabs)
 		dso__put(dso);
 		free(key);
 	}
+
+	idmap__for_each(&symtabs->jits, entry, bucket)
+		dso__put(((struct jit *)entry->pvalue)->dso);
+	idmap__purge(&symtabs->jits);
 }
 
 void usymtabs__exit(struct usymtabs *symtabs)
@@ -83,11 +99,23 @@ void usymtabs__exit(struct usymtabs *symtabs)
 	hashmap__clear(&symtabs->dsos);
 }
 
+/* Returns false if out of memory. */
+static bool load_symbols(struct dso *dso)
+{
+	struct map *map = map__new2(0, dso);
+
+	if (!map)
+		return false;
+	dso__load(dso, map);
+	dso__data_close(dso);
+	map__put(map);
+	return true;
+}
+
 /* The table @key.  A new one is read from @path, or from a file with @build_id in perf's places. */
 static struct dso *usymtabs__findnew(struct usymtabs *symtabs, const char *key, const char *path,
-				     struct build_id *build_id, s32 jit_pid)
+				     struct build_id *build_id)
 {
-	struct map *map;
 	struct dso *dso;
 	char *copy;
 
@@ -96,21 +124,13 @@ static struct dso *usymtabs__findnew(struct usymtabs *symtabs, const char *key, 
 
 	copy = strdup(key);
 	dso = dso__new(path);
-	map = dso ? map__new2(0, dso) : NULL;
-	if (!copy || !map || hashmap__add(&symtabs->dsos, copy, dso)) {
-		map__put(map);
+	if (dso && build_id && build_id->size)
+		dso__set_build_id(dso, build_id);
+	if (!copy || !dso || !load_symbols(dso) || hashmap__add(&symtabs->dsos, copy, dso)) {
 		dso__put(dso);
 		free(copy);
 		return NULL;
 	}
-
-	if (build_id && build_id->size)
-		dso__set_build_id(dso, build_id);
-	if (jit_pid)
-		dso__set_nsinfo(dso, nsinfo__new(jit_pid));
-	dso__load(dso, map);
-	dso__data_close(dso);
-	map__put(map);
 	return dso;
 }
 
@@ -190,6 +210,42 @@ static bool file__has_inode(const struct file *file, const struct umap *map, boo
 	       file__maps_as(file, map, any_device);
 }
 
+#ifdef HAVE_LIBELF_SUPPORT
+/*
+ * The end of .bss is an anonymous mapping, so only the program headers tell where a file's
+ * variables are: in its last writable segment, at a fixed distance from the code of @map.
+ */
+static void file__locate_data(const struct file *file, struct umap *map)
+{
+	Elf *elf = elf_begin(file->fd, ELF_C_READ, NULL);
+	GElf_Phdr phdr, code = {}, data = {};
+
+	for (int i = 0; elf && gelf_getphdr(elf, i, &phdr); i++) {
+		if (phdr.p_type != PT_LOAD)
+			continue;
+		if (phdr.p_flags & PF_W)
+			data = phdr;
+		if ((phdr.p_flags & PF_X) && map->pgoff < phdr.p_offset + phdr.p_filesz &&
+		    phdr.p_offset < map->pgoff + (map->end - map->start))
+			code = phdr;
+	}
+	elf_end(elf);
+
+	if (code.p_filesz && data.p_memsz) {
+		u64 bias = map->start - map->pgoff + code.p_offset - code.p_vaddr;
+
+		map->data_start = bias + data.p_vaddr;
+		map->data_end = map->data_start + data.p_memsz;
+		map->data_pgoff = data.p_offset;
+	}
+}
+#else
+static void file__locate_data(const struct file *file __maybe_unused,
+			      struct umap *map __maybe_unused)
+{
+}
+#endif
+
 /* @path leads to @file too.  perf looks for separate debug information beside it. */
 static struct dso *usymtabs__load(struct usymtabs *symtabs, const struct file *file,
 				  const char *path)
@@ -200,19 +256,19 @@ static struct dso *usymtabs__load(struct usymtabs *symtabs, const struct file *f
 	/* A stripped copy has the same build id, and another size. */
 	if (filename__read_build_id(file->path, &build_id) > 0) {
 		build_id__key(&build_id, file->st.st_size, key);
-		return usymtabs__findnew(symtabs, key, path, &build_id, 0);
+		return usymtabs__findnew(symtabs, key, path, &build_id);
 	}
 	scnprintf(key, KEY_LEN, "inode %" PRIu64 " %" PRIu64 " %" PRIu64, (u64)file->st.st_dev,
 		  (u64)file->st.st_ino, file__changed_ns(file));
-	return usymtabs__findnew(symtabs, key, path, NULL, 0);
+	return usymtabs__findnew(symtabs, key, path, NULL);
 }
 
 /*
  * Load @path if it is the file of @map.  cp writes new contents into the old
  * inode, so the file must not have changed either, unless it is @still_mapped.
  */
-static struct dso *usymtabs__try(struct usymtabs *symtabs, const struct umap *map,
-				 const char *path, bool still_mapped)
+static struct dso *usymtabs__try(struct usymtabs *symtabs, struct umap *map, const char *path,
+				 bool still_mapped)
 {
 	struct dso *dso = NULL;
 	struct file file;
@@ -222,11 +278,13 @@ static struct dso *usymtabs__try(struct usymtabs *symtabs, const struct umap *ma
 	if (file__has_inode(&file, map, /*any_device=*/false) &&
 	    (still_mapped || file__changed_ns(&file) <= map->wall_ns))
 		dso = usymtabs__load(symtabs, &file, path == map->path ? path : file.path);
+	if (dso)
+		file__locate_data(&file, map);
 	close(file.fd);
 	return dso;
 }
 
-static struct dso *usymtabs__find_host(struct usymtabs *symtabs, const struct umap *map, s32 pid,
+static struct dso *usymtabs__find_host(struct usymtabs *symtabs, struct umap *map, s32 pid,
 				       s32 ppid)
 {
 	struct dso *dso = usymtabs__try(symtabs, map, map->path, false);
@@ -255,7 +313,7 @@ static struct dso *usymtabs__by_build_id(struct usymtabs *symtabs, const struct 
 	struct dso *dso;
 
 	build_id__key(build_id, str_hash(map->path), key);
-	dso = usymtabs__findnew(symtabs, key, map->path, build_id, 0);
+	dso = usymtabs__findnew(symtabs, key, map->path, build_id);
 	return dso && dso__has_symbols(dso) ? dso : NULL;
 }
 
@@ -329,10 +387,53 @@ struct dso *usymtabs__of_file(struct usymtabs *symtabs, struct umap *map, s32 pi
 	return map->dso;
 }
 
-struct dso *usymtabs__of_jit(struct usymtabs *symtabs, s32 pid)
+/*
+ * A JIT compiler names its file by its pid in its own namespace, and writes it to its own
+ * /tmp.  An agent outside of the container uses the host's.  Once the process is gone, only
+ * the latter can be reached.
+ */
+static void jit__refresh(struct jit *jit, s32 pid)
 {
-	char path[FD_PATH_LEN];
+	struct nsinfo *nsi = nsinfo__new(pid);
+	char name[FD_PATH_LEN], path[2 * FD_PATH_LEN];
+	struct dso *dso;
+	struct stat st;
 
-	scnprintf(path, sizeof(path), "/tmp/perf-%d.map", pid);
-	return usymtabs__findnew(symtabs, path, path, NULL, pid);
+	if (!nsi)
+		return;
+
+	scnprintf(name, sizeof(name), "/tmp/perf-%d.map", nsinfo__nstgid(nsi));
+	scnprintf(path, sizeof(path), "/proc/%d/root%s", pid, name);
+	if (lstat(nsinfo__need_setns(nsi) ? path : name, &st)) {
+		nsinfo__zput(nsi);
+		scnprintf(name, sizeof(name), "/tmp/perf-%d.map", pid);
+		if (lstat(name, &st))
+			return;
+	}
+
+	dso = S_ISREG(st.st_mode) && st.st_size != jit->size ? dso__new(name) : NULL;
+	if (dso && nsi && nsinfo__need_setns(nsi))
+		dso__set_nsinfo(dso, nsinfo__get(nsi));
+	nsinfo__put(nsi);
+
+	if (dso && load_symbols(dso) && dso__has_symbols(dso)) {
+		dso__put(jit->dso);
+		jit->dso = dso;
+		jit->size = st.st_size;
+	} else {
+		dso__put(dso);
+	}
+}
+
+struct symbol *usymtabs__find_jit(struct usymtabs *symtabs, s32 pid, u64 addr, u64 tick)
+{
+	struct jit *jit = idmap__findnew(&symtabs->jits, pid, sizeof(*jit));
+	struct symbol *sym = jit && jit->dso ? dso__find_symbol(jit->dso, addr) : NULL;
+
+	if (sym || !jit || jit->next_tick > tick)
+		return sym;
+
+	jit->next_tick = tick + 1;
+	jit__refresh(jit, pid);
+	return jit->dso ? dso__find_symbol(jit->dso, addr) : NULL;
 }

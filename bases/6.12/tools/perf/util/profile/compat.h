@@ -30,6 +30,7 @@ struct tep_event *compat__tp_format(struct evsel *evsel);
 struct machine *compat__machine_new_host(struct perf_env *env);
 
 bool compat_symbol__is_function(const struct symbol *sym);
+bool compat_symbol__is_variable(const struct symbol *sym);
 
 void compat__sample_init(struct perf_sample *sample);
 void compat__sample_exit(struct perf_sample *sample);
