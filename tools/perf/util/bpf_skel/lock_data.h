@@ -46,6 +46,9 @@ struct lock_process {
 	__u64	cgroup;
 };
 
+/* In place of the id of a lock_process, which is odd */
+#define LOCK_PROCESS_INTERRUPT	2
+
 /* A wait that has begun.  lock/rules.h owns the members up to @has_inner, except @task. */
 struct lock_wait {
 	__u64		lock;

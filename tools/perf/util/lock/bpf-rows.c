@@ -2,6 +2,7 @@
 /* Move the rows of the kernel's table into the profile. */
 #include <errno.h>
 #include <linux/kernel.h>
+#include "util/bpf_skel/lock/blocked/variable.h"
 #include "util/lock/bpf.h"
 #include "util/lock/work.h"
 #include "util/profile/source/ksyms.h"
@@ -48,9 +49,14 @@ static void name_work(struct lock_rows *rows, u64 word, char *buf, size_t size)
 	lock_work__name(rows->ksyms, word, buf, size);
 }
 
+static void name_futex(struct lock_rows *rows, const struct lock_key *key, struct lock_name *name)
+{
+	lock_bpf__name_futex(bpf_of(rows), key, name);
+}
+
 int lock_bpf__init_rows(struct lock_bpf *lock)
 {
-	if (lock->opts->keys & LOCK_USTACK_KEYS) {
+	if ((lock->opts->keys & LOCK_USTACK_KEYS) || lock_opts__names_futexes(lock->opts)) {
 		lock->usyms = usyms__new_host();
 		if (!lock->usyms)
 			return -EINVAL;
@@ -59,6 +65,7 @@ int lock_bpf__init_rows(struct lock_bpf *lock)
 	lock->rows.stack = find_stack;
 	lock->rows.ustack = name_ustack;
 	lock->rows.interned = find_interned;
+	lock->rows.futex = name_futex;
 	lock->rows.cgroup = name_cgroup;
 	lock->rows.work = name_work;
 	return lock_rows__init(&lock->rows, lock->opts, lock->ksyms);
@@ -75,6 +82,7 @@ static void expect_ustack(struct lock_bpf *lock, s32 pid, u64 id)
 /* A process and its files may be gone by the report, so tell usyms of each new user stack now. */
 int lock_bpf__poll_rows(struct lock_bpf *lock)
 {
+	u64 futexes[BLOCKED_NEW_FUTEXES];
 	u32 end = lock->nr_polled;
 	int err;
 
@@ -84,12 +92,16 @@ int lock_bpf__poll_rows(struct lock_bpf *lock)
 	/* The rows are counted first, so that the mappings of each are known after the poll. */
 	while (profile_bpf__open_key(lock->bpf, end))
 		end++;
+	lock_bpf__take_futexes(lock, futexes);
 	err = usyms__poll(lock->usyms);
+	if (!err)
+		lock_bpf__expect_futexes(lock, futexes);
 
 	for (; !err && lock->nr_polled < end; lock->nr_polled++) {
 		const struct lock_key *key = profile_bpf__open_key(lock->bpf, lock->nr_polled);
 		const struct lock_process *owner = lock_rows__owner_process(&lock->rows, key);
 
+		lock_bpf__expect_futex(lock, key);
 		expect_ustack(lock, key->pid, key->ustack);
 		if (owner)
 			expect_ustack(lock, owner->pid, key->owner_ustack);
@@ -169,5 +181,6 @@ int lock_bpf__read_rows(struct lock_bpf *lock, struct profile *profile)
 				    "there was no room for their stacks, which -S needs; raise -M");
 	}
 	return err ?: profile_bpf__note_interned(lock->bpf, profile) ?:
+	       lock_bpf__note_futexes(lock, profile) ?:
 	       lock_rows__annotate(&lock->rows, profile);
 }

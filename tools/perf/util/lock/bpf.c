@@ -118,6 +118,7 @@ static void reserve_slots(struct lock_bpf *lock)
 		config->by_owner_stack,
 		config->by_owner_process || config->by_owner_cgroup,
 		config->by_owner_ustack,
+		lock_opts__names_futexes(opts),
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(interned); i++) {

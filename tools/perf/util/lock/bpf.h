@@ -8,6 +8,7 @@
 #include "util/lock/skel.h"
 #include "util/profile/source/bpf/bpf.h"
 
+struct lock_name;
 struct usyms;
 
 struct lock_bpf {
@@ -29,6 +30,7 @@ struct lock_bpf {
 	u64				nr_lost;	/* in all intervals */
 	u64				budget_ns[BLOCKED_NR_BUDGETS];	/* as reported */
 	bool				lacks_waiters;
+	bool				futex_unreachable;	/* in this interval */
 	bool				spinlocks_silent;
 	bool				lacks_samples;
 	bool				spinlock_releases_probed;
@@ -52,6 +54,16 @@ void lock_bpf__configure_blocked(struct lock_bpf *lock);
 /* Before the rows are read: add the blocked waits that are open, and the budget. */
 int lock_bpf__visit_blocked(struct lock_bpf *lock, struct profile *profile,
 			    const struct profile_bpf_interval *interval);
+
+/* Take the ids of the BLOCKED_NEW_FUTEXES before usyms__poll(), and expect them after it. */
+void lock_bpf__take_futexes(struct lock_bpf *lock, u64 *ids);
+void lock_bpf__expect_futexes(struct lock_bpf *lock, const u64 *ids);
+/* Like usyms__expect(), if @key is that of a wait for a futex. */
+void lock_bpf__expect_futex(struct lock_bpf *lock, const struct lock_key *key);
+/* Leaves @name as it is unless the futex has a symbol. */
+void lock_bpf__name_futex(struct lock_bpf *lock, const struct lock_key *key,
+			  struct lock_name *name);
+int lock_bpf__note_futexes(struct lock_bpf *lock, struct profile *profile);
 
 int lock_bpf__configure_sampler(struct lock_bpf *lock);
 int lock_bpf__start_sampler(struct lock_bpf *lock);

@@ -68,6 +68,14 @@ static inline bool lock_opts__names_locks(const struct lock_opts *opts)
 /* If @profile is empty, note which options may have left the waits out. */
 int lock_opts__explain_empty(const struct lock_opts *opts, struct profile *profile);
 
+static inline bool lock_opts__names_futexes(const struct lock_opts *opts)
+{
+	const u64 futexes = LOCK_TYPE_BIT(FUTEX_MUTEX) | LOCK_TYPE_BIT(FUTEX_RWLOCK) |
+			    LOCK_TYPE_BIT(FUTEX_PI) | LOCK_TYPE_BIT(FUTEX_WAIT);
+
+	return (opts->types.mask & futexes) && lock_opts__names_locks(opts);
+}
+
 /* What the options ask of util/lock/names. */
 void lock_opts__names(const struct lock_opts *opts, struct lock_names_opts *names);
 

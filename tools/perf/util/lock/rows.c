@@ -12,6 +12,7 @@
 #include "util/lock/options.h"
 #include "util/lock/rows.h"
 #include "util/profile/source/frames.h"
+#include "util/strlist.h"
 
 /* One row on its way into a table */
 struct naming {
@@ -28,6 +29,9 @@ int lock_rows__init(struct lock_rows *rows, const struct lock_opts *opts, struct
 	struct lock_names_opts names;
 
 	lock_opts__names(opts, &names);
+	/* The names of a program's locks are known only once it waits for them. */
+	if (lock_type_filter__has_blocked(&opts->types))
+		names.unknown = &rows->unmatched;
 	rows->opts = opts;
 	rows->ksyms = ksyms;
 	rows->names = lock_names__new(&names, ksyms);
@@ -41,6 +45,8 @@ void lock_rows__exit(struct lock_rows *rows)
 {
 	lock_names__delete(rows->names);
 	rows->names = NULL;
+	strlist__delete(rows->unmatched);
+	rows->unmatched = NULL;
 }
 
 static void skip_frames(const u64 **ips, unsigned int *nr, unsigned int count)
@@ -105,6 +111,23 @@ bool lock_rows__resolve(struct lock_rows *rows, struct lock_name_query lock, str
 	return lock_names__resolve(rows->names, &lock, name);
 }
 
+static bool select_blocked(struct lock_rows *rows, const struct lock_key *key,
+			   const struct lock_name *name)
+{
+	struct str_node *word, *next;
+
+	if (!lock_blocked__selected(rows->opts->locks, key, name))
+		return false;
+
+	if (rows->unmatched) {
+		strlist__for_each_entry_safe(word, next, rows->unmatched) {
+			if (lock_blocked__selected(word->s, key, name))
+				strlist__remove(rows->unmatched, word);
+		}
+	}
+	return true;
+}
+
 /*
  * lock_rows__resolve() for a blocked wait, which also applies -Y and -L.  It takes the frames
  * that only wait off @lock, and sets its flags to the type that the stack shows.
@@ -145,7 +168,9 @@ static bool resolve_blocked(struct lock_rows *rows, const struct lock_key *key,
 	}
 
 	lock_blocked__name(key, lock->flags, data, size, name);
-	return !opts->locks || lock_blocked__selected(opts->locks, key, name);
+	if (lock_type__is_futex(key->type) && rows->futex)
+		rows->futex(rows, key, name);
+	return !opts->locks || select_blocked(rows, key, name);
 }
 
 unsigned int lock_rows__tables(struct lock_rows *rows, struct profile *profile, u8 key_flags,
@@ -281,10 +306,13 @@ static void name_owner_process(struct naming *naming)
 	char path[PATH_MAX];
 
 	if (!process) {
-		set_text(naming, LOCK_M_OWNER_PROCESS, PROFILE_UNKNOWN);
+		const char *text = naming->key->owner_process == LOCK_PROCESS_INTERRUPT ?
+				   "(interrupt)" : PROFILE_UNKNOWN;
+
+		set_text(naming, LOCK_M_OWNER_PROCESS, text);
 		naming->values[LOCK_M_OWNER_PID].number = -1;
-		set_text(naming, LOCK_M_OWNER_CGROUP, PROFILE_UNKNOWN);
-		set_stack(naming, LOCK_M_OWNER_USTACK, one_frame(naming, PROFILE_UNKNOWN));
+		set_text(naming, LOCK_M_OWNER_CGROUP, text);
+		set_stack(naming, LOCK_M_OWNER_USTACK, one_frame(naming, text));
 		return;
 	}
 
@@ -402,6 +430,22 @@ int lock_rows__lose(struct profile *profile, enum lock_lost reason, u64 count)
 	return profile__lose(profile, reasons[reason].name, count, reasons[reason].advice);
 }
 
+static int note_unmatched(struct lock_rows *rows, struct profile *profile)
+{
+	struct str_node *word;
+	int err = 0;
+
+	if (!rows->unmatched)
+		return 0;
+
+	strlist__for_each_entry(word, rows->unmatched) {
+		err = err ?: profile__note(profile,
+					   "-L: '%s' is no kernel lock, and no wait has had that name. '--group-by lock' lists the names.",
+					   word->s);
+	}
+	return err;
+}
+
 int lock_rows__annotate(struct lock_rows *rows, struct profile *profile)
 {
 	struct profile *tables[] = { profile, profile__second(profile) };
@@ -420,5 +464,6 @@ int lock_rows__annotate(struct lock_rows *rows, struct profile *profile)
 
 	note = lock_names__note(rows->names);
 	return lock_opts__explain_empty(rows->opts, profile) ?:
-	       (note ? profile__note(profile, "%s", note) : 0) ?: ksyms__note(rows->ksyms, profile);
+	       (note ? profile__note(profile, "%s", note) : 0) ?:
+	       ksyms__note(rows->ksyms, profile) ?: note_unmatched(rows, profile);
 }

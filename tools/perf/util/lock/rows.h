@@ -15,17 +15,21 @@ struct lock_name;
 struct lock_names;
 struct lock_opts;
 struct lock_name_query;
+struct strlist;
 
 /* Each source embeds this.  The callbacks look up the ids in its keys. */
 struct lock_rows {
 	const struct lock_opts	*opts;
 	struct ksyms		*ksyms;
 	struct lock_names	*names;
+	struct strlist		*unmatched;	/* words of -L for no kernel lock and no row yet */
 
 	unsigned int (*stack)(struct lock_rows *rows, u64 id, const u64 **ips);
 	const struct profile_stack *(*ustack)(struct lock_rows *rows, struct profile *profile,
 					      s32 pid, u64 id);
 	const void *(*interned)(struct lock_rows *rows, u64 id, size_t *size);
+	/* Optional: give a futex its symbol. */
+	void (*futex)(struct lock_rows *rows, const struct lock_key *key, struct lock_name *name);
 	void (*cgroup)(struct lock_rows *rows, u64 id, char *buf, size_t size);
 	void (*work)(struct lock_rows *rows, u64 word, char *buf, size_t size);
 };

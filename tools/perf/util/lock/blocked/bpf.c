@@ -80,6 +80,8 @@ void lock_bpf__configure_blocked(struct lock_bpf *lock)
 	config->task_slots = profile_bpf__slots(lock->bpf, skel->maps.blocked_tasks, threads);
 	config->futex_slots = profile_bpf__slots(lock->bpf, skel->maps.blocked_futexes,
 						 config->names ? SHARED_FUTEXES : 0);
+	profile_bpf__size_map(skel->maps.blocked_unlocks,
+			      lock->opts->keys & LOCK_OWNER_STACK_KEYS ? LOCK_NR_TASK_ENTRIES : 0);
 	choose_programs(lock, wanted, config->types);
 }
 

@@ -50,17 +50,12 @@ static void name_queue(struct lock_name *name)
 		*member = '\0';
 }
 
-static void name_futex(const struct lock_key *key __maybe_unused, struct lock_name *name)
-{
-	set_lock(name, UNNAMED);
-}
-
 static void name_lock(const struct lock_key *key, struct lock_name *name)
 {
 	u64 detail = key->ident.loc;
 
 	if (lock_type__is_futex(key->type)) {
-		name_futex(key, name);
+		set_lock(name, UNNAMED);
 	} else if (key->type == LOCK_TYPE_FLOCK && detail) {
 		set_lock(name, detail & BLOCKED_FL_FLOCK ? "flock" :
 			       detail & BLOCKED_FL_OFDLCK ? "ofd" : "posix");
@@ -139,6 +134,10 @@ bool lock_blocked__selected(const char *locks, const struct lock_key *key,
 		len = strcspn(locks, ",");
 		scnprintf(word, sizeof(word), "%.*s", (int)len, locks);
 		if (*name->name && lock_members__matches(name->name, word))
+			return true;
+		/* A variable stands for all the futexes in it. */
+		if (lock_type__is_futex(key->type) && strstarts(name->name, word) &&
+		    name->name[strlen(word)] == '+')
 			return true;
 		if (key->addr && strtoull(word, &end, 16) == key->addr && !*end)
 			return true;

@@ -47,6 +47,8 @@ static int no_such_lock(struct lock_names *names, const struct lock_word *word)
 	for (size_t i = 0; i < globals->nr; i++)
 		profile_near__offer(&near, globals->all[i].name);
 	pr_err("There is no lock '%s'.%s\n", word->text, profile_near__hint(&near));
+	if (names->opts.bpf && names->opts.filter && !names->opts.unknown)
+		pr_err("If it is a program's variable, add -Y futex.\n");
 
 	problem = ksyms__problem(names->ksyms);
 	if (strchr(word->name, '.')) {
@@ -90,6 +92,9 @@ static int add_word(struct lock_names *names, const char *text)
 		found = add_addresses(names, &word, &names->filter);
 	if (!found && names->kernel && !lock_names__globals(names)->complete)
 		found = lock_select__word(names, &word, true);
+
+	if (!found && names->opts.unknown && word.kind == LOCK_WORD_NAME)
+		return profile_parse__collect(text, names->opts.unknown);
 
 	if (found == -ENOMEM)
 		pr_err("Out of memory.\n");

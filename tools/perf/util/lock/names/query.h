@@ -9,8 +9,11 @@
 
 #define LOCK_NAME_LEN		256
 
+struct strlist;
+
 struct lock_names_opts {
 	const char	*filter;	/* all -L arguments, joined with commas, or NULL */
+	struct strlist	**unknown;	/* if not NULL, takes the words that are no kernel lock */
 	bool		bpf;		/* BPF, not perf.data */
 	bool		symbol;		/* which members of struct lock_name are wanted */
 	bool		name;

@@ -6,6 +6,7 @@
 #include <bpf/bpf_endian.h>
 #include "../names/identify.bpf.h"
 #include "task.bpf.h"
+#include "variable.bpf.h"
 
 #define BLOCKED_AF_INET		2
 #define BLOCKED_AF_INET6	10
@@ -122,6 +123,8 @@ __noinline int blocked_object__identify(struct blocked_entry *entry, struct bloc
 		if (wait->detail)
 			blocked_object__share(&state->ident, wait->detail);
 		state->addr = state->ident.loc;
+		if (state->ident.loc)
+			blocked_futex__announce(&state->ident);
 		return 0;
 	}
 

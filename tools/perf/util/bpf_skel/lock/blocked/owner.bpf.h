@@ -4,6 +4,7 @@
 #define UTIL_BPF_SKEL_LOCK_BLOCKED_OWNER_BPF_H
 
 #include "task.bpf.h"
+#include "unlock.bpf.h"
 
 #define BLOCKED_NO_TASK		(~0U)
 
@@ -31,16 +32,17 @@ static __always_inline void blocked_owner__set_task(struct blocked_owner *owner,
 }
 
 /* The holder may be gone by the end of the wait, so it is described at the start. */
-static __always_inline void blocked_owner__set_holder(struct blocked_owner *owner,
+static __always_inline void blocked_owner__set_holder(struct blocked_task *state,
 						      struct task_struct *task,
 						      const struct blocked_wait *wait,
 						      enum lock_context context)
 {
 	__u64 holder = blocked_wait__holder(wait, task);
 
-	owner->holder.id = 0;
+	state->holder.holder.id = 0;
+	state->held = lock_type__is_futex(wait->type) && wait->detail ? wait->detail : wait->addr;
 	if (holder)
-		blocked_owner__set_task(owner, holder, context);
+		blocked_owner__set_task(&state->holder, holder, context);
 }
 
 static __always_inline void blocked_owner__set_current(struct blocked_owner *owner)
@@ -58,6 +60,7 @@ static __always_inline void blocked_owner__set_interrupt(struct blocked_owner *o
 	owner->holder = (struct lock_holder) {};
 	owner->holder.id = BLOCKED_NO_TASK;
 	owner->holder.tid = -1;
+	owner->holder.process = LOCK_PROCESS_INTERRUPT;
 	owner->holder.comm[0] = tag;
 	owner->holder.comm[1] = word;
 }
@@ -98,10 +101,12 @@ static __always_inline void blocked_owner__choose(struct blocked_owner *owner,
 {
 	__u32 holder = state->holder.holder.id;
 
-	if (state->woken && (!holder || holder == state->waker.holder.id))
+	if (state->woken && (!holder || holder == state->waker.holder.id)) {
 		*owner = state->waker;
-	else
+	} else {
 		*owner = state->holder;
+		blocked_unlock__find(owner, state->held);
+	}
 }
 
 SEC("tp_btf/hrtimer_expire_exit")

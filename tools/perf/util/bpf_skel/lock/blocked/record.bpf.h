@@ -189,8 +189,10 @@ static __always_inline void blocked_record__delay(struct blocked_entry *entry,
 	} else {
 		if (blocked_config.names)
 			entry->key.ident.object = blocked_kernel__cpu(task) + 1;
-		if (lock_config.share_rows && context == LOCK_CONTEXT_BLOCKED)
+		if (lock_config.share_rows && context == LOCK_CONTEXT_BLOCKED) {
 			blocked_owner__set_current(&entry->owner);
+			entry->owner.holder.ustack = entry->prev_ustack;
+		}
 	}
 	blocked_entry__record(entry);
 }

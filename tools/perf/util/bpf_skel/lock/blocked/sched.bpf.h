@@ -65,8 +65,7 @@ static __always_inline void blocked_task__leave(struct blocked_entry *entry, voi
 		blocked_syscall__describe(task, ctx, wants, &entry->scratch, &entry->wait);
 		blocked_object__set(entry, task, state);
 		if (lock_config.share_rows)
-			blocked_owner__set_holder(&state->holder, task, &entry->wait,
-						  entry->context);
+			blocked_owner__set_holder(state, task, &entry->wait, entry->context);
 		state->device = 0;
 		return;
 	}
@@ -130,8 +129,10 @@ int blocked_waking(__u64 *ctx)
 		}
 	}
 
-	if (lock_config.share_rows)
+	if (lock_config.share_rows) {
 		blocked_owner__set_waker(&state->waker, ctx);
+		blocked_unlock__save(state);
+	}
 	if (!blocked_kernel__has_run_delay())
 		state->woken_ns = bpf_ktime_get_ns();
 	state->woken = true;
@@ -224,6 +225,9 @@ int blocked_switch(__u64 *ctx)
 
 	now = bpf_ktime_get_ns();
 	entry->generation = profile_generation();
+	if (lock_config.by_owner_ustack && (blocked_config.types & LOCK_TYPE_BIT(RUNQUEUE)) &&
+	    blocked_task__findnew((void *)ctx[2]))
+		entry->prev_ustack = lock_holder__ustack(ctx, LOCK_CONTEXT_BLOCKED);
 	blocked_switch__in(entry, (void *)ctx[2], now, stop_ns);
 	blocked_switch__out(entry, ctx, (void *)ctx[1], preempt ? 0 : ctx[3], now, stop_ns);
 	return 0;

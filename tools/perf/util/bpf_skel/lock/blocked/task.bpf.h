@@ -55,6 +55,7 @@ struct blocked_task {
 	__s32			tid, pid;
 	__u32			cpu;
 	struct blocked_owner	holder;
+	__u64			held;		/* the lock that @holder has, or 0 */
 	struct blocked_owner	waker;
 };
 
@@ -67,6 +68,7 @@ struct blocked_entry {
 	struct blocked_wait	wait;
 	__u32			context;
 	__u32			generation;
+	__u64			prev_ustack;	/* of the task that leaves the CPU */
 	struct blocked_socket	socket;
 	struct lock_name_entry	name;
 	struct blocked_task	copy;		/* for the iterator */
