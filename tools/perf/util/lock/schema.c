@@ -5,11 +5,13 @@
 #include <linux/kernel.h>
 #include "util/lock/schema.h"
 #include "util/lock/stuck/list.h"
+#include "util/lock/wrappers.h"
 
 #define KEY(name)	PROFILE_KEY(LOCK_KEY_##name)
 
 static const struct profile_key keys[LOCK_NR_KEYS] = {
-	[LOCK_KEY_CALLER]	= { .name = "caller", .depth = 2, .frame_of = KEY(STACK) },
+	[LOCK_KEY_CALLER]	= { .name = "caller", .depth = 2, .frame_of = KEY(STACK),
+				    .frame = lock_wrappers__skip_named },
 	[LOCK_KEY_TYPE]		= { .name = "type" },
 	[LOCK_KEY_STACK]	= { .name = "stack", .depth = 3 },
 	[LOCK_KEY_USTACK]	= { .name = "ustack", .depth = 1 },

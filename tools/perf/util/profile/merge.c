@@ -57,14 +57,15 @@ static union profile_value import_value(struct profile *to, const struct profile
 static union profile_value value_of(const struct profile_schema *schema,
 				    const struct profile_row *row, unsigned int member)
 {
-	u32 stack_key = schema->keys[schema->members[member].key].frame_of;
+	const struct profile_key *key = &schema->keys[schema->members[member].key];
 	union profile_value value = row->key[member];
 
-	for (unsigned int i = 0; stack_key && !value.text && i < schema->nr_members; i++) {
+	for (unsigned int i = 0; key->frame_of && !value.text && i < schema->nr_members; i++) {
 		const struct profile_stack *stack = row->key[i].stack;
 
-		if (PROFILE_KEY(schema->members[i].key) == stack_key)
-			value.text = stack->nr ? stack->frames[0].name : PROFILE_NO_STACK;
+		if (PROFILE_KEY(schema->members[i].key) == key->frame_of)
+			value.text = stack->nr ? stack->frames[key->frame(stack)].name :
+						 PROFILE_NO_STACK;
 	}
 	return value;
 }

@@ -16,6 +16,8 @@
 	.what = (array),							\
 	.nr_##what = ARRAY_SIZE(array) + BUILD_BUG_ON_ZERO(ARRAY_SIZE(array) > (max))
 
+struct profile_stack;
+
 enum profile_type {
 	PROFILE_TEXT,
 	PROFILE_CODE,		/* a text like "pipe_ioctl+0x3c"; --diff ignores the offset */
@@ -34,7 +36,8 @@ struct profile_key {
 	u32		details;	/* keys that only describe it; a file may lack them */
 	bool		inferable;	/* profile_stat.inferred refers to its value */
 	const char	*aliases[3];	/* other words for it in --group-by */
-	u32		frame_of;	/* it is the first frame of this key's stack */
+	u32		frame_of;	/* it is a frame of this key's stack */
+	unsigned int	(*frame)(const struct profile_stack *stack);	/* and which one */
 };
 
 /* One JSON member of a row's key or of a list's item. */

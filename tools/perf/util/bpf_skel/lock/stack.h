@@ -9,6 +9,10 @@
 /* After that, one stack in this many is compared. */
 #define LOCK_CHECK_PERIOD	8192
 
+/* The most wrappers that BPF knows, a power of two; and the most before one caller. */
+#define LOCK_MAX_WRAPPERS	512
+#define LOCK_MAX_WRAPPER_FRAMES	3
+
 struct lock_range {
 	__u64	start;
 	__u64	size;
