@@ -23,11 +23,14 @@
 	"                                              # each second, without nested interrupts\n" \
 	"    perf kwork -k workqueue report -b --group-by name,queuer -- make\n"	\
 	"                                              # who causes the work?\n"	\
+	"    perf kwork -k ipi report -b -C 3 -n flush_tlb_func --group-by queuer-cgroup\n"	\
+	"                                              # who floods CPU 3 with TLB flushes?\n"	\
 	"    perf kwork record -- sleep 5; perf kwork report -S"
 
 #define LATENCY_EXAMPLES							\
 	"Examples:\n"								\
 	"    perf kwork latency -b --min-time 1ms      # which work is late?\n"	\
+	"    perf kwork latency -b --duration 0        # what is waiting right now?\n"	\
 	"    perf kwork -k workqueue latency -b --group-by workqueue -F +throttled\n"	\
 	"                                              # which queue, and is it max_active?\n" \
 	"    perf kwork latency -b -n wb_workfn --group-by queuer,queue-stack\n"	\
@@ -43,7 +46,10 @@ struct kwork_args {
 
 static int set_cgroups(const struct option *option, const char *arg, int unset __maybe_unused)
 {
-	return profile_parse__words("-G", arg, profile_parse__collect, option->value);
+	struct kwork_opts *opts = option->value;
+
+	profile_filters__add(&opts->filters, "-G", arg);
+	return profile_parse__words("-G", arg, profile_parse__collect, &opts->cgroups);
 }
 
 static int kwork_opts__apply(struct kwork_opts *opts, const struct profile_plan *plan,
@@ -69,6 +75,8 @@ static int kwork_opts__apply(struct kwork_opts *opts, const struct profile_plan 
 	opts->max_stack = max_stack;
 	profile_filters__add(&opts->filters, "-k", args->classes);
 	profile_filters__add(&opts->filters, "-n", args->name);
+	profile_filters__add(&opts->filters, "-p", opts->target.pid_list);
+	profile_filters__add(&opts->filters, "--tid", opts->target.tid_list);
 	profile_filters__add(&opts->filters, "--time", opts->profile.span.text);
 	opts->filter.from_ns = opts->profile.span.from_ns;
 	opts->filter.to_ns = opts->profile.span.to_ns;
@@ -111,7 +119,7 @@ int kwork_opts__parse(struct kwork_opts *opts, struct profile_plan *plan, int ar
 	OPT_BOOLEAN(0, "children", &opts->target.children,
 		    "with -p, also the descendants that exist already"),
 	OPT_STRING(0, "tid", &opts->target.tid_list, "tid", "only what these threads queue"),
-	PROFILE_OPT('G', "cgroup-filter", &opts->cgroups, "cgroup,...", set_cgroups,
+	PROFILE_OPT('G', "cgroup-filter", opts, "cgroup,...", set_cgroups,
 		    "only what tasks in these cgroups or below them queue"),
 	OPT_BOOLEAN('S', "with-summary", &shared.summary, "show the totals under the table"),
 	OPT_STRING(0, "max-stack", &args.max_stack, "n", "frames in a queue-stack (default: 32)"),
