@@ -59,8 +59,11 @@ test_keys()
 	run perf lock con -i "$tmp/stacks.json" --group-by caller --format json
 	check_jq "a stack gives the caller" "$out" '.rows[0] | [.key, .count]' \
 		'[{"caller":"fdget_pos+0x7c"},103]'
-	run perf lock con -i "$lock" --diff "$tmp/stacks.json" --group-by caller --format json
-	check_jq "in the base too" "$out" '[.rows[].change_ns]' '[0,0,0]'
+	jq '.rows[].key.caller |= sub("^raw_spin_rq_lock.*"; "try_to_wake_up+0x1f2")' "$lock" \
+		> "$tmp/callers.json"
+	run perf lock con -i "$tmp/callers.json" --diff "$tmp/stacks.json" --group-by caller \
+		--format json
+	check_jq "in the base too, and not a wrapper" "$out" '[.rows[].change_ns]' '[0,0,0]'
 }
 
 test_warnings()
