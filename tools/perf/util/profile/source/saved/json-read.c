@@ -28,7 +28,7 @@ static bool is_head_member(const char *name)
 {
 	static const char *const names[] = {
 		"version", "tool", "source", "host", "kernel", "start_ns", "duration_ns",
-		"interval", "sample_period", "group_by", "lost", "notes", "omitted",
+		"interval", "sample_period", "group_by", "lost", "notes", "omitted", "budget",
 		"command", "workload", "cpus",
 	};
 
