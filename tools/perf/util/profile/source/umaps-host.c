@@ -133,6 +133,14 @@ static int umaps_host__scan(struct umaps_host *host)
 	return err ? -EIO : 0;
 }
 
+void umaps_host__read(struct umaps_host *host, pid_t pid, pid_t tid)
+{
+	union perf_event event = {};
+
+	perf_event__synthesize_mmap_events(&host->tool, &event, tid, pid, umaps_host__scanned,
+					   &host->machine, /*mmap_data=*/false);
+}
+
 int umaps_host__recover(struct umaps_host *host)
 {
 	if (!host->lost_after)
@@ -169,7 +177,7 @@ static int umaps_host__listen(struct umaps_host *host)
 	return err ?: umaps_host__scan(host);
 }
 
-struct umaps_host *umaps_host__new(struct umaps *umaps)
+struct umaps_host *umaps_host__new(struct umaps *umaps, bool follow)
 {
 	struct umaps_host *host = zalloc(sizeof(*host));
 	char buf[STRERR_BUFSIZE];
@@ -184,7 +192,7 @@ struct umaps_host *umaps_host__new(struct umaps *umaps)
 		host->machine.env = &host->env;
 		host->evlist = evlist__new();
 		if (host->has_machine && host->evlist)
-			err = umaps_host__listen(host);
+			err = follow ? umaps_host__listen(host) : 0;
 	}
 	if (!err)
 		return host;

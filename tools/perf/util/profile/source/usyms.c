@@ -59,7 +59,7 @@ struct usyms *usyms__new_data(struct machine *machine, u64 recorded_ns)
 	return usyms__new(machine, recorded_ns);
 }
 
-struct usyms *usyms__new_host(void)
+static struct usyms *usyms__new_live(bool follow)
 {
 	struct usyms *usyms = usyms__new(NULL, 0);
 	int level;
@@ -71,13 +71,32 @@ struct usyms *usyms__new_host(void)
 	if (symbol__init(NULL))
 		pr_err("Cannot set up perf's symbol tables\n");
 	else
-		usyms->host = umaps_host__new(&usyms->umaps);
+		usyms->host = umaps_host__new(&usyms->umaps, follow);
 	verbose__restore(level);
 
 	if (usyms->host)
 		return usyms;
 	usyms__delete(usyms);
 	return NULL;
+}
+
+struct usyms *usyms__new_host(void)
+{
+	return usyms__new_live(/*follow=*/true);
+}
+
+struct usyms *usyms__new_snapshot(void)
+{
+	return usyms__new_live(/*follow=*/false);
+}
+
+void usyms__read_process(struct usyms *usyms, s32 pid, s32 tid)
+{
+	int level = verbose__lower();
+
+	if (!umaps__find_below(&usyms->umaps, pid, 0, ~0ULL))
+		umaps_host__read(usyms->host, pid, tid);
+	verbose__restore(level);
 }
 
 void usyms__delete(struct usyms *usyms)

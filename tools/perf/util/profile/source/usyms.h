@@ -21,6 +21,12 @@ union perf_event;
 
 /* Follow the mappings of this host's processes from now on. */
 struct usyms *usyms__new_host(void);
+/*
+ * For usyms__variable() alone, and only for the processes that usyms__read_process() has read.
+ * It opens no event and reads no other process, either of which can hang on a stuck machine.
+ */
+struct usyms *usyms__new_snapshot(void);
+void usyms__read_process(struct usyms *usyms, s32 pid, s32 tid);
 /* @machine is a session's, and @recorded_ns the wall-clock time of its end, or 0. */
 struct usyms *usyms__new_data(struct machine *machine, u64 recorded_ns);
 void usyms__delete(struct usyms *usyms);
