@@ -101,6 +101,12 @@ void profile__keep_notes(struct profile *profile, const struct profile_row *cons
 	facts->nr_notes = kept;
 }
 
+int profile__set_closing_line(struct profile *profile, const char *line)
+{
+	profile->facts.closing_line = profile__text(profile, line);
+	return profile->facts.closing_line ? 0 : profile__no_memory();
+}
+
 void profile__measure(struct profile *profile, unsigned int part)
 {
 	profile->facts.parts |= 1U << part;

@@ -119,6 +119,8 @@ int profile__add_branch(struct profile *profile, const struct profile_list_type 
 int profile__lose(struct profile *profile, const char *reason, u64 count, const char *advice);
 /* Add a note, which is printed as a warning and saved with the profile. */
 int profile__note(struct profile *profile, const char *fmt, ...) __printf(2, 3);
+/* End the text with the comment @line, which comes after the warnings too. */
+int profile__set_closing_line(struct profile *profile, const char *line);
 /* Declare that the source measures @part, an index into the schema's parts. */
 void profile__measure(struct profile *profile, unsigned int part);
 /* One event in @period was timed, and the source has scaled the rows up. */

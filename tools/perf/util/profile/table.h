@@ -76,6 +76,7 @@ struct profile_facts {
 	unsigned int		nr_losses;
 	const char		*notes[PROFILE_MAX_NOTES];
 	unsigned int		nr_notes;
+	const char		*closing_line;	/* of the text, or NULL; it is not saved */
 };
 
 struct profile {

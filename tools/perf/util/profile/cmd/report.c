@@ -245,6 +245,8 @@ static int print_profile(struct profile_report *report, struct profile *profile,
 		print_warnings(report, report->base, "in the base: ");
 	check_hists(report, profile);
 	check_fields(report, profile);
+	if (profile->facts.closing_line && !plan->print.to_file)
+		profile_stream__printf(STDERR_FILENO, "# %s\n", profile->facts.closing_line);
 	return 0;
 }
 

@@ -422,5 +422,7 @@ int profile_text__print(FILE *out, const struct profile_view *view)
 	/* Whoever reads the file does not see the warning about sampling on standard error. */
 	if (view->opts->to_file && !quiet && profile_view__sampling(view, buf))
 		fprintf(out, "# %s\n", buf);
+	if (view->opts->to_file && view->profile->facts.closing_line)
+		fprintf(out, "# %s\n", view->profile->facts.closing_line);
 	return err;
 }
