@@ -3,13 +3,11 @@
 #ifndef UTIL_BPF_SKEL_LOCK_BLOCKED_OBJECT_BPF_H
 #define UTIL_BPF_SKEL_LOCK_BLOCKED_OBJECT_BPF_H
 
-#include <bpf/bpf_endian.h>
 #include "../names/identify.bpf.h"
+#include "socket.bpf.h"
 #include "task.bpf.h"
 #include "variable.bpf.h"
 
-#define BLOCKED_AF_INET		2
-#define BLOCKED_AF_INET6	10
 #define BLOCKED_NO_QUOTA	(~0ULL)
 #define BLOCKED_MAX_GROUPS	16
 
@@ -39,24 +37,12 @@ static __always_inline __u64 blocked_object__text(struct blocked_entry *entry, _
 
 static __always_inline __u64 blocked_object__socket(struct blocked_entry *entry, __u64 addr)
 {
-	struct sock_common___blocked *sk = (void *)addr;
 	struct blocked_socket *socket = &entry->socket;
 	const __u64 *words = (const void *)socket;
 	__u64 id = 0x736f636b;
 
-	__builtin_memset(socket, 0, sizeof(*socket));
-	socket->family = BPF_CORE_READ(sk, skc_family);
-	if (socket->family == BLOCKED_AF_INET) {
-		bpf_core_read(socket->local, sizeof(__u32), &sk->skc_rcv_saddr);
-		bpf_core_read(socket->remote, sizeof(__u32), &sk->skc_daddr);
-	} else if (socket->family == BLOCKED_AF_INET6 && bpf_core_field_exists(sk->skc_v6_daddr)) {
-		bpf_core_read(socket->local, sizeof(socket->local), &sk->skc_v6_rcv_saddr);
-		bpf_core_read(socket->remote, sizeof(socket->remote), &sk->skc_v6_daddr);
-	} else {
+	if (!blocked_socket__read(socket, addr))
 		return 0;
-	}
-	socket->local_port = BPF_CORE_READ(sk, skc_num);
-	socket->remote_port = bpf_ntohs(BPF_CORE_READ(sk, skc_dport));
 
 #pragma unroll
 	for (int i = 0; i < sizeof(*socket) / sizeof(*words); i++)
