@@ -5,6 +5,8 @@
 #include <linux/kernel.h>
 #include "util/debug.h"
 #include "util/lock/bpf.h"
+#include "util/lock/wrappers.h"
+#include "util/profile/source/ksyms.h"
 
 #define ORC_IP_SIZE	4
 #define ORC_ENTRY_SIZE	6
@@ -72,6 +74,40 @@ static void configure_orc(struct lock_orc *orc, const u64 *addrs)
 	orc->nr = nr;
 }
 
+struct wrappers {
+	struct lock_range	*all;
+	size_t			nr;
+};
+
+static int add_wrapper(const char *name, u64 start, u64 size, void *arg)
+{
+	struct wrappers *wrappers = arg;
+
+	if (lock_wrappers__has(name))
+		wrappers->all[wrappers->nr++] = (struct lock_range) { start, size };
+	return wrappers->nr == LOCK_MAX_WRAPPERS;
+}
+
+static int by_start(const void *a, const void *b)
+{
+	const struct lock_range *x = a, *y = b;
+
+	return (x->start > y->start) - (x->start < y->start);
+}
+
+static void configure_wrappers(struct lock_bpf *lock)
+{
+	struct wrappers wrappers = { .all = lock->skel->rodata->lock_wrappers };
+
+	if (ksyms__for_each_function(lock->ksyms, add_wrapper, &wrappers))
+		pr_warning("The kernel has over %d lock wrappers: some will show as callers.\n",
+			   LOCK_MAX_WRAPPERS - 1);
+
+	qsort(wrappers.all, wrappers.nr, sizeof(*wrappers.all), by_start);
+	for (size_t i = wrappers.nr; i && i < LOCK_MAX_WRAPPERS; i++)
+		wrappers.all[i] = wrappers.all[i - 1];
+}
+
 void lock_bpf__configure_stacks(struct lock_bpf *lock)
 {
 	const struct lock_opts *opts = lock->opts;
@@ -88,6 +124,8 @@ void lock_bpf__configure_stacks(struct lock_bpf *lock)
 	    !addrs[DEBUG_SPINLOCK]) {
 		config->lock_text[0] = range_at(addrs, SCHED_START);
 		config->lock_text[1] = range_at(addrs, LOCK_START);
+		if (opts->depth)
+			configure_wrappers(lock);
 	}
 
 	configure_orc(&config->orc, addrs);

@@ -67,6 +67,8 @@ static u32 deepest_stack(const struct lock_config *config, const struct lock_opt
 	bool others = config->by_ustack || config->by_owner_stack || config->by_owner_ustack;
 	u32 depth = others ? opts->other_depth : opts->depth;
 
+	if (opts->depth)
+		depth = max(depth, (u32)LOCK_MAX_WRAPPER_FRAMES + 1);
 	if (lock_opts__names_locks(opts) || opts->hidden_spin ||
 	    lock_type_filter__has_blocked(&opts->types))
 		depth = max(depth, (u32)LOCK_NAME_FRAMES);

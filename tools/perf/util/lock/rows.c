@@ -11,6 +11,7 @@
 #include "util/lock/names/names.h"
 #include "util/lock/options.h"
 #include "util/lock/rows.h"
+#include "util/lock/wrappers.h"
 #include "util/profile/source/frames.h"
 #include "util/strlist.h"
 
@@ -217,6 +218,7 @@ static void set_task(struct naming *naming, enum lock_member name, const __u64 *
 static const char *caller_name(struct naming *naming, const struct lock_name_query *lock, char *buf)
 {
 	struct lock_rows *rows = naming->rows;
+	unsigned int caller = 0;
 
 	if (!lock->nr_frames)
 		return PROFILE_NO_STACK;
@@ -225,7 +227,9 @@ static const char *caller_name(struct naming *naming, const struct lock_name_que
 	if ((naming->key->flags & LOCK_KEY_HAS_FRAMES) && rows->opts->stack_skip < 0 &&
 	    !ksyms__knows_locking(rows->ksyms))
 		return PROFILE_UNKNOWN;
-	return ksyms__name(rows->ksyms, lock->stack[0], buf, KSYMS_NAME_LEN);
+	if (rows->opts->stack_skip < 0)
+		caller = lock_wrappers__skip(rows->ksyms, lock->stack, lock->nr_frames);
+	return ksyms__name(rows->ksyms, lock->stack[caller], buf, KSYMS_NAME_LEN);
 }
 
 static void name_stack(struct naming *naming, const struct lock_name_query *lock)

@@ -15,6 +15,7 @@
 #define UTIL_BPF_SKEL_LOCK_STACK_BPF_H
 
 #include "orc.bpf.h"
+#include "wrappers.bpf.h"
 #include "../profile/task.bpf.h"
 
 #define LOCK_UNWIND_PAGE_SIZE	4096
@@ -26,17 +27,18 @@
 struct lock_orc_calib lock_orc_calibs[2];	/* one for contention_begin, one for releases */
 struct lock_unwind_check lock_unwind_check;
 
-/* One unwind, which keeps the frames of the locking code and @want frames after them. */
+/* One unwind, which keeps the frames of the locking code and its wrappers, and @want more. */
 struct lock_unwind {
 	/* The memory that an ORC walk may read.  It starts at the program's saved frame pointer. */
 	struct lock_range	stack;
 	__u32			context;
 	__u16			trim;		/* look for the locking code, or take all frames */
-	__u16			locking;	/* the frames so far include locking code */
+	__u8			locking;	/* the frames so far include locking code */
+	__u8			wrappers;	/* how many have followed that */
 	__u64			want;
 
 	__u64			first;
-	/* Index of the first frame after the locking code, or 0 */
+	/* Index of the first frame after the locking code and the wrappers, or 0 */
 	__u64			caller;
 	__u64			end;
 };
@@ -53,6 +55,7 @@ static __always_inline void lock_unwind__reset(struct lock_unwind *walk, __u64 f
 	walk->end = first;
 	walk->caller = 0;
 	walk->locking = false;
+	walk->wrappers = 0;
 }
 
 static __always_inline struct lock_orc_calib *lock_orc_calib__of(__u32 context)
@@ -98,12 +101,16 @@ static __always_inline bool lock_unwind__feed(struct lock_unwind *walk, __u64 ip
 	__u64 at = walk->end++;
 
 	if (walk->trim && !walk->caller) {
-		if (lock_text__has(ip)) {
+		/* __schedule() lies among the locking code, yet it is a wrapper's caller. */
+		if (!walk->wrappers && lock_text__has(ip)) {
 			if (!walk->locking)
 				walk->first = at;
 			walk->locking = true;
 		} else if (walk->locking) {
-			walk->caller = at;
+			if (walk->wrappers < LOCK_MAX_WRAPPER_FRAMES && lock_wrappers__cover(ip))
+				walk->wrappers++;
+			else
+				walk->caller = at;
 		}
 	}
 	return !walk->caller || walk->end - walk->caller < walk->want;

@@ -64,6 +64,12 @@ struct ksyms_range {
 	u64		*range;
 };
 
+struct ksyms_walk {
+	struct ksyms		*ksyms;
+	ksyms_function_fn	fn;
+	void			*arg;
+};
+
 static int ksyms__check_file(const char *option, const char *path)
 {
 	char buf[STRERR_BUFSIZE];
@@ -454,6 +460,41 @@ bool ksyms__range(struct ksyms *ksyms, const char *name, u64 range[2])
 	if (machine)
 		maps__for_each_map(machine__kernel_maps(machine), ksyms__widen_range, &search);
 	return range[1];
+}
+
+static int ksyms__walk_map(struct map *map, void *data)
+{
+	struct ksyms_walk *walk = data;
+	struct rb_node *node;
+	struct symbol *sym;
+
+	dso__for_each_symbol(map__dso(map), sym, node) {
+		struct rb_node *next = node;
+		u64 end = sym->end;
+		int ret;
+
+		if (!ksyms__is_code(walk->ksyms, map, sym))
+			continue;
+		/* Of several names for one address in kallsyms, only the last has a size. */
+		while (end == sym->start && (next = rb_next(next)) &&
+		       rb_entry(next, struct symbol, rb_node)->start == sym->start)
+			end = rb_entry(next, struct symbol, rb_node)->end;
+
+		ret = walk->fn(sym->name, map__unmap_ip(map, sym->start), end - sym->start,
+			       walk->arg);
+		if (ret)
+			return ret;
+	}
+	return 0;
+}
+
+int ksyms__for_each_function(struct ksyms *ksyms, ksyms_function_fn fn, void *arg)
+{
+	struct machine *machine = ksyms__machine(ksyms);
+	struct ksyms_walk walk = { ksyms, fn, arg };
+
+	return machine ? maps__for_each_map(machine__kernel_maps(machine), ksyms__walk_map, &walk) :
+			 0;
 }
 
 const struct profile_stack *ksyms__stack(struct ksyms *ksyms, struct profile *profile,
