@@ -1,22 +1,33 @@
 // SPDX-License-Identifier: GPL-2.0
 /* perf test -w lockmix: ordinary programs that contend for many different locks. */
+#include <arpa/inet.h>
 #include <err.h>
 #include <fcntl.h>
+#include <net/if.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 #include <linux/compiler.h>
+#include <linux/io_uring.h>
 #include <linux/kernel.h>
 #include <linux/time64.h>
 #include "../../tests.h"
+
+/* perf's own asm/unistd.h hides the system's. */
+#ifndef __NR_io_uring_setup
+#define __NR_io_uring_setup	425
+#define __NR_io_uring_register	427
+#endif
 
 #define MAX_THREADS	64
 #define FILE_BYTES	(4 << 20)
@@ -28,6 +39,7 @@ struct load {
 	const char	*name;
 	void		(*step)(struct mix *mix, unsigned long n);
 	const char	*help;
+	int		(*open)(void);	/* makes the descriptor that the threads share */
 };
 
 struct mix {
@@ -107,12 +119,84 @@ static void sched_step(struct mix *mix, unsigned long n)
 	sched_yield();
 }
 
+static void socket_step(struct mix *mix, unsigned long n)
+{
+	int on = n & 1;
+
+	if (setsockopt(mix->fd, SOL_SOCKET, SO_BROADCAST, &on, sizeof(on)))
+		err(1, "lockmix: setsockopt");
+}
+
+static void rtnl_step(struct mix *mix, unsigned long n __maybe_unused)
+{
+	struct ifconf config = {};
+
+	if (ioctl(mix->fd, SIOCGIFCONF, &config))
+		err(1, "lockmix: SIOCGIFCONF");
+}
+
+/* This fails, but only once it has the ring's mutex. */
+static void uring_step(struct mix *mix, unsigned long n __maybe_unused)
+{
+	syscall(__NR_io_uring_register, mix->fd, IORING_UNREGISTER_EVENTFD, NULL, 0);
+}
+
+static int open_file(void)
+{
+	char path[4096];
+	int fd;
+
+	snprintf(path, sizeof(path), "%s/lockmix.%d", getenv("TMPDIR") ?: "/tmp", getpid());
+	fd = open(path, O_RDWR | O_CREAT | O_EXCL, 0600);
+	if (fd < 0)
+		err(1, "lockmix: %s", path);
+	unlink(path);
+	return fd;
+}
+
+static int open_socket(void)
+{
+	int fd = socket(AF_INET, SOCK_DGRAM, 0);
+
+	if (fd < 0)
+		err(1, "lockmix: socket");
+	return fd;
+}
+
+/* From 127.0.0.1 to the same port of 127.0.0.2.  Nothing is sent. */
+static int open_connected(void)
+{
+	struct sockaddr_in addr = { .sin_family = AF_INET, .sin_addr = { htonl(INADDR_LOOPBACK) } };
+	socklen_t size = sizeof(addr);
+	int fd = open_socket();
+
+	if (bind(fd, (void *)&addr, size) || getsockname(fd, (void *)&addr, &size))
+		err(1, "lockmix: bind");
+	addr.sin_addr.s_addr = htonl(INADDR_LOOPBACK + 1);
+	if (connect(fd, (void *)&addr, size))
+		err(1, "lockmix: connect");
+	return fd;
+}
+
+static int open_ring(void)
+{
+	struct io_uring_params params = {};
+	int fd = syscall(__NR_io_uring_setup, 1, &params);
+
+	if (fd < 0)
+		warn("lockmix: no io_uring");
+	return fd;
+}
+
 static const struct load loads[] = {
-	{ "writer",	write_step,	"write and pwrite one file in $TMPDIR, lockmix.PID" },
-	{ "mmap",	mmap_step,	"map, touch, protect and unmap memory" },
-	{ "fork",	fork_step,	"fork children that exit at once" },
-	{ "futex",	futex_step,	"wake each other through a condition variable" },
-	{ "sched",	sched_step,	"yield, and ask the scheduler about each other" },
+	{ "writer", write_step, "write and pwrite one file in $TMPDIR, lockmix.PID", open_file },
+	{ "mmap", mmap_step, "map, touch, protect and unmap memory", NULL },
+	{ "fork", fork_step, "fork children that exit at once", NULL },
+	{ "futex", futex_step, "wake each other through a condition variable", NULL },
+	{ "sched", sched_step, "yield, and ask the scheduler about each other", NULL },
+	{ "socket", socket_step, "set an option of one UDP socket", open_connected },
+	{ "rtnl", rtnl_step, "count the addresses of the network interfaces", open_socket },
+	{ "uring", uring_step, "unregister an eventfd from one io_uring", open_ring },
 };
 
 static void *work(void *arg)
@@ -133,13 +217,10 @@ static void run(const struct load *load, long ms)
 		.cond	= PTHREAD_COND_INITIALIZER,
 	};
 	pthread_t threads[MAX_THREADS];
-	char path[4096];
 
-	snprintf(path, sizeof(path), "%s/lockmix.%d", getenv("TMPDIR") ?: "/tmp", getpid());
-	mix.fd = open(path, O_RDWR | O_CREAT | O_EXCL, 0600);
-	if (mix.fd < 0)
-		err(1, "lockmix: %s", path);
-	unlink(path);
+	mix.fd = load->open ? load->open() : -1;
+	if (load->open && mix.fd < 0)
+		return;
 
 	mix.end_ns = now() + ms * NSEC_PER_MSEC;
 	for (long i = 0; i < nr; i++) {
@@ -148,7 +229,8 @@ static void run(const struct load *load, long ms)
 	}
 	for (long i = 0; i < nr; i++)
 		pthread_join(threads[i], NULL);
-	close(mix.fd);
+	if (load->open)
+		close(mix.fd);
 }
 
 static const struct load *find_load(const char *name)

@@ -12,6 +12,13 @@
 /* The direct map and the array of struct page both start at a multiple of this. */
 #define LOCK_ARCH_MAP_ALIGN	(1ULL << 30)
 
+/* Does code.c know this architecture's instructions? */
+#ifdef __x86_64__
+#define LOCK_ARCH_READS_CODE	true
+#else
+#define LOCK_ARCH_READS_CODE	false
+#endif
+
 /* The addresses of the kernel's image and of its modules. */
 struct lock_image {
 	u64	start;

@@ -134,7 +134,8 @@ int lock_filter__add_globals(struct lock_filter *filter, const struct lock_globa
 
 		if (strcmp(global->name, word->name))
 			continue;
-		if (lock_filter__add_span(filter, global->addr + word->value,
+		if (lock_filter__add_span(filter, global->addr +
+					  (is_lock ? global->lock_offset : word->value),
 					  is_lock || word->has_offset ? 1 : global->size) ||
 		    (is_lock && filter->rt &&
 		     lock_filter__add_span(filter, global->addr + LOCK_RT_MUTEX_OFFSET, 1)))

@@ -29,7 +29,7 @@ int lock_globals__add(struct lock_globals *globals, const char *name, u64 addr, 
 		free(copy);
 		return -ENOMEM;
 	}
-	*global = (struct lock_global){ addr, size, copy };
+	*global = (struct lock_global){ .addr = addr, .size = size, .name = copy };
 	return 0;
 }
 
@@ -171,13 +171,23 @@ static int by_address(const void *a, const void *b)
 
 	if (x->addr != y->addr)
 		return x->addr < y->addr ? -1 : 1;
-	return (int)strspn(y->name, "_") - (int)strspn(x->name, "_") ?: strcmp(y->name, x->name);
+	return (int)strspn(y->name, "_") - (int)strspn(x->name, "_") ?: strcmp(y->name, x->name) ?:
+	       (x->size > y->size) - (x->size < y->size);
 }
 
 void lock_globals__sort(struct lock_globals *globals)
 {
 	if (globals->nr)
 		qsort(globals->all, globals->nr, sizeof(*globals->all), by_address);
+}
+
+struct lock_global *lock_globals__named(const struct lock_globals *globals, const char *name)
+{
+	for (size_t i = 0; i < globals->nr; i++) {
+		if (!strcmp(globals->all[i].name, name))
+			return &globals->all[i];
+	}
+	return NULL;
 }
 
 const struct lock_global *lock_globals__find(const struct lock_globals *globals, u64 addr)

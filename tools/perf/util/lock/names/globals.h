@@ -16,6 +16,7 @@ struct lock_global {
 	u64	addr;
 	u64	size;		/* 1 if it is not known */
 	char	*name;
+	u32	lock_offset;	/* of the spinlock in a seqlock; else 0 */
 };
 
 struct lock_globals {
@@ -30,6 +31,8 @@ int lock_globals__add(struct lock_globals *globals, const char *name, u64 addr, 
 void lock_globals__sort(struct lock_globals *globals);
 void lock_globals__exit(struct lock_globals *globals);
 
+/* The first variable called @name, or NULL. */
+struct lock_global *lock_globals__named(const struct lock_globals *globals, const char *name);
 /* The variable around @addr, or NULL. */
 const struct lock_global *lock_globals__find(const struct lock_globals *globals, u64 addr);
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What naming finds out about the running kernel before tracing starts. */
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -7,6 +8,7 @@
 #include <linux/kernel.h>
 #include <linux/zalloc.h>
 #include "util/debug.h"
+#include "util/lock/names/code.h"
 #include "util/lock/names/exports.h"
 #include "util/lock/names/kernel.h"
 #include "util/lock/names/kmem.h"
@@ -20,14 +22,16 @@ const struct lock_own lock_own[LOCK_NAME_OWN] = {
 };
 
 const struct lock_typed_global lock_typed_globals[] = {
-	{ "init_files",		"files_struct" },
-	{ "init_fs",		"fs_struct" },
-	{ "init_mm",		"mm_struct" },
-	{ "init_net",		"net" },
-	{ "init_task",		"task_struct" },
-	{ "rcu_state",		"rcu_state" },
-	{ "root_task_group",	"task_group" },
-	{ "root_user",		"user_struct" },
+	{ "cgrp_dfl_root",	"cgroup_root",		NULL },
+	{ "init_files",		"files_struct",		"files" },
+	{ "init_fs",		"fs_struct",		"fs" },
+	{ "init_ipc_ns",	"ipc_namespace",	"nsproxy.ipc_ns" },
+	{ "init_mm",		"mm_struct",		NULL },
+	{ "init_net",		"net",			NULL },
+	{ "init_task",		"task_struct",		NULL },
+	{ "rcu_state",		"rcu_state",		NULL },
+	{ "root_task_group",	"task_group",		"sched_task_group" },
+	{ "root_user",		"user_struct",		"real_cred.user" },
 	{}
 };
 
@@ -79,6 +83,8 @@ struct lock_kernel *lock_kernel__new(void)
 	lock_caches__init(&kernel->caches);
 	idmap__init(&kernel->answers);
 	idmap__init(&kernel->learnt);
+	idmap__init(&kernel->takers);
+	idmap__init(&kernel->seen);
 
 	kernel->types = kbtf__load(NULL, NULL);
 	kernel->first_types = kernel->types;
@@ -132,11 +138,21 @@ bool lock_kernel__is_rt(struct lock_kernel *kernel)
 	       LOCK_RT_MUTEX_OFFSET;
 }
 
+void lock_kernel__forget_instances(struct lock_kernel *kernel)
+{
+	hashmap__clear(&kernel->takers);
+	idmap__purge(&kernel->seen);
+	idmap__init(&kernel->takers);
+	idmap__init(&kernel->seen);
+	kernel->resolving = false;
+}
+
 void lock_kernel__delete(struct lock_kernel *kernel)
 {
 	if (!kernel)
 		return;
 	hashmap__clear(&kernel->learnt);
+	lock_kernel__forget_instances(kernel);
 	idmap__purge(&kernel->answers);
 	lock_caches__exit(&kernel->caches);
 	lock_regions__exit(&kernel->regions);
@@ -173,10 +189,44 @@ static int add_export(const char *name, u64 addr, void *globals)
 	return lock_globals__add(globals, name, addr, 1);
 }
 
-int lock_kernel__add_exports(struct lock_kernel *kernel, struct lock_globals *globals)
+/* An export has no size, but the struct in lock_typed_globals[] has. */
+static int add_typed(struct lock_kernel *kernel, struct lock_globals *globals)
 {
-	int err = lock_exports__for_each(kernel->kmem, kernel->types, add_export, globals);
+	const struct lock_global *global = lock_globals__named(globals, "init_task");
+	u64 init_task = global ? global->addr : 0;
+	int err = 0;
 
-	lock_globals__sort(globals);
+	for (const struct lock_typed_global *known = lock_typed_globals; known->name; known++) {
+		u32 size = kbtf__size(kernel->types, known->type);
+		u64 addr = 0;
+
+		global = lock_globals__named(globals, known->name);
+		if (global)
+			addr = global->addr;
+		else if (known->path)
+			addr = lock_kmem__get(kernel->kmem, kernel->types, init_task, "task_struct",
+					      known->path);
+		if (err || !size || !addr || addr - kernel->image.start >= kernel->image.size)
+			continue;
+
+		pr_debug2("Lock names: %s is at %" PRIx64 ", %u bytes\n", known->name, addr, size);
+		err = lock_globals__add(globals, known->name, addr, size);
+	}
+	return err;
+}
+
+int lock_kernel__add_globals(struct lock_kernel *kernel, struct ksyms *ksyms,
+			     struct lock_globals *globals)
+{
+	int err = 0;
+
+	if (!globals->complete) {
+		err = lock_exports__for_each(kernel->kmem, kernel->types, add_export, globals) ?:
+		      add_typed(kernel, globals);
+		if (!err && LOCK_ARCH_READS_CODE)
+			err = lock_code__add_globals(kernel, ksyms, globals);
+		lock_globals__sort(globals);
+	}
+	lock_code__mark_seqlocks(kernel, globals);
 	return err;
 }

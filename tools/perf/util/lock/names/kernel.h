@@ -27,6 +27,9 @@ struct lock_kernel {
 	struct profile_bpf	*bpf;
 	struct hashmap		answers;	/* names already found, by location and stack */
 	struct hashmap		learnt;		/* address to struct lock_caller */
+	struct hashmap		takers;		/* address to where a wait for it first began */
+	struct hashmap		seen;		/* the names that other rows give a slab's lock */
+	bool			resolving;	/* the rows of this interval have been learnt */
 	bool			unnamed_global;
 	char			left_out[128];	/* a lock that -L may have meant */
 	char			note[384];
@@ -40,6 +43,9 @@ struct lock_own {
 
 extern const struct lock_own lock_own[LOCK_NAME_OWN];
 
+/* Empty @takers and @seen. */
+void lock_kernel__forget_instances(struct lock_kernel *kernel);
+
 /* The type whose "ptl" is the lock of a page table. */
 struct kbtf_type lock_kernel__page_type(struct lock_kernel *kernel);
 
@@ -47,6 +53,7 @@ struct kbtf_type lock_kernel__page_type(struct lock_kernel *kernel);
 struct lock_typed_global {
 	const char	*name;
 	const char	*type;
+	const char	*path;	/* from init_task to a pointer to it, if it is not exported */
 };
 
 extern const struct lock_typed_global lock_typed_globals[];

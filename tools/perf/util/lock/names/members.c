@@ -37,6 +37,17 @@ static const char * const part_structs[] = {
 	"wait_queue_head", "xarray",
 };
 
+/* Pieces of one other struct, by whose name people know them.  -L takes their own name too. */
+static const char * const piece_structs[] = {
+	"cgroup_file", "dev_pm_info", "fanotify_group_private_data", "fastopen_queue", "fmeter",
+	"fprop_local_percpu", "futex_mm_phash", "futex_sched_data", "inotify_group_private_data",
+	"ipc_ids", "ld_semaphore", "mm_mm_cid", "mptcp_pm_data", "netns_ipv4", "netns_ipv6",
+	"netns_packet", "netns_xdp", "netns_xfrm", "perf_addr_filters_head",
+	"posix_cputimers_work", "prev_cputime", "qdisc_skb_head", "quota_info", "sb_writers",
+	"shared_policy", "slock_owned", "tpacket_kbdq_core", "tty_bufhead", "xlog_grant_head",
+	"zspage_lock",
+};
+
 /* The members that wrap the real lock in its public type. */
 static const char * const wrapper_members[] = {
 	"base", "raw_lock", "rlock", "rtmutex", "rwbase",
@@ -46,8 +57,9 @@ static const char * const wrapper_members[] = {
 struct position {
 	u32		offset;
 	unsigned int	depth;
-	size_t		len;		/* of the name */
-	size_t		begin;		/* where in it the innermost struct starts */
+	size_t		len;		/* of lock_field.members */
+	const char	*first;		/* the struct or variable that begins the name */
+	size_t		begin;		/* where its members start */
 	bool		in_lock;
 	bool		inner;
 };
@@ -56,7 +68,6 @@ struct walker {
 	struct kbtf			*types;
 	const struct lock_search	*search;
 	struct lock_field		field;
-	char				name[LOCK_FIELD_DEPTH * LOCK_FIELD_LEN];
 };
 
 static bool is_among(const char *name, const char * const *list, size_t nr)
@@ -110,21 +121,16 @@ bool lock_members__any(struct kbtf *types, struct kbtf_type type)
 	return holds;
 }
 
-static void append(struct walker *w, struct position *pos, const char *dot, const char *word)
-{
-	pos->len += scnprintf(w->name + pos->len, sizeof(w->name) - pos->len, "%s%s", dot, word);
-}
-
 static int report(struct walker *w, const struct position *pos, u32 kinds)
 {
-	size_t len = pos->len - pos->begin;
-
 	if (!(kinds & w->search->kinds) || pos->offset < w->search->start ||
-	    len >= sizeof(w->field.name))
+	    pos->len >= LOCK_PATH_LEN - 1 ||
+	    strlen(pos->first) + pos->len - pos->begin >= sizeof(w->field.name))
 		return 0;
 
-	memcpy(w->field.name, w->name + pos->begin, len);
-	w->field.name[len] = '\0';
+	w->field.members[pos->len] = '\0';
+	memcpy(stpcpy(w->field.name, pos->first), w->field.members + pos->begin,
+	       pos->len - pos->begin + 1);
 	w->field.offset = pos->offset;
 	w->field.kinds = kinds;
 	w->field.inner = pos->inner;
@@ -172,7 +178,8 @@ static int visit_member(struct walker *w, struct kbtf_type type, int i, struct p
 	wrapper |= pos.in_lock && !strcmp(kbtf_type__name(member), "rt_mutex_base");
 
 	if (*name && !wrapper) {
-		append(w, &pos, ".", name);
+		pos.len += scnprintf(w->field.members + pos.len, LOCK_PATH_LEN - pos.len, ".%s",
+				     name);
 		pos.inner = pos.in_lock;
 	}
 	pos.offset += btf_member_bit_offset(type.t, i) / 8;
@@ -201,10 +208,12 @@ static int visit(struct walker *w, struct kbtf_type type, struct position pos)
 		if (pos.depth == LOCK_FIELD_DEPTH)
 			return 0;
 		w->field.path[pos.depth].type = type;
+		w->field.path[pos.depth].members_at = pos.len;
 		w->field.path[pos.depth++].offset = pos.offset;
-		if (!w->search->whole_path) {
+		if (!w->search->whole_path &&
+		    (pos.depth == 1 || !is_among(name, piece_structs, ARRAY_SIZE(piece_structs)))) {
+			pos.first = name;
 			pos.begin = pos.len;
-			append(w, &pos, "", name);
 		}
 	}
 
@@ -224,7 +233,7 @@ int lock_members__search(struct kbtf *types, struct kbtf_type type,
 
 	w.types = types;
 	w.search = search;
-	append(&w, &pos, "", search->variable ?: kbtf_type__name(type));
+	pos.first = search->variable ?: kbtf_type__name(type);
 	return visit(&w, type, pos);
 }
 
@@ -264,4 +273,22 @@ bool lock_members__matches(const char *name, const char *word)
 	if (!strchr(word, '.'))
 		return !strcmp(name, word);
 	return strstarts(name, word) && is_among(name + strlen(word), tails, ARRAY_SIZE(tails));
+}
+
+static bool is_path(const char *first, const char *members, const char *word)
+{
+	size_t len = strcspn(word, ".");
+
+	return word[len] && !strncmp(first, word, len) && !first[len] &&
+	       lock_members__matches(members, word + len);
+}
+
+bool lock_field__has_path(const struct lock_field *field, const char *variable, const char *word)
+{
+	for (unsigned int i = 0; i < field->depth; i++) {
+		if (is_path(kbtf_type__name(field->path[i].type),
+			    field->members + field->path[i].members_at, word))
+			return true;
+	}
+	return variable && is_path(variable, field->members, word);
 }

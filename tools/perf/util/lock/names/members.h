@@ -6,6 +6,7 @@
 #include "util/lock/names/types.h"
 
 #define LOCK_FIELD_LEN		128
+#define LOCK_PATH_LEN		256
 #define LOCK_FIELD_DEPTH	8
 
 /* One lock inside a type. */
@@ -14,11 +15,13 @@ struct lock_field {
 	u32		offset;
 	u32		kinds;			/* LOCK_KIND_* */
 	bool		inner;			/* part of another lock, as wait_lock is */
-	/* The structs around it from the outside in.  The name starts at the last. */
+	char		members[LOCK_PATH_LEN];	/* from the searched type: ".sk.sk_lock.slock" */
+	/* The structs around it from the outside in. */
 	unsigned int	depth;
 	struct {
 		struct kbtf_type	type;
 		u32			offset;
+		u32			members_at;	/* where its part of @members begins */
 	} path[LOCK_FIELD_DEPTH];
 };
 
@@ -49,5 +52,7 @@ bool lock_members__is_flexible(struct kbtf_type type);
 
 /* Does @word ("sock.sk_receive_queue", or with ".lock") stand for the lock called @name? */
 bool lock_members__matches(const char *name, const char *word);
+/* The same for the path to @field from any struct around it, or from @variable if not NULL. */
+bool lock_field__has_path(const struct lock_field *field, const char *variable, const char *word);
 
 #endif /* PERF_UTIL_LOCK_NAMES_MEMBERS_H */

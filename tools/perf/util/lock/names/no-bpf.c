@@ -31,7 +31,8 @@ const char *lock_kernel__note(struct lock_kernel *kernel __maybe_unused,
 	return NULL;
 }
 
-int lock_kernel__add_exports(struct lock_kernel *kernel __maybe_unused,
+int lock_kernel__add_globals(struct lock_kernel *kernel __maybe_unused,
+			     struct ksyms *ksyms __maybe_unused,
 			     struct lock_globals *globals __maybe_unused)
 {
 	return -EOPNOTSUPP;

@@ -39,6 +39,7 @@ static const struct object_path object_paths[] = {
 	{ "blk_mq_hw_ctx",	LOCK_OBJECT_TEXT,	"queue.disk.disk_name", NULL },
 	{ "Qdisc",		LOCK_OBJECT_TEXT,	"dev_queue.dev.name", NULL },
 	{ "tty_struct",		LOCK_OBJECT_TEXT,	"name", NULL },
+	{ "sock",		LOCK_OBJECT_SOCKET,	NULL, NULL },
 	{ "lruvec",		LOCK_OBJECT_NODE_ID,	"pgdat.node_id", NULL },
 };
 
@@ -49,6 +50,11 @@ struct type_check {
 	bool		from_task;	/* @path starts at the waiter, which is then the object */
 	const char	*through;	/* @path ends at a void * or an array: go on in this type */
 	const char	*rest;
+	/*
+	 * Where no pointer leads back: the pointer at @path must equal this one of the waiter.
+	 * Another struct could have the same there, so the name counts as inferred.
+	 */
+	const char	*waiters;
 };
 
 static const struct type_check type_checks[] = {
@@ -65,6 +71,8 @@ static const struct type_check type_checks[] = {
 	{ .type = "Qdisc",		.path = "dev_queue.qdisc_sleeping" },
 	{ .type = "tty_struct",		.path = "ldisc.tty" },
 	{ .type = "blk_mq_hw_ctx",	.path = "ctxs", .through = "blk_mq_ctx", .rest = "hctxs" },
+	{ .type = "io_ring_ctx",	.path = "mm_account",	.waiters = "mm" },
+	{ .type = "pipe_inode_info",	.path = "user",		.waiters = "cred.user" },
 };
 
 /* Make the chain from a lock to its object.  @offset is that of the lock in @known's type. */
@@ -85,8 +93,10 @@ static bool walk_to_object(struct kbtf *types, const struct object_path *known, 
 }
 
 static bool walk_type_check(struct kbtf *types, const struct type_check *type_check, long offset,
-			    struct lock_walk *walk)
+			    struct lock_name_rule *rule)
 {
+	struct lock_walk *walk = &rule->type_check;
+
 	if (!kbtf__walk(types, type_check->from_task ? "task_struct" : type_check->type,
 			type_check->path, walk))
 		return false;
@@ -101,7 +111,13 @@ static bool walk_type_check(struct kbtf *types, const struct type_check *type_ch
 	walk->from_task = type_check->from_task;
 	if (!type_check->from_task)
 		walk->step[0] -= offset;
-	return lock_walk__load(walk, offset);
+	if (!type_check->waiters)
+		return lock_walk__load(walk, offset);
+
+	if (!kbtf__walk(types, "task_struct", type_check->waiters, &rule->expected))
+		return false;
+	rule->expected.from_task = true;
+	return lock_walk__load(&rule->expected, 0) && lock_walk__load(walk, 0);
 }
 
 /* Take the object from the innermost struct around the lock that object_paths[] has. */
@@ -143,7 +159,7 @@ void lock_objects__describe(struct kbtf *types, const struct lock_field *field, 
 	if (!type_check || (certain && (rule->object_kind || !type_check->from_task)))
 		return;
 
-	if (!walk_type_check(types, type_check, field->offset, &rule->type_check)) {
+	if (!walk_type_check(types, type_check, field->offset, rule)) {
 		rule->type_check.nr = 0;
 	} else if (type_check->from_task) {
 		rule->object_kind = LOCK_OBJECT_TASK;
@@ -177,6 +193,7 @@ static int add_rule(const struct lock_field *field, void *arg)
 	if (!known->type.t) {
 		known->type = adder->type;
 		known->rule.type_check = rule.type_check;
+		known->rule.expected = rule.expected;
 		known->rule.object = rule.object;
 		known->rule.object_kind = rule.object_kind;
 	}

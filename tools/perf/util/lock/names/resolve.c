@@ -11,7 +11,9 @@
 #include "util/lock/names/infer.h"
 #include "util/lock/names/kernel.h"
 #include "util/lock/names/kmem.h"
+#include "util/lock/names/socket.h"
 #include "util/lock/names/statics.h"
+#include "util/profile/idmap.h"
 #include "util/profile/source/bpf/bpf.h"
 #include "util/profile/source/ksyms.h"
 
@@ -88,12 +90,14 @@ static void answer_slab(struct lock_names *names, const struct lock_name_query *
 
 	if (known && known->type.t)
 		name_member(kernel, known->type, offset, kinds, expected);
-	if ((lock->ident.loc & LOCK_LOC_CONFIRMED) && *expected)
+	if ((lock->ident.loc & LOCK_LOC_CONFIRMED) && *expected) {
 		scnprintf(answer->name, sizeof(answer->name), "%s", expected);
-	else if (lock_cache__is_certain(cache))
+		answer->inferred = known->rule.expected.nr;
+	} else if (lock_cache__is_certain(cache)) {
 		name_member(kernel, cache->types[0], offset, kinds, answer->name);
-	else
+	} else {
 		answer->inferred = infer(names, lock, cache, answer->name);
+	}
 
 	/* BPF took the object on the assumption that the lock is the expected one. */
 	if (known && !strcmp(answer->name, expected))
@@ -236,13 +240,14 @@ static void name_object(struct lock_kernel *kernel, const struct lock_ident *ide
 		return;
 
 	text = profile_bpf__interned(kernel->bpf, ident->object, &len);
-	if (!text) {
+	if (answer->object_kind == LOCK_OBJECT_SOCKET)
+		lock_socket__name(text, text ? len : 0, buf, size);
+	else if (!text)
 		scnprintf(buf, size, "%s", "(other)");
-	} else if (answer->object_kind == LOCK_OBJECT_TASK && (int)ident->object > 0) {
+	else if (answer->object_kind == LOCK_OBJECT_TASK && (int)ident->object > 0)
 		scnprintf(buf, size, "%.*s (%d)", (int)len, text, (int)ident->object);
-	} else {
+	else
 		scnprintf(buf, size, "%.*s", (int)len, text);
-	}
 }
 
 static bool is_selected(const struct lock_filter *filter, const struct lock_cache *cache,
@@ -274,10 +279,70 @@ static void note_left_out(struct lock_names *names, u64 loc, const char *name)
 			  lock_statics__address(kernel, loc));
 }
 
+/* The address that all waits of a row are for, or 0. */
+static u64 address_of(struct lock_kernel *kernel, const struct lock_name_query *lock)
+{
+	return lock_loc__area(lock->ident.loc) == LOCK_AREA_STATIC ?
+	       lock_statics__address(kernel, lock->ident.loc) : lock->addr;
+}
+
+/*
+ * The object of a lock without a name is a function that takes it.  Where the address is
+ * known, that is the same function in all rows, so that one lock stays one row.
+ */
+static void name_taker(struct lock_names *names, const struct lock_name_query *lock, char *buf,
+		       size_t size)
+{
+	long ip = lock->nr_frames ? lock->stack[0] : 0;
+	const char *function;
+
+	hashmap__find(&names->kernel->takers, address_of(names->kernel, lock), &ip);
+	function = ip ? ksyms__function(names->ksyms, ip - 1) : NULL;
+	if (function)
+		scnprintf(buf, size, "taken by %.*s", (int)strcspn(function, "."), function);
+}
+
+/* Rows with the same key wait for the same lock of the same slab object. */
+static long instance_key(const struct lock_name_query *lock)
+{
+	return profile_mix(profile_mix(lock_kinds(lock->flags), lock->ident.loc & ~LOCK_LOC_FLAGS),
+			   lock->addr);
+}
+
+/* Remember the name that @lock's row gives its instance; "" once two rows disagree. */
+static void learn_instance(struct lock_names *names, const struct lock_name_query *lock)
+{
+	struct answer spare, *seen;
+	const struct answer *answer = find_answer(names, lock, &spare);
+
+	if (*answer->name == '&' || !answer->cache || lock_cache__is_certain(answer->cache))
+		return;
+
+	seen = idmap__findnew(&names->kernel->seen, instance_key(lock), sizeof(*seen));
+	if (seen && !seen->inferred)
+		scnprintf(seen->name, sizeof(seen->name), "%s", answer->name);
+	else if (seen && strcmp(seen->name, answer->name))
+		seen->name[0] = '\0';
+	if (seen)
+		seen->inferred = true;
+}
+
 void lock_resolve__learn(struct lock_names *names, const struct lock_name_query *lock)
 {
-	if (lock_loc__area(lock->ident.loc) == LOCK_AREA_STATIC)
+	enum lock_area area = lock_loc__area(lock->ident.loc);
+	struct lock_kernel *kernel = names->kernel;
+	u64 addr = address_of(kernel, lock);
+
+	/* The first row of a new interval: allocated objects may have been freed since. */
+	if (kernel->resolving)
+		lock_kernel__forget_instances(kernel);
+
+	if (area == LOCK_AREA_STATIC)
 		lock_statics__learn(names, lock, frame(names, lock, 0));
+	if (area == LOCK_AREA_SLAB && addr)
+		learn_instance(names, lock);
+	else if (addr && lock->nr_frames && names->opts.object)
+		hashmap__add(&kernel->takers, addr, lock->stack[0]);
 }
 
 bool lock_resolve__row(struct lock_names *names, const struct lock_name_query *lock,
@@ -287,16 +352,22 @@ bool lock_resolve__row(struct lock_names *names, const struct lock_name_query *l
 	const struct lock_cache *cache = NULL;
 	u64 loc = lock->ident.loc;
 
+	kernel->resolving = true;
 	if (lock_loc__area(loc) == LOCK_AREA_STATIC) {
 		lock_statics__name(names, lock, frame(names, lock, 0), name);
 	} else if (loc) {
 		struct answer spare;
-		const struct answer *answer = find_answer(names, lock, &spare);
+		const struct answer *answer = find_answer(names, lock, &spare), *named = answer;
+		struct answer *seen;
+
+		if (*answer->name == '&' &&
+		    hashmap__find(&kernel->seen, instance_key(lock), &seen) && *seen->name)
+			named = seen;
 
 		cache = answer->cache;
-		name->inferred = answer->inferred;
+		name->inferred = named->inferred;
 		scnprintf(name->symbol, sizeof(name->symbol), "%s", answer->symbol);
-		scnprintf(name->name, sizeof(name->name), "%s", answer->name);
+		scnprintf(name->name, sizeof(name->name), "%s", named->name);
 		if (lock->ident.object)
 			name_object(kernel, &lock->ident, answer, name->object, LOCK_NAME_LEN);
 	}
@@ -306,8 +377,12 @@ bool lock_resolve__row(struct lock_names *names, const struct lock_name_query *l
 		return false;
 	}
 
-	if (lock_loc__area(loc) == LOCK_AREA_STATIC && !names->globals.complete &&
-	    !strcmp(name->name, LOCK_UNNAMED))
+	if (strcmp(name->name, LOCK_UNNAMED))
+		return true;
+
+	if (lock_loc__area(loc) == LOCK_AREA_STATIC && !names->globals.complete)
 		kernel->unnamed_global = true;
+	if (names->opts.object && !*name->object)
+		name_taker(names, lock, name->object, LOCK_NAME_LEN);
 	return true;
 }

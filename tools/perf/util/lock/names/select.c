@@ -14,6 +14,7 @@
 #define MAX_SAME_NAME	8
 
 struct selection {
+	struct lock_names		*names;
 	struct lock_kernel		*kernel;
 	struct hashmap			*rules;
 	const struct lock_word		*word;
@@ -22,6 +23,7 @@ struct selection {
 	struct kbtf_type		type;
 	const struct lock_variable	*variable;
 	const char			*global;
+	bool				whole_path;	/* match only the path from @global */
 	struct lock_filter		*filter;
 	int (*action)(struct selection *s, const struct lock_field *field);
 };
@@ -47,6 +49,8 @@ static int on_field(const struct lock_field *field, void *arg)
 	const char *word = s->word->name;
 
 	if (lock_members__matches(field->name, word) ||
+	    (!s->whole_path &&
+	     lock_field__has_path(field, s->variable ? s->variable->name : NULL, word)) ||
 	    (s->variable && s->variable->area == LOCK_AREA_PERCPU && !field->inner &&
 	     !strcmp(s->variable->name, word)))
 		return s->action(s, field);
@@ -67,10 +71,24 @@ static int search_type(struct selection *s, struct kbtf_type type, u32 size, con
 	return lock_members__search(s->kernel->types, type, &search);
 }
 
+/* Rows are filtered by their name, so a word that is another path needs that name beside it. */
+static int add_name(struct selection *s, const char *name)
+{
+	struct lock_word word = { .kind = LOCK_WORD_NAME };
+
+	for (size_t i = 0; i < s->filter->nr_words; i++) {
+		if (s->filter->words[i].kind == LOCK_WORD_NAME &&
+		    !strcmp(s->filter->words[i].name, name))
+			return 0;
+	}
+	scnprintf(word.name, sizeof(word.name), "%s", name);
+	return lock_filter__add_word(s->filter, &word);
+}
+
 static int select_in_caches(struct selection *s, const struct lock_field *field)
 {
 	struct lock_caches *caches = &s->kernel->caches;
-	int err = 0;
+	int err = lock_members__matches(field->name, s->word->name) ? 0 : add_name(s, field->name);
 
 	for (size_t i = 0; !err && i < caches->nr; i++) {
 		const struct lock_cache *cache = caches->all[i];
@@ -161,7 +179,13 @@ static int search_pages(struct selection *s)
 
 static int add_global_address(struct selection *s, const struct lock_field *field)
 {
+	const struct lock_global *global = NULL;
 	u64 addr = s->kernel->kmem->symbol(s->kernel->kmem, s->global);
+
+	if (!addr)
+		global = lock_globals__named(lock_names__globals(s->names), s->global);
+	if (global)
+		addr = global->addr;
 
 	s->found += !!addr;
 	return addr ? lock_filter__add_span(s->filter, addr + field->offset, 1) : 0;
@@ -185,9 +209,11 @@ static int search_globals(struct selection *s, bool only_whole)
 		search.end = type.t ? type.t->size : 0;
 		for (int whole = only_whole; !err && whole <= 1; whole++) {
 			search.whole_path = whole;
+			s->whole_path = whole;
 			err = lock_members__search(s->kernel->types, type, &search);
 		}
 	}
+	s->whole_path = false;
 	return err;
 }
 
@@ -287,6 +313,7 @@ static int select_cache(struct selection *s)
 int lock_select__word(struct lock_names *names, const struct lock_word *word, bool last_resort)
 {
 	struct selection s = {
+		.names	= names,
 		.kernel	= names->kernel,
 		.rules	= &names->rules,
 		.word	= word,
@@ -316,6 +343,7 @@ int lock_select__addresses(struct lock_names *names, const struct lock_word *wor
 			   struct lock_filter *filter)
 {
 	struct selection s = {
+		.names	= names,
 		.kernel	= names->kernel,
 		.word	= word,
 		.filter	= filter,

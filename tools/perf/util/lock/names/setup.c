@@ -97,6 +97,25 @@ static void describe_image(struct lock_kernel *kernel, struct lock_name_config *
 	config->image_size = start ? end - start : kernel->image.memory;
 }
 
+/* The words of a struct sock on which its object depends.  One that is missing is at 0. */
+static void describe_sockets(struct kbtf *types, struct lock_name_config *config)
+{
+	static const struct {
+		const char	*member;
+		u32		offset;
+	} words[LOCK_SOCK_WORDS] = {
+		{ "skc_addrpair", 0 }, { "skc_portpair", 0 }, { "skc_family", 0 },
+		{ "skc_v6_daddr", 0 }, { "skc_v6_daddr", 8 },
+		{ "skc_v6_rcv_saddr", 0 }, { "skc_v6_rcv_saddr", 8 },
+	};
+
+	for (int i = 0; i < LOCK_SOCK_WORDS; i++) {
+		long offset = kbtf__offset(types, "sock_common", words[i].member);
+
+		config->sock_words[i] = offset < 0 ? 0 : round_down(offset, 8) + words[i].offset;
+	}
+}
+
 static int describe_kernel(struct lock_names *names, struct lock_name_config *config)
 {
 	struct lock_kernel *kernel = names->kernel;
@@ -105,6 +124,7 @@ static int describe_kernel(struct lock_names *names, struct lock_name_config *co
 
 	config->slab = kernel->slab;
 	describe_image(kernel, config);
+	describe_sockets(types, config);
 	config->dentry_name = kbtf__offset(types, "dentry", "d_name.name");
 	config->dentry_len = kbtf__offset(types, "dentry", "d_name.len");
 	config->task_leader = kbtf__offset(types, "task_struct", "group_leader");

@@ -15,8 +15,8 @@ const struct lock_globals *lock_names__globals(struct lock_names *names)
 
 	names->globals_loaded = true;
 	err = lock_globals__load(globals, names->ksyms, names->opts.bpf);
-	if (!err && !globals->complete && names->kernel)
-		err = lock_kernel__add_exports(names->kernel, globals);
+	if (!err && names->kernel)
+		err = lock_kernel__add_globals(names->kernel, names->ksyms, globals);
 	if (err)
 		pr_warning("Out of memory: some global locks will have no name.\n");
 	return globals;
@@ -35,7 +35,7 @@ const struct lock_global *lock_names__name_global(struct lock_names *names, u64 
 	if (kinds == LOCK_KIND_RT && addr == global->addr + LOCK_RT_MUTEX_OFFSET &&
 	    lock_filter__is_called_a_lock(global->name))
 		return global;
-	if (addr != global->addr)
+	if (addr != global->addr + global->lock_offset)
 		scnprintf(name->name, sizeof(name->name), "%s+%#" PRIx64, global->name,
 			 addr - global->addr);
 	return global;

@@ -44,7 +44,9 @@ int lock_kernel__refresh(struct lock_kernel *kernel, struct ksyms *ksyms);
 bool lock_kernel__is_rt(struct lock_kernel *kernel);
 void lock_kernel__delete(struct lock_kernel *kernel);
 const char *lock_kernel__note(struct lock_kernel *kernel, bool names_shown);
-int lock_kernel__add_exports(struct lock_kernel *kernel, struct lock_globals *globals);
+/* Add to @globals what the running kernel tells and its symbols do not. */
+int lock_kernel__add_globals(struct lock_kernel *kernel, struct ksyms *ksyms,
+			     struct lock_globals *globals);
 
 /*
  * Make -L select the locks that @word names by struct member or slab cache.  With

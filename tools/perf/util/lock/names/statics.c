@@ -56,7 +56,8 @@ void lock_statics__learn(struct lock_names *names, const struct lock_name_query 
 	if (!function || lock_names__globals(names)->complete)
 		return;
 	caller = find_caller(kernel, function, lock_kinds(lock->flags), LOCK_CALLER_GLOBAL);
-	if (!caller)
+	if (!caller || lock_globals__find(&names->globals, addr) ||
+	    lock_globals__named(&names->globals, caller->lock))
 		return;
 
 	/* If callers give an address two names, or a variable two addresses, use neither. */

@@ -12,6 +12,7 @@
 
 #include "../../profile/base.bpf.h"
 #include "maps.h"
+#include "socket.h"
 
 #define LOCK_NAME_CACHE_BITS	6
 #define LOCK_NAME_CACHE_SIZE	(1 << LOCK_NAME_CACHE_BITS)
@@ -30,6 +31,7 @@ struct lock_name_entry {
 		__u64		addr;
 		__u64		value;
 	} words[LOCK_NAME_CACHE_WORDS];
+	struct lock_socket	socket;		/* scratch space */
 };
 
 const __volatile__ struct lock_name_config lock_name_cfg;

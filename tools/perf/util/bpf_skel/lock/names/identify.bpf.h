@@ -16,12 +16,17 @@ static __always_inline bool lock_name__address_selected(__u64 lock)
 	return lock_name__rule_slot(lock_loc(LOCK_AREA_ADDRESS, lock)) >= 0;
 }
 
-/* Does the type check of the rule in @slot lead back to the lock, which confirms its type? */
+/* Does the type check of the rule in @slot lead where it should, which confirms the type? */
 __noinline int lock_name__check_type(int slot, struct lock_name_entry *entry)
 {
 	struct lock_name_rule *rule = lock_name__rule(slot);
+	__u64 expected;
 
-	return rule && entry && lock_name__follow(entry, &rule->type_check) == entry->lock;
+	if (!rule || !entry)
+		return false;
+
+	expected = rule->expected.nr ? lock_name__follow(entry, &rule->expected) : entry->lock;
+	return expected && lock_name__follow(entry, &rule->type_check) == expected;
 }
 
 /* The slot of the most specific rule for @loc. */

@@ -118,6 +118,7 @@ enum lock_object_kind {
 	LOCK_OBJECT_TASK,
 	LOCK_OBJECT_TEXT,
 	LOCK_OBJECT_NODE_ID,
+	LOCK_OBJECT_SOCKET,
 };
 
 #define LOCK_OBJECT_LEN		256
@@ -133,8 +134,9 @@ struct lock_name_rule {
 	__u8			maybe;
 	__u8			certain;	/* the name needs no stack */
 	__u8			object_kind;
-	/* Leads back to the lock only if the type is right */
+	/* If the type is right, it leads back to the lock, or to where @expected leads */
 	struct lock_walk	type_check;
+	struct lock_walk	expected;
 	struct lock_walk	object;
 };
 
@@ -176,6 +178,7 @@ struct lock_slab_layout {
 
 #define LOCK_NAME_RANGES	16
 #define LOCK_NAME_OWN		2
+#define LOCK_SOCK_WORDS		7
 
 struct lock_name_config {
 	__u8			enabled;	/* the maps exist */
@@ -191,6 +194,7 @@ struct lock_name_config {
 	__u32			task_leader;	/* and of task_struct's */
 	__u32			task_comm;
 	__u32			task_pid;
+	__u32			sock_words[LOCK_SOCK_WORDS];	/* hold the addresses and ports */
 	__u64			static_start;
 	__u64			static_size;
 	__u64			image_start;	/* the part of that range without device memory */

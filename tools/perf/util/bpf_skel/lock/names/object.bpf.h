@@ -10,6 +10,7 @@
 #include "../../profile/interned.bpf.h"
 #include "../../profile/task.bpf.h"
 #include "location.bpf.h"
+#include "socket.bpf.h"
 
 /* Keep the bytes of @word that come before its first NUL.  Returns whether there is one. */
 static __always_inline bool lock_name__cut_word(__u64 *word)
@@ -54,6 +55,18 @@ __noinline int lock_name__save(__u64 text, __u32 size, __u32 number, struct lock
 	return 0;
 }
 
+/* Make the struct sock at @addr the object of @entry. */
+__noinline int lock_name__socket(__u64 addr, struct lock_name_entry *entry)
+{
+	if (!lock_name_cfg.object || !entry)
+		return 0;
+
+	for (int i = 0; i < LOCK_SOCK_WORDS; i++)
+		lock_name_entry__load(entry, addr + lock_name_cfg.sock_words[i]);
+	entry->ident.object = lock_socket__save(&entry->socket, addr);
+	return 0;
+}
+
 /* Set @entry's object as the rule in @slot says. */
 __noinline int lock_name__object(int slot, struct lock_name_entry *entry)
 {
@@ -89,6 +102,8 @@ __noinline int lock_name__object(int slot, struct lock_name_entry *entry)
 	case LOCK_OBJECT_NODE_ID:
 		entry->ident.object = LOCK_SLAB_U32(lock_name_entry__load(entry, addr)) + 1ULL;
 		return 0;
+	case LOCK_OBJECT_SOCKET:
+		return lock_name__socket(addr, entry);
 	}
 
 	if (addr && size)
