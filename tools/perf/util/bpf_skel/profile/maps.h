@@ -72,6 +72,7 @@ struct profile_config {
 	__u8	has_cgroups;	/* -G: profile_cgroups is filled */
 	__u8	cgroup_v1;	/* the perf_event controller is in a v1 hierarchy */
 	__u8	tasks;		/* enum profile_task_filter */
+	__u8	follows_forks;	/* profile_task_set takes in the children of its processes */
 	__u8	has_cpus;	/* -C */
 	__u8	cpus[PROFILE_MAX_CPUS / 8];
 };

@@ -49,7 +49,7 @@ int BPF_PROG(profile_new_task, struct task_struct *task)
 	if (!word)
 		return 0;
 
-	if (profile_config.tasks == PROFILE_BY_PROCESS && task->pid == task->tgid &&
+	if (profile_config.follows_forks && task->pid == task->tgid &&
 	    profile_target__has_id(profile_task__pid(bpf_get_current_task_btf())))
 		__sync_fetch_and_or(word, bit);
 	else if (*word & bit)

@@ -23,6 +23,7 @@ struct profile_target {
 	const struct profile_cpus	*cpus;		/* NULL for all */
 	struct profile_task		*tasks;		/* threads with @tid_list, else processes */
 	size_t				nr_tasks;
+	bool				with_others;	/* BPF lets the other tasks pass too */
 	bool				only_command;	/* no option chooses: trace the workload */
 };
 

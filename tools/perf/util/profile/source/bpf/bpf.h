@@ -140,6 +140,8 @@ int profile_bpf__note_forks(struct profile_bpf *bpf, struct profile *profile);
 void profile_bpf__configure_cgroups(struct profile_bpf *bpf, struct strlist *names, bool by_cgroup);
 int profile_bpf__fill_cgroups(struct profile_bpf *bpf, struct strlist *names);
 /* The path of a cgroup whose id has come from profile_cgroup__key(). */
+/* Whether -G, whose @names may be NULL, selects the cgroup with the path @path. */
+bool profile_bpf__has_cgroup(struct profile_bpf *bpf, struct strlist *names, const char *path);
 void profile_bpf__cgroup_path(struct profile_bpf *bpf, u64 id, char *buf, size_t size);
 
 #endif /* PERF_UTIL_PROFILE_SOURCE_BPF_BPF_H */

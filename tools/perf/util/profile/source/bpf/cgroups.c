@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* User space's side of bpf_skel/profile/cgroup.bpf.h: the filter -G, and the paths of cgroups. */
 #include <errno.h>
+#include <string.h>
 #include <bpf/libbpf.h>
+#include <linux/string.h>
 #include "util/bpf_skel/profile/cgroup.h"
 #include "util/profile/source/bpf/internal.h"
+#include "util/profile/source/target.h"
 #include "util/strlist.h"
 
 void profile_bpf__configure_cgroups(struct profile_bpf *bpf, struct strlist *names, bool by_cgroup)
@@ -12,7 +15,7 @@ void profile_bpf__configure_cgroups(struct profile_bpf *bpf, struct strlist *nam
 
 	if (names || by_cgroup)
 		profile_cgroups__init(&bpf->cgroups);
-	config->has_cgroups = !!names;
+	config->has_cgroups = names && !bpf->target->with_others;
 	config->by_cgroup = by_cgroup;
 	config->cgroup_v1 = bpf->cgroups.v1;
 
@@ -38,6 +41,23 @@ int profile_bpf__fill_cgroups(struct profile_bpf *bpf, struct strlist *names)
 			return -EINVAL;
 	}
 	return 0;
+}
+
+bool profile_bpf__has_cgroup(struct profile_bpf *bpf, struct strlist *names, const char *path)
+{
+	const char *mount = bpf->cgroups.mount;
+	struct str_node *name;
+
+	if (!names)
+		return true;
+
+	strlist__for_each_entry(name, names) {
+		if (profile_cgroup__within(path, name->s) ||
+		    (strstarts(name->s, mount) &&
+		     profile_cgroup__within(path, name->s + strlen(mount))))
+			return true;
+	}
+	return false;
 }
 
 static const struct profile_cgroup *find_level(void *bpf, u64 id)

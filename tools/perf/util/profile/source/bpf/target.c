@@ -24,6 +24,9 @@ void profile_bpf__configure_tasks(struct profile_bpf *bpf)
 	profile_bpf__size_map(profile_bpf__find_map(bpf, "profile_task_set"),
 			      config->tasks ? PROFILE_MAX_PIDS / 64 : 0);
 	bpf_program__set_autoload(fork_program(bpf), config->tasks);
+	config->follows_forks = config->tasks == PROFILE_BY_PROCESS;
+	if (bpf->target->with_others)
+		config->tasks = PROFILE_ALL_TASKS;
 }
 
 /* profile_new_task may be changing the same word. */
@@ -51,7 +54,7 @@ int profile_bpf__fill_tasks(struct profile_bpf *bpf, pid_t workload)
 {
 	const struct profile_target *target = bpf->target;
 
-	if (!bpf->setup.config->tasks)
+	if (!bpf_program__autoload(fork_program(bpf)))
 		return 0;
 
 	bpf->task_set = profile_bpf__map(bpf, profile_bpf__find_map(bpf, "profile_task_set"));
@@ -70,7 +73,7 @@ int profile_bpf__fill_tasks(struct profile_bpf *bpf, pid_t workload)
 
 bool profile_bpf__has_task(struct profile_bpf *bpf, pid_t pid, pid_t tid)
 {
-	u32 id = bpf->setup.config->tasks == PROFILE_BY_THREAD ? tid : pid;
+	u32 id = bpf->target->tid_list ? tid : pid;
 
 	if (!bpf->task_set)
 		return true;
