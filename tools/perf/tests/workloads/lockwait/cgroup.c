@@ -2,7 +2,6 @@
 /* Loads that move into a cgroup of their own, or run into its limits. */
 #include <err.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -71,15 +70,17 @@ static void burn(struct actor *actor)
 
 static void read_cpu_stat(struct stage *stage, struct actor *member)
 {
-	char path[PATH_MAX], name[64];
+	char path[PATH_MAX], line[128];
 	FILE *file;
-	u64 value;
 
 	snprintf(path, sizeof(path), "%s/cpu.stat", group);
 	file = fopen(path, "r");
 	if (!file)
 		err(1, "lockwait: %s", path);
-	while (fscanf(file, "%63s %" SCNu64, name, &value) == 2) {
+	while (fgets(line, sizeof(line), file)) {
+		char *rest = line, *name = strsep(&rest, " ");
+		u64 value = strtoull(rest ?: "", NULL, 10);
+
 		if (!strcmp(name, "nr_throttled"))
 			member->count = value;
 		else if (!strcmp(name, "throttled_time"))

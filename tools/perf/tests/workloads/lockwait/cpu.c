@@ -18,17 +18,22 @@ static void spin(struct actor *actor)
 		;
 }
 
-/* Keep the director on the CPU of index 0, and let a real-time owner have that of index 1. */
-static void take_cpu(struct actor *owner, cpu_set_t *old)
+/* Keep the director on the CPU of index 0, as real-time actors will have that of index 1. */
+static void step_aside(cpu_set_t *old)
 {
 	cpu_set_t first;
 
-	if (sched_getscheduler(owner->tid) != SCHED_FIFO)
-		errx(LOCKWAIT_SKIP, "lockwait: %s: SCHED_FIFO is not allowed", owner->stage->load);
 	CPU_ZERO(&first);
 	CPU_SET(lockwait__cpu(0), &first);
 	lockwait__must(sched_getaffinity(0, sizeof(*old), old), "sched_getaffinity");
 	lockwait__must(sched_setaffinity(0, sizeof(first), &first), "sched_setaffinity");
+}
+
+static void take_cpu(struct actor *owner, cpu_set_t *old)
+{
+	if (sched_getscheduler(owner->tid) != SCHED_FIFO)
+		errx(LOCKWAIT_SKIP, "lockwait: %s: SCHED_FIFO is not allowed", owner->stage->load);
+	step_aside(old);
 	actor__play(owner, spin, 0, 0);
 	while (!__atomic_load_n(&owner->begin_ns, __ATOMIC_ACQUIRE))
 		lockwait__sleep_us(50);
@@ -94,29 +99,41 @@ void lockwait__runqueue(struct stage *stage)
 static void run_and_nap(struct actor *actor)
 {
 	struct timespec cpu;
+	u64 spun_ns = 0;
 
-	while (!actor__time_is_up(actor)) {
+	for (int i = 0; !actor__time_is_up(actor); i++) {
+		spun_ns -= lockwait__now();
 		lockwait__spin_us(CROWD_RUN_US);
-		lockwait__sleep_us(CROWD_NAP_US);
+		spun_ns += lockwait__now();
+		if (i % 2)
+			sched_yield();
+		else
+			lockwait__sleep_us(CROWD_NAP_US);
 	}
 	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &cpu);
 	actor->cpu_ns = cpu.tv_sec * NSEC_PER_SEC + cpu.tv_nsec;
+	/* The CPU clock leaves out the time that a hypervisor or an interrupt took. */
+	if (spun_ns > actor->cpu_ns)
+		actor->doubt_ns += spun_ns - actor->cpu_ns;
 }
 
 /*
  * A waiter's time is its whole life less its CPU time, and its count is 1.  kernel_ns is the
- * waiters' run-queue delay by /proc/PID/schedstat.
+ * waiters' run-queue delay by /proc/PID/schedstat.  They are real-time threads, because the
+ * scheduler's clocks are inexact where a wakeup preempts some other task inside the kernel.
  */
 void lockwait__crowd(struct stage *stage)
 {
 	const int cpu = lockwait__cpu(1);
 	struct actor *waiter;
+	cpu_set_t old;
 
 	stage__expect(stage, "runqueue", "", "cpu %d", cpu);
+	step_aside(&old);
 	for (long i = stage->opts->waiters ?: 4; i > 0; i--) {
 		u64 now = lockwait__now();
 
-		waiter = actor__new(stage, ACTOR_WAITER, ACTOR_STORMY, cpu);
+		waiter = actor__new(stage, ACTOR_WAITER, 0, cpu);
 		waiter->born_ns = now;
 		waiter->doubt_ns = lockwait__now() - now;
 	}
@@ -136,4 +153,5 @@ void lockwait__crowd(struct stage *stage)
 		waiter->wait_ns = waiter->end_ns - waiter->born_ns - waiter->cpu_ns;
 		waiter->count = 1;
 	}
+	lockwait__must(sched_setaffinity(0, sizeof(old), &old), "sched_setaffinity");
 }

@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <spawn.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -116,16 +117,16 @@ void disk__stall_writes(struct disk *disk, struct stage *stage)
 
 static bool disk__is_writing(const struct disk *disk)
 {
-	unsigned int writes;
-	char path[64];
+	char path[64], line[64];
 	FILE *file;
 
 	snprintf(path, sizeof(path), "/sys/block/%s/inflight", disk->name);
 	file = fopen(path, "r");
-	if (!file || fscanf(file, "%*u %u", &writes) != 1)
+	if (!file || !fgets(line, sizeof(line), file))
 		err(1, "lockwait: %s", path);
 	fclose(file);
-	return writes;
+	/* The number of writes is the last of two. */
+	return strtoul(strrchr(line, ' ') ?: line, NULL, 10);
 }
 
 /* Not for a disk that is mounted. */
