@@ -50,6 +50,13 @@ static void name_work(struct lock_rows *rows, u64 word, char *buf, size_t size)
 	lock_work_data__name(data_of(rows)->work, word, buf, size);
 }
 
+/* Of a blocked wait's objects, a recording can name only a process. */
+static const void *name_process(struct lock_rows *rows, u64 pid, size_t *size)
+{
+	*size = PROFILE_COMM_LEN;
+	return data_reader__comm(data_of(rows)->reader, pid, pid);
+}
+
 int lock_data__init_rows(struct lock_data *lock)
 {
 	lock->name_cache = calloc(NAME_CACHE_SIZE, sizeof(*lock->name_cache));
@@ -58,6 +65,7 @@ int lock_data__init_rows(struct lock_data *lock)
 
 	lock->rows.stack = find_stack;
 	lock->rows.ustack = name_ustack;
+	lock->rows.interned = name_process;
 	lock->rows.cgroup = name_cgroup;
 	lock->rows.work = name_work;
 	return lock_rows__init(&lock->rows, lock->opts, data_reader__ksyms(lock->reader));

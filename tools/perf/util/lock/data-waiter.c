@@ -15,7 +15,8 @@ int lock_data__check(const struct lock_opts *opts, struct data_reader *reader)
 	const u32 stack_keys = LOCK_KEY(STACK) | LOCK_KEY(OWNER_STACK) | LOCK_USTACK_KEYS;
 	const char *problem = NULL;
 
-	if (opts->owners && !data_reader__has(reader, LOCK_EVENT_RELEASE))
+	if (opts->owners && !data_reader__has(reader, LOCK_EVENT_RELEASE) &&
+	    !lock_type_filter__has_blocked(&opts->types))
 		problem = "releases, which owners need. Use -b, or 'perf lock record --release'";
 	else if ((opts->cgroups || (opts->keys & (LOCK_KEY(CGROUP) | LOCK_KEY(OWNER_CGROUP)))) &&
 		 !data_reader__has_cgroups(reader, LOCK_EVENT_BEGIN))
@@ -29,15 +30,22 @@ int lock_data__check(const struct lock_opts *opts, struct data_reader *reader)
 	return problem ? -EINVAL : 0;
 }
 
+bool lock_data__selects_task(struct lock_data *lock, const struct data_sample *sample)
+{
+	const struct lock_opts *opts = lock->opts;
+
+	return profile_target__has_cpu(&opts->target, sample->cpu) &&
+	       profile_target__has_task(&opts->target, sample->pid, sample->tid) &&
+	       (!opts->cgroups ||
+		profile_cgroup__among(data_reader__cgroup(lock->reader, sample), opts->cgroups));
+}
+
 int lock_data__selects(struct lock_data *lock, const struct data_sample *sample)
 {
 	const struct lock_opts *opts = lock->opts;
 
 	if (!lock_type_filter__selects(&opts->types, sample->field[1]) ||
-	    !profile_target__has_cpu(&opts->target, sample->cpu) ||
-	    !profile_target__has_task(&opts->target, sample->pid, sample->tid) ||
-	    (opts->cgroups &&
-	     !profile_cgroup__among(data_reader__cgroup(lock->reader, sample), opts->cgroups)))
+	    !lock_data__selects_task(lock, sample))
 		return 0;
 	return opts->locks ? lock_names__selects(lock->rows.names, sample->field[0]) : 1;
 }
@@ -52,8 +60,8 @@ int lock_data__ustack(struct lock_data *lock, const struct data_sample *sample, 
 	return data_stacks__add(&lock->stacks, ips, nr, id) ? lock_out_of_memory() : 0;
 }
 
-static int describe_stacks(struct lock_data *lock, const struct data_sample *sample,
-			   struct lock_key *key)
+static int describe_stack(struct lock_data *lock, const struct data_sample *sample,
+			  struct lock_key *key)
 {
 	const struct lock_opts *opts = lock->opts;
 	u64 ips[2 * LOCK_MAX_STACK + PROFILE_TRACE_LEAD];
@@ -70,21 +78,17 @@ static int describe_stacks(struct lock_data *lock, const struct data_sample *sam
 		err = data_stacks__add(&lock->stacks, ips + skip, nr - skip, &key->stack);
 		key->flags |= LOCK_KEY_HAS_FRAMES;
 	}
-	if (!err && (opts->keys & LOCK_KEY(USTACK)))
-		return lock_data__ustack(lock, sample, &key->ustack);
 	return err ? lock_out_of_memory() : 0;
 }
 
-int lock_data__describe(struct lock_data *lock, const struct data_sample *sample,
-			struct lock_key *key)
+int lock_data__describe_task(struct lock_data *lock, const struct data_sample *sample,
+			     struct lock_key *key)
 {
 	const struct lock_opts *opts = lock->opts;
 
-	*key = (struct lock_key) { .type = lock_flags__type(sample->field[1]), .tid = sample->tid };
+	key->tid = sample->tid;
 	lock_data__comm(lock, sample->pid, sample->tid, key->thread);
 
-	if (lock_opts__names_locks(opts))
-		key->addr = sample->field[0];
 	if (opts->keys & LOCK_KEY(CPU))
 		key->cpu = sample->cpu;
 	if (opts->keys & (LOCK_KEY(PROCESS) | LOCK_KEY(USTACK)))
@@ -96,7 +100,16 @@ int lock_data__describe(struct lock_data *lock, const struct data_sample *sample
 
 		key->cgroup = (uintptr_t)path;
 	}
-	if (lock->work)
+	if (opts->keys & LOCK_KEY(WORK))
 		key->work = lock_work_data__now(lock->work, sample);
-	return describe_stacks(lock, sample, key);
+	return opts->keys & LOCK_KEY(USTACK) ? lock_data__ustack(lock, sample, &key->ustack) : 0;
+}
+
+int lock_data__describe(struct lock_data *lock, const struct data_sample *sample,
+			struct lock_key *key)
+{
+	*key = (struct lock_key) { .type = lock_flags__type(sample->field[1]) };
+	if (lock_opts__names_locks(lock->opts))
+		key->addr = sample->field[0];
+	return lock_data__describe_task(lock, sample, key) ?: describe_stack(lock, sample, key);
 }

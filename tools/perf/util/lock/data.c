@@ -6,6 +6,7 @@
 #include <linux/kernel.h>
 #include <linux/time64.h>
 #include <linux/zalloc.h>
+#include "util/lock/blocked/data.h"
 #include "util/lock/data.h"
 #include "util/lock/source.h"
 #include "util/lock/work.h"
@@ -118,6 +119,8 @@ static int handle_begin(void *data, const struct data_sample *sample)
 
 	if (!spins)
 		return lock_out_of_memory();
+	if (lock_blocked_data__contention(lock, sample))
+		return -ENOMEM;
 
 	begin = lock_rules__begin(&store, spins, &event);
 	if (begin == LOCK_BEGIN_NONE)
@@ -135,7 +138,9 @@ static int handle_begin(void *data, const struct data_sample *sample)
 	wait->data.begin_ip = event.flags & LOCK_F_MUTEX ? event_ip(&store) : 0;
 	lock_wait__start(wait, sample->time);
 	err = lock_data__describe(lock, sample, &wait->key);
-	return err || !lock->opts->owners ? err : lock_data__join(lock, wait, sample);
+	if (err || !lock->opts->owners || !data_reader__has(lock->reader, LOCK_EVENT_RELEASE))
+		return err;
+	return lock_data__join(lock, wait, sample);
 }
 
 /* Returns 1 if the wait was long enough to be counted. */
@@ -143,6 +148,7 @@ static int count_wait(struct lock_data *lock, struct lock_outcome *outcome)
 {
 	const struct lock_opts *opts = lock->opts;
 	struct lock_wait *wait = outcome->wait;
+	bool lacks_owner = opts->share_rows && !wait->has_history;
 	struct profile_stat stat;
 	__u64 spin_ns;
 	int err = 0;
@@ -161,7 +167,8 @@ static int count_wait(struct lock_data *lock, struct lock_outcome *outcome)
 	lock_data__stat(wait, wait->start_ns, outcome->ns, outcome->part_ns, &stat);
 	stat.count = 1;
 	stat.pending = outcome->pending;
-	return lock_data__add(lock, &wait->key, &stat) ?: 1;
+	err = lacks_owner ? lock_data__share_unknown(lock, wait, &stat) : 0;
+	return err ?: lock_data__add(lock, &wait->key, &stat) ?: 1;
 }
 
 static int handle_end(void *data, const struct data_sample *sample)
@@ -175,6 +182,8 @@ static int handle_end(void *data, const struct data_sample *sample)
 
 	if (!spins)
 		return lock_out_of_memory();
+	if (lock_blocked_data__contention(data, sample))
+		return -ENOMEM;
 
 	wait = lock_rules__end(&store, spins, &event);
 	if (!wait)
@@ -197,7 +206,7 @@ static int handle_work(void *data, const struct data_sample *sample)
 {
 	struct lock_data *lock = data;
 
-	return lock_work_data__feed(lock->work, sample);
+	return lock->work ? lock_work_data__feed(lock->work, sample) : 0;
 }
 
 /* Call @fn for each open wait that is being timed, at @now. */
@@ -238,6 +247,7 @@ static int handle_loss(void *data)
 	idmap__purge(&lock->waits);
 	if (lock->work)
 		lock_work_data__lost(lock->work);
+	lock_blocked_data__lost(lock);
 	return 0;
 }
 
@@ -283,7 +293,9 @@ static int handle_boundary(struct profile_data_source *source, struct profile *p
 {
 	struct lock_data *lock = container_of(source, struct lock_data, source);
 
-	return visit_open(lock, now, note_pending) ?: finish_interval(lock, profile);
+	return visit_open(lock, now, note_pending) ?:
+	       lock_blocked_data__boundary(lock, profile, now) ?:
+	       finish_interval(lock, profile);
 }
 
 static int cut_short(struct lock_data *lock, struct lock_wait *wait, u64 now)
@@ -303,6 +315,7 @@ static int handle_last(void *data)
 	struct lock_data *lock = data;
 
 	return visit_open(lock, profile_run__now(lock->run), cut_short) ?:
+	       lock_blocked_data__end(lock) ?:
 	       finish_interval(lock, profile_run__profile(lock->run));
 }
 
@@ -317,6 +330,7 @@ static int handle_first(void *data, struct data_reader *reader)
 		lock->work = lock_work_data__new(reader, LOCK_EVENT_WORK);
 		err = lock->work ? 0 : -EINVAL;
 	}
+	err = err ?: lock_blocked_data__init(lock);
 	return err ?: lock_data__init_rows(lock);
 }
 
@@ -331,7 +345,7 @@ static int data_file(struct profile_data_source *source, const char *path, struc
 	};
 	struct data_client client = {
 		.events		= events,
-		.nr_events	= lock->opts->keys & LOCK_KEY(WORK) ? LOCK_NR_EVENTS :
+		.nr_events	= lock->opts->keys & LOCK_KEY(WORK) ? LOCK_EVENT_BLOCKED :
 								      LOCK_EVENT_WORK,
 		.recorder	= "perf lock record",
 		.force		= lock->opts->profile.force,
@@ -345,12 +359,14 @@ static int data_file(struct profile_data_source *source, const char *path, struc
 	int err;
 
 	lock_work_data__events(&events[LOCK_EVENT_WORK], handle_work);
+	lock_blocked_data__add_events(lock, &client, events);
 	for (size_t i = 0; i < ARRAY_SIZE(maps); i++)
 		idmap__init(maps[i]);
 
 	lock->run = run;
 	err = data_reader__run(&client, path, run);
 
+	lock_blocked_data__exit(lock);
 	lock_data__exit_rows(lock);
 	lock_work_data__delete(lock->work);
 	lock->work = NULL;

@@ -16,14 +16,18 @@
 #include "util/profile/idmap.h"
 #include "util/profile/source/data/reader.h"
 
+struct lock_blocked_data;
 struct lock_named_key;
+
+#define LOCK_BLOCKED_NR_EVENTS	8
 
 enum {
 	LOCK_EVENT_BEGIN,
 	LOCK_EVENT_END,
 	LOCK_EVENT_RELEASE,
 	LOCK_EVENT_WORK,
-	LOCK_NR_EVENTS = LOCK_EVENT_WORK + LOCK_WORK_NR_EVENTS,
+	LOCK_EVENT_BLOCKED = LOCK_EVENT_WORK + LOCK_WORK_NR_EVENTS,
+	LOCK_NR_EVENTS = LOCK_EVENT_BLOCKED + LOCK_BLOCKED_NR_EVENTS,
 };
 
 struct lock_data {
@@ -33,6 +37,7 @@ struct lock_data {
 	struct data_reader	*reader;
 	struct lock_rows	rows;
 	struct lock_work_data	*work;
+	struct lock_blocked_data *blocked;
 
 	/* idmaps, which own their values */
 	struct hashmap		spins;		/* by CPU */
@@ -44,6 +49,7 @@ struct lock_data {
 	u64			lost[LOCK_NR_LOST];
 	bool			saw_spinlock;	/* a waiter has taken one, with owners */
 	bool			saw_spinlock_release;
+	bool			lacks_owners;	/* a wait needed one, but there are no releases */
 	bool			lacks_cpus;	/* it was recorded with -C */
 };
 
@@ -70,6 +76,10 @@ int lock_data__check(const struct lock_opts *opts, struct data_reader *reader);
 int lock_data__selects(struct lock_data *lock, const struct data_sample *sample);
 int lock_data__describe(struct lock_data *lock, const struct data_sample *sample,
 			struct lock_key *key);
+/* The parts of those two that depend on the task alone */
+bool lock_data__selects_task(struct lock_data *lock, const struct data_sample *sample);
+int lock_data__describe_task(struct lock_data *lock, const struct data_sample *sample,
+			     struct lock_key *key);
 /* Store the user stack of @sample, and put its id into @id. */
 int lock_data__ustack(struct lock_data *lock, const struct data_sample *sample, __u64 *id);
 
@@ -97,6 +107,9 @@ void lock_data__leave(struct lock_data *lock, struct lock_wait *wait);
 int lock_data__release(struct lock_data *lock, const struct data_sample *sample);
 /* Split @outcome among the owners, and set its hold time. */
 int lock_data__share(struct lock_data *lock, struct lock_outcome *outcome);
+/* Add @stat, of a whole @wait that has no history, under an unknown owner. */
+int lock_data__share_unknown(struct lock_data *lock, const struct lock_wait *wait,
+			     const struct profile_stat *stat);
 /* Say in @profile if owners are inexact. */
 int lock_data__note_owners(struct lock_data *lock, struct profile *profile);
 /* Note @wait as pending under the lock's present owner. */

@@ -4,7 +4,7 @@
 #define PERF_UTIL_LOCK_RECORD_H
 
 /*
- * Turn perf lock record's own option, --release, into those of perf record.
+ * Turn perf lock record's own options, --release and -Y, into those of perf record.
  * Returns 0, or a negative errno after saying why.
  */
 int lock_record__args(int *argc, const char ***argv);

@@ -156,8 +156,22 @@ int lock_data__share(struct lock_data *lock, struct lock_outcome *outcome)
 	return err;
 }
 
+int lock_data__share_unknown(struct lock_data *lock, const struct lock_wait *wait,
+			     const struct profile_stat *stat)
+{
+	struct lock_key key = wait->key;
+
+	set_owner(lock, &key, NULL, 0);
+	lock->lacks_owners = true;
+	return lock_data__add(lock, &key, stat);
+}
+
 int lock_data__note_owners(struct lock_data *lock, struct profile *profile)
 {
+	if (lock->lacks_owners) {
+		return profile__note(profile, "%s %s", "The owners of kernel locks are unknown.",
+				     "Use -b, or 'perf lock record --release'.");
+	}
 	if (!lock->saw_spinlock || lock->saw_spinlock_release)
 		return 0;
 	return profile__note(profile, "%s %s %s",
@@ -168,10 +182,14 @@ int lock_data__note_owners(struct lock_data *lock, struct profile *profile)
 
 int lock_data__share_pending(struct lock_data *lock, const struct lock_wait *wait)
 {
-	struct lock_hold *hold = lock_history__current(find_history(lock, wait->lock, wait->flags));
 	struct profile_stat stat = { .pending = 1 };
 	struct lock_key key = wait->key;
+	struct lock_hold *hold;
 
+	if (!wait->has_history)
+		return lock_data__share_unknown(lock, wait, &stat);
+
+	hold = lock_history__current(find_history(lock, wait->lock, wait->flags));
 	set_owner(lock, &key, &hold->holder, hold->stack);
 	return lock_data__add(lock, &key, &stat);
 }

@@ -56,6 +56,9 @@ enum blocked_journal_queue {
 	BLOCKED_NR_JOURNAL_QUEUES,
 };
 
+/* In place of an id that a recording lacks */
+#define BLOCKED_NO_SEMAPHORE	(~0U)
+
 /* As in include/linux/filelock.h */
 #define BLOCKED_FL_FLOCK	2
 #define BLOCKED_FL_OFDLCK	1024

@@ -103,6 +103,17 @@ bool data_reader__has_all_cpus(const struct data_reader *reader, unsigned int ev
 	return bound->core.ids >= nr_cpus || (sid && sid->cpu.cpu == -1);
 }
 
+bool data_reader__has_all_tasks(const struct data_reader *reader, unsigned int event)
+{
+	const struct evsel *bound = reader->bindings[event].evsel;
+	struct perf_sample_id *sid;
+
+	if (!bound || !bound->core.ids)
+		return true;
+	sid = evlist__id2sid(reader->session->evlist, bound->core.id[0]);
+	return !sid || sid->tid <= 0;
+}
+
 static struct machine *data_reader__machine(struct data_reader *reader)
 {
 	return &reader->session->machines.host;

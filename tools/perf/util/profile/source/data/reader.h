@@ -42,6 +42,8 @@ bool data_reader__has_stacks(const struct data_reader *reader, unsigned int even
 bool data_reader__has_cgroups(const struct data_reader *reader, unsigned int event);
 /* False after perf record -C, if that left CPUs out. */
 bool data_reader__has_all_cpus(const struct data_reader *reader, unsigned int event);
+/* False if perf record followed a command, processes or threads. */
+bool data_reader__has_all_tasks(const struct data_reader *reader, unsigned int event);
 struct ksyms *data_reader__ksyms(struct data_reader *reader);
 struct usyms *data_reader__usyms(struct data_reader *reader);
 

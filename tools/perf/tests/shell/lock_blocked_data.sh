@@ -1,0 +1,69 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# kwait: lock contention -Y finds each type of wait in perf.data (exclusive)
+# shellcheck disable=SC2016 # jq expands these
+
+# shellcheck source=lib/kwait_blocked.sh
+. "$(dirname "$0")/lib/kwait_blocked.sh"
+need_tracefs
+
+data=$tmp/perf.data
+record=(perf lock record --no-bpf-event --no-buildid -o "$data")
+loads=(mutex pi condvar flock posix ofd semop sock vfork idle rcu flush runqueue direct folio
+	writeback buffer dirty journal frozen vma)
+
+# replay WHAT OPTION...
+replay()
+{
+	check_ok "$1" perf lock contention -i "$data" --format json --output "$profile" "${@:2}"
+}
+
+check_ok record "${record[@]}" -Y all -- \
+	"${lockwait[@]}" hold=60 child=1 "${loads[@]}" crowd hold=300 || die "there is no recording"
+check_loads_ran "${loads[@]}" crowd
+
+# Without the system call, a mutex cannot be told from any other futex.
+if [ ! -d /sys/kernel/tracing/events/syscalls ]; then
+	skip_part "futex:mutex, and a semaphore's id" CONFIG_FTRACE_SYSCALLS
+	loads=("${loads[@]/#mutex}")
+	loads=("${loads[@]/#semop}")
+fi
+of_loads='answers("'"${loads[*]}"'")'
+
+replay "every type" -Y all --group-by "$keys"
+check_waits "recorded waits" "$of_loads"' as $a | known_wait($a)'
+check_each "the waker" "$of_loads"' as $a |
+	select($a.load | among(["mutex", "pi", "flock", "semop", "sock", "idle"])) |
+	[$a.load, (rows(made($a) and .key.tid == $a.tids[0]) | map(.key.owner_tid)),
+	 [$a.owners[0].tid]]'
+check_each "a waker that is no task" 'answers("flush") as $a |
+	[$a.load, (rows(made($a)) | max_by(.total_ns).key.owner), "(w)wq_barrier_func"]'
+check_each "the lock" "$of_loads"' as $a | select($a.type | among(["flock", "sysv-sem"])) |
+	[$a.load, (rows(made($a)) | map(.key.lock) | unique),
+	 [if $a.load == "semop" then "semid \($a.object)" else $a.lock end]]'
+check_each "the caller" 'answers("journal") as $a |
+	[$a.load, (rows(made($a)) | map(caller) | unique), ["jbd2_log_wait_commit"]]'
+check_crowd
+check_budget
+check_profile "what the recording lacks is noted" \
+	'[("no names of futexes", "is its waker", "quota is part", "began before") as $note |
+	  any(.notes[]; contains($note))] | unique' '[true]'
+
+sock_pid=$(ask 'answer("sock").pid')
+replay "one type and one process" -Y sock -p "$sock_pid" --group-by type,thread
+check_profile "only that wait is left" '.rows | map([.key.type, .key.tid, .count])' \
+	"$(ask '[["sock", answer("sock").tids[0], 1]]')"
+
+check_error "-Y with a process to record" error 'drop -p' "${record[@]}" -Y stall -p $$
+check_error "-Y with a type that is none" error "'stal'" "${record[@]}" -Ystal true
+
+check_ok "record kernel locks" "${record[@]}" -- true
+check_error "a recording without the scheduler" error "sched_switch.*perf lock record -Y" \
+	perf lock contention -i "$data" -Y stall
+
+check_ok "record one task" "${record[@]}" \
+	-e sched:sched_switch,sched:sched_waking,sched:sched_wakeup_new -- true
+check_error "a recording of one task" error "all tasks on all CPUs" \
+	perf lock contention -i "$data" -Y stall
+
+finish
