@@ -67,7 +67,7 @@ static const struct load loads[] = {
 	{ "dirty", lockwait__dirty, "a write exceeds that disk's dirty limit" },
 	{ "journal", lockwait__journal, "fsync waits for an ext4 commit on that disk" },
 	{ "frozen", lockwait__frozen, "fchmod waits for a frozen file system" },
-	{ "vma", lockwait__vma, "mprotect waits for a fault on a frozen file system" },
+	{ "vma", lockwait__vma, "madvise waits for a fault on a frozen file system" },
 };
 
 struct setting {

@@ -258,10 +258,10 @@ static void store_byte(struct actor *actor)
 	WRITE_ONCE(*(char *)actor->args[0], 1);
 }
 
-static void protect_page(struct actor *actor)
+static void change_vma(struct actor *actor)
 {
-	lockwait__must(mprotect((void *)actor->args[0], actor->stage->page_size, PROT_READ),
-		       "mprotect");
+	lockwait__must(madvise((void *)actor->args[0], actor->stage->page_size, MADV_DONTDUMP),
+		       "madvise");
 }
 
 /*
@@ -283,7 +283,7 @@ void lockwait__vma(struct stage *stage)
 	stage__expect(stage, "vma", "", "%d", getpid());
 	guard = freeze(stage, fd);
 	actor__block(owner, store_byte, (long)page, 0);
-	actor__play(waiter, protect_page, (long)page, 0);
+	actor__play(waiter, change_vma, (long)page, 0);
 	await_thaw(stage, guard);
 	actor__await_return(owner);
 	stage__collect_sleepers(stage, owner);
