@@ -48,6 +48,9 @@ static void name_queue(struct lock_name *name)
 
 	if (member && !strcmp(member, ".lock"))
 		*member = '\0';
+	/* Most queues without a name are completions on the sleeper's own stack. */
+	if (!strcmp(name->name, UNNAMED))
+		memset(name, 0, sizeof(*name));
 }
 
 static void name_lock(const struct lock_key *key, struct lock_name *name)
