@@ -103,10 +103,10 @@ if [ $cpu -gt 0 ]; then
 	for what in report latency; do
 		check_ok "$what of one CPU" perf kwork $what -i "$tmp/one" "${json[@]}"
 		check_match "warns" "$err" 'The recording lacks some CPUs'
-		check_jq "has the bound items, and neither times nor lists unbound ones" "$tmp/json" \
-			'[count(.key.name == "aio_fsync_work"),
-			  (.rows[].key, .pending_items[] | select(.name == "bpf_map_free_deferred"))]' \
-			'[300]'
+		check_jq "has the bound items" "$tmp/json" \
+			'count(.key.name == "aio_fsync_work")' 300
+		check_jq "neither times nor lists unbound ones" "$tmp/json" \
+			'any(.rows[].key, .pending_items[]; .name == "bpf_map_free_deferred")' false
 	done
 fi
 finish

@@ -21,17 +21,28 @@ mkfifo "$tmp/go" "$tmp/done"
 spawn sh -c 'read -r _ < "$0/go"; "$@" aio 70; echo > "$0/done"' "$tmp" "${load[@]}"
 forker=$pid
 
+# Which container floods this CPU with TLB flushes?  Some architectures flush without a call.
+flushes=(-C 1 -n flush_tlb_func --group-by queuer-cgroup --format json --output)
+flush_tracer=() flush_load=''
+if has_tracepoint csd_queue_cpu && has_symbol flush_tlb_func && [ "$(nproc)" -gt 1 ]; then
+	flush_tracer=(perf kwork -k ipi report -b "${flushes[@]}" "$tmp/flushes" --)
+	flush_load='flushes 2000'
+else
+	skip_part "TLB flushes" "the tracepoints of cross-CPU calls, such calls, or a second CPU"
+fi
+
 by=(--group-by "name,queuer-cgroup" --format json --output)
-check_ok "trace" perf kwork record -m 8M --all-cgroups -o "$tmp/data" -- \
+check_ok "trace" perf kwork -k all,sched record -m 16M --all-cgroups -o "$tmp/data" -- \
+	"${flush_tracer[@]}" \
 	perf kwork latency -ab "${by[@]}" "$tmp/all" -- \
 	perf kwork report -b -G "$parent" "${by[@]}" "$tmp/cgroup" -- \
 	perf kwork latency -b -p $forker --format json --output "$tmp/process" -- \
-	sh -c 'at=$1 tmp=$2; shift 2
+	sh -c 'at=$1 tmp=$2 flushes=$3; shift 3
 		echo > "$tmp/go"; read -r _ < "$tmp/done"
 		echo $$ > "$at/cgroup.procs"; "$@" aio 100
 		echo $$ > "$at-not/cgroup.procs"; "$@" aio 200
-		echo $$ > "$at/kid/cgroup.procs"; "$@" aio 300' \
-	sh "$root$parent" "$tmp" "${load[@]}"
+		echo $$ > "$at/kid/cgroup.procs"; "$@" $flushes aio 300' \
+	sh "$root$parent" "$tmp" "$flush_load" "${load[@]}"
 reap $forker
 
 check_ok "read" perf kwork latency -i "$tmp/data" "${by[@]}" "$tmp/recorded-all"
@@ -57,6 +68,24 @@ check_jq "-p takes in what the process forks" "$tmp/process" \
 check_ok "read with -p" perf kwork latency -i "$tmp/data" -p "$(answer aio pid)" --format json
 check_jq "-p in a recording" "$out" 'count(.key.name == "aio_fsync_work")' 300
 
+if [ -n "$flush_load" ]; then
+	check_ok "read flushes" perf kwork -k ipi report -i "$tmp/data" "${flushes[@]}" \
+		"$tmp/recorded-flushes"
+	# Starting and ending the load flush too.
+	for source in "" recorded-; do
+		check_range "${source}flushes: they are the container's" \
+			"$(query "$tmp/${source}flushes" 'count(.key.queuer_cgroup == $kid)' \
+				--arg kid "$parent/kid")" 1000 2200
+	done
+fi
+
+check_ok "top reads a file with all classes" perf kwork top -i "$tmp/data"
+check_match "and has the load" "$out" "^ *$(answer aio pid) .* [0-9.]+ ms "
+check_ok "so does timehist" perf kwork timehist -i "$tmp/data" -n aio_fsync_work
+check_eq "with a line for each item" "$(grep -c '(w)aio_fsync_work' "$out")" 670
+
+check_ok "a class without a queuer" perf kwork -k irq report -i "$tmp/data" -G /
+check_match "is noted" "$err" 'The class irq has no queuer'
 check_error "an unknown cgroup" 1 "no cgroup '$parent/kit'" perf kwork report -b -G "$parent/kit"
 check_error "a process that is gone" 1 "no such process" perf kwork report -b -p $forker
 check_error "-a with -p" 1 "only one" perf kwork report -ab -p $$

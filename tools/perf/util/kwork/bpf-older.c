@@ -59,8 +59,8 @@ static int read_node(struct kwork_bpf *kwork, enum kwork_node_type type, u64 add
 }
 
 /* Call @fn for each pwq or worker on the list at @head, until it returns an error. */
-static int for_each_node(struct kwork_bpf *kwork, enum kwork_node_type type, u64 head,
-			 int (*fn)(void *arg, u64 addr, const struct kwork_node *node), void *arg)
+static int visit_nodes(struct kwork_bpf *kwork, enum kwork_node_type type, u64 head,
+		       int (*fn)(void *arg, u64 addr, const struct kwork_node *node), void *arg)
 {
 	struct kwork_node node;
 	int err = read_node(kwork, KWORK_NODE_HEAD, head, &node);
@@ -140,7 +140,7 @@ static int search_pwq(void *arg, u64 addr __maybe_unused, const struct kwork_nod
 		return profile__no_memory();
 
 	err = lists_queued(kwork) ? search_items(kwork, pwq->worklist) : 0;
-	return err ?: for_each_node(kwork, KWORK_NODE_WORKER, pwq->workers, search_worker, kwork);
+	return err ?: visit_nodes(kwork, KWORK_NODE_WORKER, pwq->workers, search_worker, kwork);
 }
 
 /*
@@ -200,7 +200,7 @@ static int search_all(struct kwork_bpf *kwork)
 	addr = first;
 	for (int i = 0; !err && i < MAX_NODES && addr; i++) {
 		err = read_node(kwork, KWORK_NODE_WORKQUEUE, addr, &workqueue) ?:
-		      for_each_node(kwork, KWORK_NODE_PWQ, workqueue.pwqs, search_pwq, &search);
+		      visit_nodes(kwork, KWORK_NODE_PWQ, workqueue.pwqs, search_pwq, &search);
 		addr = workqueue.next == first ? 0 : workqueue.next;
 	}
 	idmap__purge(&search.pools);
@@ -266,7 +266,7 @@ static int describe_workers(struct kwork_bpf *kwork, struct hashmap *texts, u64 
 		return 0;
 
 	workers->ksyms = kwork->rows.ksyms;
-	err = for_each_node(kwork, KWORK_NODE_WORKER, head, describe_worker, workers);
+	err = visit_nodes(kwork, KWORK_NODE_WORKER, head, describe_worker, workers);
 	if (workers->nr_busy > MAX_WORKERS_SHOWN)
 		workers__add(workers, "; %u more busy", workers->nr_busy - MAX_WORKERS_SHOWN);
 	if (workers->nr_idle || !workers->len)
@@ -352,8 +352,10 @@ void kwork_older__configure(struct kwork_bpf *kwork)
 
 int kwork_older__poll(struct kwork_bpf *kwork)
 {
-	return kwork->nr_polls % (kwork->older.nr / ITEMS_PER_POLL + 1) ? 0 :
-									  check_items(kwork, NULL);
+	/* Each item takes a system call, so a long backlog is checked less often. */
+	if (kwork->nr_polls % (kwork->older.nr / ITEMS_PER_POLL + 1))
+		return 0;
+	return check_items(kwork, NULL);
 }
 
 int kwork_older__add_pending(struct kwork_bpf *kwork, u64 start_ns, u64 now_ns)
