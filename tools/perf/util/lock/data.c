@@ -6,7 +6,6 @@
 #include <linux/kernel.h>
 #include <linux/time64.h>
 #include <linux/zalloc.h>
-#include "util/lock/blocked/data.h"
 #include "util/lock/data.h"
 #include "util/lock/source.h"
 #include "util/lock/work.h"

@@ -115,4 +115,22 @@ int lock_data__note_owners(struct lock_data *lock, struct profile *profile);
 /* Note @wait as pending under the lock's present owner. */
 int lock_data__share_pending(struct lock_data *lock, const struct lock_wait *wait);
 
+/* lock/blocked/data.c, which does nothing unless -Y selects a blocked wait */
+/* Add the scheduler's events to the LOCK_NR_EVENTS @events of @client. */
+void lock_blocked_data__add_events(const struct lock_data *lock, struct data_client *client,
+				   struct data_event *events);
+/* In the client's begin() */
+int lock_blocked_data__init(struct lock_data *lock);
+void lock_blocked_data__exit(struct lock_data *lock);
+/* For every contention_begin and contention_end, whether or not the filters select it */
+int lock_blocked_data__contention(struct lock_data *lock, const struct data_sample *sample);
+void lock_blocked_data__lost(struct lock_data *lock);
+/* End an interval at @now, and note the open waits; end the recording, and count them. */
+int lock_blocked_data__boundary(struct lock_data *lock, struct profile *profile, u64 now);
+int lock_blocked_data__end(struct lock_data *lock);
+
+/* lock/blocked/data-notes.c: @seen has a bit for each type in @profile. */
+int lock_blocked_data__note(struct lock_data *lock, struct profile *profile, u64 seen,
+			    bool has_futexes);
+
 #endif /* PERF_UTIL_LOCK_DATA_H */

@@ -4,6 +4,7 @@
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
+#include <linux/compiler.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
 #include "util/debug.h"
@@ -156,10 +157,9 @@ static int take_options(int *argc, const char **argv, struct lock_type_filter *f
 
 int lock_record__args(int *argc, const char ***argv)
 {
-	/* perf record keeps pointers into its arguments until it exits. */
-	static const char **args;
+	static const char **kept;
 	struct lock_type_filter filter = {};
-	const char *narrowing = NULL;
+	const char *narrowing = NULL, **args;
 	int nr = 0, err = take_options(argc, *argv, &filter, &narrowing);
 
 	if (err || !lock_type_filter__has_blocked(&filter))
@@ -168,6 +168,8 @@ int lock_record__args(int *argc, const char ***argv)
 	args = calloc(*argc + ARRAY_SIZE(blocked_events) + 2, sizeof(*args));
 	if (!args)
 		return -ENOMEM;
+	/* perf record needs its arguments until it exits.  Show a leak checker that they last. */
+	WRITE_ONCE(kept, args);
 
 	args[nr++] = (*argv)[0];
 	err = add_blocked(args, &nr, filter.mask, narrowing);

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <linux/kernel.h>
 #include "util/bpf_skel/lock/flags.h"
-#include "util/lock/blocked/data.h"
+#include "util/lock/blocked/data-type.h"
 #include "util/lock/blocked/frames.h"
 #include "util/lock/frames.h"
 #include "util/profile/idmap.h"

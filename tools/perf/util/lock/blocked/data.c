@@ -12,10 +12,9 @@
 #include "util/bpf_skel/lock/blocked/futex.h"
 #include "util/bpf_skel/lock/blocked/split.h"
 #include "util/debug.h"
-#include "util/lock/blocked/data.h"
+#include "util/lock/blocked/data-type.h"
 #include "util/lock/data.h"
 #include "util/profile/source/data/stacks.h"
-#include "util/profile/source/ksyms.h"
 
 /* In sched_switch's prev_state.  Without any of them, the task is still runnable. */
 #define STATE_INTERRUPTIBLE	0x01
@@ -466,11 +465,6 @@ int lock_blocked_data__contention(struct lock_data *lock, const struct data_samp
 	return 0;
 }
 
-static bool has_event(const struct lock_data *lock, enum blocked_event event)
-{
-	return data_reader__has(lock->reader, LOCK_EVENT_BLOCKED + event);
-}
-
 /* Without them, a waker in any interrupt is "(interrupt)". */
 static bool has_work_events(const struct lock_data *lock)
 {
@@ -528,45 +522,10 @@ void lock_blocked_data__exit(struct lock_data *lock)
 	zfree(&lock->blocked);
 }
 
-/* Say what BPF would have told, and the recording cannot. */
-static int note_omissions(struct lock_data *lock, struct profile *profile)
-{
-	const u64 nameless = LOCK_TYPES_BLOCKED & ~(LOCK_TYPE_BIT(RUNQUEUE) | LOCK_TYPE_BIT(IDLE) |
-						    LOCK_TYPE_BIT(RCU) | LOCK_TYPE_BIT(FLUSH));
-	const u64 held = LOCK_TYPE_BIT(FUTEX_MUTEX) | LOCK_TYPE_BIT(FUTEX_PI) |
-			 LOCK_TYPE_BIT(FLOCK);
-	const u64 seen = lock->blocked->seen_types;
-	const bool has_futexes = has_event(lock, EVENT_FUTEX);
-	const struct {
-		bool		applies;
-		const char	*text;
-	} notes[] = {
-		{ true, "Waits that began before the recording are left out; -b counts them." },
-		{ (seen & nameless) && lock_opts__names_locks(lock->opts),
-		  "A recording has no names of futexes, files, devices and sockets; -b has." },
-		{ (seen & held) && lock->opts->share_rows,
-		  "The owner of a recorded futex or file lock is its waker; -b has the holder." },
-		{ !has_futexes && wants(lock, LOCK_TYPE_BIT(FUTEX_MUTEX)),
-		  "Without sys_enter_futex, a mutex is futex:wait; record with -Y futex." },
-		{ wants(lock, LOCK_TYPE_BIT(FUTEX_RWLOCK)),
-		  "A recorded rwlock or timed mutex is futex:wait; -b tells them apart." },
-		{ wants(lock, LOCK_TYPE_BIT(QUOTA)),
-		  "In a recording, quota is part of runqueue; -b tells them apart." },
-		{ ksyms__problem(lock->rows.ksyms),
-		  "Without the kernel's symbols, every sleep has the type sleep or idle." },
-	};
-	int err = 0;
-
-	for (size_t i = 0; i < ARRAY_SIZE(notes) && !err; i++) {
-		if (notes[i].applies)
-			err = profile__note(profile, "%s", notes[i].text);
-	}
-	return err;
-}
-
 static int finish(struct lock_data *lock, struct profile *profile, u64 now, bool last)
 {
 	struct lock_blocked_data *blocked = lock->blocked;
+	const unsigned int futex_event = LOCK_EVENT_BLOCKED + EVENT_FUTEX;
 	struct hashmap_entry *entry;
 	int err = 0;
 	size_t i;
@@ -586,7 +545,8 @@ static int finish(struct lock_data *lock, struct profile *profile, u64 now, bool
 
 	if (lock_type_filter__is_all(&lock->opts->types))
 		profile__set_budget(profile, blocked->cpu_ns, blocked->stall_ns, blocked->idle_ns);
-	err = err ?: note_omissions(lock, profile);
+	err = err ?: lock_blocked_data__note(lock, profile, blocked->seen_types,
+					     data_reader__has(lock->reader, futex_event));
 	blocked->cpu_ns = 0;
 	blocked->stall_ns = 0;
 	blocked->idle_ns = 0;

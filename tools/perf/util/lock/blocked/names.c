@@ -62,7 +62,7 @@ static void name_lock(const struct lock_key *key, struct lock_name *name)
 	} else if (key->type == LOCK_TYPE_FLOCK && detail) {
 		set_lock(name, detail & BLOCKED_FL_FLOCK ? "flock" :
 			       detail & BLOCKED_FL_OFDLCK ? "ofd" : "posix");
-	} else if (key->type == LOCK_TYPE_SYSV_SEM) {
+	} else if (key->type == LOCK_TYPE_SYSV_SEM && detail != BLOCKED_NO_SEMAPHORE) {
 		scnprintf(name->name, sizeof(name->name), "semid %u", (u32)detail);
 	} else if (key->type == LOCK_TYPE_SOCK) {
 		set_lock(name, "sock.sk_lock");
