@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Turn the words in a blocked wait's key into the names of its lock, object and owner. */
-#include <arpa/inet.h>
 #include <stdlib.h>
 #include <string.h>
 #include <linux/kernel.h>
@@ -10,6 +9,7 @@
 #include "util/lock/blocked/names.h"
 #include "util/lock/names/members.h"
 #include "util/lock/names/query.h"
+#include "util/lock/names/socket.h"
 #include "util/profile/profile.h"
 
 #define UNNAMED		"(unnamed)"
@@ -71,25 +71,6 @@ static void name_lock(const struct lock_key *key, struct lock_name *name)
 	}
 }
 
-static int print_end(char *buf, size_t size, u32 family, const u8 *address, u16 port)
-{
-	char text[INET6_ADDRSTRLEN] = "";
-
-	inet_ntop(family, address, text, sizeof(text));
-	return scnprintf(buf, size, family == AF_INET6 ? "[%s]:%u" : "%s:%u", text, port);
-}
-
-static void name_socket(const struct blocked_socket *socket, char *buf, size_t size)
-{
-	int len = print_end(buf, size, socket->family, socket->local, socket->local_port);
-
-	if (socket->remote_port) {
-		len += scnprintf(buf + len, size - len, "->");
-		print_end(buf + len, size - len, socket->family, socket->remote,
-			  socket->remote_port);
-	}
-}
-
 static void name_object(const struct lock_key *key, const void *data, size_t size,
 			struct lock_name *name)
 {
@@ -101,7 +82,8 @@ static void name_object(const struct lock_key *key, const void *data, size_t siz
 		data = PROFILE_OTHER;
 		size = sizeof(PROFILE_OTHER);
 	} else if (key->type == LOCK_TYPE_SOCK && size >= sizeof(struct blocked_socket)) {
-		name_socket(data, name->object, sizeof(name->object));
+		lock_socket__name(data, sizeof(struct blocked_socket), name->object,
+				  sizeof(name->object));
 		return;
 	}
 
