@@ -8,6 +8,7 @@
 need_tracefs
 
 data=$tmp/perf.data
+owner_keys=owner,owner-stack,owner-process,owner-cgroup,owner-ustack
 
 con()
 {
@@ -65,7 +66,8 @@ check_jq "and keeps its figures" "$out" '[.rows[] | [.shares, .total_ns, .p50_ns
 	'[[2,9000,null,[]],[null,2000,1000,[[1024,2]]]]'
 
 # There is room for about 1,500 histories.
-PERF_LOCK_MISS_GUARD=1 trace "missed guards" --group-by owner-process -Y mutex -- distinct locks=2700
+PERF_LOCK_MISS_GUARD=1 trace "missed guards" --group-by owner-process -Y mutex -- \
+	distinct locks=2700
 check_profile "are counted, and leak no history" '[.notes[] | select(test("owners of")) |
 	(capture("of (?<n>[0-9]+) waits .* busy").n | tonumber >= 2700) // .]' '[true]'
 
@@ -92,9 +94,13 @@ if ! has_tracepoint contended_release; then
 fi
 : > "$answers"
 check_ok "record --release" \
-	perf lock record --release -o "$data" -- "${lockwait[@]}" handover running
+	perf lock record --release --all-cgroups -o "$data" -- "${lockwait[@]}" handover running
 check_ok "replay" perf lock contention -i "$data" --format json --output "$profile" \
-	--group-by thread,type,caller,owner,owner-stack
+	--group-by "thread,type,caller,cgroup,$owner_keys"
+check_profile "the owner's process, cgroup and user stack" 'answer("handover") as $a |
+	rows(of($a) and .key.owner_tid == $a.owners[0].tid) | map(.key |
+	[.owner_process, .owner_cgroup == .cgroup, (.owner_ustack[0] | test("^[(0]"))]) | unique' \
+	'[["perf",true,false]]'
 check_answers "all owners together"
 check_caused "hand-over" handover
 check_shares "replay"

@@ -149,12 +149,19 @@ check_profile "with the holder's user stack, through code that was compiled late
 	'[main_holds("boxed_mutex", "in_library") | map(.key.owner_ustack | map(fn) |
 	map(select(test("^(update|LJit.*|main)$"))) | join(" ")) | unique[]] | join(", ")' \
 	"update LJit;::method0 main, update LJit;::method3 main"
+check_ok "the saved profile, regrouped" \
+	perf lock contention -i "$profile" --group-by lock,owner-ustack --format folded
+check_match "draws the holder's stack" "$out" ';main;contend;LJit.*method0;update;'
 
 check_ok "-L" perf lock contention -b -Y stall -L in_data,table,no_such_mutex "${json[@]}" \
 	--group-by type,lock -- sh contain boxed all 400
 check_profile "takes those names" '[.rows[] | "\(.key.lock) \(.count)"] | sort | join(", ")' \
 	"in_data 2, table+0x10000 2"
 check_match "and says which matched nothing" "$err" "'no_such_mutex'"
+check_ok "-L with a full table" perf lock contention -b -Y futex -L in_data -M 1 "${json[@]}" \
+	--group-by type,lock -- sh contain boxed all 0
+check_profile "counts the waits that it cannot judge as lost" \
+	'[.lost.no_row > 0, count(.key.lock != "in_data")]' '[true,0]'
 check_error "without futexes among the types, -L says what to add" error 'add -Y futex' \
 	perf lock contention -b -L in_data -- true
 

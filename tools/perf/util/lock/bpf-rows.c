@@ -12,6 +12,7 @@ struct reading {
 	struct lock_bpf		*lock;
 	struct profile		*profile;
 	u64			unfiltered;	/* waits that lack what a filter looks at */
+	u64			unnamed;	/* waits without a row, which -L cannot judge */
 };
 
 static struct lock_bpf *bpf_of(struct lock_rows *rows)
@@ -150,6 +151,12 @@ static int add_row(struct profile_bpf_row *row, void *arg)
 			reading->unfiltered += row->stat.count;
 		return 0;
 	}
+	/* BPF applies -L to kernel locks only. */
+	if (!key && opts->locks && lock_type_filter__has_blocked(&opts->types)) {
+		if (nr && tables[0] == reading->profile)
+			reading->unnamed += row->stat.count;
+		return 0;
+	}
 
 	for (unsigned int i = 0; i < nr && err >= 0; i++) {
 		err = key ? lock_rows__name(rows, tables[i], keys[i], key, values) : 1;
@@ -179,6 +186,10 @@ int lock_bpf__read_rows(struct lock_bpf *lock, struct profile *profile)
 	if (!err && reading.unfiltered) {
 		err = profile__lose(profile, "no_stack", reading.unfiltered,
 				    "there was no room for their stacks, which -S needs; raise -M");
+	}
+	if (!err && reading.unnamed) {
+		err = profile__lose(profile, "no_row", reading.unnamed,
+				    "there was no room for their rows, which -L needs; raise -M");
 	}
 	return err ?: profile_bpf__note_interned(lock->bpf, profile) ?:
 	       lock_bpf__note_futexes(lock, profile) ?:
