@@ -30,5 +30,7 @@ int test__lock_stack_collision(struct test_suite *test, int subtest);
 int test__lock_type_filter(struct test_suite *test, int subtest);
 int test__lock_cgroup_paths(struct test_suite *test, int subtest);
 int test__lock_user_mappings(struct test_suite *test, int subtest);
+int test__lock_why_causes(struct test_suite *test, int subtest);
+int test__lock_why_budget(struct test_suite *test, int subtest);
 
 #endif /* TESTS_LOCK_CASES_H */

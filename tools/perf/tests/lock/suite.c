@@ -12,6 +12,8 @@ static struct test_case cases[] = {
 	TEST_CASE("kwait: lock rules: type filter", lock_type_filter),
 	TEST_CASE("kwait: lock rules: cgroup paths and filter", lock_cgroup_paths),
 	TEST_CASE("kwait: lock rules: user mappings over time", lock_user_mappings),
+	TEST_CASE("kwait: lock rules: why, the causes in known tables", lock_why_causes),
+	TEST_CASE("kwait: lock rules: why, the target's time", lock_why_budget),
 	{ .name = NULL }
 };
 

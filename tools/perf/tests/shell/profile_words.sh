@@ -25,7 +25,8 @@ test_suffixes()
 	local pair name
 
 	for pair in 'json --format json' 'HTML --format html' 'folded --format folded' \
-		    'pb.gz --format pprof' 'prom --format openmetrics' 'csv -x ,' 'txt --format text'; do
+		    'pb.gz --format pprof' 'prom --format openmetrics' 'csv -x ,' \
+		    'txt --format text'; do
 		read -ra name <<< "$pair"
 		run perf lock con -i "$lock" --output "$tmp/p.${name[0]}"
 		run perf lock con -i "$lock" --output "$tmp/want" "${name[@]:1}"
@@ -68,7 +69,8 @@ test_keys()
 
 test_warnings()
 {
-	jq '.notes = ["The owners of spinlocks are inexact: ...", "Another."]' "$lock" > "$tmp/n.json"
+	jq '.notes = ["The owners of spinlocks are inexact: ...", "Another."]' "$lock" \
+		> "$tmp/n.json"
 	run perf lock con -i "$tmp/n.json"
 	check_match "a warning about a row that is shown" "$err" "spinlocks are inexact"
 	run perf lock con -i "$tmp/n.json" -E 2
@@ -76,7 +78,7 @@ test_warnings()
 	check_match "and leaves the others" "$err" "Another"
 
 	[ "$EUID" = 0 ] || return
-	check_error "an empty table of work" 0 'No runs were found with -k irq --min-time 1.00 h\.$' \
+	check_error "no work" 0 'No runs were found with -k irq --min-time 1.00 h\.$' \
 		perf kwork report -b -k irq --min-time 1h --duration 0.01
 }
 

@@ -20,7 +20,8 @@ static void configure_keys(struct lock_config *config, const struct lock_opts *o
 	config->by_type = (opts->keys & LOCK_KEY(TYPE)) || lock_opts__names_locks(opts);
 	config->by_cpu = !!(opts->keys & LOCK_KEY(CPU));
 	config->by_ustack = !!(opts->keys & LOCK_KEY(USTACK));
-	config->by_addr = !!(opts->keys & LOCK_KEY(ADDR));
+	/* --why needs only the addresses of futexes, which their keys have anyway. */
+	config->by_addr = (opts->keys & LOCK_KEY(ADDR)) && !opts->why.on;
 	config->by_thread = (opts->keys & LOCK_KEY(THREAD)) || opts->stuck;
 	config->by_process = !!(opts->keys & LOCK_KEY(PROCESS));
 	config->by_pid = config->by_process || config->by_ustack;
@@ -247,7 +248,7 @@ static int read_interval(void *priv, struct profile *profile,
 	      lock_bpf__report_owners(lock, profile) ?:
 	      profile_bpf__note_stall(lock->bpf, profile) ?:
 	      report_blind_spots(lock, profile);
-	return err;
+	return err ?: lock_bpf__explain(lock, profile);
 }
 
 static const struct profile_bpf_ops lock_bpf_ops = {

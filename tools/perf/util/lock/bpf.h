@@ -75,4 +75,7 @@ int lock_bpf__read_rows(struct lock_bpf *lock, struct profile *profile);
 
 int lock_bpf__report_stuck(struct lock_bpf *lock, struct profile *profile);
 
+/* bpf-why.c */
+int lock_bpf__explain(struct lock_bpf *lock, struct profile *profile);
+
 #endif /* PERF_UTIL_LOCK_BPF_H */

@@ -137,6 +137,8 @@ static int parse_arguments(struct lock_opts *opts, struct profile_opts *shared, 
 		OPT_BOOLEAN(0, "lock-cgroup", &opts->by_cgroup, "one row for each cgroup"),
 		OPT_BOOLEAN('o', "lock-owner", &opts->by_owner,
 			    "charge waits to the lock's holder; with -v, to its stack"),
+		OPT_BOOLEAN(0, "why", &opts->why.on,
+			    "follow the target's heaviest waits to their causes"),
 		OPT_BOOLEAN(0, "stuck", &opts->stuck,
 			    "list the waits that are open at the end, and who blocks them"),
 		OPT_BOOLEAN(0, "hidden-spin", &opts->hidden_spin,
@@ -167,6 +169,7 @@ static int parse_arguments(struct lock_opts *opts, struct profile_opts *shared, 
 		OPT_BOOLEAN('D', "dump-raw-trace", &dump_trace, "print perf.data's records too"),
 		PROFILE_OPTIONS(shared),
 		OPT_GROUP("Examples:\n"
+			  "  perf lock con --why -p 1234                      why is it slow?\n"
 			  "  perf lock con -ab --duration 5                   who waits?\n"
 			  "  perf lock con -ab --group-by lock,object         for which lock?\n"
 			  "  perf lock con -abl -L '&task_struct' -- make     locks in one cache\n"
@@ -283,11 +286,63 @@ static void derive(struct lock_opts *opts, const struct profile_plan *plan)
 		opts->depth = 1;
 }
 
-static int make_plan(struct profile_plan *plan, const struct lock_opts *opts,
-		     const struct profile_opts *shared, int argc, const char **argv)
+static int check_why(const struct lock_opts *opts, const struct profile_opts *shared)
+{
+	static const char every_wait[] = "needs every wait";
+	static const char no_table[] = "prints no table";
+	static const char one_trace[] = "explains one whole trace";
+	const struct {
+		const char	*option;
+		bool		given;
+		const char	*reason;
+	} conflicts[] = {
+		{ "-Y",	opts->types.mask && !lock_type_filter__is_all(&opts->types), every_wait },
+		{ "-L",			opts->locks,		every_wait },
+		{ "-S",			opts->functions,	every_wait },
+		{ "-C",			shared->cpus,		every_wait },
+		{ "--min-time",		shared->min_time_ns,	every_wait },
+		{ "--time",		shared->time,		every_wait },
+		{ "--where",		shared->where,		every_wait },
+		{ "--sample",		opts->sample,		every_wait },
+		{ "--hidden-spin",	opts->hidden_spin,	"counts that as running" },
+		{ "--group-by",		shared->group_by,	no_table },
+		{ "-t",			opts->by_thread,	no_table },
+		{ "-l",			opts->by_addr,		no_table },
+		{ "--lock-cgroup",	opts->by_cgroup,	no_table },
+		{ "-F",			shared->fields,		no_table },
+		{ "-k",			shared->sort,		no_table },
+		{ "CSV",		shared->separator,	no_table },
+		{ "--hist",		shared->hist,		no_table },
+		{ "-I",			shared->interval_ms,	one_trace },
+		{ "--diff",		shared->diff,		one_trace },
+		{ "-E",	shared->entries && shared->nr_inputs, "chose its causes when it traced" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(conflicts); i++) {
+		if (conflicts[i].given) {
+			pr_err("--why %s, so it does not go with %s. Leave one out.\n",
+			       conflicts[i].reason, conflicts[i].option);
+			return -EINVAL;
+		}
+	}
+	return 0;
+}
+
+static int make_plan(struct profile_plan *plan, struct lock_opts *opts,
+		     struct profile_opts *shared, int argc, const char **argv)
 {
 	struct profile_command command = { .schema = &lock_schema };
 
+	if (opts->why.on) {
+		const struct lock_why_args args = {
+			.shared = shared, .target = &opts->target, .types = &opts->types,
+			.cgroups = opts->cgroups, .argc = argc, .argv = argv,
+		};
+
+		return check_why(opts, shared) ?: lock_why__imply(&opts->why, &args, &command) ?:
+		       profile_plan__init(plan, &command, shared, argc, argv) ?:
+		       lock_why__check(plan);
+	}
 	if (shared->group_by && (opts->by_thread || opts->by_addr || opts->by_cgroup)) {
 		pr_err("--group-by names all keys. Add thread, addr or cgroup to it in place of\n"
 		       "-t, -l or --lock-cgroup.\n");

@@ -5,6 +5,7 @@
 
 #include "util/lock/schema.h"
 #include "util/lock/types.h"
+#include "util/lock/why/options.h"
 #include "util/profile/source/empty.h"
 #include "util/profile/source/source.h"
 #include "util/profile/source/target.h"
@@ -31,6 +32,7 @@ struct lock_opts {
 	struct strlist			*cgroups;	/* -G */
 	struct lock_delay_spec		*delays;	/* -J */
 	size_t				nr_delays;
+	struct lock_why_opts		why;
 	int				stack_skip;	/* -1 to find the caller by symbols */
 	unsigned int			max_stack;	/* 0 for the defaults */
 	unsigned int			sample;		/* time one wait in this many; 0 for all */

@@ -263,6 +263,8 @@ static void name_lock(struct naming *naming, u32 type, const struct lock_name *n
 		set_text(naming, LOCK_M_TYPE, lock_wait_type__name(type));
 	if (naming->keys & LOCK_KEY(ADDR)) {
 		naming->values[LOCK_M_ADDR].address = naming->key->addr;
+		if (!naming->key->addr && lock_type__is_futex(naming->key->type))
+			naming->values[LOCK_M_ADDR].address = naming->key->ident.loc;
 		set_text(naming, LOCK_M_SYMBOL, name->symbol);
 		set_text(naming, LOCK_M_KIND, lock_wait_type__kind(type));
 	}

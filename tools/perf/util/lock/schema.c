@@ -5,6 +5,7 @@
 #include <linux/kernel.h>
 #include "util/lock/schema.h"
 #include "util/lock/stuck/list.h"
+#include "util/lock/why/list.h"
 #include "util/lock/wrappers.h"
 
 #define KEY(name)	PROFILE_KEY(LOCK_KEY_##name)
@@ -129,16 +130,22 @@ static const struct profile_column columns[] = {
 	COLUMN("owner user at", OWNER_USTACK),
 };
 
-static const struct profile_list_type *const lists[] = { &lock_stuck_list, &lock_deadlock_list };
+static const struct profile_list_type *const lists[] = {
+	&lock_stuck_list, &lock_deadlock_list,
+	&lock_target_list, &lock_cause_list,
+};
+
+#define RULE(glob, of, is, ...) \
+	{ .note = (glob), .member = LOCK_M_##of, .value = (is), __VA_ARGS__ }
+#define IN_KERNEL	.other_member = LOCK_M_TYPE, .unless = "futex:*"
 
 static const struct profile_note_rule note_rules[] = {
-	{ "The owners of spinlocks are inexact*",	LOCK_M_TYPE,	"spinlock" },
-	{ "The owners of spinlocks are inexact*",	LOCK_M_TYPE,	"rwlock:*" },
-	{ "The owners of spinlocks are inexact*",	LOCK_M_KIND,	"spinlock" },
-	{ "The owners of spinlocks are inexact*",	LOCK_M_KIND,	"rwlock" },
-	{ "The owners of * are unknown*",		LOCK_M_OWNER,	PROFILE_UNKNOWN },
-	{ "*locks * have no name*",			LOCK_M_LOCK,	"(unnamed)" },
-	{ "*locks have no name*",			LOCK_M_LOCK,	"(unnamed)" },
+	RULE("The owners of spinlocks are inexact*", TYPE, "spinlock"),
+	RULE("The owners of spinlocks are inexact*", TYPE, "rwlock:*"),
+	RULE("The owners of spinlocks are inexact*", KIND, "spinlock"),
+	RULE("The owners of spinlocks are inexact*", KIND, "rwlock"),
+	RULE("The owners of * are unknown*", OWNER, PROFILE_UNKNOWN),
+	RULE("*locks*have no name*", LOCK, "(unnamed)", IN_KERNEL),
 };
 
 /* With owners but no caller among the keys, a flame graph shows only the owners' stacks. */

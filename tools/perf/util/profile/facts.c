@@ -69,6 +69,14 @@ int profile__note(struct profile *profile, const char *fmt, ...)
 	return 0;
 }
 
+static bool rule_covers(const struct profile_note_rule *rule, const struct profile_row *row)
+{
+	const char *other = rule->unless ? row->key[rule->other_member].text : NULL;
+
+	return !fnmatch(rule->value, row->key[rule->member].text, 0) &&
+	       (!other || fnmatch(rule->unless, other, 0));
+}
+
 static bool note_bears(const struct profile *profile, const char *note,
 		       const struct profile_row *const *rows, size_t nr)
 {
@@ -82,7 +90,7 @@ static bool note_bears(const struct profile *profile, const char *note,
 			continue;
 		has_rule = true;
 		for (size_t j = 0; j < nr; j++) {
-			if (!fnmatch(rule->value, rows[j]->key[rule->member].text, 0))
+			if (rule_covers(rule, rows[j]))
 				return true;
 		}
 	}

@@ -158,6 +158,8 @@ struct profile_note_rule {
 	const char	*note;
 	unsigned int	member;
 	const char	*value;
+	unsigned int	other_member;
+	const char	*unless;	/* optional: not on the rows whose @other_member matches */
 };
 
 /* How the text table looks.  Only the text format reads it. */
