@@ -62,7 +62,7 @@ bool lock_rows__query(struct lock_rows *rows, const struct lock_key *key,
 {
 	const struct lock_opts *opts = rows->opts;
 	const u64 *ips = (const u64 *)&key->stack;
-	unsigned int nr = !!key->stack;
+	unsigned int nr = !!key->stack, nr_locking = 0;
 	bool selected;
 
 	if (key->flags & LOCK_KEY_HAS_FRAMES) {
@@ -74,7 +74,8 @@ bool lock_rows__query(struct lock_rows *rows, const struct lock_key *key,
 	/* -S looks at the locking code too, as in "-S rwsem_down". */
 	selected = !opts->functions || lock_frames__match(rows->ksyms, ips, nr, opts->functions);
 	if (key->flags & LOCK_KEY_HAS_FRAMES)
-		skip_frames(&ips, &nr, lock_frames__of_locking(rows->ksyms, ips, nr));
+		nr_locking = lock_frames__of_locking(rows->ksyms, ips, nr);
+	skip_frames(&ips, &nr, nr_locking);
 
 	*lock = (struct lock_name_query) {
 		.addr		= key->addr,
@@ -82,6 +83,7 @@ bool lock_rows__query(struct lock_rows *rows, const struct lock_key *key,
 		.ident		= key->ident,
 		.stack		= ips,
 		.nr_frames	= nr,
+		.nr_locking	= nr_locking,
 	};
 	return selected;
 }
@@ -136,7 +138,9 @@ static bool select_blocked(struct lock_rows *rows, const struct lock_key *key,
 static bool resolve_blocked(struct lock_rows *rows, const struct lock_key *key,
 			    struct lock_name_query *lock, struct lock_name *name)
 {
-	struct lock_name_query queue = { key->addr, LOCK_F_SPIN, key->ident, NULL, 0 };
+	struct lock_name_query queue = {
+		.addr = key->addr, .flags = LOCK_F_SPIN, .ident = key->ident,
+	};
 	const struct lock_opts *opts = rows->opts;
 	const void *data = NULL;
 	char path[PATH_MAX];

@@ -25,8 +25,9 @@ struct lock_name_query {
 	u64			addr;		/* 0 unless rows are by address */
 	u32			flags;		/* of lock:contention_begin */
 	struct lock_ident	ident;		/* zero in perf.data */
-	const u64		*stack;		/* from the caller outwards; may be empty */
+	const u64		*stack;		/* after the locking code; may be empty */
 	unsigned int		nr_frames;
+	unsigned int		nr_locking;	/* frames of the locking code, just before @stack */
 };
 
 struct lock_name {
