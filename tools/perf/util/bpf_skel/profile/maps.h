@@ -56,6 +56,8 @@ enum profile_task_filter {
 /* Fixed at load time, so that the verifier removes what is off. */
 struct profile_config {
 	__u64	interned_slots;	/* 0 if nothing is interned */
+	__s64	preempt_offset;	/* from a CPU's run queue to its __preempt_count or pcpu_hot */
+	__u64	interrupt_bits;	/* in the preempt count; 0 if that cannot be found */
 	__u32	interned_size;
 	__u32	max_stack;	/* 0 if there are no stacks */
 	__u32	key_words;	/* a bit for each word of the key that is in use */

@@ -9,6 +9,7 @@
 #include "util/lock/blocked/frames.h"
 #include "util/lock/blocked/symbols.h"
 #include "util/lock/bpf.h"
+#include "util/profile/source/bpf/btf.h"
 
 #define LONG_SLEEP_NS	NSEC_PER_MSEC
 #define SPARE_THREADS	8192U
@@ -67,6 +68,8 @@ void lock_bpf__configure_blocked(struct lock_bpf *lock)
 		/* For the stacks, which are longer than a caller, and for the objects */
 		profile_bpf__want_interned(lock->bpf);
 		profile_bpf__want_interned(lock->bpf);
+		if (opts->share_rows)
+			profile_bpf__find_preempt_count(&skel->rodata->profile_config);
 
 		config->types = opts->types.mask;
 		if (config->types & LOCK_TYPES_BY_STACK)

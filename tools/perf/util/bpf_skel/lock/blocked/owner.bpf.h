@@ -3,6 +3,7 @@
 #ifndef UTIL_BPF_SKEL_LOCK_BLOCKED_OWNER_BPF_H
 #define UTIL_BPF_SKEL_LOCK_BLOCKED_OWNER_BPF_H
 
+#include "../../profile/interrupt.bpf.h"
 #include "task.bpf.h"
 #include "unlock.bpf.h"
 
@@ -79,7 +80,7 @@ static __always_inline void blocked_owner__set_waker(struct blocked_owner *owner
 	if (hrtimer->task == addr) {
 		blocked_owner__set_interrupt(owner, BLOCKED_OWNER_HRTIMER, hrtimer->function);
 	} else if (cpu->irqs.depth || cpu->softirq.task == addr || !task->pid ||
-		   profile_task__interrupted(task, profile_address(ctx))) {
+		   profile_task__in_interrupt(task, ctx)) {
 		blocked_owner__set_interrupt(owner, BLOCKED_OWNER_WORK, lock_work__now(true));
 	} else {
 		blocked_owner__set_current(owner);
