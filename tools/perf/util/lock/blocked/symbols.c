@@ -7,7 +7,7 @@
 bool lock_blocked__symbols(struct blocked_symbols *symbols)
 {
 	static const char *const names[] = {
-		"wake_page_function", "wake_bit_function", "wq_barrier_func",
+		"wake_page_function", "wake_bit_function", "wq_barrier_func", "var_wake_function",
 	};
 	u64 addrs[ARRAY_SIZE(names)];
 
@@ -15,5 +15,6 @@ bool lock_blocked__symbols(struct blocked_symbols *symbols)
 	symbols->wake_page_function = addrs[0];
 	symbols->wake_bit_function = addrs[1];
 	symbols->wq_barrier_func = addrs[2];
+	symbols->var_wake_function = addrs[3];
 	return addrs[0];
 }

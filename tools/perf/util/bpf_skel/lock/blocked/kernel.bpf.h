@@ -26,6 +26,7 @@ struct list_head___blocked { void *next, *prev; } __core;
 struct hlist_head___blocked { void *first; } __core;
 struct hlist_node___blocked { void *next; } __core;
 struct wait_queue_head___blocked { struct list_head___blocked head; } __core;
+struct swait_queue_head___blocked { struct list_head___blocked task_list; } __core;
 
 struct wait_queue_entry___blocked {
 	void					*private, *func;

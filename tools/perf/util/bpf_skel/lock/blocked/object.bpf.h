@@ -14,16 +14,13 @@
 /* The first waiter's address and process, for each futex in a file */
 PROFILE_ARRAY(blocked_futexes, struct lock_ident);
 
-/* The pid is in the id even if there is no room for the name. */
-static __always_inline __u64 blocked_object__process(struct task_struct *task)
+/* The id of @task's process, whose name is left in @comm.  The pid is a part of the id. */
+static __always_inline __u64 blocked_object__process(struct task_struct *task, __u64 *comm)
 {
 	__u32 pid = profile_task__pid(task);
-	__u64 comm[2], id;
 
 	profile_task__comm(profile_task__leader(task), comm);
-	id = (profile_mix(profile_mix(pid, comm[0]), comm[1]) | 1ULL << 63) >> 32 << 32 | pid;
-	profile_interned__save(id, comm, sizeof(comm));
-	return id;
+	return (profile_mix(profile_mix(pid, comm[0]), comm[1]) | 1ULL << 63) >> 32 << 32 | pid;
 }
 
 static __always_inline __u64 blocked_object__text(struct blocked_entry *entry, __u64 text,
@@ -131,18 +128,31 @@ static __always_inline void blocked_object__set(struct blocked_entry *entry,
 						struct task_struct *task,
 						struct blocked_task *state)
 {
-	state->type = entry->wait.type;
+	const struct blocked_wait *wait = &entry->wait;
+	__u64 process = 0, comm[2] = {};
+	bool same_type = state->type == wait->type;
+
+	state->type = wait->type;
 	if (!blocked_config.names)
 		return;
 
+	if (wait->object_kind == BLOCKED_OBJECT_PROCESS) {
+		process = blocked_object__process(task, comm);
+		/* A thread that switches often mostly sleeps on the same futex again. */
+		if (same_type && state->ident.object == process && state->addr == wait->addr &&
+		    !wait->detail && state->generation == profile_generation())
+			return;
+	}
+
 	state->addr = 0;
 	state->ident.loc = 0;
-	state->ident.object = 0;
+	state->ident.object = process;
+	state->generation = profile_generation();
 	if (state->type == LOCK_TYPE_IDLE || !(blocked_config.types >> (state->type & 63) & 1))
 		return;
 
-	if (entry->wait.object_kind == BLOCKED_OBJECT_PROCESS)
-		state->ident.object = blocked_object__process(task);
+	if (process)
+		profile_interned__save(process, comm, sizeof(comm));
 	blocked_object__identify(entry, state, profile_address(task));
 }
 

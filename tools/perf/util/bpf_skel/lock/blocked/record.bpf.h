@@ -67,21 +67,29 @@ static __always_inline __u64 blocked_task__queued_ns(void *task, const struct bl
 	return next->sched_info.run_delay - state->run_delay + (ns > 0 ? ns : 0);
 }
 
-/* Record @entry's key and event, for its owner too. */
-__noinline int blocked_entry__record(struct blocked_entry *entry)
+/* Record @entry's key and event, for its owner too.  @context is that of the table's cells. */
+static __always_inline void blocked_entry__record(struct blocked_entry *entry, __u32 context)
 {
-	__u32 context;
+	struct lock_key *key = &entry->key;
 
-	if (!entry)
-		return 0;
-
-	context = entry->context == LOCK_CONTEXT_TASKS ? PROFILE_NO_CONTEXT : LOCK_CONTEXT_BLOCKED;
 	if (lock_config.whole_rows)
-		lock_key__record(&entry->key, entry->generation, context, &entry->event);
-	if (lock_config.share_rows) {
-		lock_owner__set_key(&entry->key, &entry->owner.holder, entry->owner.stack);
-		lock_key__record(&entry->key, entry->generation, context, &entry->event);
+		lock_key__record(key, entry->generation, context, &entry->event);
+	if (!lock_config.share_rows)
+		return;
+
+	lock_owner__set_key(key, &entry->owner.holder, entry->owner.stack);
+	lock_key__record(key, entry->generation, context, &entry->event);
+	if (lock_config.whole_rows) {
+		lock_owner__set_key(key, NULL, 0);
+		key->owner_tid = 0;
 	}
+}
+
+/* The same for what is rare, which thus costs the verifier and the instruction cache less. */
+__noinline int blocked_entry__record_rare(struct blocked_entry *entry)
+{
+	if (entry)
+		blocked_entry__record(entry, PROFILE_NO_CONTEXT);
 	return 0;
 }
 
@@ -107,8 +115,15 @@ static __always_inline void blocked_entry__init(struct blocked_entry *entry,
 	event->tid = profile_config.pid_ns ? state->tid : task->pid;
 	profile_task__comm(task, event->comm);
 
-	__builtin_memset(key, 0, sizeof(*key));
+	/* The members that no chosen key needs stay 0. */
 	key->type = type;
+	key->flags = 0;
+	key->stack = 0;
+	if (blocked_config.names) {
+		key->addr = 0;
+		key->ident.loc = 0;
+		key->ident.object = 0;
+	}
 	if (lock_config.by_cpu)
 		key->cpu = state->cpu;
 	if (lock_config.by_pid)
@@ -168,7 +183,10 @@ static __always_inline void blocked_record__sleep(struct blocked_entry *entry,
 	if (lock_config.share_rows)
 		blocked_owner__choose(&entry->owner, state);
 	blocked_entry__set_stack(entry, task, ns, context);
-	blocked_entry__record(entry);
+	if (context == LOCK_CONTEXT_BLOCKED)
+		blocked_entry__record(entry, context);
+	else
+		blocked_entry__record_rare(entry);
 }
 
 /* A wait for a CPU or for the quota.  In sched_switch, the current task has had the CPU. */
@@ -194,7 +212,10 @@ static __always_inline void blocked_record__delay(struct blocked_entry *entry,
 			entry->owner.holder.ustack = entry->prev_ustack;
 		}
 	}
-	blocked_entry__record(entry);
+	if (context == LOCK_CONTEXT_BLOCKED && type == LOCK_TYPE_RUNQUEUE)
+		blocked_entry__record(entry, context);
+	else
+		blocked_entry__record_rare(entry);
 }
 
 /*
@@ -277,7 +298,7 @@ static __always_inline void blocked_record__close(struct blocked_entry *entry,
 
 	if ((blocked_config.types & LOCK_TYPE_BIT(CPU)) && cpu_ns) {
 		blocked_entry__init(entry, task, state, LOCK_TYPE_CPU, 0, cpu_ns, PROFILE_WHOLE);
-		blocked_entry__record(entry);
+		blocked_entry__record_rare(entry);
 	}
 }
 

@@ -54,6 +54,7 @@ struct blocked_task {
 	__u64			work;
 	__s32			tid, pid;
 	__u32			cpu;
+	__u32			generation;	/* in which @ident was interned */
 	struct blocked_owner	holder;
 	__u64			held;		/* the lock that @holder has, or 0 */
 	struct blocked_owner	waker;

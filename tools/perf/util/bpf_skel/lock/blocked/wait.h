@@ -41,6 +41,7 @@ struct blocked_symbols {
 	__u64	wake_page_function;
 	__u64	wake_bit_function;
 	__u64	wq_barrier_func;
+	__u64	var_wake_function;
 };
 
 /* Set before the programs are loaded */

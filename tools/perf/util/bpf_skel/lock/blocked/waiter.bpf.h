@@ -180,6 +180,18 @@ static __always_inline void blocked_waiter__queue(__u64 node, struct blocked_wai
 		wait->addr = node - blocked_offset(wait_queue_head___blocked, head);
 }
 
+/* The waiter for a completion is the task and a node.  If it is alone, the queue is known. */
+static __always_inline bool blocked_waiter__completion(__u64 at, struct blocked_wait *wait)
+{
+	__u64 node = at + sizeof(__u64), head = blocked_waiter__prev(node);
+
+	if (!head || profile_read_word(node) != head)
+		return false;
+	if (wait->type == LOCK_TYPE_SLEEP)
+		wait->addr = head - blocked_offset(swait_queue_head___blocked, task_list);
+	return true;
+}
+
 #define blocked_flc(lock, member)							\
 	(core ?										\
 	 BPF_CORE_READ((struct file_lock_core___blocked *)(lock), flc_##member) :	\
@@ -249,7 +261,7 @@ __noinline int blocked_waiter__try(const struct blocked_scratch *scratch, __u64 
 
 	prev = blocked_waiter__prev(entry + blocked_offset(wait_queue_entry___blocked, entry));
 	if (!prev)
-		return false;
+		return scan == BLOCKED_SCAN_QUEUE && blocked_waiter__completion(at, wait);
 
 	func = blocked_word(entry, wait_queue_entry___blocked, func);
 	if (scan == BLOCKED_SCAN_FILE_LOCK && bpf_core_type_exists(struct file_lock_core___blocked))
@@ -260,7 +272,7 @@ __noinline int blocked_waiter__try(const struct blocked_scratch *scratch, __u64 
 		blocked_waiter__folio(entry, wait);
 	else if (func == blocked_symbols.wake_bit_function)
 		blocked_waiter__buffer(entry, wait);
-	else
+	else if (func != blocked_symbols.var_wake_function)	/* whose queues are hashed */
 		blocked_waiter__queue(prev, wait);
 	return true;
 }

@@ -1,0 +1,100 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# kwait: lock contention -Y with older sleeps, intervals, saved budgets and filters (exclusive)
+# shellcheck disable=SC2016 # jq expands these
+
+# shellcheck source=lib/kwait_lock.sh
+. "$(dirname "$0")/lib/kwait_lock.sh"
+need_root
+
+## Threads that sleep from before the trace until after it
+
+start_blocked mutex mutex
+load=$pid
+threads=("/proc/$load/task/"*)
+intervals=$tmp/intervals.json
+check_ok "trace a sleeping process" perf lock contention -b -p "$load" -Y all -I 100 \
+	--duration 0.35 --group-by thread,type --format json --output "$intervals"
+check_jq "until the last interval, the waits are pending and have no time" "$intervals" \
+	'.[:-1] | map(rows(.key.type == "futex:mutex") | [sum(.pending), sum(.total_ns)]) | unique' \
+	'[[3,0]]' --slurp
+check_jq "each interval has a budget" "$intervals" 'map(.budget.stall_ns > 0) | unique' '[true]' \
+	--slurp
+
+check_ok "merge the intervals" perf lock contention -i "$intervals" --format json \
+	--output "$profile"
+read -r ns count waited wall stall < <(ask '[.duration_ns, count(.key.type == "futex:mutex"),
+	total(.key.type == "futex:mutex"), .budget.wall_ns, .budget.stall_ns] | @tsv')
+check_eq "each sleep is counted once" "$count" 3
+check_near "from the trace's start to its end" "$waited" $((3 * ns)) 1
+check_near "the budget has all time of all threads" "$wall" $((${#threads[@]} * ns)) 1
+check_range "the waiters were stalled" "$stall" "$waited" "$wall"
+
+jq -c 'del(.budget)' "$profile" > "$tmp/without.json"
+check_ok "merge two profiles" perf lock contention -i "$profile" -i "$profile" --format json
+check_jq "their budgets add up" "$out" .budget.wall_ns $((2 * wall))
+check_ok "merge with a profile that has no budget" perf lock contention -i "$profile" \
+	-i "$tmp/without.json" --format json
+check_jq "a part of a budget is none" "$out" 'has("budget")' false
+jq -c '.budget.cpu_ns = "x"' "$profile" > "$tmp/bad.json"
+check_error "a budget that is no number" error cpu_ns perf lock contention -i "$tmp/bad.json"
+
+## The same sleeps end in the trace; an uninterruptible one too
+
+start_blocked sock sock
+sock=$pid
+start_tracer -p "$load,$sock" -Y futex:mutex,sock --group-by type,owner --format json \
+	--output "$profile"
+touch "$tmp/mutex.go" "$tmp/sock.go"
+reap "$load"
+reap "$sock"
+stop_tracer
+check_profile "an older sleep has its type and its waker" \
+	'rows(.key.type == "sock") | map([.count, .pending // 0, .key.owner])' '[[1,0,"lw-owner"]]'
+check_profile "it is no longer than the trace" \
+	'([.rows[].max_ns] | max) <= .duration_ns and count(.key.type == "futex:mutex") >= 3' true
+check_profile "only -Y all has a budget" 'has("budget")' false
+
+## Filters
+
+trace "-Y sleep" -Y sleep --group-by thread,type,caller -- hold=20 child=1 pipe rcu vfork
+check_profile "it has no other type" '[.rows[].key.type] | unique' '["sleep"]'
+check_profile "nor the sleep inside a mutex, nor a grace period" \
+	'count(.key.tid | among(answer("pipe").tids)) == count(caller != "pipe_ioctl" and
+	 (.key.tid | among(answer("pipe").tids))) and count(caller | test("membarrier")) == 0' true
+check_profile "but the wait for a vfork" \
+	'count((.key.tid | among(answer("vfork").tids)) and caller == "kernel_clone")' 1
+
+switches=(taskset -c 0 perf bench sched pipe -l 500)
+check_ok "short sleeps" perf lock contention -b -Y idle --group-by caller,owner --format json \
+	--output "$profile" -- sh -c 'sleep 0.02; "$@"' sh "${switches[@]}"
+check_range "they are counted without a stack" "$(ask 'count(caller == "(short sleeps)")')" 1 ''
+check_profile "a timeout's owner is its timer" \
+	'rows(caller | test("nanosleep")) | map(.key | [.owner, .owner_tid])' \
+	'[["(hrtimer)hrtimer_wakeup",-1]]'
+
+check_ok "--min-time" perf lock contention -b -Y idle --min-time 1ns --format json \
+	--output "$profile" -- "${switches[@]}"
+check_profile "it gives every sleep a stack" \
+	'[count(caller == "(short sleeps)"), count(caller | test("pipe_read")) > 100]' '[0,true]'
+
+## A wait queue's name.  To change its block size, the kernel drains a device's queue.
+
+truncate -s 1M "$tmp/disk"
+if device=$(losetup --find --show "$tmp/disk" 2> /dev/null); then
+	at_exit losetup --detach "$device"
+	check_ok "freeze a queue" perf lock contention -b -Y sleep --group-by lock,caller,object \
+		--min-time 1ns --format json --output "$profile" -- losetup --sector-size 1024 "$device"
+	check_profile "the wait queue is named" \
+		'rows(caller | test("freeze_queue")) | map(.key.lock) | unique' \
+		'["request_queue.mq_freeze_wq"]'
+else
+	skip_part "a wait queue's name" "loop devices"
+fi
+
+start_tracer -a --output /dev/null
+check_no_match "without such a type, no program is on the scheduler's events" \
+	<(cat "/proc/$tracer/fdinfo/"*) '^tp_name:.*sched_'
+stop_tracer
+
+finish
