@@ -14,6 +14,7 @@
 #include "util/lock/wrappers.h"
 #include "util/profile/source/frames.h"
 #include "util/strlist.h"
+#include "util/profile/table.h"
 
 /* One row on its way into a table */
 struct naming {
@@ -436,8 +437,11 @@ int lock_rows__lose(struct profile *profile, enum lock_lost reason, u64 count)
 		[LOCK_LOST_NO_SLOT] = { "no_slot", "too many waits were open at once; raise -M" },
 		[LOCK_LOST_TOO_DEEP] = { "too_deep", "they were nested in six other waits" },
 	};
+	const char *advice = reasons[reason].advice;
 
-	return profile__lose(profile, reasons[reason].name, count, reasons[reason].advice);
+	if (reason == LOCK_LOST_NO_END && !strcmp(profile->source, "bpf"))
+		advice = "the kernel skipped the program at their end";
+	return profile__lose(profile, reasons[reason].name, count, advice);
 }
 
 static int note_unmatched(struct lock_rows *rows, struct profile *profile)
