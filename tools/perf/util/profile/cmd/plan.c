@@ -286,7 +286,8 @@ int profile_plan__init(struct profile_plan *plan, const struct profile_command *
 		.print = {
 			.entries	= opts->entries,
 			.wants_table	= opts->fields || opts->separator || opts->sort ||
-					  opts->entries || opts->hist || opts->diff,
+					  opts->entries || opts->diff || opts->where ||
+					  (opts->hist && !command->lists_option),
 			.sort_chosen	= opts->sort,
 			.hist		= opts->hist,
 			.no_scale	= opts->no_scale,
