@@ -13,6 +13,7 @@
 #include "lock/hidden.bpf.h"
 #include "lock/owner/stack.bpf.h"
 #include "lock/blocked/sched.bpf.h"
+#include "lock/stalls.bpf.h"
 
 #define LOCK_DELAY_MAX_LOOPS	(1 << 23)
 

@@ -143,6 +143,7 @@ static int configure(void *priv)
 	reserve_slots(lock);
 	lock_bpf__configure_owners(lock);
 	lock_bpf__configure_blocked(lock);
+	lock_bpf__configure_stalls(lock);
 	return lock_bpf__configure_filters(lock) ?:
 	       lock_bpf__configure_sampler(lock) ?:
 	       lock_work__configure(skel, lock->config->by_work || wakers) ?:
@@ -177,7 +178,7 @@ static int prepare(void *priv, pid_t workload)
 
 static int poll_rows(void *priv)
 {
-	return lock_bpf__poll_rows(priv);
+	return lock_bpf__poll_rows(priv) ?: lock_bpf__sample_stalls(priv);
 }
 
 static int report_losses(struct lock_bpf *lock, struct profile *profile)
@@ -246,6 +247,7 @@ static int read_interval(void *priv, struct profile *profile,
 	      (last ? report_losses(lock, profile) : 0) ?:
 	      lock_bpf__read_rows(lock, profile) ?:
 	      lock_bpf__report_owners(lock, profile) ?:
+	      lock_bpf__report_stalls(lock, profile) ?:
 	      profile_bpf__note_stall(lock->bpf, profile) ?:
 	      report_blind_spots(lock, profile);
 	return err ?: lock_bpf__explain(lock, profile);

@@ -11,6 +11,13 @@
 struct lock_name;
 struct usyms;
 
+/* The samples of the tasks' states in the interval in progress */
+struct lock_stalls {
+	u64	since_ns;
+	u64	due_ns;		/* of the next sample */
+	u64	nr_samples;
+};
+
 struct lock_bpf {
 	struct lock_opts		*opts;
 	struct lock_contention_bpf	*skel;
@@ -23,6 +30,7 @@ struct lock_bpf {
 
 	struct bpf_link			**samplers;
 	unsigned int			nr_samplers;
+	struct lock_stalls		stalls;
 
 	u64				start_ns;	/* of the trace */
 	u64				end_ns;		/* of the interval being read */
@@ -72,6 +80,11 @@ void lock_bpf__stop_sampler(struct lock_bpf *lock);
 int lock_bpf__init_rows(struct lock_bpf *lock);
 int lock_bpf__poll_rows(struct lock_bpf *lock);
 int lock_bpf__read_rows(struct lock_bpf *lock, struct profile *profile);
+
+void lock_bpf__configure_stalls(struct lock_bpf *lock);
+int lock_bpf__sample_stalls(struct lock_bpf *lock);
+/* After the rows are read: end the text with a line if they miss most of the stalled time. */
+int lock_bpf__report_stalls(struct lock_bpf *lock, struct profile *profile);
 
 int lock_bpf__report_stuck(struct lock_bpf *lock, struct profile *profile);
 

@@ -274,6 +274,8 @@ static void derive(struct lock_opts *opts, const struct profile_plan *plan)
 	opts->whole_rows = !(profile->keys & LOCK_OWNER_KEYS);
 	opts->owners = opts->share_rows || (profile->parts & (1U << LOCK_TIME_HOLD));
 	opts->exclusive = !(profile->keys & tell_locks_apart);
+	opts->samples_stalls = profile_plan__is_text(plan) && !plan->print.separator && !quiet &&
+			       !opts->types.mask;
 	opts->shown_depth = opts->max_stack ?: plain_text ? SHORT_STACK : LONG_STACK;
 	opts->other_depth = opts->max_stack ?: LONG_STACK;
 

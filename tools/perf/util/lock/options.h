@@ -51,6 +51,7 @@ struct lock_opts {
 	bool		owners;		/* track which task holds each contended lock */
 	bool		whole_rows;	/* a table has no owner key, so it counts whole waits */
 	bool		share_rows;	/* a table splits each wait among the lock's owners */
+	bool		samples_stalls;	/* the text may end with a line that names -Y stall */
 	bool		exclusive;	/* a wait's time leaves out the waits nested in it */
 };
 
