@@ -57,7 +57,11 @@ static void name_futex(struct lock_rows *rows, const struct lock_key *key, struc
 
 int lock_bpf__init_rows(struct lock_bpf *lock)
 {
-	if ((lock->opts->keys & LOCK_USTACK_KEYS) || lock_opts__names_futexes(lock->opts)) {
+	const struct lock_opts *opts = lock->opts;
+	/* A snapshot has no rows, and to follow all mappings could hang on what is stuck. */
+	bool snapshot = opts->stuck && opts->profile.has_duration && !opts->profile.duration_ns;
+
+	if (!snapshot && ((opts->keys & LOCK_USTACK_KEYS) || lock_opts__names_futexes(opts))) {
 		lock->usyms = usyms__new_host();
 		if (!lock->usyms)
 			return -EINVAL;
