@@ -29,6 +29,7 @@ fi
 check_ok "record and trace" perf kwork -k all record -g -m 32M -o "$tmp/data" -- \
 	perf kwork -k all report -b -F +net "${by[@]}" --output "$tmp/live-report" -- \
 	perf kwork -k all latency -b "${by[@]}" --output "$tmp/live-latency" -- \
+	perf kwork -k all latency -b --format json --output "$tmp/anyone" -- \
 	perf kwork report -b --format json --output "$tmp/default" -- \
 	"${load[@]}" "${loads[@]}"
 for what in report latency; do
@@ -48,6 +49,10 @@ for what in {live,recorded}-{report,latency}; do
 		"count(.key.class == \"ipi\" and .key.name == \"remote_function\" and $mine and
 		       (.key.queue_stack | through(\"perf_ioctl\")))" "$calls"
 done
+
+check_jq "without a queuer, none of them is missed either" "$tmp/anyone" \
+	"[count(.key.name == \"timerfd_tmrproc\") >= 200,
+	  count(.key.name == \"remote_function\") >= ${calls:-0}]" '[true,true]'
 
 for what in {live,recorded}-report; do
 	[ -z "$tap" ] || check_jq "$what: a poll for each frame" "$tmp/$what" \

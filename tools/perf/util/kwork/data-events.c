@@ -172,6 +172,18 @@ static void kwork_source__release(struct kwork_source *src, long slot)
 		free(run);
 }
 
+static bool kwork_source__by_cpu(struct kwork_source *src __maybe_unused,
+				 enum kwork_level level __maybe_unused)
+{
+	return false;
+}
+
+static struct kwork_run *kwork_source__cpu_run(struct kwork_source *src __maybe_unused,
+					       enum kwork_level level __maybe_unused)
+{
+	return NULL;
+}
+
 static void kwork_source__charge(struct kwork_source *src, __u64 start_ns, __u64 ns)
 {
 	/* Samples can be out of order, and then @ns has wrapped around. */

@@ -88,28 +88,6 @@ static __always_inline bool kwork_armings__delayed(__u64 item, struct kwork_orig
 	return true;
 }
 
-/* The current task or interrupt arms or queues @item.  Each class has one program that does. */
-static __always_inline void kwork_armings__add(void *ctx, __u64 item, enum kwork_class class)
-{
-	int index = kwork_armings__claim(item);
-	struct kwork_arming_set *set;
-	struct kwork_arming *arming;
-	struct kwork_origin *origin;
-
-	set = index < 0 ? NULL : profile_at(&kwork_armings, (__u32)index / KWORK_ARMING_WAYS);
-	if (!set)
-		return;
-
-	origin = kwork_config.by_origin ? profile_at(&kwork_armers, index) : NULL;
-	if (origin && !(class == KWORK_KTHREAD && kwork_armings__delayed(item, origin)))
-		kwork_origin__take(origin, ctx, class);
-
-	/* The clock comes last, so that the time for the stack is not part of the delay. */
-	arming = &set->ways[index & (KWORK_ARMING_WAYS - 1)];
-	arming->armed_ns = bpf_ktime_get_ns();
-	__sync_lock_test_and_set(&arming->item, item);
-}
-
 /* The arming of @item and, in *@index, its place in kwork_armers; or NULL. */
 static __always_inline struct kwork_arming *kwork_armings__find(__u64 item, __u32 *index)
 {
@@ -128,6 +106,37 @@ static __always_inline struct kwork_arming *kwork_armings__find(__u64 item, __u3
 		}
 	}
 	return NULL;
+}
+
+/* The current task or interrupt arms or queues @item.  Each class has one program that does. */
+static __always_inline void kwork_armings__add(void *ctx, __u64 item, enum kwork_class class)
+{
+	struct kwork_arming_set *set;
+	struct kwork_arming *arming;
+	struct kwork_origin *origin;
+	__u32 old_index;
+	int index;
+
+	/* A time alone needs no claim: whoever takes the way meanwhile has nearly the same. */
+	arming = kwork_config.by_origin ? NULL : kwork_armings__find(item, &old_index);
+	if (arming) {
+		POKE(arming->armed_ns, bpf_ktime_get_ns());
+		return;
+	}
+
+	index = kwork_armings__claim(item);
+	set = index < 0 ? NULL : profile_at(&kwork_armings, (__u32)index / KWORK_ARMING_WAYS);
+	if (!set)
+		return;
+
+	origin = kwork_config.by_origin ? profile_at(&kwork_armers, index) : NULL;
+	if (origin && !(class == KWORK_KTHREAD && kwork_armings__delayed(item, origin)))
+		kwork_origin__take(origin, ctx, class);
+
+	/* The clock comes last, so that the time for the stack is not part of the delay. */
+	arming = &set->ways[index & (KWORK_ARMING_WAYS - 1)];
+	arming->armed_ns = bpf_ktime_get_ns();
+	__sync_lock_test_and_set(&arming->item, item);
 }
 
 /* When @item was armed, or 0 if that is not known.  If it is, this fills @origin. */

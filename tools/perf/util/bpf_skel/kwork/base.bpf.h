@@ -21,6 +21,8 @@
 
 const __volatile__ struct kwork_config kwork_config;
 
+PROFILE_PERCPU_ARRAY(kwork_lasts, struct profile_last, KWORK_NR_CLASSES);
+
 static __always_inline bool kwork__tracing(void)
 {
 	return PEEK(profile_control.enabled);
@@ -36,7 +38,9 @@ static __always_inline bool kwork__wants_func(__u64 func)
 static __always_inline void kwork__record_run(struct kwork_key *key, __u64 start_ns, __u64 end_ns,
 					      __u64 part_ns, __u64 off_cpu_ns)
 {
+	__u32 class = key->class, generation, cell;
 	struct profile_event event = {};
+	struct profile_last *last;
 
 	event.ns = end_ns > start_ns ? end_ns - start_ns : 0;
 	event.start_ns = start_ns;
@@ -51,7 +55,15 @@ static __always_inline void kwork__record_run(struct kwork_key *key, __u64 start
 
 	if (!kwork_config.by_cpu)
 		key->cpu = 0;
-	profile_table__record((void *)key, profile_generation(), key->class, &event);
+	generation = profile_generation();
+
+	/* Timers, calls and polls come in storms of one function. */
+	last = class > KWORK_WORKQUEUE ? profile_at(&kwork_lasts, class) : NULL;
+	if (last)
+		cell = profile_table__find_again(last, (void *)key, generation, class);
+	else
+		cell = profile_table__find((void *)key, generation, class);
+	profile_table__add(cell, generation, &event);
 }
 
 /* Count what lasted from @start_ns to @end_ns, of which @part_ns is net or throttled. */

@@ -46,6 +46,10 @@ static inline bool kwork_source__is_bh_item(struct kwork_source *src, __u64 task
 static inline struct kwork_run *kwork_source__find(struct kwork_source *src, __u64 id, long *slot);
 static inline struct kwork_run *kwork_source__claim(struct kwork_source *src, __u64 id);
 static inline void kwork_source__release(struct kwork_source *src, long slot);
+/* Whether runs at @level are kept for each CPU instead, which is cheaper; and this CPU's. */
+static inline bool kwork_source__by_cpu(struct kwork_source *src, enum kwork_level level);
+static inline struct kwork_run *kwork_source__cpu_run(struct kwork_source *src,
+						      enum kwork_level level);
 /* Calls kwork_run__charge(), of which BPF wants a single copy. */
 static inline void kwork_source__charge(struct kwork_source *src, __u64 start_ns, __u64 ns);
 
@@ -71,6 +75,18 @@ static __always_inline void kwork_source__record(struct kwork_source *src, struc
 	kwork_source__record_run(src, key, start_ns, end_ns, part_ns, 0);
 }
 
+/* The run of @task at @level, or NULL. */
+static __always_inline struct kwork_run *kwork_run__find(struct kwork_source *src, __u64 task,
+							 enum kwork_level level, long *slot)
+{
+	struct kwork_run *run;
+
+	if (!kwork_source__by_cpu(src, level))
+		return kwork_source__find(src, task + level, slot);
+	run = kwork_source__cpu_run(src, level);
+	return run && run->start_ns ? run : NULL;
+}
+
 /* The run of @key for @task, yet without its times.  One whose end was missed is replaced. */
 static __always_inline struct kwork_run *
 kwork_run__prepare(struct kwork_source *src, const struct kwork_key *key, enum kwork_level level,
@@ -79,12 +95,15 @@ kwork_run__prepare(struct kwork_source *src, const struct kwork_key *key, enum k
 	struct kwork_run *run;
 	long slot;
 
-	run = kwork_source__find(src, task + level, &slot);
+	if (kwork_source__by_cpu(src, level))
+		run = kwork_source__cpu_run(src, level);
+	else
+		run = kwork_source__find(src, task + level, &slot);
 	if (level == KWORK_LEVEL_ITEM && kwork_source__is_bh_item(src, task, key->item, run)) {
 		level = KWORK_LEVEL_NESTED_ITEM;
 		run = kwork_source__find(src, task + level, &slot);
 	}
-	if (!run)
+	if (!run && !kwork_source__by_cpu(src, level))
 		run = kwork_source__claim(src, task + level);
 	if (!run)
 		return NULL;
@@ -105,8 +124,8 @@ kwork_run__prepare(struct kwork_source *src, const struct kwork_key *key, enum k
 static __always_inline void kwork_run__open(struct kwork_source *src, const struct kwork_key *key,
 					    enum kwork_level level)
 {
-	__s32 tid;
-	__u64 task = kwork_source__task(src, &tid);
+	__s32 tid = 0;
+	__u64 task = kwork_source__by_cpu(src, level) ? 0 : kwork_source__task(src, &tid);
 	struct kwork_run *run = kwork_run__prepare(src, key, level, task, tid);
 
 	if (!run)
@@ -133,7 +152,7 @@ static __always_inline void kwork_run__charge(struct kwork_source *src, __u64 st
 
 		if (!(kwork_source__config(src)->levels & KWORK_LEVEL(level)))
 			continue;
-		run = kwork_source__find(src, task + level, &slot);
+		run = kwork_run__find(src, task, level, &slot);
 		if (run && kwork_rules__encloses(run->start_ns, best_ns, start_ns)) {
 			best_ns = run->start_ns;
 			innermost = run;
@@ -164,17 +183,18 @@ static __always_inline void kwork_irq__charge(struct kwork_source *src, __u64 st
 static __always_inline void kwork_run__close(struct kwork_source *src, enum kwork_class class,
 					     enum kwork_level level, __u64 id, __u64 item)
 {
-	__u64 start_ns, end_ns, nested_ns, net_ns = 0, task = kwork_source__task(src, NULL);
+	__u64 task = kwork_source__by_cpu(src, level) ? 0 : kwork_source__task(src, NULL);
+	__u64 start_ns, end_ns, nested_ns, net_ns = 0;
 	struct kwork_key key = {};
 	struct kwork_run *run;
 	__u64 off_cpu_ns = 0;
-	long slot;
+	long slot = 0;
 
-	run = kwork_source__find(src, task + level, &slot);
+	run = kwork_run__find(src, task, level, &slot);
 	if (level == KWORK_LEVEL_ITEM && (!run || run->item != item))
 		run = kwork_source__find(src, task + KWORK_LEVEL_NESTED_ITEM, &slot);
 	if (level == KWORK_LEVEL_HRTIMER && (!run || run->item != item))
-		run = kwork_source__find(src, task + KWORK_LEVEL_CALLBACK, &slot);
+		run = kwork_run__find(src, task, KWORK_LEVEL_CALLBACK, &slot);
 	if (!run || run->item != item || (run->id != id && (id || level == KWORK_LEVEL_SOFTIRQ)))
 		return;
 	if (!kwork_source__tracing(src)) {
@@ -195,7 +215,8 @@ static __always_inline void kwork_run__close(struct kwork_source *src, enum kwor
 	if (kwork_source__config(src)->cpu_time && run->switches != kwork_source__switches(src))
 		off_cpu_ns = kwork_rules__off_cpu(end_ns - start_ns, run->off_cpu_ns,
 						  kwork_source__off_cpu(src));
-	kwork_source__release(src, slot);
+	if (!kwork_source__by_cpu(src, level))
+		kwork_source__release(src, slot);
 
 	if (kwork_source__config(src)->net) {
 		kwork_source__charge(src, start_ns, end_ns - start_ns);
@@ -280,11 +301,13 @@ static __always_inline void kwork_softirq__exit(struct kwork_source *src, __u64 
 static __always_inline bool kwork_napi__poll(struct kwork_source *src, struct kwork_polls *polls,
 					     struct kwork_key *key, int budget)
 {
-	__u64 start_ns, end_ns, nested_ns, net_ns = 0;
+	__u64 start_ns, end_ns, nested_ns, net_ns = 0, task = 0;
 	struct kwork_run *run;
 	long slot;
 
-	run = kwork_source__find(src, kwork_source__task(src, NULL) + KWORK_LEVEL_SOFTIRQ, &slot);
+	if (!kwork_source__by_cpu(src, KWORK_LEVEL_SOFTIRQ))
+		task = kwork_source__task(src, NULL);
+	run = kwork_run__find(src, task, KWORK_LEVEL_SOFTIRQ, &slot);
 	if (!run || run->id != KWORK_NET_RX || !budget)
 		return !budget;
 

@@ -8,6 +8,7 @@
 #include "handlers.h"
 
 PROFILE_ARRAY(kwork_runs, struct kwork_run);
+PROFILE_PERCPU_ARRAY(kwork_cpu_runs, struct kwork_run, KWORK_NR_LEVELS);
 PROFILE_PERCPU_ARRAY(kwork_irqs, struct profile_nest, 1);
 
 static __always_inline struct kwork_run *kwork_run__at(int slot)
@@ -90,6 +91,25 @@ static __always_inline struct kwork_run *kwork_source__claim(struct kwork_source
 static __always_inline void kwork_source__release(struct kwork_source *src, long slot)
 {
 	profile_slots__release(kwork_config.runs, slot);
+}
+
+/*
+ * Except on PREEMPT_RT, what runs in an interrupt or softirq keeps its CPU to the end.  Only
+ * the runs in slots are listed as pending, so a softirq that is counted gets one anyway.
+ */
+static __always_inline bool kwork_source__by_cpu(struct kwork_source *src, enum kwork_level level)
+{
+	if (level == KWORK_LEVEL_ITEM || level == KWORK_LEVEL_NESTED_ITEM ||
+	    level == KWORK_LEVEL_THREAD ||
+	    bpf_core_field_exists(struct task_struct___profile, softirq_disable_cnt))
+		return false;
+	return level != KWORK_LEVEL_SOFTIRQ || !(kwork_config.classes & KWORK_CLASS(KWORK_SOFTIRQ));
+}
+
+static __always_inline struct kwork_run *kwork_source__cpu_run(struct kwork_source *src,
+							       enum kwork_level level)
+{
+	return profile_at(&kwork_cpu_runs, level);
 }
 
 __noinline int kwork_run__charge_current(__u64 start_ns, __u64 ns)

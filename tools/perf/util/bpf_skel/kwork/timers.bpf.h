@@ -23,6 +23,9 @@ struct hrtimer___kwork {
 	__u8 is_soft;
 } __core;
 
+/* When any hrtimer was last armed for a time in the past.  Every event reads .bss, so not there. */
+__u64 kwork_overdue_ns SEC(".data");
+
 /* Timers are also traced for the sake of delayed work alone. */
 static __always_inline bool kwork_timer__is_followed(void)
 {
@@ -88,7 +91,19 @@ int BPF_PROG(kwork_timer_exit, __u64 timer)
 SEC("tp_btf/hrtimer_start")
 int BPF_PROG(kwork_hrtimer_start, struct hrtimer___kwork *timer)
 {
-	if (kwork__tracing() && kwork__wants_func(profile_address(timer->function)))
+	bool overdue = false;
+
+	if (!kwork__tracing() || !kwork__wants_func(profile_address(timer->function)))
+		return 0;
+	if (kwork_config.latency) {
+		__u64 now_ns = bpf_ktime_get_ns();
+
+		overdue = timer->node.expires < (__s64)now_ns + timer->base->offset;
+		if (overdue)
+			POKE(kwork_overdue_ns, now_ns);
+	}
+	/* The lateness of any other needs no arming. */
+	if (overdue || kwork_config.by_origin)
 		kwork_armings__add(ctx, profile_address(timer), KWORK_HRTIMER);
 	return 0;
 }
@@ -98,14 +113,17 @@ SEC("tp_btf/hrtimer_expire_entry")
 int BPF_PROG(kwork_hrtimer_entry, struct hrtimer___kwork *timer)
 {
 	struct kwork_key key = {};
-	__u64 armed_ns;
+	__u64 armed_ns = 0;
 
 	if (!kwork__tracing())
 		return 0;
 	key.id = profile_address(timer->function);
 	key.class = KWORK_HRTIMER;
 	key.item = profile_address(timer);
-	armed_ns = kwork_armings__get(key.item, &key.origin);
+	if (kwork_config.by_origin ||
+	    (kwork_config.latency &&
+	     timer->node.expires < (__s64)PEEK(kwork_overdue_ns) + timer->base->offset))
+		armed_ns = kwork_armings__get(key.item, &key.origin);
 
 	if (kwork_config.latency) {
 		__u64 now_ns = bpf_ktime_get_ns();
