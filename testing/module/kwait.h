@@ -144,5 +144,6 @@ int kwait_backlog(struct kwait *kwait);
 int kwait_backlog_end(struct kwait *kwait);
 int kwait_tasklet(struct kwait *kwait);
 int kwait_irq(struct kwait *kwait);
+int kwait_callbacks(struct kwait *kwait);
 
 #endif /* KWAIT_H */

@@ -110,6 +110,7 @@ static const struct {
 	{ "backlog-end",	kwait_backlog_end,	1 },
 	{ "tasklet",		kwait_tasklet,		2 },
 	{ "irq",		kwait_irq,		2 },
+	{ "callbacks",		kwait_callbacks,	2 },
 };
 
 static ssize_t kwait_write(struct file *file, const char __user *from, size_t len, loff_t *pos)
