@@ -9,11 +9,11 @@ import sys
 import tempfile
 from pathlib import Path
 
-from lib import costs, kernel, reports, switches
+from lib import classes, costs, kernel, reports, switches
 from lib.case import PEERS, Bench, Case, Failure
 from lib.result import HEADER
 
-CASES: list[Case] = costs.CASES + switches.CASES + reports.CASES
+CASES: list[Case] = costs.CASES + classes.CASES + switches.CASES + reports.CASES
 
 
 def positive(text: str) -> int:

@@ -5,12 +5,12 @@
 ## CASES=... RUNS=N      what "make bench" measures, and how often (bench/run.py --help)
 .PHONY: bench bench-peers
 
-build/floor.bpf.o: bench/peers/floor.bpf.c | all
+build/floor.bpf.o build/clock.bpf.o: build/%.bpf.o: bench/peers/%.bpf.c | all
 	@clang -g -O2 -Wall -Werror --target=bpf -I$(OBJ)/libbpf/include \
 		-idirafter /usr/include/$$(gcc -dumpmachine) -c $< -o $@
 
-bench-peers: build/floor.bpf.o
-	$(call need,python3 libbpf1 bpftrace libbpf-tools)
+bench-peers: build/floor.bpf.o build/clock.bpf.o
+	$(call need,python3 libbpf1 bpftrace libbpf-tools iproute2)
 	@$(MAKE) stock BASE=6.12 LINUX=
 	@$(MAKE) stock BASE=mainline LINUX=
 
