@@ -35,6 +35,27 @@ static int check_members(bool rt, const struct member_case *cases, size_t nr)
 	return failed ? TEST_FAIL : TEST_OK;
 }
 
+static int check_paths(void)
+{
+	struct kbtf *types = sample_types__new(false);
+	struct lock_field field = {};
+	int failed = 0;
+
+	TEST_ASSERT_VAL("BTF", types);
+	CHECK(&failed, lock_members__at(types, kbtf__struct(types, "my_sock"), 1004, LOCK_KIND_SPIN,
+					NULL, &field));
+	CHECK(&failed, lock_field__has_path(&field, NULL, "my_sock.sk.sk_lock.slock"));
+	CHECK(&failed, lock_field__has_path(&field, NULL, "sock.sk_lock"));
+	CHECK(&failed, lock_field__has_path(&field, NULL, "slock_owned.slock"));
+	CHECK(&failed, lock_field__has_path(&field, "mine", "mine.sk.sk_lock.slock"));
+	CHECK(&failed, !lock_field__has_path(&field, NULL, "my_sock.sk_lock.slock"));
+	CHECK(&failed, !lock_field__has_path(&field, NULL, "my_sock.sk"));
+	CHECK(&failed, !lock_field__has_path(&field, NULL, "so.sk_lock.slock"));
+	CHECK(&failed, !lock_field__has_path(&field, NULL, "sock"));
+	kbtf__delete(types);
+	return failed ? TEST_FAIL : TEST_OK;
+}
+
 int test__lock_members(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
 {
 	static const struct member_case cases[] = {
@@ -57,6 +78,8 @@ int test__lock_members(struct test_suite *test __maybe_unused, int subtest __may
 		{ "either",		8,	MUTEX,		"" },
 		{ "either",		8,	SPIN,		"either.u.spin" },
 		{ "table",		648,	SPIN,		"bucket.lock" },
+		{ "my_sock",		1004,	SPIN,		"sock.sk_lock.slock" },
+		{ "my_sock",		1008,	SPIN,		"sock.sk_lock.wq.lock" },
 		{ "widget",		360,	MUTEX,		"widget.busy" },
 		{ "widget",		56,	READ,		"inode.i_rwsem" },
 	};
@@ -67,7 +90,7 @@ int test__lock_members(struct test_suite *test __maybe_unused, int subtest __may
 	TEST_ASSERT_VAL("struct", !lock_members__matches("zone.lock", "zone"));
 	TEST_ASSERT_VAL("inner",
 			!lock_members__matches("inode.i_rwsem.wait_lock", "inode.i_rwsem"));
-	return check_members(false, cases, ARRAY_SIZE(cases));
+	return check_members(false, cases, ARRAY_SIZE(cases)) ?: check_paths();
 }
 
 int test__lock_members_rt(struct test_suite *test __maybe_unused, int subtest __maybe_unused)

@@ -59,6 +59,10 @@ static const char * const kernel_types[] = {
 	"struct either 40 u:_either@8",
 	"struct bucket 64 lock:spinlock_t@8",
 	"struct table 64 queues:bucket[0]@64",
+	"struct slock_owned 8 slock:spinlock_t@4",
+	"struct _socket_lock 56 _:slock_owned@0 wq:wait_queue_head@8",
+	"struct sock 2100 sk_lock:_socket_lock@1000",
+	"struct my_sock 2200 sk:sock@0",
 
 	/* Look-alikes of pipe_inode_info, of file, and of each other */
 	"struct gadget 176 lock:mutex@0",

@@ -49,6 +49,13 @@ trace -t -L "${addr#0x} , &filp" -- "${load[@]}"
 check_jq "an address or a cache" "$profile" \
 	'[.rows[].key.thread | select(startswith("w-"))] | unique' '["w-fpos","w-pinned"]'
 
+# Global locks with or without their symbols, and each path to a member
+trace -L 'rtnl_mutex cgroup_mutex tasklist_lock rename_lock runqueues.__lock' \
+	-L 'sock.sk_lock.slock tcp_sock.inet_conn.icsk_inet.sk.sk_lock' \
+	-L 'Qdisc.q.lock qdisc_skb_head.lock ipc_ids.rwsem init_ipc_ns.ids.rwsem' -- true
+check_error "a path that no struct has" error "no lock 'tcp_sock.sk_lock.slock'" \
+	perf lock con -ab -L tcp_sock.sk_lock.slock -- true
+
 check_error "an unknown cache" error "no slab cache '&task_strcut'.*'&task_struct'" \
 	perf lock con -ab -L '&task_strcut' -- true
 check_error "an unknown member" error "no lock 'inode.i_rwsen'.*'inode.i_rwsem'" \

@@ -9,6 +9,8 @@
 #include "util/bpf_skel/lock/names/maps.h"
 
 #define LOCK_CALLER_FUNCTIONS	16
+/* The name of a completion that is part of no known struct, as on a stack. */
+#define LOCK_COMPLETION		"completion.wait.lock"
 
 enum lock_caller_where {
 	LOCK_CALLER_SLAB	= 1,	/* BTF must have that lock at the offset */

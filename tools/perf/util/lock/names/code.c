@@ -5,7 +5,8 @@
  * On x86-64, mutex_lock(&rtnl_mutex) is "mov $rtnl_mutex,%rdi" and, a few bytes later, a
  * call or jump.  A function counts only if it passes exactly one such constant to the
  * locking functions of the lock's type.  A lock is found only if the functions that count
- * agree, and no other lock gets the same address.
+ * agree, and no other lock gets the same address.  In a kernel that we have not seen, a
+ * function may take another lock, so with only one that counts the name is inferred.
  */
 #include <errno.h>
 #include <inttypes.h>
@@ -16,8 +17,9 @@
 #include "util/debug.h"
 #include "util/lock/names/code.h"
 #include "util/lock/names/core-locks.h"
-#include "util/lock/names/kernel.h"
+#include "util/lock/names/globals.h"
 #include "util/lock/names/kmem.h"
+#include "util/lock/names/types.h"
 #include "util/profile/idmap.h"
 #include "util/profile/source/ksyms.h"
 
@@ -54,7 +56,8 @@ static const struct primitive primitives[] = {
 /* The constants that some code passes to locking functions. */
 struct finding {
 	u64			addr;		/* the last one, or 0 */
-	bool			several;
+	unsigned int		nr;
+	bool			several;	/* they differ */
 	const struct primitive	*primitive;
 };
 
@@ -74,6 +77,7 @@ struct candidate {
 static void finding__add(struct finding *finding, u64 addr, const struct primitive *primitive)
 {
 	finding->several |= finding->addr && finding->addr != addr;
+	finding->nr++;
 	finding->addr = addr;
 	finding->primitive = primitive;
 }
@@ -110,7 +114,7 @@ static const struct primitive *next_call(struct ksyms *ksyms, const u8 *code, si
 }
 
 /* @code is scratch space of MAX_FUNCTION bytes. */
-static struct finding scan(struct lock_kernel *kernel, struct ksyms *ksyms,
+static struct finding scan(struct lock_kmem *kmem, struct ksyms *ksyms,
 			   const struct function *function, enum lock_core_type type, u8 *code)
 {
 	struct finding finding = {};
@@ -118,7 +122,7 @@ static struct finding scan(struct lock_kernel *kernel, struct ksyms *ksyms,
 	if (type == LOCK_CORE_SEQLOCK)
 		type = LOCK_CORE_SPINLOCK;
 	if (function->copies != 1 || function->size > MAX_FUNCTION ||
-	    !kernel->kmem->read(kernel->kmem, function->start, code, function->size))
+	    !kmem->read(kmem, function->start, code, function->size))
 		return finding;
 
 	for (size_t end = MOV_SIZE; end <= function->size; end++) {
@@ -142,12 +146,12 @@ static long seqlock_offset(struct kbtf *types)
 	return seqlock < 0 ? -1 : kbtf__offset(types, "neighbour", "ha_lock.lock") - seqlock;
 }
 
-static int add_found(struct lock_kernel *kernel, const struct candidate *candidates, size_t nr,
+static int add_found(struct kbtf *types, const struct candidate *candidates, size_t nr,
 		     struct lock_globals *globals)
 {
 	const struct finding *found = &candidates[nr].found;
 	const struct lock_core *core = &lock_cores[nr];
-	long offset = core->type == LOCK_CORE_SEQLOCK ? seqlock_offset(kernel->types) : 0;
+	long offset = core->type == LOCK_CORE_SEQLOCK ? seqlock_offset(types) : 0;
 	bool sure = found->addr && !found->several && offset >= 0;
 	u32 size;
 
@@ -158,10 +162,13 @@ static int add_found(struct lock_kernel *kernel, const struct candidate *candida
 		return 0;
 	}
 
-	size = offset + (kbtf__size(kernel->types, found->primitive->argument) ?: 1);
+	size = offset + (kbtf__size(types, found->primitive->argument) ?: 1);
 	pr_debug2("Lock names: %s is at %" PRIx64 ", %u bytes\n", core->name, found->addr - offset,
 		  size);
-	return lock_globals__add(globals, core->name, found->addr - offset, size);
+	if (lock_globals__add(globals, core->name, found->addr - offset, size))
+		return -ENOMEM;
+	globals->all[globals->nr - 1].inferred = found->nr == 1;
+	return 0;
 }
 
 static int note_function(const char *name, u64 start, u64 size, void *arg)
@@ -201,7 +208,7 @@ static int find_functions(struct ksyms *ksyms, struct candidate *candidates)
 	return err;
 }
 
-int lock_code__add_globals(struct lock_kernel *kernel, struct ksyms *ksyms,
+int lock_code__add_globals(struct lock_kmem *kmem, struct kbtf *types, struct ksyms *ksyms,
 			   struct lock_globals *globals)
 {
 	struct candidate *candidates = calloc(lock_nr_cores, sizeof(*candidates));
@@ -210,7 +217,7 @@ int lock_code__add_globals(struct lock_kernel *kernel, struct ksyms *ksyms,
 
 	for (size_t i = 0; !err && i < lock_nr_cores; i++) {
 		for (int j = 0; j < LOCK_CORE_FUNCTIONS; j++) {
-			struct finding one = scan(kernel, ksyms, &candidates[i].functions[j],
+			struct finding one = scan(kmem, ksyms, &candidates[i].functions[j],
 						  lock_cores[i].type, code);
 
 			if (one.addr && !one.several)
@@ -218,16 +225,16 @@ int lock_code__add_globals(struct lock_kernel *kernel, struct ksyms *ksyms,
 		}
 	}
 	for (size_t i = 0; !err && i < lock_nr_cores; i++)
-		err = add_found(kernel, candidates, i, globals);
+		err = add_found(types, candidates, i, globals);
 
 	free(code);
 	free(candidates);
 	return err;
 }
 
-void lock_code__mark_seqlocks(struct lock_kernel *kernel, struct lock_globals *globals)
+void lock_code__mark_seqlocks(struct kbtf *types, struct lock_globals *globals)
 {
-	long offset = seqlock_offset(kernel->types);
+	long offset = seqlock_offset(types);
 
 	for (size_t i = 0; offset > 0 && i < lock_nr_cores; i++) {
 		if (lock_cores[i].type != LOCK_CORE_SEQLOCK)

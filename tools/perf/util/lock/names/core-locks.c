@@ -179,7 +179,7 @@ const struct lock_core lock_cores[] = {
 	{ "callback_lock", SPIN, { "cpuset_mems_allowed", "cpuset_bind" } },
 	{ "cgroup_file_kn_lock", SPIN, { "cgroup_file_notify", "cgroup_file_show" } },
 	{ "cgroup_mutex", MUTEX,
-	  { "cgroup_kn_lock_live", "cgroup_attach_task_all", "cgroup_bpf_release" } },
+	  { "cgroup_kn_lock_live", "cgroup_attach_task_all", "cgroup_lock_and_drain_offline" } },
 	{ "cgroup_rstat_lock", SPIN, { "cgroup_rstat_flush", "cgroup_rstat_flush_hold" } },
 	{ "cgroup_threadgroup_rwsem", PERCPU, { "cgroup_attach_lock", "cgroup_favor_dynmods" } },
 	{ "cpuset_mutex", MUTEX, { "cpuset_lock", "cpuset_cancel_attach" } },

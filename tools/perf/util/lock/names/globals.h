@@ -17,6 +17,7 @@ struct lock_global {
 	u64	size;		/* 1 if it is not known */
 	char	*name;
 	u32	lock_offset;	/* of the spinlock in a seqlock; else 0 */
+	bool	inferred;	/* the code of only one function gives its address */
 };
 
 struct lock_globals {

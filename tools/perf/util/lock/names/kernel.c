@@ -16,6 +16,8 @@
 #include "util/profile/idmap.h"
 #include "util/profile/source/ksyms.h"
 
+#define MAX_ANCESTORS	4096
+
 const struct lock_own lock_own[LOCK_NAME_OWN] = {
 	{ "mm_struct.mmap_lock",	"mm.mmap_lock" },
 	{ "sighand_struct.siglock",	"sighand.siglock" },
@@ -27,7 +29,7 @@ const struct lock_typed_global lock_typed_globals[] = {
 	{ "init_fs",		"fs_struct",		"fs" },
 	{ "init_ipc_ns",	"ipc_namespace",	"nsproxy.ipc_ns" },
 	{ "init_mm",		"mm_struct",		NULL },
-	{ "init_net",		"net",			NULL },
+	{ "init_net",		"net",			"nsproxy.net_ns" },
 	{ "init_task",		"task_struct",		NULL },
 	{ "rcu_state",		"rcu_state",		NULL },
 	{ "root_task_group",	"task_group",		"sched_task_group" },
@@ -189,20 +191,37 @@ static int add_export(const char *name, u64 addr, void *globals)
 	return lock_globals__add(globals, name, addr, 1);
 }
 
+/* A kernel without modules exports nothing, but all tasks descend from init_task. */
+static u64 find_init_task(struct lock_kernel *kernel)
+{
+	u64 task = kernel->kmem->task;
+
+	for (int i = 0; task && i < MAX_ANCESTORS; i++) {
+		u64 parent = lock_kmem__get(kernel->kmem, kernel->types, task, "task_struct",
+					    "real_parent");
+
+		if (parent == task)
+			return task;
+		task = parent;
+	}
+	return 0;
+}
+
 /* An export has no size, but the struct in lock_typed_globals[] has. */
 static int add_typed(struct lock_kernel *kernel, struct lock_globals *globals)
 {
-	const struct lock_global *global = lock_globals__named(globals, "init_task");
-	u64 init_task = global ? global->addr : 0;
+	u64 init_task = find_init_task(kernel);
 	int err = 0;
 
 	for (const struct lock_typed_global *known = lock_typed_globals; known->name; known++) {
 		u32 size = kbtf__size(kernel->types, known->type);
+		const struct lock_global *global = lock_globals__named(globals, known->name);
 		u64 addr = 0;
 
-		global = lock_globals__named(globals, known->name);
 		if (global)
 			addr = global->addr;
+		else if (!strcmp(known->name, "init_task"))
+			addr = init_task;
 		else if (known->path)
 			addr = lock_kmem__get(kernel->kmem, kernel->types, init_task, "task_struct",
 					      known->path);
@@ -224,9 +243,9 @@ int lock_kernel__add_globals(struct lock_kernel *kernel, struct ksyms *ksyms,
 		err = lock_exports__for_each(kernel->kmem, kernel->types, add_export, globals) ?:
 		      add_typed(kernel, globals);
 		if (!err && LOCK_ARCH_READS_CODE)
-			err = lock_code__add_globals(kernel, ksyms, globals);
+			err = lock_code__add_globals(kernel->kmem, kernel->types, ksyms, globals);
 		lock_globals__sort(globals);
 	}
-	lock_code__mark_seqlocks(kernel, globals);
+	lock_code__mark_seqlocks(kernel->types, globals);
 	return err;
 }

@@ -129,15 +129,32 @@ static void answer_region(struct lock_kernel *kernel, u64 loc, u32 kinds, struct
 		answer->zone = field.path[1].offset;
 }
 
+/* What has called for a spinlock may be locking code itself, as wait_for_completion() is. */
+static const char *spinlock_taker(struct lock_names *names, const struct lock_name_query *lock)
+{
+	for (unsigned int i = lock->nr_frames ? lock->nr_locking : 0; i; i--) {
+		const char *function = ksyms__function(names->ksyms, *(lock->stack - i) - 1);
+
+		if (!function || !strstr(function, "spin_lock"))
+			return function;
+	}
+	return NULL;
+}
+
 static void answer_heap(struct lock_names *names, const struct lock_name_query *lock,
 			struct answer *answer)
 {
-	const char *function = frame(names, lock, 0);
+	const char *taker = spinlock_taker(names, lock), *function = frame(names, lock, 0);
 	const struct lock_caller *caller = NULL;
+	u32 kinds = lock_kinds(lock->flags);
 
-	if (function && !names->kernel->no_slab)
-		caller = lock_statics__heap_caller(names->kernel, function,
-						   lock_kinds(lock->flags));
+	if (names->kernel->no_slab)
+		return;
+
+	if (taker)
+		caller = lock_statics__heap_caller(names->kernel, taker, kinds);
+	if (!caller && function)
+		caller = lock_statics__heap_caller(names->kernel, function, kinds);
 	if (caller)
 		scnprintf(answer->name, sizeof(answer->name), "%s", caller->lock);
 	answer->inferred = caller;
@@ -194,6 +211,8 @@ static const struct answer *find_answer(struct lock_names *names,
 
 	for (unsigned int i = 0; i < lock->nr_frames && i < LOCK_NAME_FRAMES; i++)
 		key = profile_mix(key, lock->stack[i]);
+	for (unsigned int i = 1; lock->nr_frames && i <= lock->nr_locking; i++)
+		key = profile_mix(key, *(lock->stack - i));
 	if (hashmap__find(answers, key, &answer))
 		return answer;
 
@@ -377,7 +396,7 @@ bool lock_resolve__row(struct lock_names *names, const struct lock_name_query *l
 		return false;
 	}
 
-	if (strcmp(name->name, LOCK_UNNAMED))
+	if (strcmp(name->name, LOCK_UNNAMED) && strcmp(name->name, LOCK_COMPLETION))
 		return true;
 
 	if (lock_loc__area(loc) == LOCK_AREA_STATIC && !names->globals.complete)

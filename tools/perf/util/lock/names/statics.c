@@ -164,6 +164,7 @@ void lock_statics__name(struct lock_names *names, const struct lock_name_query *
 
 		lock_members__search(kernel->types, lock_kernel__global_type(kernel, global->name),
 				     &search);
+		name->inferred = global->inferred;
 		return;
 	}
 	name->inferred = name_learnt(kernel, addr, kinds, name);

@@ -13,6 +13,6 @@ struct lock_socket {
 	__u16	local_port;
 	__u16	remote_port;
 	__u32	family;
-} __attribute__((aligned(8)));
+};
 
 #endif /* UTIL_BPF_SKEL_LOCK_NAMES_SOCKET_H */
