@@ -130,10 +130,14 @@ def many_rows(bench: Bench) -> Iterator[Result]:
 
 
 def named_share(load: str) -> Callable[[Bench], Iterator[Result]]:
+    """The load is a command of stress-ng's, or else the arguments of perf."""
     def share(bench: Bench) -> float:
         path = bench.scratch / "names.json"
         arguments = load.format(ms=bench.ms * 3)
-        output_of(bench.ours("lock con -ab --group-by lock --format json --output", path, "--", *bench.ours(arguments)))
+        command: Command = bench.ours(arguments)
+        if load.startswith("stress-ng"):
+            command = [*arguments.split(), "--timeout", "2", "--temp-path", bench.scratch]
+        output_of(bench.ours("lock con -ab --group-by lock --format json --output", path, "--", *command))
         times = [(row["key"]["lock"], int(row["total_ns"])) for row in json.loads(path.read_text())["rows"]]
         if not sum(ns for _, ns in times):
             raise Failure("the load did not wait")
@@ -156,5 +160,7 @@ CASES = [
     Case("names-fork", "the same: a fork storm", named_share("test -w lockmix {ms} fork")),
     Case("names-sockets", f"the same: perf {MESSAGING}", named_share(MESSAGING)),
     Case("names-pipes", "the same, with pipes", named_share(MESSAGING + " -p")),
+    *(Case(f"names-{stressor}", f"the same: stress-ng --{stressor} 4", named_share(f"stress-ng --{stressor} 4"))
+      for stressor in ("flock", "msg", "fault", "inotify")),
     Case("memory-per-cpu", f"BPF memory for each further CPU, in guests with 2 and {MANY_CPUS}", memory_per_cpu),
 ]
