@@ -11,6 +11,7 @@
 #include "util/kwork/bpf-programs.h"
 #include "util/kwork/bpf.h"
 #include "util/kwork/host.h"
+#include "util/profile/source/bpf/btf.h"
 #include "util/profile/source/bpf/bpf.h"
 #include "util/profile/source/ksyms.h"
 #include "util/profile/source/work-name.h"
@@ -135,7 +136,7 @@ static void kwork_bpf__set_config(struct kwork_bpf *kwork, struct kwork_config *
 	config->selects = kwork_opts__selects(opts);
 	config->needs_task = kwork_opts__needs_task(opts);
 	if (config->needs_task)
-		kwork_host__find_preempt_count(config);
+		profile_bpf__find_preempt_count(&kwork->skel->rodata->profile_config);
 
 	/* With all_parts, measure net or throttled time too, unless that traces another class. */
 	kwork->rows.has_part = kwork_opts__needs_part(opts) ||
@@ -304,7 +305,7 @@ static bool kwork_bpf__blames_interrupted(struct kwork_bpf *kwork __maybe_unused
 #ifdef __x86_64__
 	const struct kwork_config *config = &kwork->skel->rodata->kwork_config;
 
-	return config->needs_task && !config->interrupt_bits;
+	return config->needs_task && !kwork->skel->rodata->profile_config.interrupt_bits;
 #else
 	return false;
 #endif

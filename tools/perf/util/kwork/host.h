@@ -5,15 +5,11 @@
 
 #include <stdbool.h>
 
-struct kwork_config;
-
 /* Whether a program on a raw tracepoint can be preempted. */
 bool kwork_host__preempts_programs(void);
 bool kwork_host__has_tracefs(void);
 /* Whether a task points to its run queue, as with CONFIG_FAIR_GROUP_SCHED. */
 bool kwork_host__has_task_rq(void);
-/* Set preempt_offset and interrupt_bits, if the preempt count is a per-CPU variable in BTF. */
-void kwork_host__find_preempt_count(struct kwork_config *config);
 
 /* Wait until the kernel has freed what libbpf made to probe it, which takes work items. */
 void kwork_host__settle(void);

@@ -15,6 +15,7 @@
 #define PROFILE_CONTEXTS	(KWORK_CONTEXT_RAISE + 1)
 #define PROFILE_LOST_REASONS	KWORK_NR_LOST
 
+#include "../profile/interrupt.bpf.h"
 #include "../profile/stack.bpf.h"
 #include "../profile/table.bpf.h"
 #include "../profile/target.bpf.h"
@@ -73,31 +74,6 @@ static __always_inline void kwork__record(struct kwork_key *key, __u64 start_ns,
 	kwork__record_run(key, start_ns, end_ns, part_ns, 0);
 }
 
-/*
- * Is the CPU in a hard interrupt or serving a softirq?  On x86 the stack does not
- * tell: an interrupt from user mode stays on the task's, and goes on to deliver
- * the task's signals there.  So ask the preempt count, as a recorded event does.
- */
-static __always_inline bool kwork__in_interrupt(struct task_struct *task, void *ctx)
-{
-	struct task_struct___profile *current = (void *)profile_address(task);
-	__u32 count = 0;
-	__u64 addr;
-
-	if (!kwork_config.interrupt_bits)
-		return profile_task__interrupted(task, profile_address(ctx));
-
-	addr = (__u64)BPF_CORE_READ(current, se.cfs_rq, rq) + kwork_config.preempt_offset;
-	if (bpf_core_field_exists(struct pcpu_hot___kwork, preempt_count))
-		addr += bpf_core_field_offset(struct pcpu_hot___kwork, preempt_count);
-	bpf_probe_read_kernel(&count, sizeof(count), (void *)addr);
-
-	/* PREEMPT_RT keeps the softirq count in the task. */
-	if (bpf_core_field_exists(current->softirq_disable_cnt))
-		count |= BPF_CORE_READ(current, softirq_disable_cnt);
-	return count & kwork_config.interrupt_bits;
-}
-
 /* Note who is running, as far as the keys and the filters ask for it. */
 static __always_inline void kwork_origin__take(struct kwork_origin *origin, void *ctx,
 					       __u32 context)
@@ -105,7 +81,7 @@ static __always_inline void kwork_origin__take(struct kwork_origin *origin, void
 	struct task_struct *task = bpf_get_current_task_btf();
 
 	__builtin_memset(origin, 0, sizeof(*origin));
-	if (kwork_config.needs_task && kwork__in_interrupt(task, ctx)) {
+	if (kwork_config.needs_task && profile_task__in_interrupt(task, ctx)) {
 		origin->pid = KWORK_PID_INTERRUPT;
 	} else if (kwork_config.needs_task && profile_target__selects(task)) {
 		origin->selected = 1;

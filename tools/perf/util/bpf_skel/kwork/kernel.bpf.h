@@ -18,10 +18,6 @@ struct pool_workqueue___kwork {
 	struct workqueue_struct___kwork *wq;
 } __core;
 
-struct pcpu_hot___kwork {
-	int preempt_count;
-} __core;
-
 struct irqaction___kwork {
 	const char *name;
 	void *thread_fn;

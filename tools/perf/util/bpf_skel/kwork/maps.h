@@ -165,8 +165,6 @@ struct kwork_config {
 	__u64	min_ns;
 	__u64	from_ns;
 	__u64	to_ns;
-	__s64	preempt_offset;	/* from a CPU's run queue to its __preempt_count or pcpu_hot */
-	__u64	interrupt_bits;	/* in the preempt count; 0 if that cannot be found */
 	/* These three keep most of what -n rejects out of the table; user space does the rest. */
 	__u64	func_range[2];
 	__u64	handler_prefix[2];	/* mask and value for its first 8 bytes */
