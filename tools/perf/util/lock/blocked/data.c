@@ -14,6 +14,7 @@
 #include "util/debug.h"
 #include "util/lock/blocked/data-type.h"
 #include "util/lock/data.h"
+#include "util/lock/frames.h"
 #include "util/profile/source/data/stacks.h"
 
 /* In sched_switch's prev_state.  Without any of them, the task is still runnable. */
@@ -156,7 +157,7 @@ static int add_delay(struct lock_data *lock, const struct blocked_thread *thread
 	if (lock->opts->depth)
 		key.stack = delay->preempted ? BLOCKED_CALLER_PREEMPTED : BLOCKED_CALLER_WAKEUP;
 	if (lock_opts__names_locks(lock->opts))
-		key.ident.object = delay->cpu + 1;
+		key.ident.object = delay->cpu + 1LL;
 	if (counted)
 		lock->blocked->stall_ns += delay->ns;
 	return add_wait(lock, &key, &delay->owner, delay->start_ns, delay->ns, counted, pending);
@@ -234,10 +235,13 @@ static int describe_waker(struct lock_data *lock, const struct data_sample *samp
 	unsigned int nr = 0;
 	int err = 0;
 
-	if (interrupt)
-		*owner = (struct blocked_owner) { .holder = { .id = ~0U, .tid = -1 } };
-	else
+	if (interrupt) {
+		*owner = (struct blocked_owner) {
+			.holder = { .id = ~0U, .tid = -1, .process = LOCK_PROCESS_INTERRUPT },
+		};
+	} else {
 		err = describe_owner(lock, sample, owner);
+	}
 	if (interrupt || work) {
 		owner->holder.comm[0] = BLOCKED_OWNER_WORK;
 		owner->holder.comm[1] = work;
@@ -284,6 +288,7 @@ static int describe_sleep(struct lock_data *lock, const struct data_sample *samp
 	unsigned int nr = data_sample__kernel_stack(sample, ips, lock->opts->depth + SLEEP_LEAD);
 	struct lock_key *key = &thread->key;
 	int type = LOCK_TYPE_IDLE;
+	unsigned int skip = 0;
 
 	if (state & (STATE_INTERRUPTIBLE | STATE_UNINTERRUPTIBLE)) {
 		type = lock_blocked_data__type(&lock->blocked->type_cache, lock->rows.ksyms, ips,
@@ -295,7 +300,12 @@ static int describe_sleep(struct lock_data *lock, const struct data_sample *samp
 	key->type = type;
 	describe_lock(lock, thread, sample->pid);
 	key->flags = LOCK_KEY_HAS_FRAMES;
-	return data_stacks__add(&lock->stacks, ips, nr, &key->stack) ? lock_out_of_memory() : 0;
+	/* --stack-skip counts the frames of a lock's tracepoint, not those of this one. */
+	if (lock->opts->stack_skip >= 0)
+		skip = lock_frames__before_locking(lock->rows.ksyms, ips, nr);
+	if (data_stacks__add(&lock->stacks, ips + skip, nr - skip, &key->stack))
+		return lock_out_of_memory();
+	return 0;
 }
 
 static int switch_out(struct lock_data *lock, const struct data_sample *sample, u64 state)
