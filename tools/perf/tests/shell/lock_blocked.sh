@@ -7,36 +7,35 @@
 . "$(dirname "$0")/lib/kwait_blocked.sh"
 need_root
 
-loads=("${steady_loads[@]}" quota smaps migrate)
+loads=("${steady_loads[@]}" runqueue smaps migrate)
 
-trace "every type" -Y all --group-by "$keys" -- hold=100 child=1 "${loads[@]}" crowd hold=300
-check_loads_ran "${loads[@]}" crowd
-check_profile "nothing is lost" '.lost.total' 0
+trace "every type" -Y all --group-by "$keys" -- hold=100 child=1 "${loads[@]}" \
+	quota hold=200 crowd hold=300
+check_loads_ran "${loads[@]}" quota crowd
+check_budget
+keep_waiters
 
-check_waits "known waits" 'answers("'"${steady_loads[*]}"'") as $a | known_wait($a)'
+# A write to cgroup.procs may sleep several times for one grace period, and Linux 6.1 counts
+# those sleeps as one wait for the percpu-rwsem.
+check_waits "known waits" '
+	(answers("'"${steady_loads[*]}"'") as $a | known_wait($a)),
+	(answers("runqueue") as $a | known_delay($a)),
+	(answers("migrate") as $a |
+	 (waits($a) | map(select(.key.type == "rcu" or .key.type == "pcpu-sem:W"))) as $rows |
+	 ["cgroup.procs", $rows, ([($rows | sum(.count)), 1] | max), known_time($a; 0)])'
 
-check_each "the owner is the holder or the waker" '
+owners='
 	answers("mutex shared pi rdlock wrlock flock posix ofd semop sock idle abba crossed chain")
-	as $a | [$a.load, (rows(made($a)) | map(.key.owner_tid) | unique),
-	[($a.middles + $a.owners)[0].tid]]'
+	as $a | ["the holder or waker", $a.load, (made($a) | map(.key.owner_tid) | unique),
+		 [($a.middles + $a.owners)[0].tid]]'
 
-check_each "a waker that is no actor" '
-	def completion: "^\\((s|w|irq)\\)";
-	def wakers: {
-		direct: completion, folio: completion, writeback: completion, buffer: completion,
-		dirty: "^\\(s\\)TIMER$", flush: "^\\(w\\)wq_barrier_func$",
-		journal: "^jbd2/loop", vfork: "^lw-waiter$",
-	};
-	answers(wakers | keys | join(" ")) as $a |
-	[$a.load, (rows(made($a)) | max_by(.total_ns).key.owner |
-		   if test(wakers[$a.load]) then "as expected" else . end), "as expected"]'
-
-check_each "the lock" '
-	answers("flock posix ofd sock semop") as $a |
-	[$a.load, (rows(made($a)) | map(.key.lock) | unique),
+locks='
+	answers("mutex pi rdlock wrlock condvar abba chain flock posix ofd sock semop") as $a |
+	["the lock", $a.load, (made($a) | map(.key.lock) | unique),
 	 [if $a.load == "semop" then "semid \($a.object)" else $a.lock end]]'
 
-check_each "the object" '
+# A cgroup of another hierarchy than perf's has no slash.
+objects='
 	def object($a):
 		if $a.type | test("futex|vma") then "perf (\($a.pid))"
 		elif $a.type == "flock" then "memfd:lockwait"
@@ -44,31 +43,46 @@ check_each "the object" '
 		else $a.object end;
 	answers("mutex pi rdlock wrlock condvar flock posix ofd sock runqueue quota memhigh " +
 		"direct folio writeback buffer dirty journal vma") as $a |
-	select(kernel_types[$a.load] // $a.type | test("^rw") | not) |
-	[$a.load, (rows(made($a)) | map(.key.object | ltrimstr("/")) | unique),
+	select(type_of($a) | startswith("rw") | not) |
+	["the object", $a.load, (made($a) | map(.key.object | ltrimstr("/")) | unique),
 	 [object($a) | ltrimstr("/")]]'
 
-check_profile "a shared futex is one lock, at whatever address" \
-	'rows(made(answer("shared"))) | map(.key | [.lock, .object]) | unique | length' 1
+patterns='
+	def completion: "^\\((s|w|irq)\\)";
+	{
+		owner: {
+			direct: completion, folio: completion, writeback: completion,
+			buffer: completion, journal: "^jbd2/loop", vfork: "^lw-waiter$",
+			dirty: "^\\(s\\)TIMER$", flush: "^\\(w\\)wq_barrier_func$",
+		},
+		caller: {
+			vfork: "kernel_clone|vfork", idle: "pipe_read", rcu: "membarrier",
+			journal: "jbd2_log_wait_commit", dirty: "balance_dirty_pages",
+		},
+	} as $want | ($want | keys[]) as $key | answers($want[$key] | keys | join(" ")) as $a |
+	$want[$key][$a.load] as $regex | (made($a) | max_by(.total_ns).key[$key]) as $got |
+	["the \($key)", $a.load, (if $got | test($regex) then $regex else $got end), $regex]'
 
-# The kernel counts a period's throttling when it ends, and the thread's own wait for the CPU
-# may hide some of it.
-if read -r got want < <(ask 'answers("quota") as $a | [total(made($a)), $a.kernel_ns] | @tsv'); then
+shared='["one futex at several addresses", "shared",
+	 (made(answer("shared")) | map(.key | [.lock, .object]) | unique | length), 1]'
+
+# Where the lock is an rwsem, the kernel does not record its readers.
+smaps='
+	answer("smaps") as $a |
+	(made($a) | map(select(.key | .type != "vma" or .owner_tid == $a.owners[0].tid)))
+	as $rows |
+	["most sleep is behind the reader", "smaps",
+	 ($rows | sum(.total_ns)) > (sleeps($a) | sum(.total_ns)) / 2, true]'
+
+check_each "($owners), ($locks), ($objects), ($patterns), ($shared), ($smaps)"
+
+# cpu.stat times the cgroup, not its task, and the two can differ by whole periods.
+if read -r got want < <(ask 'answers("quota") as $a |
+			     [(made($a) | sum(.total_ns)), $a.kernel_ns] | @tsv'); then
 	check_range "the cgroup was throttled, by cpu.stat" "$want" 10000000 ''
-	check_near "quota agrees with cpu.stat" "$got" "$want" 5 "$slack_ns"
+	check_range "quota has that time" "$got" $((want / 2)) $((want * 105 / 100 + slack_ns))
 fi
 
-# Linux 6.1 counts the grace period as a part of the wait for the percpu-rwsem.
-check_waits "writes to cgroup.procs" 'answers("migrate") as $a |
-	rows(by_waiter($a) and (.key.type | among(["rcu", "pcpu-sem:W"]))) as $rows |
-	[$a.load, $rows, ([$rows | sum(.count), 1] | max), $a.total_ns,
-	 ($a | doubt) + $a.queued_ns]'
-
-check_profile "a reader of smaps is blamed for the waits of a writer of its VMA" '
-	answer("smaps") as $a | total(made($a) and .key.owner_tid == $a.owners[0].tid) >
-	0.5 * total(by_waiter($a) and is_sleep and .key.type != "futex:wait")' true
-
 check_crowd
-check_budget
 
 finish

@@ -31,20 +31,23 @@ fi
 of_loads='answers("'"${loads[*]}"'")'
 
 replay "every type" -Y all --group-by "$keys"
-check_waits "recorded waits" "$of_loads"' as $a | known_wait($a)'
-check_each "the waker" "$of_loads"' as $a |
-	select($a.load | among(["mutex", "pi", "flock", "semop", "sock", "idle"])) |
-	[$a.load, (rows(made($a) and .key.tid == $a.tids[0]) | map(.key.owner_tid)),
-	 [$a.owners[0].tid]]'
-check_each "a waker that is no task" 'answers("flush") as $a |
-	[$a.load, (rows(made($a)) | max_by(.total_ns).key.owner), "(w)wq_barrier_func"]'
-check_each "the lock" "$of_loads"' as $a | select($a.type | among(["flock", "sysv-sem"])) |
-	[$a.load, (rows(made($a)) | map(.key.lock) | unique),
-	 [if $a.load == "semop" then "semid \($a.object)" else $a.lock end]]'
-check_each "the caller" 'answers("journal") as $a |
-	[$a.load, (rows(made($a)) | map(caller) | unique), ["jbd2_log_wait_commit"]]'
-check_crowd
 check_budget
+keep_waiters
+check_waits "recorded waits" "$of_loads"' as $a |
+	if $a.load == "runqueue" then known_delay($a) else known_wait($a) end'
+check_each '
+	('"$of_loads"' as $a |
+	 select($a.load | among(["mutex", "pi", "flock", "semop", "sock", "idle"])) |
+	 ["the first waker", $a.load,
+	  (made($a) | map(select(.key.tid == $a.tids[0]).key.owner_tid)), [$a.owners[0].tid]]),
+	('"$of_loads"' as $a | select($a.type | among(["flock", "sysv-sem"])) |
+	 ["the lock", $a.load, (made($a) | map(.key.lock) | unique),
+	  [if $a.load == "semop" then "semid \($a.object)" else $a.lock end]]),
+	(answers("flush") as $a |
+	 ["the waker", $a.load, (made($a) | max_by(.total_ns).key.owner), "(w)wq_barrier_func"]),
+	(answers("journal") as $a |
+	 ["the caller", $a.load, (made($a) | map(caller) | unique), ["jbd2_log_wait_commit"]])'
+check_crowd
 check_profile "what the recording lacks is noted" \
 	'[("no names of futexes", "is its waker", "quota is part", "began before") as $note |
 	  any(.notes[]; contains($note))] | unique' '[true]'
@@ -53,6 +56,15 @@ sock_pid=$(ask 'answer("sock").pid')
 replay "one type and one process" -Y sock -p "$sock_pid" --group-by type,thread
 check_profile "only that wait is left" '.rows | map([.key.type, .key.tid, .count])' \
 	"$(ask '[["sock", answer("sock").tids[0], 1]]')"
+
+replay "intervals" -Y sock -p "$sock_pid" --group-by type -I 20
+check_jq "each sleep is counted in one of them, and pending in those before" "$profile" '
+	[.[].rows[]] | [sum(.count), sum(.pending) > 0]' '[1,true]' -s
+
+replay "without -Y" --group-by type
+check_profile "only kernel locks are reported" \
+	'[count(.key.type == "pcpu-sem:R") > 0, count(.key.type | test("futex|idle|runqueue"))]' \
+	'[true,0]'
 
 check_error "-Y with a process to record" error 'drop -p' "${record[@]}" -Y stall -p $$
 check_error "-Y with a type that is none" error "'stal'" "${record[@]}" -Ystal true

@@ -10,7 +10,7 @@ keys=thread,type,lock,object,owner,caller
 
 # Each load makes one kind of wait, whose count and time are known.
 steady_loads=(mutex shared pi rdlock wrlock condvar flock posix ofd semop abba crossed chain sock
-	      vfork idle rcu flush runqueue memhigh direct folio writeback buffer dirty journal
+	      vfork idle rcu flush memhigh direct folio writeback buffer dirty journal
 	      frozen vma)
 
 # Older kernels lock a VMA with an rwsem.
@@ -20,60 +20,74 @@ if ! has_symbol '(__vma_start_write|__vma_enter_locked|__vma_start_exclude_reade
 	! is_preempt_rt || vma_type=rwlock-rt:W
 fi
 
+# waits($a) are the rows of a load's waiters, once keep_waiters has run.
 kwait_jq+='
 def kernel_types: {vma: "'$vma_type'", smaps: "'$vma_type'"};
-def answers($loads): $answers[] | select(.load | among($loads | split(" ")));
-def by_waiter($a): .key.tid | among($a.tids);
-def is_sleep: .key.type | test("^(runqueue|quota|spinlock|rwlock:.)$") | not;
+def type_of($a): kernel_types[$a.load] // $a.type;
+def answers($loads): ($loads | split(" ")[]) as $load | $answers[] | select(.load == $load);
+def waits($a): .waits[$a.load];
+def sleeps($a): waits($a) | map(select(.key.type |
+	. != "runqueue" and . != "quota" and . != "spinlock" and . != "futex:wait"));
 '
 
-# made($a) is true for the rows of the wait that a load makes.  Its waiters also wait for their
-# cue, on a futex and then for a CPU; the director ends those waits.
+# made($a) are the rows of the wait that a load makes.  Its waiters also wait for their cue, on
+# a futex and then for a CPU; the director ends those waits.
 kwait_jq+='
-def made($a): by_waiter($a) and .key.type == (kernel_types[$a.load] // $a.type) and
-	(($a.type | among(["futex:wait", "runqueue"]) | not) or .key.owner_tid == $a.owners[0].tid);
+def made($a): type_of($a) as $type | waits($a) | map(select(.key.type == $type)) |
+	if $type == "futex:wait" or $type == "runqueue"
+	then map(select(.key.owner_tid == $a.owners[0].tid)) else . end;
 '
 
 # A waiter counts all sleeps of its call, and may have one that the load has not asked for, in
-# a page fault.  It has a row of its own, by which the answer is corrected.
+# a page fault.  It has a row of its own, by which the answer is corrected.  The scheduler may
+# count the end of a wakeup as CPU time, so that time is in doubt too.
 kwait_jq+='
+def known_time($a; $more): $a.total_ns + $a.cpu_ns, ($a | doubt) + $a.queued_ns + $a.cpu_ns + $more;
 def known_wait($a):
-	rows(made($a)) as $rows |
-	(rows(by_waiter($a) and is_sleep and .key.type != "futex:wait") - $rows) as $strays |
+	made($a) as $rows | (sleeps($a) - $rows) as $strays |
 	([$a.count - ($rows | sum(.count)), ($strays | sum(.count))] | [min, 0] | max) as $extra |
-	[$a.load, $rows, $a.count - $extra, $a.total_ns,
-	 ($a | doubt) + $a.queued_ns + (if $extra > 0 then $strays | sum(.total_ns) else 0 end)];
+	[$a.load, $rows, $a.count - $extra,
+	 known_time($a; if $extra > 0 then $strays | sum(.total_ns) else 0 end)];
 '
 
-# check_loads_ran LOAD...: each has an answer, unless it has said what the kernel lacks.
-check_loads_ran()
-{
-	local load answered messages
+# Its waiter may meet the owner on that CPU again, briefly, when they start and exit.
+kwait_jq+='
+def known_delay($a):
+	["the longest runqueue", [{count: 1, total_ns: (made($a) | map(.max_ns) | max)}], 1,
+	 known_time($a; 0)];
+'
 
-	answered=" $(jq -rs 'map(.load) | join(" ")' "$answers") "
-	messages=$(< "$err")
-	for load; do
-		[[ $answered != *" $load "* ]] || continue
-		if [[ $messages =~ lockwait:\ $load:\ ([^$'\n']*) ]]; then
-			echo "skip: $load: ${BASH_REMATCH[1]}"
-		elif [[ $messages =~ lockwait:\ (/dev/loop-control|this\ load)[^$'\n']* ]]; then
-			echo "skip: $load: ${BASH_REMATCH[0]}"
-		else
-			fail "$load" "it has no answer" "$err"
-		fi
-	done
+# keep_waiters: sort the profile's rows by load, and drop the others.  jq is slow in a guest.
+keep_waiters()
+{
+	ask '(reduce $answers[] as $a ({}; .[$a.tids[] | tostring] = $a.load)) as $loads |
+		{notes, waits: (reduce (.rows[] | {key, count, total_ns, max_ns}) as $row ({};
+			$loads[$row.key.tid | tostring] as $load |
+			if $load then .[$load] += [$row] else . end))}' > "$profile.new"
+	mv "$profile.new" "$profile"
 }
 
-# check_each WHAT FILTER: the filter gives lines of [load, got, want].
+# check_loads_ran LOAD...: each has an answer, or has said what the kernel lacks.
+check_loads_ran()
+{
+	local skips answered
+
+	mapfile -t skips < <(sed -n 's/^.*lockwait: /skip: /p' "$err")
+	mapfile -t answered < "$answers"
+	[ ${#skips[@]} = 0 ] || printf '%s\n' "${skips[@]}"
+	check_eq "loads that have run or were skipped" $((${#answered[@]} + ${#skips[@]})) $#
+}
+
+# check_each FILTER: the filter gives lines of [what, load, got, want].
 check_each()
 {
-	local load got want compared=0
+	local what load got want compared=0
 
-	while IFS=$'\x1f' read -r load got want; do
-		check_eq "$1: $load" "$got" "$want"
+	while IFS=$'\x1f' read -r what load got want; do
+		check_eq "$what: $load" "$got" "$want"
 		compared=1
-	done < <(ask "($2)"' | map(tostring) | join("\u001f")')
-	[ "$compared" = 1 ] || fail "$1" "nothing to compare" "$profile"
+	done < <(ask "($1)"' | map(tostring) | join("\u001f")' || echo $'jq\x1f\x1ffailed')
+	[ "$compared" = 1 ] || fail "names and owners" "nothing to compare" "$profile"
 }
 
 # check_crowd: the threads of that load against their own clocks and the scheduler's statistics.
@@ -85,12 +99,12 @@ check_crowd()
 		check_near "thread $tid: its rows are its life less its CPU time" "$got" "$want" 0 \
 			$((life * 2 / 100 + doubt))
 	done < <(ask 'answer("crowd") as $a | $a.waiters[] as $w |
-		[$w.tid, total(.key.tid == $w.tid), $w.wait_ns, $a.end_ns - $a.start_ns,
-		 $w.doubt_ns] | @tsv')
+		[$w.tid, (waits($a) | map(select(.key.tid == $w.tid)) | sum(.total_ns)),
+		 $w.wait_ns, $a.end_ns - $a.start_ns, $w.doubt_ns] | @tsv')
 
 	read -r got want queued < <(ask 'answer("crowd") as $a |
-		[total(by_waiter($a) and .key.type == "runqueue"), $a.kernel_ns, $a.queued_ns] |
-		@tsv')
+		[(waits($a) | map(select(.key.type == "runqueue")) | sum(.total_ns)),
+		 $a.kernel_ns, $a.queued_ns] | @tsv')
 	if [ "$want" = 0 ]; then
 		skip_part "runqueue against schedstat" CONFIG_SCHED_INFO
 	else
@@ -99,16 +113,18 @@ check_crowd()
 	fi
 }
 
-# check_budget: its parts add up, and are those of the rows.  A spinning wait is CPU time.
+# check_budget: nothing is lost, and the budget is that of the rows.  Spinning is CPU time.
 check_budget()
 {
-	local idle idle_rows stall stall_rows
+	local lost rest idle idle_rows stall stall_rows
 
-	check_profile "the budget adds up" '.budget | .cpu_ns + .stall_ns + .idle_ns - .wall_ns' 0
-	read -r idle idle_rows stall stall_rows < <(ask '
-		def idle: .key.type | among(["idle", "futex:wait"]);
-		[.budget.idle_ns, total(idle), .budget.stall_ns,
+	read -r lost rest idle idle_rows stall stall_rows < <(ask '
+		def idle: .key.type == "idle" or .key.type == "futex:wait";
+		[.lost.total, (.budget | .cpu_ns + .stall_ns + .idle_ns - .wall_ns),
+		 .budget.idle_ns, total(idle), .budget.stall_ns,
 		 (rows(idle | not) | sum(.total_ns - (.spin_ns // 0)))] | @tsv')
-	check_near "the budget's idle time is that of the rows" "$idle" "$idle_rows" 2
+	check_eq "nothing is lost" "$lost" 0
+	check_eq "the budget adds up" "$rest" 0
+	check_near "its idle time is that of the rows" "$idle" "$idle_rows" 2
 	check_near "its stall time too" "$stall" "$stall_rows" 2
 }

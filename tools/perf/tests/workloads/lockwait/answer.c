@@ -11,6 +11,7 @@
  *   owners, waiters, middles, victims	arrays of tid, count, wait_ns, doubt_ns, unseen,
  *					caused_ns, begin_ns
  *   type, lock, object			the names of the wait, if the scheduler sees it
+ *   cpu_ns				the CPU time of the waiters' calls, which total_ns lacks
  *   queued_ns				of total_ns, the time on a run queue at most
  *   kernel_ns				its time by the kernel's statistics, if there are any
  *   tids				the waiters' tids
@@ -75,6 +76,7 @@ static void print_answer(const struct stage *stage, FILE *out)
 	if (stage->type) {
 		fprintf(out, ",\"type\":\"%s\",\"lock\":\"%s\",\"object\":\"%s\"",
 			stage->type, stage->lock, stage->object);
+		fprintf(out, ",\"cpu_ns\":%" PRIu64, stage->cpu_ns);
 		fprintf(out, ",\"queued_ns\":%" PRIu64 ",\"kernel_ns\":%" PRIu64,
 			stage->queued_ns, stage->kernel_ns);
 	}

@@ -111,7 +111,7 @@ struct stage {
 	/* For the answer: how perf names the wait, and the kernel's own count of its time. */
 	const char			*type, *lock;
 	char				object[128];
-	u64				queued_ns, kernel_ns;
+	u64				cpu_ns, queued_ns, kernel_ns;
 
 	pid_t				janitor;
 	int				janitor_fd;

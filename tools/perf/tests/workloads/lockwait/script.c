@@ -35,8 +35,10 @@ void actor__slept(struct actor *actor)
 	actor__await_return(actor);
 	actor__waited(actor, max(actor->end_ns - actor->cpu_ns, actor->begin_ns));
 	actor->count += actor->sleeps - 1;
-	if (actor->role == ACTOR_WAITER)
+	if (actor->role == ACTOR_WAITER) {
+		actor->stage->cpu_ns += actor->cpu_ns;
 		actor->stage->queued_ns += actor->queued_ns;
+	}
 }
 
 void stage__expect(struct stage *stage, const char *type, const char *lock,
