@@ -55,8 +55,12 @@ check_traces()
 }
 
 add_hierarchy v2 -t cgroup2
-trace v2 perf lock con -ab -G /parent -Y mutex,rt-mutex --group-by cgroup,caller
+trace v2 perf lock con -ab -G /parent -Y mutex,rt-mutex \
+	--group-by cgroup,caller,owner,owner-cgroup,owner-ustack
 check_traces v2
+verify v2 'expect("the owner has a cgroup, and a user stack without a release event too";
+	rows(caller == "pipe_ioctl" and .key.owner == "lw-owner") | max_by(.total_ns).key |
+	[.owner_cgroup, (.owner_ustack | through("write"))]; ["/parent/kid", true])'
 
 add_hierarchy v1 -t cgroup -o perf_event
 trace_with v1 "$v1"
