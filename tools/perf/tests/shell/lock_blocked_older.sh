@@ -9,15 +9,15 @@ need_root
 
 ## Threads that sleep from before the trace until after it
 
-start_blocked mutex mutex
+start_blocked first mutex
 load=$pid
 threads=("/proc/$load/task/"*)
 intervals=$tmp/intervals.json
 check_ok "trace a sleeping process" perf lock contention -b -p "$load" -Y all -I 100 \
 	--duration 0.35 --group-by thread,type --format json --output "$intervals"
 check_jq "until the last interval, the waits are pending and have no time" "$intervals" \
-	'.[:-1] | map(rows(.key.type == "futex:mutex") | [sum(.pending), sum(.total_ns)]) | unique' \
-	'[[3,0]]' --slurp
+	'.[:-1] | map(rows(.key.type == "futex:mutex") | [sum(.pending), sum(.total_ns)]) |
+	 unique' '[[3,0]]' --slurp
 check_jq "each interval has a budget" "$intervals" 'map(.budget.stall_ns > 0) | unique' '[true]' \
 	--slurp
 
@@ -41,11 +41,11 @@ check_error "a budget that is no number" error cpu_ns perf lock contention -i "$
 
 ## The same sleeps end in the trace; an uninterruptible one too
 
-start_blocked sock sock
+start_blocked second sock
 sock=$pid
 start_tracer -p "$load,$sock" -Y futex:mutex,sock --group-by type,owner --format json \
 	--output "$profile"
-touch "$tmp/mutex.go" "$tmp/sock.go"
+touch "$tmp/first.go" "$tmp/second.go"
 reap "$load"
 reap "$sock"
 stop_tracer
@@ -66,9 +66,11 @@ check_profile "but the wait for a vfork" \
 	'count((.key.tid | among(answer("vfork").tids)) and caller == "kernel_clone")' 1
 
 switches=(taskset -c 0 perf bench sched pipe -l 500)
-check_ok "short sleeps" perf lock contention -b -Y idle --group-by caller,owner --format json \
-	--output "$profile" -- sh -c 'sleep 0.02; "$@"' sh "${switches[@]}"
+check_ok "short sleeps" perf lock contention -b -Y all --group-by type,thread,caller,owner \
+	--format json --output "$profile" -- sh -c 'sleep 0.02; "$@"' sh "${switches[@]}"
 check_range "they are counted without a stack" "$(ask 'count(caller == "(short sleeps)")')" 1 ''
+check_profile "and with all their time" \
+	'total(.key.type | among(["idle", "futex:wait"])) - .budget.idle_ns' 0
 check_profile "a timeout's owner is its timer" \
 	'rows(caller | test("nanosleep")) | map(.key | [.owner, .owner_tid])' \
 	'[["(hrtimer)hrtimer_wakeup",-1]]'
@@ -84,7 +86,8 @@ truncate -s 1M "$tmp/disk"
 if device=$(losetup --find --show "$tmp/disk" 2> /dev/null); then
 	at_exit losetup --detach "$device"
 	check_ok "freeze a queue" perf lock contention -b -Y sleep --group-by lock,caller,object \
-		--min-time 1ns --format json --output "$profile" -- losetup --sector-size 1024 "$device"
+		--min-time 1ns --format json --output "$profile" \
+		-- losetup --sector-size 1024 "$device"
 	check_profile "the wait queue is named" \
 		'rows(caller | test("freeze_queue")) | map(.key.lock) | unique' \
 		'["request_queue.mq_freeze_wq"]'
