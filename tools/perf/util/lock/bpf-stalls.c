@@ -29,7 +29,7 @@ static u64 cpu_time(void)
 
 void lock_bpf__configure_stalls(struct lock_bpf *lock)
 {
-	bpf_program__set_autoload(lock->skel->progs.lock_sample_stalls, false);
+	bpf_program__set_autoload(lock->skel->progs.lock_sample_stalls, lock->opts->samples_stalls);
 }
 
 int lock_bpf__sample_stalls(struct lock_bpf *lock)
