@@ -4,6 +4,8 @@
  * programs that user space runs to read a lock's owner and waiters.
  */
 #include "profile/task.bpf.h"
+#include "lock/blocked/remote.bpf.h"
+#include "lock/blocked/socket.bpf.h"
 #include "lock/names/maps.h"
 #include "lock/owner/word.bpf.h"
 #include "lock/stuck.h"
@@ -93,6 +95,7 @@ struct {
 struct lock_stuck_task record;
 __u64 frames[LOCK_STUCK_FRAMES];
 __u64 words[LOCK_STUCK_STACK_WORDS];
+static struct blocked_scratch scratch;
 __u64 answer;
 struct lock_stuck_details details;
 
@@ -244,8 +247,10 @@ __noinline int lock_stuck__find_waiter(__u64 sp)
 	for (int i = 0; percpu_rwsem_wake_function && i < LOCK_STUCK_WORDS - 3; i++) {
 		if (words[i + 1] == percpu_rwsem_wake_function && words[i] == record.task &&
 		    lock_stuck__try_waiter(sp + (i + 2) * sizeof(__u64), words[i + 2],
-					   words[i + 3]))
+					   words[i + 3])) {
+			record.flags = record.lock ? record.flags : LOCK_F_PERCPU;
 			return LOCK_STUCK_WORDS;
+		}
 	}
 	for (int i = 0; i < LOCK_STUCK_WORDS - 2; i++) {
 		if (words[i + 2] == record.task &&
@@ -282,7 +287,67 @@ static __always_inline void read_wait(struct task_struct___profile *task)
 		record.nr_words = nr_words < record.nr_stack ? nr_words : record.nr_stack;
 }
 
-SEC("iter/task")
+static __always_inline void read_object(struct task_struct *task)
+{
+	const char *text = (const char *)record.wait.object;
+
+	switch (record.wait.object_kind) {
+	case BLOCKED_OBJECT_SOCK:
+		if (!blocked_socket__read(&record.object.socket, record.wait.object))
+			record.wait.object = 0;
+		return;
+	case BLOCKED_OBJECT_PROCESS:
+		text = ((struct task_struct *)profile_address(profile_task__leader(task)))->comm;
+		break;
+	case BLOCKED_OBJECT_DENTRY:
+		text = (const char *)BPF_CORE_READ((struct dentry___blocked *)text, d_name.name);
+		break;
+	}
+	if (text)
+		bpf_probe_read_kernel_str(record.object.text, sizeof(record.object.text), text);
+}
+
+static __always_inline void read_user_lock(struct task_struct *task)
+{
+	struct blocked_call call = {};
+	struct task_struct *holder;
+	bool private = false;
+
+	blocked_syscall__describe(task, NULL, 0, &scratch, &record.wait);
+	blocked_syscall__read(task, &call);
+	if (call.nr == BLOCKED_NR_FUTEX && lock_type__is_futex(record.wait.type) &&
+	    (record.wait.type != LOCK_TYPE_FUTEX_WAIT || blocked_futex__is_ambiguous(&call))) {
+		record.unreadable = !blocked_remote__futex(task, &call, &record.wait);
+		private = call.args[1] & BLOCKED_FUTEX_PRIVATE_FLAG;
+	}
+	if (!blocked_wait__is_user_lock(&record.wait)) {
+		record.wait.type = 0;
+		return;
+	}
+
+	record.holder = blocked_wait__holder(&record.wait, task);
+	holder = (void *)record.holder;
+	/* After fork(), a lock can still have the tid of a thread of the parent. */
+	if (private && holder && BPF_CORE_READ(holder, tgid) != task->tgid) {
+		record.holder = 0;
+		record.wait.holder = 0;
+	}
+}
+
+static __always_inline void read_blocked(struct task_struct *task)
+{
+	if (record.state & LOCK_STUCK_INTERRUPTIBLE)
+		read_user_lock(task);
+	else if (lock_stuck__in_d_state(record.state) && !record.lock &&
+		 record.flags != LOCK_F_PERCPU)
+		blocked_waiter__describe(task, &scratch, &record.wait);
+
+	if (record.wait.type)
+		read_object(task);
+}
+
+/* It may sleep, to read the holder from a futex. */
+SEC("iter.s/task")
 int lock_stuck_tasks(struct bpf_iter__task___stuck *ctx)
 {
 	struct seq_file *seq = ctx->meta->seq;
@@ -310,8 +375,10 @@ int lock_stuck_tasks(struct bpf_iter__task___stuck *ctx)
 	if (!record.on_cpu) {
 		bytes = bpf_get_task_stack(typed, frames, sizeof(frames), 0);
 		record.nr_frames = bytes > 0 ? (__u64)bytes / sizeof(__u64) : 0;
-		if (record.state)
+		if (record.state) {
 			read_wait(task);
+			read_blocked(typed);
+		}
 	}
 	/* Unwinders that use frame pointers do not notice that the task has run meanwhile. */
 	if (is_on_cpu(task) || count_switches(task) != record.switches) {
@@ -321,6 +388,8 @@ int lock_stuck_tasks(struct bpf_iter__task___stuck *ctx)
 		record.nr_words = 0;
 		record.lock = 0;
 		record.waiter = 0;
+		record.wait.type = 0;
+		record.holder = 0;
 	}
 
 	bpf_seq_write(seq, &record, sizeof(record));

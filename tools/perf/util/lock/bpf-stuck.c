@@ -4,11 +4,14 @@
 #include <stdlib.h>
 #include <string.h>
 #include <linux/kernel.h>
+#include "util/lock/blocked/names.h"
 #include "util/lock/bpf.h"
 #include "util/lock/frames.h"
 #include "util/lock/names/names.h"
 #include "util/lock/stuck/stuck.h"
 #include "util/bpf_skel/lock/owner/holds.h"
+#include "util/bpf_skel/lock/stuck.h"
+#include "util/profile/source/usyms.h"
 
 /* What a lock_stuck_wait points to */
 struct wait_texts {
@@ -17,8 +20,8 @@ struct wait_texts {
 };
 
 /* Run the filters that are in BPF on a wait that it has not seen, and name its lock. */
-static bool examine(struct lock_bpf *lock, const struct lock_stuck_query *query,
-		    struct lock_name *name)
+static bool examine_lock(struct lock_bpf *lock, const struct lock_stuck_query *query,
+			 struct lock_name *name)
 {
 	u64 args[] = { query->addr, query->flags, query->task };
 	bool selected = profile_bpf__run(lock->skel->progs.lock_query, args, ARRAY_SIZE(args)) > 0;
@@ -31,22 +34,64 @@ static bool examine(struct lock_bpf *lock, const struct lock_stuck_query *query,
 	};
 
 	if (!query->addr)
-		return selected && !lock->opts->locks;
+		return selected;
 	return lock_names__resolve(lock->rows.names, &wanted, name) && selected;
+}
+
+/* The same for any other wait.  It is named from a key, as a row is. */
+static bool examine_blocked(struct lock_bpf *lock, const struct lock_stuck_query *query,
+			    struct lock_name *name)
+{
+	const struct lock_stuck_task *seen = query->blocked;
+	struct lock_key key = { .type = seen->wait.type ?: query->type, .addr = seen->wait.addr };
+	struct lock_stuck_query queue = { .task = query->task };
+	bool selected = examine_lock(lock, &queue, name);
+
+	if (key.type == LOCK_TYPE_SLEEP && key.addr) {
+		/* A wait queue starts with its spinlock. */
+		queue.addr = key.addr;
+		queue.flags = LOCK_F_SPIN;
+		examine_lock(lock, &queue, name);
+		key.ident.loc = strchr(name->name, '.') || *name->symbol;
+	} else {
+		key.ident.loc = lock_type__is_futex(key.type) ? key.addr : seen->wait.detail;
+		key.ident.object = seen->wait.object_kind == BLOCKED_OBJECT_PROCESS ? seen->pid :
+				   !!seen->wait.object;
+	}
+	lock_blocked__name(&key, query->type, &seen->object, sizeof(seen->object), name);
+	if (lock_type__is_futex(key.type) && !seen->unreadable) {
+		usyms__read_process(lock->usyms, seen->pid, seen->tid);
+		lock_bpf__name_futex(lock, &key, name);
+	}
+	return selected &&
+	       (!lock->opts->locks || lock_blocked__selected(lock->opts->locks, &key, name));
+}
+
+static bool examine(struct lock_bpf *lock, const struct lock_stuck_query *query,
+		    struct lock_name *name)
+{
+	if (query->blocked)
+		return examine_blocked(lock, query, name);
+	return examine_lock(lock, query, name) && (query->addr || !lock->opts->locks);
+}
+
+static const char *type_name(u32 type)
+{
+	return lock_wait_type__name(type);
 }
 
 static bool selects(void *data, const struct lock_stuck_query *query)
 {
 	struct lock_bpf *lock = data;
 	const struct lock_opts *opts = lock->opts;
-	struct lock_name name;
+	struct lock_name name = {};
 
 	if (!profile_bpf__has_task(lock->bpf, query->pid, query->tid))
 		return false;
 	if (opts->functions &&
 	    !lock_frames__match(lock->ksyms, query->stack, query->nr_frames, opts->functions))
 		return false;
-	if (query->blocked ? opts->types.mask && !(opts->types.mask & LOCK_TYPE_BIT(SLEEP)) :
+	if (query->blocked ? opts->types.mask && !(opts->types.mask >> query->type & 1) :
 			     !lock_type_filter__selects(&opts->types, query->flags))
 		return false;
 	return profile_target__has_cpu(&opts->target, query->cpu) && examine(lock, query, &name);
@@ -106,6 +151,22 @@ static bool is_open(struct lock_bpf *lock, const struct lock_wait *slots, u32 sl
 	       profile_bpf__run(lock->skel->progs.lock_check_wait, (u64[]){ slot }, 1) <= 0;
 }
 
+/* Unless the trace has followed all mappings, read only those of the futexes' waiters. */
+static int report(struct lock_bpf *lock, struct profile *profile,
+		  const struct lock_stuck_input *input)
+{
+	int err;
+
+	if (lock->usyms)
+		return lock_stuck__report(profile, input);
+
+	lock->usyms = usyms__new_snapshot();
+	err = lock->usyms ? lock_stuck__report(profile, input) : -EINVAL;
+	usyms__delete(lock->usyms);
+	lock->usyms = NULL;
+	return err;
+}
+
 int lock_bpf__report_stuck(struct lock_bpf *lock, struct profile *profile)
 {
 	u32 nr_slots = profile_slots__size(lock->config->wait_slots);
@@ -120,7 +181,7 @@ int lock_bpf__report_stuck(struct lock_bpf *lock, struct profile *profile)
 		.selects	= selects,
 		.name		= name_lock,
 		.lock_frames	= lock_frames__of_locking,
-		.type_name	= lock_flags__name,
+		.type_name	= type_name,
 		.data		= lock,
 	};
 	const struct lock_wait *slots;
@@ -148,7 +209,7 @@ int lock_bpf__report_stuck(struct lock_bpf *lock, struct profile *profile)
 
 	input.waits = waits;
 	input.nr_waits = nr;
-	err = waits && texts ? lock_stuck__report(profile, &input) : lock_out_of_memory();
+	err = waits && texts ? report(lock, profile, &input) : lock_out_of_memory();
 	free(texts);
 	free(waits);
 	return err;

@@ -3,6 +3,8 @@
 #ifndef UTIL_BPF_SKEL_LOCK_STUCK_H
 #define UTIL_BPF_SKEL_LOCK_STUCK_H
 
+#include "blocked/wait.h"
+
 #define LOCK_STUCK_FRAMES	127
 #define LOCK_STUCK_WORDS	128	/* a lock's waiter is this near to the stack pointer */
 #define LOCK_STUCK_STACK_WORDS	1024
@@ -11,6 +13,7 @@
 #define LOCK_STUCK_READERS	(~0ULL)
 
 /* Bits of task_struct.__state */
+#define LOCK_STUCK_INTERRUPTIBLE	0x1
 #define LOCK_STUCK_UNINTERRUPTIBLE	0x1002	/* with TASK_RTLOCK_WAIT */
 #define LOCK_STUCK_STOPPED		0xc
 #define LOCK_STUCK_NOLOAD		0x400
@@ -35,6 +38,14 @@ struct lock_stuck_task {
 	/* An entry on its stack that has the shape of a lock's waiter, or 0. */
 	__u64	waiter, waiter_next, waiter_prev;
 
+	/* What it sleeps on, unless that is a kernel lock.  The type is 0 if it is idle. */
+	struct blocked_wait	wait;
+	__u64			holder;		/* the task that has the id @wait.holder, or 0 */
+	union {
+		char			text[LOCK_OBJECT_LEN];
+		struct blocked_socket	socket;
+	} object;
+
 	__s32	tid, pid, host_tid, host_pid;
 	__u32	flags;		/* of @lock, as lock:contention_begin has them */
 	__u32	state;
@@ -44,6 +55,7 @@ struct lock_stuck_task {
 	__u16	nr_words;	/* the part of that in which to look for the lock's frames */
 	__u8	on_cpu;		/* its stack and its lock are then not recorded */
 	__u8	has_clock;
+	__u8	unreadable;	/* to read its futex or its mappings could hang */
 };
 
 /* What a rwsem or percpu-rwsem tells besides its owner.  What does not apply is 0. */

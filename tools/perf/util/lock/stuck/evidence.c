@@ -15,6 +15,7 @@
 #include <linux/kernel.h>
 #include <linux/string.h>
 #include "util/bpf_skel/lock/flags.h"
+#include "util/lock/blocked/frames.h"
 #include "util/lock/stuck/evidence.h"
 #include "util/profile/source/ksyms.h"
 
@@ -156,6 +157,22 @@ static void skip_to_caller(struct stuck_task *task, struct ksyms *ksyms,
 	task->nr_frames -= skip;
 }
 
+static void examine_blocked(struct stuck_task *task, struct ksyms *ksyms)
+{
+	u32 type = task->seen->wait.type;
+	unsigned int skip;
+
+	if (!type && lock_stuck__in_d_state(task->seen->state))
+		type = LOCK_TYPE_SLEEP;
+	if (!type)
+		return;
+
+	task->blocked = lock_blocked__type(ksyms, type, task->frames, task->nr_frames);
+	skip = lock_blocked__waiting_frames(ksyms, task->frames, task->nr_frames);
+	task->frames += skip;
+	task->nr_frames -= skip;
+}
+
 static struct stuck_task *next_waiter(const struct stuck_snapshot *snapshot,
 				      const struct stuck_task *task)
 {
@@ -186,6 +203,17 @@ static int search_list(struct stuck_snapshot *snapshot, struct stuck_probe *prob
 	return stuck_probe__ask(probe, STUCK_ASK_LOCK, first->seen->waiter_prev, task->flags, lock);
 }
 
+/* After its list entry and its task, an rwsem_waiter has 0 for a writer and 1 for a reader. */
+static void read_rwsem_waiter(struct stuck_task *task)
+{
+	unsigned int at = task->seen->nr_words + 3;
+
+	if (at < task->seen->nr_stack) {
+		task->flags = (u32)task->words[at] ? LOCK_F_READ : LOCK_F_WRITE;
+		task->type_known = true;
+	}
+}
+
 /* Find the lock that points into the ring of @member. */
 static int search_ring(struct stuck_snapshot *snapshot, struct stuck_probe *probe,
 		       struct stuck_task *member, u64 *lock)
@@ -196,17 +224,22 @@ static int search_ring(struct stuck_snapshot *snapshot, struct stuck_probe *prob
 		*lock = *lock ?: task->lock;
 	}
 
-	for (unsigned int i = 0; !*lock && member->type_known && i < member->seen->nr_words; i++) {
+	/* Where stale words leave the type open, try a rwsem, which has a flag for its waiters. */
+	for (unsigned int i = 0; !*lock && i < member->seen->nr_stack; i++) {
 		const struct stuck_task *first;
 		u64 waiter;
-		int err = stuck_probe__ask(probe, STUCK_ASK_FIRST, member->words[i], member->flags,
+		int err = stuck_probe__ask(probe, STUCK_ASK_FIRST, member->words[i],
+					   member->type_known ? member->flags : LOCK_F_WRITE,
 					   &waiter);
 
 		if (err)
 			return err;
 		first = stuck_snapshot__find(snapshot, waiter);
-		if (first && first->seen->waiter == waiter && first->ring == member)
-			*lock = member->words[i];
+		if (!first || first->seen->waiter != waiter || first->ring != member)
+			continue;
+		*lock = member->words[i];
+		if (!member->type_known)
+			read_rwsem_waiter(member);
 	}
 	return 0;
 }
@@ -252,8 +285,8 @@ int stuck_snapshot__find_waits(struct stuck_snapshot *snapshot, struct stuck_pro
 	}
 
 	for (struct stuck_task *task = snapshot->tasks; task < end; task++) {
-		task->blocked = !task->waits && !task->seen->on_cpu &&
-				lock_stuck__in_d_state(task->seen->state);
+		if (!task->waits && !task->seen->on_cpu)
+			examine_blocked(task, ksyms);
 	}
 	return err;
 }

@@ -70,16 +70,18 @@ static void print_wait(const struct forest *forest, const union profile_value *w
 {
 	const char *lock = wait[STUCK_LOCK].text, *object = wait[STUCK_OBJECT].text;
 	bool bound = wait[STUCK_AGE_IS_BOUND].number || wait[STUCK_BEFORE_TRACE].number;
+	const char *type = wait[STUCK_TYPE].text;
 	bool named = strcmp(lock, PROFILE_UNKNOWN);
 	char age[PROFILE_TIME_LEN];
 
 	profile_lines__add(forest->lines, " waits %s%s ", bound ? "at least " : "",
 			   profile_time__text(age, wait[STUCK_AGE].number));
-	if (!named && has_no_owner(wait, STUCK_UNRECORDED))
-		profile_lines__add(forest->lines, "in %s", wait[STUCK_TYPE].text);
+	if (!*lock)
+		profile_lines__add(forest->lines, "%s %s", strcmp(type, "sleep") ? "for" : "in",
+				   type);
 	else
 		profile_lines__add(forest->lines, "for %s (%s)", named ? lock : "an unknown lock",
-				   wait[STUCK_TYPE].text);
+				   type);
 	if (*object)
 		profile_lines__add(forest->lines, " of %s", object);
 	if (wait[STUCK_ADDR].address)
@@ -168,6 +170,8 @@ static void print_root(const struct forest *forest, const struct branch *branch)
 				   wait[STUCK_OBJECT].text);
 	else if (has_no_owner(wait, STUCK_UNRECORDED))
 		profile_lines__add(forest->lines, "In uninterruptible sleep\n");
+	else if (has_no_owner(wait, STUCK_EXITED))
+		profile_lines__add(forest->lines, "An owner that has exited\n");
 	else if (*wait[STUCK_READERS_NAMES].text)
 		profile_lines__add(forest->lines, "Readers, likely %s\n",
 				   wait[STUCK_READERS_NAMES].text);
@@ -229,7 +233,8 @@ static long root_of(const union profile_value *wait)
 	/* A file system has a lock for each level of freezing.  Texts are interned. */
 	if (has_no_owner(wait, STUCK_FROZEN))
 		return (long)wait[STUCK_OBJECT].text;
-	return wait[STUCK_ADDR].address;
+	/* The object tells the futexes of different processes apart. */
+	return profile_mix(wait[STUCK_ADDR].address, (long)wait[STUCK_OBJECT].text);
 }
 
 static size_t hash_equals(long key, void *ctx __maybe_unused)

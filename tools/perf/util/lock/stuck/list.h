@@ -30,6 +30,7 @@ enum lock_stuck_member {
 /* In place of its state, why an owner is unknown */
 #define STUCK_READERS		"readers"	/* they hold the lock */
 #define STUCK_FROZEN		"frozen"	/* the lock is a frozen file system's */
+#define STUCK_EXITED		"exited"	/* the lock names a task that is gone */
 #define STUCK_UNRECORDED	"unrecorded"	/* what the task sleeps on has no owner field */
 
 extern const struct profile_list_type lock_stuck_list;

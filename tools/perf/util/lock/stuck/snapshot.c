@@ -12,6 +12,7 @@
 #include "util/bpf_skel/lock/names/maps.h"
 #include "util/bpf_skel/profile/maps.h"
 #include "util/debug.h"
+#include "util/lock/blocked/symbols.h"
 #include "util/lock/stuck/snapshot.h"
 #include "util/profile/idmap.h"
 #include "util/profile/source/bpf/load.h"
@@ -65,6 +66,7 @@ struct stuck_probe *stuck_probe__new(const struct lock_name_config *layout)
 	probe->skel->rodata->kernel_layout = *layout;
 	profile_bpf__kallsyms(&wake_function, &addr, 1);
 	probe->skel->rodata->percpu_rwsem_wake_function = addr;
+	lock_blocked__symbols(&probe->skel->rodata->blocked_symbols);
 	bpf_map__set_max_entries(probe->skel->maps.lock_stuck_stacks, count_tasks() + SPARE_TASKS);
 	if (profile_bpf__load_skeleton(probe->skel->skeleton) ||
 	    profile_bpf__attach_skeleton(probe->skel->skeleton)) {

@@ -21,7 +21,7 @@ struct stuck_task {
 
 	/* From stuck_snapshot__find_waits(). */
 	bool				waits;		/* for a kernel lock */
-	bool				blocked;	/* on anything else that is listed */
+	u32				blocked;	/* else its enum lock_wait_type, or 0 */
 	bool				type_known;
 	u32				flags;
 	u64				lock;		/* 0 if not known */

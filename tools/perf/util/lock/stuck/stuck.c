@@ -13,6 +13,7 @@
 #include "util/lock/names/query.h"
 #include "util/lock/stuck/chain.h"
 #include "util/lock/stuck/evidence.h"
+#include "util/lock/stuck/holder.h"
 #include "util/lock/stuck/list.h"
 #include "util/lock/stuck/readers.h"
 #include "util/lock/stuck/stuck.h"
@@ -79,9 +80,9 @@ static struct lock_stuck_query node__query(const struct node *node)
 
 	if (task) {
 		query = (struct lock_stuck_query) {
-			.addr = task->lock,
+			.addr = task->waits ? task->lock : 0,
 			.flags = task->waits ? task->flags : 0,
-			.blocked = task->blocked && !node->traced,
+			.blocked = task->blocked && !node->traced ? task->seen : NULL,
 			.tid = task->seen->tid,
 			.pid = task->seen->pid,
 			.host_tid = task->seen->host_tid,
@@ -101,6 +102,7 @@ static struct lock_stuck_query node__query(const struct node *node)
 			query.nr_frames = node->traced->nr_frames;
 		}
 	}
+	query.type = query.blocked ? task->blocked : lock_flags__type(query.flags);
 	return query;
 }
 
@@ -184,6 +186,10 @@ static int find_owner(struct report *report, struct node *node)
 	bool exists = node__sleeps(node) && query.addr;
 	u64 owner = 0;
 
+	if (query.blocked) {
+		node->owner = stuck_holder__find(&report->snapshot, node->task, &node->likely);
+		return 0;
+	}
 	if (exists) {
 		int err = stuck_probe__ask(report->probe, STUCK_ASK_OWNER, query.addr, query.flags,
 					   &owner);
@@ -250,6 +256,7 @@ static bool node__stands_still(const struct node *node, const struct stuck_snaps
 		return false;
 	now = stuck_snapshot__find(later, node->task->seen->task);
 	return now && !now->seen->on_cpu && now->seen->state &&
+	       now->seen->holder == node->task->seen->holder &&
 	       now->seen->switches == node->task->seen->switches;
 }
 
@@ -313,6 +320,11 @@ static const char *task_comm(struct profile *profile, const struct stuck_task *t
 	return profile__text(profile, comm);
 }
 
+static bool waits_for_user_lock(const struct stuck_task *task)
+{
+	return task->blocked == LOCK_TYPE_FLOCK || lock_type__is_futex(task->blocked);
+}
+
 static const char *task_state(const struct stuck_task *task)
 {
 	u32 state = task->seen->state;
@@ -321,7 +333,7 @@ static const char *task_state(const struct stuck_task *task)
 		return "running";
 	if (!state)
 		return "runnable";
-	if (task->waits)
+	if (task->waits || waits_for_user_lock(task))
 		return "waiting";
 	return state & LOCK_STUCK_STOPPED ? "stopped" : "sleeping";
 }
@@ -363,11 +375,15 @@ static int describe_readers(struct profile *profile, const struct stuck_readers 
 
 static const char *why_no_owner(const struct node *node)
 {
+	const struct lock_stuck_task *blocked = node__query(node).blocked;
+
 	if (node->readers)
 		return STUCK_READERS;
 	if (node->frozen)
 		return STUCK_FROZEN;
-	return node__query(node).blocked ? STUCK_UNRECORDED : "";
+	if (blocked && !waits_for_user_lock(node->task))
+		return STUCK_UNRECORDED;
+	return blocked && blocked->wait.holder && !blocked->holder ? STUCK_EXITED : "";
 }
 
 static void describe_owner(const struct report *report, const struct node *node,
@@ -402,16 +418,17 @@ static void describe_lock(const struct report *report, const struct node *node,
 		scnprintf(name.object, sizeof(name.object), "%s", node->frozen);
 	} else if (traced) {
 		name = *traced->name;
-	} else if (query->addr) {
+	} else if (query->addr || query->blocked) {
 		report->input->name(report->input->data, query, &name);
 	}
 	item[STUCK_INFERRED].number = name.inferred;
-	item[STUCK_LOCK].text = profile__text(profile, *name.name ? name.name : PROFILE_UNKNOWN);
+	item[STUCK_LOCK].text = profile__text(profile, *name.name || query->blocked ? name.name :
+								   PROFILE_UNKNOWN);
 	item[STUCK_OBJECT].text = profile__text(profile, name.object);
-	item[STUCK_ADDR].address = query->addr;
-	item[STUCK_TYPE].text = profile__text(profile, query->blocked ? "sleep" :
-					      traced || node->task->type_known ?
-					      report->input->type_name(query->flags) : "unknown");
+	item[STUCK_ADDR].address = query->blocked ? query->blocked->wait.addr : query->addr;
+	item[STUCK_TYPE].text = profile__text(profile, traced || query->blocked ||
+					      node->task->type_known ?
+					      report->input->type_name(query->type) : "unknown");
 }
 
 static int add_wait(const struct report *report, const struct node *node)

@@ -10,6 +10,7 @@
 struct ksyms;
 struct lock_name;
 struct lock_name_config;
+struct lock_stuck_task;
 struct profile;
 
 /* A wait that the trace saw begin, but not end.  Ids are those of perf's PID namespace. */
@@ -29,7 +30,9 @@ struct lock_stuck_wait {
 struct lock_stuck_query {
 	u64		addr;		/* 0 if the lock is not known */
 	u32		flags;
-	bool		blocked;	/* it is no kernel lock: @addr and @flags are 0 */
+	u32		type;		/* enum lock_wait_type */
+	/* Set if it is not for a kernel lock; @addr and @flags are then 0. */
+	const struct lock_stuck_task *blocked;
 	s32		tid, pid;	/* in perf's PID namespace */
 	s32		host_tid, host_pid;
 	u32		cpu;		/* where it last ran */
@@ -52,10 +55,10 @@ struct lock_stuck_input {
 	/* How many frames at the start of @ips belong to the locking code. */
 	unsigned int (*lock_frames)(struct ksyms *ksyms, const u64 *ips, unsigned int nr);
 	/* The name of a type of wait, such as "rwsem:W". */
-	const char *(*type_name)(u32 flags);
+	const char *(*type_name)(u32 type);
 	/* Do the target and the filters select it?  Owners of selected waits are listed anyway. */
 	bool (*selects)(void *data, const struct lock_stuck_query *query);
-	/* Fill in @name, which comes zeroed.  Only called with an address. */
+	/* Fill in @name, which comes zeroed.  Not called for an unknown kernel lock. */
 	void (*name)(void *data, const struct lock_stuck_query *query, struct lock_name *name);
 	void				*data;
 };
