@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Hands the rows of all tasks to --why, and tells it which are the target's. */
 #include "util/lock/bpf.h"
+#include "util/lock/why/holders.h"
 #include "util/lock/why/why.h"
 
 static bool is_target(const union profile_value *key, void *arg)
@@ -15,5 +16,6 @@ int lock_bpf__explain(struct lock_bpf *lock, struct profile *profile)
 {
 	if (!lock->opts->why.on)
 		return 0;
-	return lock_why__explain(profile, &lock->opts->why, is_target, lock);
+	return why_holders__find(profile) ?:
+	       lock_why__explain(profile, &lock->opts->why, is_target, lock);
 }

@@ -85,7 +85,8 @@ int lock_why__imply(struct lock_why_opts *why, const struct lock_why_args *args,
 
 	command->keys = WHY_KEYS;
 	shared->use_bpf = true;
-	shared->hist = true;
+	/* For p99.  JSON and HTML have histograms anyway. */
+	shared->hist = !shared->format || (shared->format->flags & PROFILE_FORMAT_TEXT);
 	shared->max_rows = shared->max_rows ?: WHY_ROWS;
 	if (!args->argc && !shared->has_duration) {
 		shared->has_duration = true;
