@@ -68,6 +68,8 @@ for source in live recorded; do
 		 keys_of(delayed; .queue_stack | through("^kwait_queue_delayed")); [true])),
 		(if live then answer("a poll"; is("napi"; "poll_fn:kwait0"); "poll run") else
 		 expect("polls"; count(.key.name == "(unknown):kwait0"); 2) end),
+		between("the irq thread sleeps"; rows(irq_thread) | sum(.cpu_ns); 1;
+			total(irq_thread) - 1000000),
 		holds("NET_RX"; known("poll run").low_ns),
 		holds("TIMER"; known("timer run").low_ns),
 		(if_kernel_has("tasklet") | known("tasklet run") as $known |
