@@ -87,7 +87,7 @@ static __always_inline void lock_begin__start(struct lock_cpu *cpu, struct lock_
 {
 	/* Find the row now, unless it depends on the owners or --min-time may drop the wait. */
 	wait->bpf.cell = 0;
-	if (!lock_config.history_slots && !lock_config.min_ns) {
+	if (!lock_config.history_slots && !lock_config.min_ns && !profile_config.nr_records) {
 		wait->bpf.generation = profile_generation();
 		wait->bpf.cell = profile_table__find_again(&cpu->last, lock_key__words(&wait->key),
 							   wait->bpf.generation, LOCK_CONTEXT_END);

@@ -166,7 +166,9 @@ static int kwork_rows__add_pending(struct kwork_rows *rows, struct profile *prof
 {
 	const struct kwork_filter *filter = &rows->opts->filter;
 	union profile_value values[KWORK_NR_MEMBERS], *item;
-	struct profile_stat stat = { .pending = 1 };
+	struct profile_stat stat = {
+		.pending = 1, .age_ns = now_ns - since_ns, .worst.start_ns = since_ns,
+	};
 	struct kwork_pending *pending;
 	char name[WORK_NAME_LEN];
 

@@ -225,6 +225,19 @@ static void kwork_schema__report_summary(struct profile_lines *lines,
 	profile_lines__add(lines, "Total time span (msec) : %9.3f\n", to_ms(duration_ns));
 }
 
+/* A report does not know when an item was queued, so its arrows leave as the run starts. */
+#define KWORK_TIMELINE(_ends_at_start) {							\
+	.keys		= PROFILE_KEY(KWORK_KEY_NAME) | PROFILE_KEY(KWORK_KEY_CPU),		\
+	.names		= { KWORK_M_NAME, KWORK_M_CLASS, -1 },					\
+	.thread = -1, .tid = -1, .process = -1, .pid = -1, .cpu = KWORK_M_CPU,			\
+	.cause		= KWORK_M_QUEUER,							\
+	.cause_id	= KWORK_M_QUEUER_PID,							\
+	.cause_title	= "queuer",								\
+	.cause_verb	= "queued",								\
+	.arrival	= "starts",								\
+	.ends_at_start	= (_ends_at_start),							\
+}
+
 #define KWORK_SCHEMA(_fields)								\
 	.style		= PROFILE_BOXED,						\
 	PROFILE_SCHEMA_ARRAY(keys, kwork_keys, PROFILE_MAX_KEYS),			\
@@ -234,6 +247,8 @@ static void kwork_schema__report_summary(struct profile_lines *lines,
 	PROFILE_SCHEMA_ARRAY(columns, kwork_columns, PROFILE_MAX_COLUMNS),		\
 	PROFILE_SCHEMA_ARRAY(lists, kwork_lists, PROFILE_MAX_LISTS),			\
 	.default_keys	= PROFILE_KEY(KWORK_KEY_NAME) | PROFILE_KEY(KWORK_KEY_CPU),	\
+	.log_keys	= PROFILE_KEY(KWORK_KEY_NAME) | PROFILE_KEY(KWORK_KEY_CPU) |	\
+			  PROFILE_KEY(KWORK_KEY_QUEUER),				\
 	.id_keys	= PROFILE_KEY(KWORK_KEY_QUEUER) | PROFILE_KEY(KWORK_KEY_ITEM),	\
 	.graph_title	= "Flame graph",						\
 	.sort_option	= "-s",								\
@@ -242,6 +257,7 @@ static void kwork_schema__report_summary(struct profile_lines *lines,
 const struct profile_schema kwork_report_schema = {
 	KWORK_SCHEMA(kwork_report_fields),
 	.tool		= "kwork-report",
+	.timeline	= KWORK_TIMELINE(true),
 	.command	= "perf kwork report",
 	.metric		= "perf_kwork_runtime",
 	.events		= "runs",
@@ -254,6 +270,7 @@ const struct profile_schema kwork_report_schema = {
 const struct profile_schema kwork_latency_schema = {
 	KWORK_SCHEMA(kwork_latency_fields),
 	.tool		= "kwork-latency",
+	.timeline	= KWORK_TIMELINE(false),
 	.command	= "perf kwork latency",
 	.metric		= "perf_kwork_latency",
 	.events		= "runs",

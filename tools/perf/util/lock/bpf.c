@@ -10,6 +10,7 @@
 #include "util/lock/names/names.h"
 #include "util/lock/source.h"
 #include "util/lock/work.h"
+#include "util/profile/log.h"
 #include "util/profile/source/usyms.h"
 
 #define OPEN_WAITS	16384U
@@ -100,7 +101,7 @@ static int open_skeleton(void *priv, struct ksyms *ksyms, struct profile_bpf_set
 		.key_words	= key_words(config, opts),
 		.max_stack	= deepest_stack(config, opts),
 		.rows_per_row	= opts->whole_rows + opts->share_rows,
-		.expects_stall	= opts->stuck,
+		.expects_stall	= opts->stuck && !opts->profile.trigger_ns,
 		.never_attach	= opts->stuck && opts->profile.has_duration &&
 				  !opts->profile.duration_ns,
 	};
@@ -226,11 +227,22 @@ static int report_blind_spots(struct lock_bpf *lock, struct profile *profile)
 	return err;
 }
 
+/* --trigger: list what is stuck while an event that has just reached the trigger lasts. */
+static int snapshot_spike(struct lock_bpf *lock, struct profile *log, u64 since_ns)
+{
+	u64 trigger_ns = lock->opts->profile.trigger_ns;
+
+	if (!trigger_ns || !profile_log__reached(log, trigger_ns, since_ns))
+		return 0;
+	return lock_bpf__report_stuck(lock, log);
+}
+
 static int read_interval(void *priv, struct profile *profile,
 			 const struct profile_bpf_interval *interval)
 {
 	struct lock_bpf *lock = priv;
 	bool last = interval->last;
+	u64 since_ns = lock->end_ns;
 	u64 flush[] = { interval->generation, interval->end_ns, last };
 	int err = report_losses(lock, profile);
 
@@ -246,6 +258,7 @@ static int read_interval(void *priv, struct profile *profile,
 	      lock_bpf__visit_blocked(lock, profile, interval) ?:
 	      (last ? report_losses(lock, profile) : 0) ?:
 	      lock_bpf__read_rows(lock, profile) ?:
+	      (last ? 0 : snapshot_spike(lock, profile, since_ns)) ?:
 	      lock_bpf__report_owners(lock, profile) ?:
 	      lock_bpf__report_stalls(lock, profile) ?:
 	      profile_bpf__note_stall(lock->bpf, profile) ?:

@@ -12,6 +12,7 @@
 #include "util/machine.h"
 #include "util/profile/source/ksyms.h"
 #include "util/bpf_skel/lock/rules.h"
+#include "util/profile/table.h"
 
 /* A spinning wait that is this old when the recording ends has lost its end. */
 #define MAX_OPEN_SPIN_NS	(100 * NSEC_PER_MSEC)
@@ -279,13 +280,13 @@ static int finish_interval(struct lock_data *lock, struct profile *profile)
 
 static int note_pending(struct lock_data *lock, struct lock_wait *wait, u64 now)
 {
-	const struct profile_stat stat = { .pending = 1 };
+	const struct profile_stat stat = { .pending = 1, .age_ns = now - wait->start_ns };
 
 	if (wait->start_ns + lock->opts->profile.min_time_ns > now ||
 	    may_have_ended(lock, wait, now))
 		return 0;
 	return lock_data__add(lock, &wait->key, &stat) ?:
-	       lock->opts->share_rows ? lock_data__share_pending(lock, wait) : 0;
+	       lock->opts->share_rows ? lock_data__share_pending(lock, wait, &stat) : 0;
 }
 
 static int handle_boundary(struct profile_data_source *source, struct profile *profile, u64 now)
@@ -318,10 +319,29 @@ static int handle_last(void *data)
 	       finish_interval(lock, profile_run__profile(lock->run));
 }
 
+/* A log has owners unasked, so it does without them if the recording cannot tell them. */
+static int drop_owners(struct lock_data *lock, struct data_reader *reader)
+{
+	struct profile *log = profile_run__profile(lock->run);
+	struct lock_opts *opts = lock->opts;
+
+	if (!opts->profile.log || opts->profile.group_by || opts->by_owner ||
+	    data_reader__has(reader, LOCK_EVENT_RELEASE))
+		return 0;
+
+	log->keys &= ~LOCK_OWNER_KEYS;
+	opts->profile.keys = log->keys;
+	opts->keys = log->keys;
+	opts->owners = false;
+	opts->share_rows = false;
+	opts->whole_rows = true;
+	return profile__note(log, "The events have no owners: use 'perf lock record --release'.");
+}
+
 static int handle_first(void *data, struct data_reader *reader)
 {
 	struct lock_data *lock = data;
-	int err = lock_data__check(lock->opts, reader);
+	int err = drop_owners(lock, reader) ?: lock_data__check(lock->opts, reader);
 
 	lock->reader = reader;
 	lock->lacks_cpus = !data_reader__has_all_cpus(reader, LOCK_EVENT_END);

@@ -113,7 +113,8 @@ int lock_data__share_unknown(struct lock_data *lock, const struct lock_wait *wai
 /* Say in @profile if owners are inexact. */
 int lock_data__note_owners(struct lock_data *lock, struct profile *profile);
 /* Note @wait as pending under the lock's present owner. */
-int lock_data__share_pending(struct lock_data *lock, const struct lock_wait *wait);
+int lock_data__share_pending(struct lock_data *lock, const struct lock_wait *wait,
+			     const struct profile_stat *stat);
 
 /* lock/blocked/data.c, which does nothing unless -Y selects a blocked wait */
 /* Add the scheduler's events to the LOCK_NR_EVENTS @events of @client. */

@@ -241,6 +241,8 @@ static int check_combinations(const struct lock_opts *opts)
 		problem = "A sample does not show its lock: drop -L or --hidden-spin.";
 	else if (opts->profile.span.text && opts->profile.source == PROFILE_FROM_BPF)
 		problem = "--time is for recordings and saved intervals. With -b, use --duration.";
+	else if (opts->profile.log && (opts->hidden_spin || opts->sample))
+		problem = "Single events are not estimated: drop --hidden-spin and --sample.";
 	else if (opts->hidden_spin && opts->profile.min_time_ns)
 		problem = "A sample has no length: drop --min-time or --hidden-spin.";
 	else if (opts->hidden_spin && opts->sample)
@@ -263,6 +265,7 @@ static void derive(struct lock_opts *opts, const struct profile_plan *plan)
 	bool plain_text = profile_plan__is_text(plan) && !plan->source.group_by;
 
 	opts->profile = plan->source;
+	opts->stuck |= profile->trigger_ns != 0;
 	if (opts->sample == 1)
 		opts->sample = 0;
 	target->cpus = profile->cpus.list ? &profile->cpus : NULL;
@@ -316,6 +319,8 @@ static int check_why(const struct lock_opts *opts, const struct profile_opts *sh
 		{ "CSV",		shared->separator,	no_table },
 		{ "--hist",		shared->hist,		no_table },
 		{ "-I",			shared->interval_ms,	one_trace },
+		{ "--events",		shared->events,		one_trace },
+		{ "--trigger",		shared->trigger_ns,	one_trace },
 		{ "--diff",		shared->diff,		one_trace },
 		{ "-E",	shared->entries && shared->nr_inputs, "chose its causes when it traced" },
 	};
@@ -350,6 +355,7 @@ static int make_plan(struct profile_plan *plan, struct lock_opts *opts,
 		       "-t, -l or --lock-cgroup.\n");
 		return -EINVAL;
 	}
+	command.final_lists = opts->stuck;
 	choose_keys(&command, opts, shared->separator);
 	return profile_plan__init(plan, &command, shared, argc, argv);
 }

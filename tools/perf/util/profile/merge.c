@@ -265,8 +265,11 @@ int profile__merge(struct profile *to, const struct profile *from, unsigned int 
 	int err = 0;
 
 	if (flags & PROFILE_SEQUEL) {
-		for (; to->pending_rows; to->pending_rows = to->pending_rows->next_pending)
+		for (; to->pending_rows; to->pending_rows = to->pending_rows->next_pending) {
 			to->pending_rows->stat.pending = 0;
+			to->pending_rows->stat.age_ns = 0;
+		}
+		to->facts.sum.age_ns = 0;
 		to->facts.sum.pending = 0;
 		profile__clear_lists(to);
 	}
@@ -293,6 +296,7 @@ struct profile *profile__regroup(const struct profile *from, u32 keys, unsigned 
 		profile__no_memory();
 		return NULL;
 	}
+	to->log = from->log;
 	if (profile__merge(to, from, flags)) {
 		profile__delete(to);
 		return NULL;

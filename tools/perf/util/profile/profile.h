@@ -81,6 +81,7 @@ struct profile_stat {
 	u64			min_ns;		/* min and max are both 0 if nothing was timed */
 	u64			max_ns;
 	u64			pending;	/* events that have begun and not ended */
+	u64			age_ns;		/* of the oldest of those that is not timed yet */
 	u64			part_ns[PROFILE_MAX_PARTS];	/* by the schema's parts */
 	struct profile_worst	worst;
 	bool			inferred;	/* for some event, a name was inferred */

@@ -71,6 +71,9 @@ enum profile_metric {
 	PROFILE_P999,
 	PROFILE_PERCENT,
 	PROFILE_PENDING,
+	PROFILE_AGE,		/* of the oldest pending event */
+	PROFILE_DURATION,	/* in a log */
+	PROFILE_STATE,
 	PROFILE_SHARES,
 	PROFILE_PART,		/* the field's .part */
 	PROFILE_WORST_START,	/* seconds on the source's clock */
@@ -168,6 +171,19 @@ enum profile_style {
 	PROFILE_BOXED,		/* keys, then fields, between bars; times in ms */
 };
 
+/* How a timeline draws an event.  The numbers are members, or -1 for none. */
+struct profile_timeline {
+	u32		keys;		/* those of the members below */
+	int		names[3];	/* of its slice: the first that is no "(placeholder)" */
+	int		thread, tid, process, pid, cpu;	/* its track: a thread's, else a CPU's */
+	int		cause, cause_id;		/* the task where its arrow starts */
+	const char	*cause_title;	/* of that task's track */
+	const char	*cause_verb;	/* what that task does */
+	const char	*arrival;	/* what happens where the arrow ends */
+	bool		cause_lasts;	/* the task is drawn for as long as the event */
+	bool		ends_at_start;	/* the arrow ends at the event's start, not at its end */
+};
+
 struct profile_schema {
 	const char			*tool;		/* "tool" in JSON */
 	const char			*command;	/* as the user types it */
@@ -192,6 +208,8 @@ struct profile_schema {
 	unsigned int			nr_note_rules;
 
 	u32				default_keys;
+	u32				log_keys;	/* of single events, without --group-by */
+	struct profile_timeline		timeline;
 	u32				id_keys;	/* hold ids that differ between runs */
 	const char			*default_fields;	/* as for -F */
 	const char			*default_sort;		/* as for the sort option */

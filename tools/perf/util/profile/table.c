@@ -197,7 +197,7 @@ struct profile_row *profile__findnew(struct profile *profile, const union profil
 		profile__other_key(profile, other);
 		key = other;
 	}
-	row = profile__find(profile, key);
+	row = profile->log ? NULL : profile__find(profile, key);
 	if (profile->pool.failed)
 		return NULL;
 	if (row)
@@ -213,7 +213,7 @@ struct profile_row *profile__findnew(struct profile *profile, const union profil
 		return NULL;
 	}
 	*slot = row;
-	return hashmap__add(&profile->index, row->key, row) ? NULL : row;
+	return !profile->log && hashmap__add(&profile->index, row->key, row) ? NULL : row;
 }
 
 /* Whether min_ns and max_ns are valid.  On a coarse clock, an event may last 0 ns. */
@@ -240,6 +240,7 @@ static bool add_stat(struct profile_stat *to, const struct profile_stat *from)
 		to->worst.comm[PROFILE_COMM_LEN - 1] = '\0';
 	}
 	to->inferred |= from->inferred;
+	to->age_ns = max(to->age_ns, from->age_ns);
 	overflow |= __builtin_add_overflow(to->count, from->count, &to->count);
 	overflow |= __builtin_add_overflow(to->shares, from->shares, &to->shares);
 	overflow |= to->count + to->shares < to->count;
@@ -306,6 +307,12 @@ int profile__add_to_row(struct profile *profile, struct profile_row *row,
 	if (from->stat.pending && !row->stat.pending) {
 		row->next_pending = profile->pending_rows;
 		profile->pending_rows = row;
+	}
+	if (profile->log) {
+		row->stat = from->stat;
+		row->worst_wall_ns = worst_wall_ns;
+		row->has_shares = from->has_shares;
+		return 0;
 	}
 	return profile_row__add(row, from, worst_wall_ns);
 }

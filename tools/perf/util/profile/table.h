@@ -21,6 +21,7 @@ struct profile_row {
 	struct profile_hist		hist;
 	u64				worst_wall_ns;	/* 0: follows from the profile's clock */
 	bool				hist_missing;	/* some of its events are not in @hist */
+	bool				has_shares;	/* in a log: other rows have its shares */
 	const struct profile_row	*base;		/* --diff: the row to compare with */
 	struct profile_row		*next_pending;
 	union profile_value		key[];		/* zero where a member is not in use */
@@ -83,6 +84,9 @@ struct profile {
 	const struct profile_schema	*schema;
 	u32				keys;
 	struct profile_key_order	order;
+	bool				log;		/* each row is one event; see log.h */
+	bool				log_begins;	/* this part is the first of its output */
+	bool				log_ends;
 	char				source[PROFILE_ORIGIN_LEN];
 	char				host[PROFILE_ORIGIN_LEN];
 	char				kernel[PROFILE_ORIGIN_LEN];

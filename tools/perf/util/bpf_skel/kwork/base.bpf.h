@@ -57,6 +57,10 @@ static __always_inline void kwork__record_run(struct kwork_key *key, __u64 start
 	if (!kwork_config.by_cpu)
 		key->cpu = 0;
 	generation = profile_generation();
+	if (profile_config.nr_records) {
+		profile_log__add((void *)key, generation, &event);
+		return;
+	}
 
 	/* Timers, calls and polls come in storms of one function. */
 	last = class > KWORK_WORKQUEUE ? profile_at(&kwork_lasts, class) : NULL;

@@ -120,6 +120,7 @@ __noinline int lock_wait__note_pending(int slot, __u32 generation, __u64 now)
 	if (!start || start > now || now - start < lock_config.min_ns || lock_wait__is_stale(slot))
 		return 0;
 
+	event.start_ns = start;
 	key = wait->key;
 	history = lock_history__at(lock_history__find(wait->lock, wait->flags));
 	if (__sync_fetch_and_add(&wait->start_ns, 0) != start)

@@ -53,6 +53,12 @@ enum profile_task_filter {
 	PROFILE_BY_THREAD,
 };
 
+/* What profile_table__add() does with an event */
+#define PROFILE_COUNTED		1	/* with PROFILE_TIMED: add it to count, not to shares */
+#define PROFILE_TIMED		2	/* add it to the minimum, maximum and histogram */
+#define PROFILE_OPEN		4	/* count it as not having ended */
+#define PROFILE_WHOLE		(PROFILE_COUNTED | PROFILE_TIMED)
+
 /* Fixed at load time, so that the verifier removes what is off. */
 struct profile_config {
 	__u64	interned_slots;	/* 0 if nothing is interned */
@@ -64,6 +70,7 @@ struct profile_config {
 	__u32	nr_rows;	/* including those for "(other)" */
 	__u32	nr_index;	/* a power of two */
 	__u32	nr_hot;
+	__u32	nr_records;	/* in each CPU's part of a buffer of the log; 0 for a table */
 	__u32	nr_cells;	/* in each buffer: the rows, then nr_hot for each CPU */
 	__u32	buffer_mask;	/* 1 with intervals, else 0 */
 	__u32	has_hist;
@@ -119,7 +126,8 @@ struct profile_cell {
 	__s64	worst_tid;
 	__u64	pending;
 	__u64	shares;		/* events that are timed, but not counted */
-	__u64	unused[2];
+	__u64	inverted_open_ns;	/* the start of the oldest open event */
+	__u64	unused;
 
 	__u64	count;
 	__u64	total_ns;
@@ -144,6 +152,20 @@ struct profile_buffer {
 	__u32	hot_row[PROFILE_MAX_HOT];	/* the row of each hot cell */
 	__u32	wraps[PROFILE_MAX_WRAPS][2];	/* cell and bucket of each 32-bit overflow */
 	__u32	unused;
+};
+
+/* An event in the log.  The words of its key and its time parts follow. */
+struct profile_record {
+	__u64	start_ns;
+	__u64	ns;
+	__s32	tid;
+	__u32	how;
+};
+
+/* The records that one CPU has added to one buffer of the log, or tried to */
+struct profile_log_end {
+	__u64	nr;
+	__u64	unused[7];
 };
 
 /* One cache line of a slot table. */

@@ -14,29 +14,13 @@
 
 #include "hist.h"
 #include "task.bpf.h"
-#include "key.bpf.h"
+#include "log.bpf.h"
 
 #define PROFILE_PROBES		24
 #define PROFILE_RETRIES		16
 #define PROFILE_OTHER_HOT	(PROFILE_OTHER_ROWS * PROFILE_CONTEXTS)
 /* In a cell's number: it is this CPU's cell of a hot row. */
 #define PROFILE_CELL_HOT	(1U << 30)
-
-/* What profile_table__add() does with an event */
-#define PROFILE_COUNTED		1	/* with PROFILE_TIMED: add it to count, not to shares */
-#define PROFILE_TIMED		2	/* add it to the minimum, maximum and histogram */
-#define PROFILE_PENDING		4	/* count it as not having ended */
-#define PROFILE_WHOLE		(PROFILE_COUNTED | PROFILE_TIMED)
-
-struct profile_event {
-	__u64	ns;
-	__u64	start_ns;
-	__u64	part_ns[PROFILE_CELL_PARTS];
-	__u64	how;
-	/* The event's task; all zeros stand for the current task. */
-	__u64	comm[2];
-	__s64	tid;
-};
 
 /* The last lookup of one program on one CPU, for profile_table__find_again() */
 struct profile_last {
@@ -341,8 +325,11 @@ static __always_inline void profile_cell__add(__u32 index, const struct profile_
 	for (int i = 0; i < PROFILE_CELL_PARTS; i++)
 		profile_add(&cell->part_ns[i], event->part_ns[i], shared);
 
-	if (event->how & PROFILE_PENDING)
+	if (event->how & PROFILE_OPEN)
 		profile_add(&cell->pending, 1, shared);
+	/* Only programs without a context look for open events. */
+	if (shared && event->how == PROFILE_OPEN && event->start_ns)
+		profile_raise(&cell->inverted_open_ns, ~event->start_ns);
 	if (!(event->how & PROFILE_TIMED))
 		return;
 
@@ -378,11 +365,15 @@ static __always_inline void profile_table__add(__u32 nr, __u32 generation,
 	}
 }
 
-/* Find the cell of @key and add @event to it. */
+/* Find the cell of @key and add @event to it, or log both. */
 static __always_inline void profile_table__record(const struct profile_words *key, __u32 generation,
 						  __u32 context, const struct profile_event *event)
 {
-	profile_table__add(profile_table__find(key, generation, context), generation, event);
+	if (profile_config.nr_records)
+		profile_log__add(key, generation, event);
+	else
+		profile_table__add(profile_table__find(key, generation, context), generation,
+				   event);
 }
 
 #endif /* UTIL_BPF_SKEL_PROFILE_TABLE_BPF_H */

@@ -122,6 +122,8 @@ static int add_wait(struct lock_data *lock, const struct lock_key *key,
 
 	if (counted)
 		lock_data__stat(&wait, start_ns, ns, no_parts, &stat);
+	else
+		stat.age_ns = ns;
 	stat.count = counted;
 	stat.pending = pending;
 	lock->blocked->seen_types |= 1ULL << key->type;

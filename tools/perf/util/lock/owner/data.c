@@ -180,16 +180,16 @@ int lock_data__note_owners(struct lock_data *lock, struct profile *profile)
 			     "CONFIG_QUEUED_SPINLOCKS_TRACE_CONTENDED_RELEASE.");
 }
 
-int lock_data__share_pending(struct lock_data *lock, const struct lock_wait *wait)
+int lock_data__share_pending(struct lock_data *lock, const struct lock_wait *wait,
+			     const struct profile_stat *stat)
 {
-	struct profile_stat stat = { .pending = 1 };
 	struct lock_key key = wait->key;
 	struct lock_hold *hold;
 
 	if (!wait->has_history)
-		return lock_data__share_unknown(lock, wait, &stat);
+		return lock_data__share_unknown(lock, wait, stat);
 
 	hold = lock_history__current(find_history(lock, wait->lock, wait->flags));
 	set_owner(lock, &key, &hold->holder, hold->stack);
-	return lock_data__add(lock, &key, &stat);
+	return lock_data__add(lock, &key, stat);
 }

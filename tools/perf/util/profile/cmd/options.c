@@ -65,6 +65,7 @@ int profile_opts__set_min_time(const struct option *option, const char *arg,
 {
 	struct profile_opts *opts = option->value;
 
+	opts->has_min_time = true;
 	return profile_parse__time("--min-time", arg, 0, DAY_NS, &opts->min_time_ns);
 }
 
@@ -92,6 +93,30 @@ int profile_opts__set_duration(const struct option *option, const char *arg,
 	opts->has_duration = true;
 	return profile_parse__time("--duration", arg, NSEC_PER_SEC, 3650 * DAY_NS,
 				   &opts->duration_ns);
+}
+
+static int parse_positive_time(const char *option, const char *arg, u64 unit_ns, u64 *ns)
+{
+	if (profile_parse__time(option, arg, unit_ns, DAY_NS, ns))
+		return -EINVAL;
+	if (!*ns)
+		pr_err("%s: the time must be more than 0.\n", option);
+	return *ns ? 0 : -EINVAL;
+}
+
+int profile_opts__set_trigger(const struct option *option, const char *arg,
+			      int unset __maybe_unused)
+{
+	struct profile_opts *opts = option->value;
+
+	return parse_positive_time("--trigger", arg, 0, &opts->trigger_ns);
+}
+
+int profile_opts__set_keep(const struct option *option, const char *arg, int unset __maybe_unused)
+{
+	struct profile_opts *opts = option->value;
+
+	return parse_positive_time("--keep", arg, NSEC_PER_SEC, &opts->keep_ns);
 }
 
 static bool has_suffix(const char *path, const char *suffix)

@@ -33,6 +33,10 @@ struct profile_opts {
 	unsigned int			interval_ms;
 	u64				min_time_ns;
 	u64				duration_ns;
+	u64				trigger_ns;
+	u64				keep_ns;
+	bool				has_min_time;
+	bool				events;
 	bool				has_duration;
 	bool				use_bpf;
 	bool				hist;
@@ -61,6 +65,8 @@ int profile_opts__set_format(const struct option *option, const char *arg, int u
 int profile_opts__set_min_time(const struct option *option, const char *arg, int unset);
 int profile_opts__set_interval(const struct option *option, const char *arg, int unset);
 int profile_opts__set_duration(const struct option *option, const char *arg, int unset);
+int profile_opts__set_trigger(const struct option *option, const char *arg, int unset);
+int profile_opts__set_keep(const struct option *option, const char *arg, int unset);
 
 void profile_opts__exit(struct profile_opts *opts);
 
@@ -86,7 +92,7 @@ void profile_opts__apply_suffix(struct profile_opts *opts);
 	OPT_STRING(0, "output", &(o)->output, "file",						\
 		   "write the report to this file; a suffix like .json chooses the format"),	\
 	PROFILE_OPT(0, "format", o, "format", profile_opts__set_format,				\
-		    "text (default), json, folded, html, pprof or openmetrics"),		\
+		    "text (default), json, folded, html, pprof, openmetrics or perfetto"),	\
 	OPT_STRING(0, "group-by", &(o)->group_by, "key,...",					\
 		   "one row for each combination of these keys ('help' lists them)"),		\
 	OPT_STRING('F', "field", &(o)->fields, "field,...",					\
@@ -102,6 +108,12 @@ void profile_opts__apply_suffix(struct profile_opts *opts);
 		    "report and reset at this interval"),					\
 	PROFILE_OPT(0, "duration", o, "seconds", profile_opts__set_duration,			\
 		    "stop after this long"),							\
+	OPT_BOOLEAN(0, "events", &(o)->events,							\
+		    "print each event of at least --min-time (default: 10ms)"),			\
+	PROFILE_OPT(0, "trigger", o, "time", profile_opts__set_trigger,				\
+		    "save the events around each one that lasts this long"),			\
+	PROFILE_OPT(0, "keep", o, "seconds", profile_opts__set_keep,				\
+		    "how much --trigger saves before and after it (default: 5)"),		\
 	PROFILE_OPT(0, "where", o, "key=glob,...", profile_opts__add_where,			\
 		    "only rows whose member matches; != negates"),				\
 	OPT_STRING(0, "time", &(o)->time, "start,stop",						\

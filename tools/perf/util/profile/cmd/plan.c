@@ -6,6 +6,7 @@
 #include <unistd.h>
 #include <sys/stat.h>
 #include <linux/kernel.h>
+#include <linux/time64.h>
 #include <linux/zalloc.h>
 #include "util/debug.h"
 #include "util/profile/array.h"
@@ -21,6 +22,11 @@
 #define DEFAULT_SERIES		10000
 /* The default of -M where each row in the kernel has a histogram */
 #define DEFAULT_HIST_ROWS	4096
+#define DEFAULT_EVENT_NS	(10ULL * NSEC_PER_MSEC)
+#define DEFAULT_KEEP_NS		(5ULL * NSEC_PER_SEC)
+/* How often a log is read from BPF; more often if a spike would be over by then */
+#define LOG_INTERVAL_MS		200
+#define MIN_LOG_INTERVAL_MS	20
 
 #define refuse(...)	({ pr_err(__VA_ARGS__); -EINVAL; })
 
@@ -121,6 +127,48 @@ static int choose_format(struct profile_plan *plan, const struct profile_opts *o
 	return 0;
 }
 
+static int check_log(const struct profile_plan *plan, const struct profile_opts *opts)
+{
+	const char *sums = opts->interval_ms ? "-I" : opts->diff ? "--diff" :
+			   opts->fields ? "-F" : opts->sort ? "A sort" : opts->entries ? "-E" :
+			   opts->hist ? "--hist" : opts->summary ? "--with-summary" : NULL;
+
+	if (!(plan->print.format->flags & PROFILE_FORMAT_LOG))
+		return refuse("--format %s has no single events. Use text, json or perfetto.\n",
+			      plan->print.format->name);
+	if (sums)
+		return refuse("%s is for a table of sums, not for single events. Leave it out.\n",
+			      sums);
+	if (opts->trigger_ns && !opts->output)
+		return refuse("--trigger needs --output, after which it names its files.\n");
+	if (opts->trigger_ns && opts->min_time_ns > opts->trigger_ns)
+		return refuse("--min-time would hide the spikes. Keep it below --trigger.\n");
+	return 0;
+}
+
+/* --events, --trigger and a timeline ask the source for a log in place of a table. */
+static int choose_log(struct profile_plan *plan, const struct profile_opts *opts)
+{
+	bool timeline = plan->print.format->flags & PROFILE_FORMAT_TIMELINE;
+	struct profile_source_opts *source = &plan->source;
+	u64 trigger_ns = opts->trigger_ns ?: ~0ULL;
+
+	if (opts->keep_ns && !opts->trigger_ns)
+		return refuse("--keep needs --trigger.\n");
+	if (!opts->events && !opts->trigger_ns && !timeline)
+		return 0;
+
+	source->log = true;
+	source->log_rows = opts->max_rows;
+	source->trigger_ns = opts->trigger_ns;
+	if (!opts->has_min_time && !timeline)
+		source->min_time_ns = min_t(u64, DEFAULT_EVENT_NS, trigger_ns);
+	if (opts->use_bpf)
+		source->interval_ms = min_t(u64, LOG_INTERVAL_MS,
+					    MIN_LOG_INTERVAL_MS + trigger_ns / 8 / NSEC_PER_MSEC);
+	return check_log(plan, opts);
+}
+
 /* The name of the key that @word is an alias of, or else @word. */
 static const char *key_name(const struct profile_schema *schema, const char *word)
 {
@@ -189,7 +237,7 @@ static int choose_keys(struct profile_plan *plan, const struct profile_command *
 		if (keys & PROFILE_KEY(key))
 			plan->optional_keys |= schema->keys[key].details;
 	}
-	if (profile_plan__is_text(plan))
+	if (profile_plan__is_text(plan) && !source->log)
 		source->second_keys = command->second_keys;
 	else
 		source->keys |= command->second_keys;
@@ -202,6 +250,14 @@ static int choose_keys(struct profile_plan *plan, const struct profile_command *
 				(plan->base ? plan->base->keys : ~0U);
 	if (!((source->keys | source->second_keys) & command->one_of))
 		source->keys |= command->fallback;
+
+	if (source->log && source->source != PROFILE_FROM_SAVED) {
+		source->keys |= source->group_by ? 0 : schema->log_keys;
+		if (verbose > 0 && !source->group_by)
+			source->keys |= schema->stack_keys(source->keys);
+		if (plan->print.format->flags & PROFILE_FORMAT_TIMELINE)
+			source->keys |= schema->timeline.keys;
+	}
 
 	plan->shown_keys[0] = source->keys;
 	plan->shown_keys[1] = source->second_keys;
@@ -226,6 +282,10 @@ static void choose_measurements(struct profile_plan *plan, const struct profile_
 		source->needs_hist |= profile_field__needs_hist(fields->at[i]);
 		if (fields->at[i]->metric == PROFILE_PART)
 			source->parts |= 1U << fields->at[i]->part;
+	}
+	if (source->log) {
+		source->all_parts = false;
+		source->needs_hist = false;
 	}
 	source->max_rows = opts->max_rows ?:
 			   opts->use_bpf && source->needs_hist ? DEFAULT_HIST_ROWS :
@@ -260,7 +320,7 @@ int profile_plan__init(struct profile_plan *plan, const struct profile_command *
 {
 	const struct profile_need needs[] = {
 		{ "-C",		opts->cpus,		PROFILE_NEEDS_EVENTS },
-		{ "--min-time",	opts->min_time_ns,	PROFILE_NEEDS_EVENTS },
+		{ "--trigger",	opts->trigger_ns,	PROFILE_NEEDS_BPF },
 		{ "--duration",	opts->has_duration,	PROFILE_NEEDS_EVENTS },
 	};
 	int err;
@@ -271,6 +331,8 @@ int profile_plan__init(struct profile_plan *plan, const struct profile_command *
 		.lists_option	= command->lists_option,
 		.output		= opts->output,
 		.diff		= opts->diff,
+		.keep_ns	= opts->keep_ns ?: DEFAULT_KEEP_NS,
+		.final_lists	= command->final_lists,
 		.where.schema	= command->schema,
 		.max_series	= opts->max_series ?: DEFAULT_SERIES,
 		.source = {
@@ -296,7 +358,7 @@ int profile_plan__init(struct profile_plan *plan, const struct profile_command *
 		},
 	};
 
-	err = profile_fds__hold_standard() ?: choose_format(plan, opts) ?:
+	err = profile_fds__hold_standard() ?: choose_format(plan, opts) ?: choose_log(plan, opts) ?:
 	      profile_fields__choose(&plan->print, plan->schema, opts) ?:
 	      profile_cpus__parse(&plan->source.cpus) ?: profile_span__parse(&plan->source.span);
 	if (!err && opts->where)

@@ -25,6 +25,7 @@ struct profile_command {
 	/* If in the end no table has any key of @one_of, the first table gets @fallback. */
 	u32				one_of;
 	u32				fallback;
+	bool				final_lists;	/* a log, too, ends with the lists */
 	/* The option that was given to ask for the lists that replace the table, or NULL */
 	const char			*lists_option;
 };
@@ -49,6 +50,8 @@ struct profile_plan {
 	u32				optional_keys;	/* left out where a file lacks them */
 	bool				keys_chosen;	/* else a saved profile keeps its own */
 	unsigned int			max_series;
+	u64				keep_ns;	/* --keep */
+	bool				final_lists;
 };
 
 /*

@@ -226,8 +226,10 @@ static int print_profile(struct profile_report *report, struct profile *profile,
 	if (err)
 		return err;
 
-	if ((flags & PROFILE_FORMAT_SERIES) ||
-	    (plan->source.interval_ms && !(flags & PROFILE_FORMAT_APPENDS)))
+	if (profile->log)
+		err = profile_events__add(&report->events, profile, &report->output, last);
+	else if ((flags & PROFILE_FORMAT_SERIES) ||
+		 (plan->source.interval_ms && !(flags & PROFILE_FORMAT_APPENDS)))
 		err = add_cumulative(report, profile, last);
 	else
 		err = write_profile(report, profile);
@@ -271,7 +273,7 @@ static int add_profile(struct profile_receiver *receiver, struct profile *profil
 				    plan->schema->events, PROFILE_OTHER,
 				    plan->source.max_rows);
 	/* Saved profiles have been through --where before they were merged. */
-	if (err || !plan->where.nr || plan->source.source == PROFILE_FROM_SAVED)
+	if (err || !plan->where.nr || plan->source.source == PROFILE_FROM_SAVED || profile->log)
 		return err ?: print_profile(report, profile, last);
 
 	selected = select_rows(plan, profile, plan->shown_keys[0]);
@@ -301,6 +303,7 @@ int profile_report__open(struct profile_report *report, const struct profile_pla
 	*report = (struct profile_report){
 		.receiver.add = add_profile, .plan = plan, .output.fd = -1,
 	};
+	profile_events__init(&report->events, plan);
 	for (size_t i = 0; i < plan->nr_inputs; i++)
 		overwrites |= is_same_file(plan->output, plan->inputs[i].path);
 	if (overwrites) {
@@ -322,6 +325,7 @@ int profile_report__open(struct profile_report *report, const struct profile_pla
 
 void profile_report__close(struct profile_report *report)
 {
+	profile_events__exit(&report->events);
 	profile_output__close(&report->output);
 	profile__delete(report->total);
 	profile__delete(report->base);

@@ -3,6 +3,7 @@
 #ifndef PERF_UTIL_PROFILE_CMD_REPORT_H
 #define PERF_UTIL_PROFILE_CMD_REPORT_H
 
+#include "util/profile/cmd/events.h"
 #include "util/profile/cmd/output.h"
 #include "util/profile/cmd/plan.h"
 #include "util/profile/source/interval.h"
@@ -11,6 +12,7 @@ struct profile_report {
 	struct profile_receiver		receiver;	/* what the sources hand profiles to */
 	const struct profile_plan	*plan;
 	struct profile_output		output;
+	struct profile_events		events;
 	struct profile			*total;		/* where a format adds intervals up */
 	struct profile			*base;		/* --diff, with the report's keys */
 	u64				written_ns;	/* how much of @total the output has */

@@ -54,6 +54,7 @@ static int collect(const struct profile_plan *plan, struct profile_bpf_source *b
 		return profile__no_memory();
 	}
 	profile->order = plan->key_order;
+	profile->log = opts->log;
 	profile_args__add_own(&profile->command);
 
 	if (opts->source == PROFILE_FROM_PERF_DATA) {

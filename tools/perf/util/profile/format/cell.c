@@ -143,6 +143,8 @@ const char *profile_cell__field(const struct profile_view *view, const struct pr
 	if (metric == PROFILE_COUNT || metric == PROFILE_PENDING || metric == PROFILE_BASE_COUNT ||
 	    metric == PROFILE_SHARES || (metric == PROFILE_WORST_TIME && csv))
 		return cell_printf(buf, "%" PRIu64, value);
+	if (metric == PROFILE_STATE)
+		return value ? "open" : "ended";
 	if (metric == PROFILE_PERCENT)
 		return cell_printf(buf, "%.2f%s", total ? 100.0 * value / total : 0,
 				   csv ? "" : "%");

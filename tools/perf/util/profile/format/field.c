@@ -10,6 +10,7 @@ static const struct profile_field common_fields[] = {
 	{ .name = "p999", .header = "p999", .metric = PROFILE_P999, .width = 13 },
 	{ .name = "percent", .header = "percent", .metric = PROFILE_PERCENT, .width = 8 },
 	{ .name = "pending", .header = "pending", .metric = PROFILE_PENDING, .width = 8 },
+	{ .name = "age", .header = "age", .metric = PROFILE_AGE, .width = 10 },
 	{ .name = "max_time", .header = "max time", .metric = PROFILE_WORST_TIME, .width = 15 },
 	{ .name = "max_thread", .header = "max thread", .metric = PROFILE_WORST_THREAD,
 	  .width = 23 },
@@ -20,6 +21,12 @@ static const struct profile_field diff_fields[] = {
 	{ .header = "base total",	.metric = PROFILE_BASE_TOTAL,		.width = 13 },
 	{ .header = "change",		.metric = PROFILE_CHANGE,		.width = 13 },
 	{ .header = "change %",		.metric = PROFILE_CHANGE_PERCENT,	.width = 9 },
+};
+
+static const struct profile_field log_fields[] = {
+	{ .header = "start",	.metric = PROFILE_WORST_TIME,	.width = 15 },
+	{ .header = "duration",	.metric = PROFILE_DURATION,	.width = 12 },
+	{ .header = "state",	.metric = PROFILE_STATE,	.width = 5 },
 };
 
 static const struct profile_field base_percentiles[] = {
@@ -75,6 +82,21 @@ void profile_fields__add_base_percentiles(struct profile_fields *fields)
 		if (profile_fields__have(fields, base_percentiles[i].metric))
 			profile_fields__add(fields, &base_percentiles[i]);
 	}
+}
+
+void profile_fields__add_age(struct profile_fields *fields)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(common_fields); i++) {
+		if (common_fields[i].metric == PROFILE_AGE)
+			profile_fields__add(fields, &common_fields[i]);
+	}
+}
+
+void profile_fields__set_log(struct profile_fields *fields)
+{
+	fields->nr = 0;
+	for (size_t i = 0; i < ARRAY_SIZE(log_fields); i++)
+		profile_fields__add(fields, &log_fields[i]);
 }
 
 bool profile_fields__have(const struct profile_fields *fields, enum profile_metric metric)

@@ -19,6 +19,9 @@ void profile_fields__add(struct profile_fields *fields, const struct profile_fie
 void profile_fields__add_common(struct profile_fields *fields);
 /* Append the fields that --diff adds. */
 void profile_fields__add_diff(struct profile_fields *fields);
+void profile_fields__add_age(struct profile_fields *fields);
+/* The fields of a single event, in place of all others */
+void profile_fields__set_log(struct profile_fields *fields);
 /* For each percentile in @fields, add the base's. */
 void profile_fields__add_base_percentiles(struct profile_fields *fields);
 bool profile_fields__have(const struct profile_fields *fields, enum profile_metric metric);

@@ -18,6 +18,8 @@ enum profile_format_flags {
 	PROFILE_FORMAT_SERIES	= 1 << 5,	/* --max-series bounds its rows */
 	PROFILE_FORMAT_NO_CUT	= 1 << 6,	/* the rows past -E go to "(other)" */
 	PROFILE_FORMAT_TEXT	= 1 << 7,	/* a table of the chosen fields: text or CSV */
+	PROFILE_FORMAT_LOG	= 1 << 8,	/* it can show single events */
+	PROFILE_FORMAT_TIMELINE	= 1 << 9,	/* it shows nothing else */
 };
 
 struct profile_format {
@@ -57,6 +59,7 @@ int profile_json__print(FILE *out, const struct profile_view *view);
 int profile_folded__print(FILE *out, const struct profile_view *view);
 int profile_html__print(FILE *out, const struct profile_view *view);
 int profile_pprof__print(FILE *out, const struct profile_view *view);
+int profile_perfetto__print(FILE *out, const struct profile_view *view);
 int profile_openmetrics__print(FILE *out, const struct profile_view *view);
 size_t profile_openmetrics__rows(unsigned int max_series);
 

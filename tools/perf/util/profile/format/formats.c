@@ -6,16 +6,17 @@
 #include "util/profile/format/view.h"
 
 #define PICTURE	(PROFILE_FORMAT_STACKS | PROFILE_FORMAT_NO_CUT)
+#define STREAM	(PROFILE_FORMAT_APPENDS | PROFILE_FORMAT_LOG)
 
 const struct profile_format profile_formats[] = {
 	{
 		.name	= "text",
-		.flags	= PROFILE_FORMAT_TEXT | PROFILE_FORMAT_APPENDS | PROFILE_FORMAT_DIFF,
+		.flags	= PROFILE_FORMAT_TEXT | STREAM | PROFILE_FORMAT_DIFF,
 		.print	= profile_text__print,
 	}, {
 		.name	= "json",
 		.suffixes = { ".json", ".jsonl" },
-		.flags	= PROFILE_FORMAT_APPENDS | PROFILE_FORMAT_DIFF | PROFILE_FORMAT_HIST,
+		.flags	= STREAM | PROFILE_FORMAT_DIFF | PROFILE_FORMAT_HIST,
 		.print	= profile_json__print,
 	}, {
 		.name	= "folded",
@@ -40,6 +41,11 @@ const struct profile_format profile_formats[] = {
 		.merge_flags = PROFILE_PRINTABLE,
 		.print	= profile_openmetrics__print,
 		.max_rows = profile_openmetrics__rows,
+	}, {
+		.name	= "perfetto",
+		.suffixes = { ".pftrace", ".perfetto-trace" },
+		.flags	= STREAM | PROFILE_FORMAT_TIMELINE | PROFILE_FORMAT_BINARY,
+		.print	= profile_perfetto__print,
 	},
 };
 

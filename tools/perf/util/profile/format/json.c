@@ -5,6 +5,7 @@
 #include <linux/time64.h>
 #include "util/profile/escape.h"
 #include "util/profile/format/view.h"
+#include "util/profile/log.h"
 
 /* Much faster than fprintf(), and a profile is mostly numbers. */
 static void print_digits(FILE *out, u64 value)
@@ -109,6 +110,8 @@ static void print_times(FILE *out, const struct profile *profile, const struct p
 		print_u64(out, "p999_ns", profile_row__quantile(row, 999));
 	}
 	print_u64(out, "pending", stat->pending);
+	if (stat->age_ns)
+		print_u64(out, "age_ns", stat->age_ns);
 	for (unsigned int i = 0; i < profile->schema->nr_parts; i++) {
 		if (profile->facts.parts & (1U << i))
 			print_u64(out, profile->schema->parts[i].name, stat->part_ns[i]);
@@ -155,19 +158,38 @@ static bool is_inferred(const struct profile *profile, const struct profile_row 
 	return false;
 }
 
-static void print_row(FILE *out, const struct profile_view *view, const struct profile_row *row)
+static void print_key(FILE *out, const struct profile_view *view, const struct profile_row *row)
 {
-	static const struct profile_row nothing;
 	const struct profile_schema *schema = view->schema;
 	bool first = true;
 
-	fputs("{\"key\": {", out);
+	fputs("\"key\": {", out);
 	for (unsigned int i = 0; i < schema->nr_members; i++) {
 		if (profile__uses(view->profile, i)) {
 			print_member(out, &schema->members[i], row->key[i], first);
 			first = false;
 		}
 	}
+}
+
+static void print_event(FILE *out, const struct profile_view *view, const struct profile_row *row)
+{
+	fprintf(out, "{\"version\": %d, \"tool\": \"%s\", \"event\": {\"time_ns\": ",
+		PROFILE_VERSION, view->schema->tool);
+	print_digits(out, profile__worst_time(view->profile, row));
+	print_u64(out, "duration_ns", profile_row__duration(row));
+	print_u64(out, "clock_ns", row->stat.worst.start_ns);
+	fputs(row->stat.pending ? ", \"open\": true, " : ", \"open\": false, ", out);
+	print_key(out, view, row);
+	fputs("}}}\n", out);
+}
+
+static void print_row(FILE *out, const struct profile_view *view, const struct profile_row *row)
+{
+	static const struct profile_row nothing;
+
+	fputc('{', out);
+	print_key(out, view, row);
 	fputs(is_inferred(view->profile, row) ? "}, \"inferred\": true, " : "}, ", out);
 	print_times(out, view->profile, row);
 	print_details(out, view->profile, row);
@@ -262,7 +284,9 @@ static void print_facts(FILE *out, const struct profile *profile)
 	struct profile_key_order order = profile__key_order(profile);
 	const struct profile_facts *facts = &profile->facts;
 
-	if (facts->interval)
+	if (profile->log)
+		fputs(", \"log\": true", out);
+	else if (facts->interval)
 		print_u64(out, "interval", facts->interval);
 
 	print_budget(out, &facts->budget);
@@ -286,7 +310,7 @@ static void print_facts(FILE *out, const struct profile *profile)
 	fputs(facts->nr_notes ? "]" : "", out);
 }
 
-int profile_json__print(FILE *out, const struct profile_view *view)
+static void print_profile(FILE *out, const struct profile_view *view)
 {
 	const struct profile *profile = view->profile;
 
@@ -307,7 +331,7 @@ int profile_json__print(FILE *out, const struct profile_view *view)
 	}
 
 	fputs(", \"rows\": [", out);
-	for (size_t i = 0; i < view->nr_rows; i++) {
+	for (size_t i = 0; !profile->log && i < view->nr_rows; i++) {
 		fputs(i ? ", " : "", out);
 		print_row(out, view, profile_view__row(view, i));
 	}
@@ -318,5 +342,23 @@ int profile_json__print(FILE *out, const struct profile_view *view)
 			print_list(out, view->schema->lists[i], &profile->lists[i]);
 	}
 	fputs("}\n", out);
+}
+
+/* Does this part of a log need a line besides its events? */
+static bool has_facts(const struct profile *log)
+{
+	bool lists = false;
+
+	for (unsigned int i = 0; i < log->schema->nr_lists; i++)
+		lists |= log->lists[i].present;
+	return log->log_begins || log->log_ends || lists || profile__lost(log);
+}
+
+int profile_json__print(FILE *out, const struct profile_view *view)
+{
+	if (!view->profile->log || has_facts(view->profile))
+		print_profile(out, view);
+	for (size_t i = 0; view->profile->log && i < view->nr_rows; i++)
+		print_event(out, view, profile_view__row(view, i));
 	return 0;
 }

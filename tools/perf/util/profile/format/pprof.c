@@ -11,6 +11,7 @@
 #include "util/profile/escape.h"
 #include "util/profile/format/cell.h"
 #include "util/profile/format/frames.h"
+#include "util/profile/format/protobuf.h"
 #include "util/profile/idmap.h"
 #include "util/strbuf.h"
 
@@ -27,8 +28,6 @@ enum {
 	FUNCTION_ID = 1, FUNCTION_NAME = 2,
 };
 
-enum { WIRE_VARINT = 0, WIRE_BYTES = 2 };
-
 #define THE_MAPPING	1
 #define MAX_DEPTH	(4UL * PROFILE_MAX_FRAMES)
 
@@ -44,44 +43,14 @@ struct pprof {
 	bool				failed;
 };
 
-static void put_varint(struct pprof *pprof, struct strbuf *to, u64 value)
-{
-	do {
-		pprof->failed |= strbuf_addch(to, (value & 0x7f) | (value > 0x7f ? 0x80 : 0)) < 0;
-		value >>= 7;
-	} while (value);
-}
-
-static void put_number(struct pprof *pprof, struct strbuf *to, unsigned int field, u64 value)
-{
-	put_varint(pprof, to, field << 3 | WIRE_VARINT);
-	put_varint(pprof, to, min_t(u64, value, INT64_MAX));
-}
-
-static void put_bytes(struct pprof *pprof, struct strbuf *to, unsigned int field,
-		      const char *bytes, size_t len)
-{
-	put_varint(pprof, to, field << 3 | WIRE_BYTES);
-	put_varint(pprof, to, len);
-	pprof->failed |= strbuf_add(to, bytes, len) < 0;
-}
-
-/* Also releases @message. */
-static void put_message(struct pprof *pprof, struct strbuf *to, unsigned int field,
-			struct strbuf *message)
-{
-	put_bytes(pprof, to, field, message->buf, message->len);
-	strbuf_release(message);
-}
-
 /* A ValueType or a Label: two numbers, in the fields 1 and 2. */
 static void put_pair(struct pprof *pprof, struct strbuf *to, unsigned int field, u64 a, u64 b)
 {
 	struct strbuf pair = STRBUF_INIT;
 
-	put_number(pprof, &pair, 1, a);
-	put_number(pprof, &pair, 2, b);
-	put_message(pprof, to, field, &pair);
+	protobuf__number(&pprof->failed, &pair, 1, a);
+	protobuf__number(&pprof->failed, &pair, 2, b);
+	protobuf__message(&pprof->failed, to, field, &pair);
 }
 
 static u64 string_index(struct pprof *pprof, const char *text)
@@ -94,7 +63,7 @@ static u64 string_index(struct pprof *pprof, const char *text)
 		return index;
 	index = hashmap__size(&pprof->strings);
 	pprof->failed |= !text || hashmap__add(&pprof->strings, text, index);
-	put_bytes(pprof, &pprof->out, PPROF_STRING, shown, strlen(shown));
+	protobuf__bytes(&pprof->failed, &pprof->out, PPROF_STRING, shown, strlen(shown));
 	return index;
 }
 
@@ -116,15 +85,15 @@ static u64 location_id(struct pprof *pprof, const char *frame)
 	id = hashmap__size(&pprof->locations) + 1;
 	pprof->failed |= hashmap__add(&pprof->locations, name, id) < 0;
 
-	put_number(pprof, &function, FUNCTION_ID, id);
-	put_number(pprof, &function, FUNCTION_NAME, name);
-	put_message(pprof, &pprof->out, PPROF_FUNCTION, &function);
+	protobuf__number(&pprof->failed, &function, FUNCTION_ID, id);
+	protobuf__number(&pprof->failed, &function, FUNCTION_NAME, name);
+	protobuf__message(&pprof->failed, &pprof->out, PPROF_FUNCTION, &function);
 
-	put_number(pprof, &line, LINE_FUNCTION, id);
-	put_number(pprof, &location, LOCATION_ID, id);
-	put_number(pprof, &location, LOCATION_MAPPING, THE_MAPPING);
-	put_message(pprof, &location, LOCATION_LINE, &line);
-	put_message(pprof, &pprof->out, PPROF_LOCATION, &location);
+	protobuf__number(&pprof->failed, &line, LINE_FUNCTION, id);
+	protobuf__number(&pprof->failed, &location, LOCATION_ID, id);
+	protobuf__number(&pprof->failed, &location, LOCATION_MAPPING, THE_MAPPING);
+	protobuf__message(&pprof->failed, &location, LOCATION_LINE, &line);
+	protobuf__message(&pprof->failed, &pprof->out, PPROF_LOCATION, &location);
 	return id;
 }
 
@@ -175,9 +144,10 @@ static void put_sample(struct pprof *pprof, const struct profile *profile,
 
 	profile_row__frames(profile, row, &pprof->frame_keys, push_frame, pprof);
 	while (pprof->depth)
-		put_number(pprof, &sample, SAMPLE_LOCATION, pprof->path[--pprof->depth]);
-	put_number(pprof, &sample, SAMPLE_VALUE, row->stat.count);
-	put_number(pprof, &sample, SAMPLE_VALUE, row->stat.total_ns);
+		protobuf__number(&pprof->failed, &sample, SAMPLE_LOCATION,
+				 pprof->path[--pprof->depth]);
+	protobuf__number(&pprof->failed, &sample, SAMPLE_VALUE, row->stat.count);
+	protobuf__number(&pprof->failed, &sample, SAMPLE_VALUE, row->stat.total_ns);
 
 	/* Numbers become texts too: pprof takes a numeric label of 0 for none. */
 	for (unsigned int i = 0; i < schema->nr_members; i++) {
@@ -190,12 +160,12 @@ static void put_sample(struct pprof *pprof, const struct profile *profile,
 		if (*value)
 			put_texts(pprof, &sample, SAMPLE_LABEL, member->name, value);
 	}
-	put_message(pprof, &pprof->out, PPROF_SAMPLE, &sample);
+	protobuf__message(&pprof->failed, &pprof->out, PPROF_SAMPLE, &sample);
 }
 
 static void put_comment(struct pprof *pprof, const char *comment)
 {
-	put_number(pprof, &pprof->out, PPROF_COMMENT, string_index(pprof, comment));
+	protobuf__number(&pprof->failed, &pprof->out, PPROF_COMMENT, string_index(pprof, comment));
 }
 
 static void put_head(struct pprof *pprof, const struct profile *profile)
@@ -209,15 +179,16 @@ static void put_head(struct pprof *pprof, const struct profile *profile)
 	put_texts(pprof, &pprof->out, PPROF_SAMPLE_TYPE, "contentions", "count");
 	put_texts(pprof, &pprof->out, PPROF_SAMPLE_TYPE, "delay", "nanoseconds");
 	put_texts(pprof, &pprof->out, PPROF_PERIOD_TYPE, "contentions", "count");
-	put_number(pprof, &pprof->out, PPROF_PERIOD, 1);
-	put_number(pprof, &pprof->out, PPROF_TIME_NANOS, facts->start_ns);
-	put_number(pprof, &pprof->out, PPROF_DURATION_NANOS, facts->duration_ns);
+	protobuf__number(&pprof->failed, &pprof->out, PPROF_PERIOD, 1);
+	protobuf__number(&pprof->failed, &pprof->out, PPROF_TIME_NANOS, facts->start_ns);
+	protobuf__number(&pprof->failed, &pprof->out, PPROF_DURATION_NANOS, facts->duration_ns);
 
 	/* This tells readers that the frames have their names already. */
-	put_number(pprof, &mapping, MAPPING_ID, THE_MAPPING);
-	put_number(pprof, &mapping, MAPPING_FILENAME, string_index(pprof, "[kernel.kallsyms]"));
-	put_number(pprof, &mapping, MAPPING_HAS_FUNCTIONS, true);
-	put_message(pprof, &pprof->out, PPROF_MAPPING, &mapping);
+	protobuf__number(&pprof->failed, &mapping, MAPPING_ID, THE_MAPPING);
+	protobuf__number(&pprof->failed, &mapping, MAPPING_FILENAME,
+			 string_index(pprof, "[kernel.kallsyms]"));
+	protobuf__number(&pprof->failed, &mapping, MAPPING_HAS_FUNCTIONS, true);
+	protobuf__message(&pprof->failed, &pprof->out, PPROF_MAPPING, &mapping);
 
 	scnprintf(comment, sizeof(comment), "%s on %s, kernel %s; %llu events lost",
 		  profile->schema->command, profile->host, profile->kernel,

@@ -321,6 +321,8 @@ static int print_table(FILE *out, const struct profile_view *view, bool first)
 		if (view->opts->hist && profile_row__has_hist(row))
 			print_hist(out, &row->hist);
 	}
+	if (view->profile->log)
+		return 0;
 	print_rule(&table);
 
 	if (first && view->opts->summary && view->schema->describe_sum) {
@@ -392,7 +394,7 @@ static void print_preamble(FILE *out, const struct profile_view *view)
 	double elapsed = (double)facts->elapsed_ns / NSEC_PER_SEC;
 	struct tm tm;
 
-	if (facts->interval) {
+	if (facts->interval && !view->profile->log) {
 		if (seconds && localtime_r(&seconds, &tm))
 			strftime(date, sizeof(date), " (%Y-%m-%d %H:%M:%S)", &tm);
 		fprintf(out, "%s# interval %" PRIu64 ": %.3f s to %.3f s%s\n",
@@ -414,7 +416,7 @@ int profile_text__print(FILE *out, const struct profile_view *view)
 	if (!view->opts->wants_table && profile__replaces_table(view->profile))
 		err = profile_lines__print_lists(out, view, true);
 	else
-		err = print_table(out, view, true);
+		err = print_table(out, view, !view->profile->log || view->profile->log_begins);
 	if (!err && view->profile->second)
 		err = print_second(out, view, view->profile->second);
 	if (!err)

@@ -7,6 +7,7 @@
 #include <linux/kernel.h>
 #include <linux/zalloc.h>
 #include "util/profile/format/view.h"
+#include "util/profile/log.h"
 
 #define COMPARE(a, b)	(((a) > (b)) - ((a) < (b)))
 #define ROWS_AHEAD	4
@@ -79,10 +80,17 @@ bool profile_view__value(const struct profile_view *view, const struct profile_r
 			*value = profile_row__quantile(row, permille[field->metric - PROFILE_P50]);
 		return profile_row__has_hist(row);
 	case PROFILE_PENDING:
+	case PROFILE_STATE:
 		*value = stat->pending;
 		return true;
 	case PROFILE_SHARES:
 		*value = stat->shares;
+		return true;
+	case PROFILE_AGE:
+		*value = stat->age_ns;
+		return stat->age_ns;
+	case PROFILE_DURATION:
+		*value = profile_row__duration(row);
 		return true;
 	case PROFILE_PART:
 		*value = stat->part_ns[field->part];
@@ -171,7 +179,7 @@ static bool is_shown(const struct profile_view *view, const struct profile_row *
 {
 	const struct profile_stat *stat = &row->stat;
 
-	if (stat->count || stat->total_ns || row->base)
+	if (stat->count || stat->total_ns || row->base || view->profile->log)
 		return true;
 	for (unsigned int i = 0; i < view->schema->nr_parts; i++) {
 		if (view->schema->parts[i].keeps_row && stat->part_ns[i])
@@ -179,6 +187,25 @@ static bool is_shown(const struct profile_view *view, const struct profile_row *
 	}
 	return stat->pending && (!(view->opts->format->flags & PROFILE_FORMAT_TEXT) ||
 				 profile_fields__have(&view->fields, PROFILE_PENDING));
+}
+
+/* What orders @row before all else: in a log its start, and in an interval its open event too. */
+static u64 rank_of(const struct profile_view *view, const struct profile_row *row,
+		   const struct profile_field *field)
+{
+	u64 value;
+
+	if (view->profile->log)
+		return ~profile__worst_time(view->profile, row);
+
+	profile_view__value(view, row, field, &value);
+	if (!view->profile->facts.interval)
+		return value;
+	if (field->metric == PROFILE_TOTAL)
+		return value + row->stat.age_ns;
+	if (field->metric == PROFILE_MAX || field->metric == PROFILE_AVG)
+		return max(value, row->stat.age_ns);
+	return value;
 }
 
 static int sort_rows(struct profile_view *view)
@@ -205,7 +232,7 @@ static int sort_rows(struct profile_view *view)
 		if (!is_shown(view, profile->rows[i]))
 			continue;
 		ranked[nr] = (struct ranked_row){ .row = profile->rows[i], .sorter = &sorter };
-		profile_view__value(view, profile->rows[i], sorter.order.at[0], &ranked[nr].first);
+		ranked[nr].first = rank_of(view, profile->rows[i], sorter.order.at[0]);
 		nr++;
 	}
 	qsort(ranked, nr, sizeof(*ranked), compare_rows);
@@ -290,6 +317,11 @@ static void choose_fields(struct profile_view *view)
 	/* Scripts find the fields of CSV by their position. */
 	if (view->base && !view->opts->separator)
 		profile_fields__add_base_percentiles(&view->fields);
+	if (view->profile->facts.sum.age_ns && view->opts->usual_fields && !view->opts->separator &&
+	    profile_fields__have(&view->fields, PROFILE_PENDING))
+		profile_fields__add_age(&view->fields);
+	if (view->profile->log)
+		profile_fields__set_log(&view->fields);
 }
 
 int profile_view__init(struct profile_view *view, const struct profile_print_opts *opts,

@@ -33,6 +33,9 @@ struct profile_source_opts {
 	unsigned int		interval_ms;	/* -I, or 0 */
 	u64			min_time_ns;	/* --min-time, which the source applies */
 	u64			duration_ns;
+	u64			trigger_ns;	/* --trigger, or 0 */
+	unsigned int		log_rows;	/* -M as given, or 0 */
+	bool			log;		/* single events are wanted, not sums */
 	bool			has_duration;	/* --duration was given; it may be 0 */
 	bool			group_by;	/* the user has named each of @keys */
 	bool			all_parts;	/* also measure the other parts, where cheap */

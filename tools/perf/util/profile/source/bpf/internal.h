@@ -48,6 +48,8 @@ struct profile_bpf {
 	void				*rows;		/* of PROFILE_ROW_SIZE() */
 	void				*cells;		/* of PROFILE_CELL_SIZE() */
 	struct profile_cell_hist	*hists;
+	struct profile_log_end		*log_ends;
+	void				*log;		/* NULL unless it replaces the table */
 	void				*losses;	/* of PROFILE_LOST_SIZE() */
 	struct profile_slot_bucket	*buckets;
 	char				*interned;
@@ -93,6 +95,17 @@ int profile_table__attach(struct profile_bpf *bpf, u64 *now_ns);
 int profile_table__cut(struct profile_bpf *bpf, bool last, u64 *now_ns);
 /* Empty that buffer for the interval after the next. */
 void profile_table__recycle(struct profile_bpf *bpf);
+
+/* How old an event that began at @start_ns was when the interval ended. */
+static inline u64 profile_bpf__age(struct profile_bpf *bpf, u64 start_ns)
+{
+	return start_ns < bpf->source.boundary_ns ? bpf->source.boundary_ns - start_ns : 0;
+}
+
+/* profile_bpf__drain() for the log; and emptying it, with a count of what did not fit. */
+int profile_log__drain(struct profile_bpf *bpf, int (*fn)(struct profile_bpf_row *row, void *arg),
+		       void *arg);
+int profile_log__recycle(struct profile_bpf *bpf, struct profile *profile);
 
 /* Make room among the interned stacks and names, if they are filling up. */
 int profile_interned__recycle(struct profile_bpf *bpf);

@@ -22,6 +22,10 @@ static_assert(PROFILE_OTHER_ROWS * PROFILE_MAX_CONTEXTS < HOT_WITH_HIST,
 /* A load of 80% on buckets of seven slots, at which spills are still short */
 #define KEYS_PER_TEN_BUCKETS	56
 
+/* Events between two readings of the log: on all CPUs together, but at least so many on each */
+#define LOG_RECORDS		(1U << 17)
+#define MIN_LOG_RECORDS		1024U
+
 struct bpf_map *profile_bpf__find_map(struct profile_bpf *bpf, const char *name)
 {
 	return bpf_object__find_map_by_name(*bpf->setup.skeleton->obj, name);
@@ -60,6 +64,10 @@ int profile_maps__configure(struct profile_bpf *bpf)
 	config->has_hist = opts->needs_hist;
 	config->buffer_mask = !!opts->interval_ms;
 	config->nr_rows = opts->max_rows * (setup->rows_per_row ?: 1) + PROFILE_OTHER_ROWS;
+	if (opts->log) {
+		config->nr_records = opts->log_rows ?: max(LOG_RECORDS / nr_cpus, MIN_LOG_RECORDS);
+		config->nr_rows = PROFILE_OTHER_ROWS;
+	}
 	config->nr_index = roundup_pow_of_two(3UL * config->nr_rows + 256);
 	config->nr_hot = opts->needs_hist ? HOT_WITH_HIST : PROFILE_MAX_HOT;
 	config->nr_cells = config->nr_rows + nr_cpus * config->nr_hot;
@@ -166,6 +174,8 @@ static void size_maps(struct profile_bpf *bpf)
 	size_by_name(bpf, "profile_buckets", bpf->nr_buckets);
 	size_by_name(bpf, "profile_traces", config->max_stack ? bpf->sizes.contexts : 0);
 	size_by_name(bpf, "profile_losses", bpf->nr_cpus);
+	size_by_name(bpf, "profile_log_ends", config->nr_records ? 2 * bpf->nr_cpus : 0);
+	size_by_name(bpf, "profile_log", config->nr_records * 2 * bpf->nr_cpus);
 	size_by_name(bpf, "profile_buffers", buffers);
 	size_by_name(bpf, "profile_index", buffers * config->nr_index);
 	size_by_name(bpf, "profile_rows", buffers * config->nr_rows);
@@ -186,6 +196,8 @@ int profile_maps__load(struct profile_bpf *bpf)
 	bpf->cells = map_by_name(bpf, "profile_cells", &err);
 	bpf->hists = map_by_name(bpf, "profile_hists", &err);
 	bpf->losses = map_by_name(bpf, "profile_losses", &err);
+	bpf->log_ends = map_by_name(bpf, "profile_log_ends", &err);
+	bpf->log = map_by_name(bpf, "profile_log", &err);
 	bpf->buckets = map_by_name(bpf, "profile_buckets", &err);
 	bpf->interned = map_by_name(bpf, "profile_interned", &err);
 	return err;

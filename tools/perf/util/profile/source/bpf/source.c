@@ -85,6 +85,8 @@ static int read_interval(struct profile_bpf_source *source, struct profile *prof
 
 	ksyms__refresh(bpf->ksyms);
 	err = err ?: bpf->ops->read(bpf->priv, profile, &interval);
+	if (!err && bpf->log)
+		err = profile_log__recycle(bpf, profile);
 	if (err || last)
 		return err;
 

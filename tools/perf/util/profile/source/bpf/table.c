@@ -151,6 +151,8 @@ static void add_cell(struct profile_bpf *bpf, const struct buffer *buffer, u32 i
 	stat->total_ns += cell->total_ns;
 	stat->pending += cell->pending;
 	stat->shares += cell->shares;
+	if (cell->inverted_open_ns)
+		stat->age_ns = max(stat->age_ns, profile_bpf__age(bpf, ~cell->inverted_open_ns));
 	for (u32 i = 0; i < bpf->sizes.parts; i++)
 		row->part_ns[i] += cell->part_ns[i];
 
@@ -200,6 +202,9 @@ int profile_bpf__drain(struct profile_bpf *bpf, int (*fn)(struct profile_bpf_row
 	u64 hist[PROFILE_HIST_BUCKETS];
 	struct profile_bpf_row row = { .hist = bpf->hists ? hist : NULL };
 	int err = 0;
+
+	if (bpf->log)
+		return profile_log__drain(bpf, fn, arg);
 
 	for (u32 nr = 0; nr < buffer.nr_rows && !err; nr++) {
 		if (read_row(bpf, &buffer, nr, -1, &row))

@@ -29,7 +29,7 @@ static bool is_head_member(const char *name)
 	static const char *const names[] = {
 		"version", "tool", "source", "host", "kernel", "start_ns", "duration_ns",
 		"interval", "sample_period", "group_by", "lost", "notes", "omitted", "budget",
-		"command", "workload", "cpus",
+		"command", "workload", "cpus", "event", "log",
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
@@ -109,7 +109,7 @@ static void check_kind(struct json_reader *reader, const struct outline *outline
 		json_reader__fail(reader,
 				  "this is a '%.40s' profile, and %s reads '%s'. Use the command that saved it.",
 				  tool, schema->command, schema->tool);
-	if (!outline->rows)
+	if (!outline->rows && !json_reader__get(reader, outline->head, "event", false))
 		json_reader__fail(reader, "\"rows\" is missing.");
 }
 
@@ -282,6 +282,7 @@ static void read_figures(struct json_reader *reader, struct json_object *object,
 	stat->min_ns = get_u64(reader, object, "min_ns", true);
 	stat->max_ns = get_u64(reader, object, "max_ns", true);
 	stat->pending = get_u64(reader, object, "pending", false);
+	stat->age_ns = get_u64(reader, object, "age_ns", false);
 	stat->inferred = json_reader__member(reader, inferred, &mark).number;
 	if (stat->min_ns > stat->max_ns)
 		json_reader__fail(reader, "\"min_ns\" is above \"max_ns\".");
@@ -307,11 +308,11 @@ static void read_figures(struct json_reader *reader, struct json_object *object,
 	profile_hist__exit(&row.hist);
 }
 
-static void read_row(struct json_reader *reader, struct json_object *object)
+static void read_key(struct json_reader *reader, struct json_object *object,
+		     union profile_value *key)
 {
 	struct json_object *values = json_reader__get(reader, object, "key", true);
 	const struct profile_schema *schema = reader->profile->schema;
-	union profile_value key[PROFILE_MAX_MEMBERS] = {};
 
 	for (unsigned int i = 0; i < schema->nr_members; i++) {
 		const struct profile_member *member = &schema->members[i];
@@ -321,7 +322,50 @@ static void read_row(struct json_reader *reader, struct json_object *object)
 						     json_reader__get(reader, values, member->name,
 								      !member->optional), member);
 	}
+}
+
+static void read_row(struct json_reader *reader, struct json_object *object)
+{
+	union profile_value key[PROFILE_MAX_MEMBERS] = {};
+
+	read_key(reader, object, key);
 	read_figures(reader, object, key);
+}
+
+static bool get_flag(struct json_reader *reader, struct json_object *object, const char *name)
+{
+	const struct profile_member flag = { .name = name, .type = PROFILE_FLAG };
+
+	return json_reader__member(reader, json_reader__get(reader, object, name, false),
+				   &flag).number;
+}
+
+/* A line with an event becomes a log of one row, with the keys that the event has. */
+static void read_event(struct json_reader *reader, struct json_object *event)
+{
+	struct json_object *values = json_reader__get(reader, event, "key", true);
+	union profile_value key[PROFILE_MAX_MEMBERS] = {};
+	struct profile *log = reader->profile;
+	u64 ns = get_u64(reader, event, "duration_ns", true);
+	struct profile_stat stat = { .count = 1, .total_ns = ns, .min_ns = ns, .max_ns = ns };
+
+	for (unsigned int i = 0; i < log->schema->nr_members; i++) {
+		if (json_reader__get(reader, values, log->schema->members[i].name, false))
+			log->keys |= PROFILE_KEY(log->schema->members[i].key);
+	}
+	if (!log->keys)
+		json_reader__fail(reader, "this event has no key that this perf knows.");
+	if (get_flag(reader, event, "open"))
+		stat = (struct profile_stat){ .pending = 1, .age_ns = ns };
+	stat.worst.start_ns = get_u64(reader, event, "clock_ns", false);
+	log->log = true;
+	log->facts.start_ns = get_u64(reader, event, "time_ns", true);
+	log->facts.duration_ns = ns;
+
+	read_key(reader, event, key);
+	reader->err = reader->err ?: profile__add_event(log, key, &stat);
+	if (!reader->err)
+		log->rows[0]->worst_wall_ns = log->facts.start_ns;
 }
 
 static void read_item(struct json_reader *reader, struct json_object *object, unsigned int index,
@@ -423,10 +467,14 @@ static struct profile *read_profile(struct json_reader *reader,
 
 	if (!reader->err)
 		check_kind(reader, &outline);
-	if (!reader->err)
+	if (!reader->err && !outline.rows) {
+		read_event(reader, json_reader__get(reader, outline.head, "event", true));
+	} else if (!reader->err) {
 		read_head(reader, outline.head);
-	if (!reader->err)
-		read_body(reader, &outline);
+		reader->profile->log = get_flag(reader, outline.head, "log");
+		if (!reader->err)
+			read_body(reader, &outline);
+	}
 	scan->pos = end;
 	json_object_put(outline.head);
 	if (!reader->err)

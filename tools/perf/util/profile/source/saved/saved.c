@@ -7,6 +7,7 @@
 #include "util/debug.h"
 #include "util/profile/escape.h"
 #include "util/profile/source/interval.h"
+#include "util/profile/source/saved/events.h"
 #include "util/profile/source/saved/saved.h"
 
 struct loader {
@@ -17,6 +18,7 @@ struct loader {
 	u32					optional;	/* keys that a file may lack */
 	struct profile				*all;		/* the sum of the traces */
 	struct profile				*trace;		/* the latest trace's sum */
+	struct profile				*log;		/* this file's events so far */
 	u64					interval;	/* its last interval */
 
 	/* The rest is not used for the base of --diff. */
@@ -204,14 +206,47 @@ static int add_profile(struct loader *loader, struct profile *profile)
 	return merge_into(loader, &loader->trace, profile, PROFILE_SEQUEL);
 }
 
+/* Add a profile, or a whole log, that --time has selected. */
+static int add_selected(struct loader *loader, struct profile *profile)
+{
+	int err = apply_where(loader, &profile);
+
+	if (!err)
+		return add_profile(loader, profile);
+	profile__delete(profile);
+	return err;
+}
+
 static int take_profile(struct profile *profile, void *arg)
 {
-	int selected = is_in_span(arg, profile);
-	int err = selected > 0 ? apply_where(arg, &profile) : selected;
+	struct loader *loader = arg;
+	const struct profile_source_opts *opts = loader->opts;
+	int ret = -EINVAL;
 
-	if (selected > 0 && !err)
-		return add_profile(arg, profile);
+	if (profile->log)
+		return profile_saved__add_line(&loader->log, profile, loader->name);
+
+	if (opts && (opts->log || opts->min_time_ns))
+		pr_err("%s needs single events, but a saved profile such as %s holds only sums. Give it when tracing.\n",
+		       opts->log ? "A log or timeline" : "--min-time", loader->name);
+	else
+		ret = is_in_span(loader, profile);
+	if (ret > 0)
+		return add_selected(loader, profile);
 	profile__delete(profile);
+	return ret;
+}
+
+static int end_log(struct loader *loader, int err)
+{
+	struct profile *log = loader->log;
+
+	loader->log = NULL;
+	if (log && !err)
+		err = profile_saved__end_log(&log, loader->opts);
+	if (log && !err)
+		return add_selected(loader, log);
+	profile__delete(log);
 	return err;
 }
 
@@ -227,7 +262,7 @@ static int load(struct loader *loader, struct profile_input *input)
 		err = profile_json__read(loader->name, text, len, loader->schema, take_profile,
 					 loader);
 	free(text);
-	return err ?: end_trace(loader);
+	return end_log(loader, err) ?: end_trace(loader);
 }
 
 struct profile *profile_saved__load(const struct profile_where *where, const char *path)
