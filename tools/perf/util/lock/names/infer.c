@@ -211,7 +211,7 @@ static struct matches match_frames(struct inference *inf)
 
 		if (reach.failed)
 			matches.nr = 2;
-		else if (taker && !reach.helper)
+		else if (taker && (!reach.helper || find_matches(inf, s, s->listed).nr))
 			matches = match_taker(inf);
 		else
 			matches = match_outer(inf);

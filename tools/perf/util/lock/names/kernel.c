@@ -207,6 +207,30 @@ static u64 find_init_task(struct lock_kernel *kernel)
 	return 0;
 }
 
+/* A CPU's rcu_data leads up a tree whose root is the first node in rcu_state. */
+static u64 find_rcu_state(struct lock_kernel *kernel)
+{
+	const struct lock_regions *regions = &kernel->regions;
+	long first_node = kbtf__offset(kernel->types, "rcu_state", "node");
+	u64 data = 0, node, root = 0;
+
+	for (size_t i = 0; !data && i < regions->nr_variables; i++) {
+		if (strcmp(regions->variables[i].name, "rcu_data"))
+			continue;
+		for (size_t j = 0; !data && j < regions->nr; j++) {
+			if (regions->all[j].area == LOCK_AREA_PERCPU)
+				data = regions->all[j].start + regions->variables[i].offset;
+		}
+	}
+
+	node = lock_kmem__get(kernel->kmem, kernel->types, data, "rcu_data", "mynode");
+	for (int i = 0; node && i < MAX_ANCESTORS; i++) {
+		root = node;
+		node = lock_kmem__get(kernel->kmem, kernel->types, root, "rcu_node", "parent");
+	}
+	return root && !node && first_node >= 0 ? root - first_node : 0;
+}
+
 /* An export has no size, but the struct in lock_typed_globals[] has. */
 static int add_typed(struct lock_kernel *kernel, struct lock_globals *globals)
 {
@@ -222,6 +246,8 @@ static int add_typed(struct lock_kernel *kernel, struct lock_globals *globals)
 			addr = global->addr;
 		else if (!strcmp(known->name, "init_task"))
 			addr = init_task;
+		else if (!strcmp(known->name, "rcu_state"))
+			addr = find_rcu_state(kernel);
 		else if (known->path)
 			addr = lock_kmem__get(kernel->kmem, kernel->types, init_task, "task_struct",
 					      known->path);

@@ -270,8 +270,10 @@ static int no_slab(const struct selection *s)
 
 static int select_member(struct selection *s)
 {
-	int err = search_globals(s, false) ?: search_callers(s, LOCK_CALLER_GLOBAL);
+	int err = search_globals(s, false);
 
+	if (!err && !s->found)
+		err = search_callers(s, LOCK_CALLER_GLOBAL);
 	if (!err && !s->kernel->no_slab) {
 		err = search_caches(s) ?: search_pages(s) ?: search_callers(s, LOCK_CALLER_HEAP);
 		if (err || s->found)
