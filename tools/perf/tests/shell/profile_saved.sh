@@ -19,11 +19,13 @@ check_text()
 test_version_1()
 {
 	local whole='def bare: del(.rows[] | .p50_ns, .p90_ns, .p99_ns, .p999_ns) | .rows |= sort;'
+	local newer='del(.stuck[] | .inferred, .owner_is_likely, .likely_readers,
+			 .likely_reader_tids)'
 
 	check_ok "read version 1" perf lock con -i "$lock" --format json --output "$tmp/same.json"
 	check_match "its losses are told" "$err" 'lost 2 events \(recursion\)'
-	check_jq "nothing of it is lost" "$tmp/same.json" "$whole bare == (\$old[0] | bare)" true \
-		--slurpfile old "$lock"
+	check_jq "nothing of it is lost" "$tmp/same.json" \
+		"$whole $newer | bare == (\$old[0] | bare)" true --slurpfile old "$lock"
 	check_ok "read kwork's version 1" perf kwork lat -i "$kwork" --format json
 	check_jq "nothing of that is lost" "$out" "$whole bare == (\$old[0] | bare)" true \
 		--slurpfile old "$kwork"
