@@ -31,11 +31,20 @@ check_match "the row" "$out" \
 	"^  \(w\)aio_fsync_work +\| [0-9]{4} \|$time +3000 \|$time$stamp$stamp\$"
 check_match "the summary" "$out" '^  Total count +: +3000$'
 
-check_ok "keys and fields" perf kwork report -i "$tmp/data" -n aio_fsync_work \
+# on_terminal ARGS...: what perf kwork report prints there.
+on_terminal()
+{
+	script -qec "perf --no-pager kwork report -i $tmp/data $* 2> /dev/null" /dev/null \
+		< /dev/null | tr -d '\r'
+}
+
+check_ok "a field more" perf kwork report -i "$tmp/data" -F +net
+check_match "costs a script no column" "$out" '\| Max runtime start +\| Max runtime end +\| Net '
+check_ok "keys and fields" on_terminal -n aio_fsync_work \
 	--group-by name,cpu,workqueue,queuer -F +net,p99
 check_range "fit a screen" "$(wc -L < "$out")" 60 120
 check_match "without the time stamps" "$out" '\| Max runtime +\| Net runtime +\| p99 +\|$'
-check_ok "a time stamp that is named" perf kwork report -i "$tmp/data" -F +net,max_end
+check_ok "a time stamp that is named" on_terminal -F +net,max_end
 check_match "stays" "$out" '\| Max runtime +\| Max runtime end +\| Net runtime +\|$'
 check_ok "a short time" perf kwork latency -F avg,max \
 	-i <(jq '.rows |= [.[2] | .total_ns = 400 * .count | .min_ns = 1]' \

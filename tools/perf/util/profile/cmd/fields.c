@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Turns -F and the sort option into fields of the schema. */
 #include <string.h>
+#include <unistd.h>
 #include <linux/kernel.h>
+#include <subcmd/pager.h>
 #include "util/profile/cmd/fields.h"
 #include "util/profile/cmd/options.h"
 #include "util/profile/format/format.h"
@@ -90,6 +92,7 @@ int profile_fields__choose(struct profile_print_opts *print, const struct profil
 	int err = 0;
 
 	print->narrow = names || opts->group_by;
+	print->to_screen = !opts->output && (isatty(STDOUT_FILENO) || pager_in_use());
 	print->usual_fields = !names || names[strspn(names, " ")] == '+';
 	if (print->usual_fields)
 		err = parse_fields(&print->fields, schema, "-F", schema->default_fields, false);

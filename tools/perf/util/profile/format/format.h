@@ -50,6 +50,7 @@ struct profile_print_opts {
 	bool				no_scale;
 	bool				summary;	/* print the schema's summary */
 	bool				to_file;	/* --output */
+	bool				to_screen;	/* a terminal, or a pager on one */
 	bool				saved;		/* an earlier run made the profile */
 };
 

@@ -138,9 +138,9 @@ static void table__init(struct table *table, FILE *out, const struct profile_vie
 	table->fields = view->fields;
 	profile_view__columns(view, &table->columns);
 
-	/* Which columns there are depends on the options alone, so scripts can rely on them. */
+	/* A script gets every column. */
 	narrow = table->boxed && view->opts->narrow;
-	if (narrow && table__usual_width(table) > SCREEN_WIDTH)
+	if (narrow && view->opts->to_screen && table__usual_width(table) > SCREEN_WIDTH)
 		table__drop_spare(table);
 	table__measure(table, /*narrow=*/false);
 	if (narrow && table__width(table) > SCREEN_WIDTH)
