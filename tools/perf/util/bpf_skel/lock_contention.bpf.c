@@ -214,7 +214,7 @@ __noinline int lock_end__record(struct lock_wait *wait, __u64 now, int acquired)
 	entry->context = LOCK_CONTEXT_END;
 	if (stop && stop < now) {
 		entry->split.end_ns = stop > wait->start_ns ? stop : wait->start_ns;
-		entry->how |= PROFILE_PENDING;
+		entry->how |= PROFILE_OPEN;
 	}
 	return lock_wait__record(wait, entry, acquired);
 }

@@ -112,7 +112,7 @@ int lock_check_wait(__u64 *ctx)
 __noinline int lock_wait__note_pending(int slot, __u32 generation, __u64 now)
 {
 	struct lock_wait *wait = profile_at(&lock_waits, slot);
-	struct profile_event event = { .how = PROFILE_PENDING };
+	struct profile_event event = { .how = PROFILE_OPEN };
 	__u64 start = wait ? __sync_fetch_and_add(&wait->start_ns, 0) : 0;
 	struct lock_history *history;
 	struct lock_key key;
@@ -151,7 +151,7 @@ __noinline int lock_wait__cut_short(int slot, __u32 generation, __u64 now)
 		return lock_wait__abandon(wait);
 
 	entry->split.end_ns = now;
-	entry->how = PROFILE_WHOLE | PROFILE_PENDING;
+	entry->how = PROFILE_WHOLE | PROFILE_OPEN;
 	entry->generation = generation;
 	entry->context = PROFILE_NO_CONTEXT;
 	task = (void *)wait->task;

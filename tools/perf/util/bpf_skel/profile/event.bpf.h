@@ -5,8 +5,6 @@
 
 #include "sizes.bpf.h"
 
-#define PROFILE_PENDING	PROFILE_OPEN
-
 struct profile_event {
 	__u64	ns;
 	__u64	start_ns;

@@ -176,7 +176,7 @@ static __always_inline void blocked_switch__in(struct blocked_entry *entry,
 		state->phase = BLOCKED_PREEMPTED;
 	}
 	blocked_record__off_cpu(entry, next, state, now, stop_ns ?: now,
-				stop_ns ? PROFILE_WHOLE | PROFILE_PENDING : PROFILE_WHOLE,
+				stop_ns ? PROFILE_WHOLE | PROFILE_OPEN : PROFILE_WHOLE,
 				LOCK_CONTEXT_BLOCKED);
 	state->phase = BLOCKED_RUNNING;
 	state->woken = false;
@@ -282,7 +282,7 @@ int blocked_visit(struct bpf_iter__task___blocked *ctx)
 		}
 		blocked_record__off_cpu(entry, task, copy, bpf_ktime_get_ns(),
 					blocked_totals.end_ns,
-					last ? PROFILE_WHOLE | PROFILE_PENDING : PROFILE_PENDING,
+					last ? PROFILE_WHOLE | PROFILE_OPEN : PROFILE_OPEN,
 					LOCK_CONTEXT_TASKS);
 	}
 
