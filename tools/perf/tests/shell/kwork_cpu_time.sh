@@ -23,6 +23,7 @@ done
 before=$(stolen)
 check_ok "record and trace" perf kwork -k workqueue,sched record -m 16M -o "$tmp/data" -- \
 	perf kwork report -b --group-by name,queuer --format json --output "$tmp/live" -- \
+	perf kwork -k all report -b --format json --output "$tmp/all" -- \
 	"${load[@]}" bigmaps 32 blocked 1
 # /proc/stat counts in steps of 10 ms.
 slack=$(($(stolen) - before + (before ? 10000000 : 0)))
@@ -38,6 +39,8 @@ for source in live recorded; do
 	check_jq "$source: no item uses more than its runtime" "$tmp/$source" \
 		'all(.rows[]; .cpu_ns != null and .cpu_ns <= .total_ns)' true
 done
+check_jq "under -k all, the sleep of an item is not in its net time" "$tmp/all" \
+	'rows(.key.name == "delayed_fput") | sum(.net_ns) < sum(.total_ns) / 2' true
 check_jq "a softirq stays on its CPU" "$tmp/live" \
 	'rows(.key.class == "softirq") | sum(.cpu_ns) > sum(.total_ns) / 2' true
 

@@ -81,8 +81,7 @@ for source in live recorded; do
 		(if_kernel_has("vector") | if_kernel_has("ipi") |
 		 holds("call_function_single"; known("call run").low_ns)),
 		between("the net times of the busiest CPU";
-			rows(.key.class | among(["workqueue", "kthread", "irq-thread"]) | not) |
-			group_by(.key.cpu) | map(sum(.net_ns)) | max;
+			.rows | group_by(.key.cpu) | map(sum(.net_ns)) | max;
 			known("tasklet run").low_ns; .duration_ns)
 	' "${args[@]}"
 	verify $source-latency "$defs"'common("delay")' "${args[@]}"

@@ -150,6 +150,8 @@ static void kwork_bpf__set_config(struct kwork_bpf *kwork, struct kwork_config *
 	if (!opts->latency && (kwork_opts__needs_cpu_time(opts) || opts->profile.all_parts))
 		config->cpu_time = kwork_host__has_task_rq();
 	kwork->rows.has_cpu_time = config->cpu_time;
+	if (config->net && (config->followed & KWORK_THREAD_CLASSES))
+		config->cpu_time = kwork_host__has_task_rq();
 }
 
 static void kwork_bpf__select(struct kwork_bpf *kwork, struct kwork_config *config)

@@ -220,6 +220,8 @@ static __always_inline void kwork_run__close(struct kwork_source *src, enum kwor
 
 	if (kwork_source__config(src)->net) {
 		kwork_source__charge(src, start_ns, end_ns - start_ns);
+		if (kwork_source__config(src)->followed & KWORK_THREAD_CLASSES)
+			nested_ns += off_cpu_ns;
 		net_ns = kwork_rules__net(end_ns - start_ns, nested_ns);
 		if (level == KWORK_LEVEL_HRTIMER || level == KWORK_LEVEL_CALL)
 			kwork_irq__charge(src, start_ns, net_ns);

@@ -34,6 +34,8 @@ enum kwork_class {
 };
 
 #define KWORK_CLASS(class)	(1U << (class))
+/* These take the CPU from a work item by a context switch. */
+#define KWORK_THREAD_CLASSES	(KWORK_CLASS(KWORK_KTHREAD) | KWORK_CLASS(KWORK_IRQ_THREAD))
 
 /* The ids of the class "vector", in the order of their events in enum kwork_event */
 enum kwork_vector {
