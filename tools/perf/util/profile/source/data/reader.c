@@ -17,6 +17,9 @@
 #include "util/evlist.h"
 #include "util/evsel.h"
 #include "util/header.h"
+#include "util/machine.h"
+#include "util/map.h"
+#include "util/maps.h"
 #include "util/profile/compat.h"
 #include "util/profile/profile.h"
 #include "util/profile/source/data/file.h"
@@ -367,6 +370,21 @@ static int data_reader__end(struct data_reader *reader)
 	return err ?: ksyms__note(reader->ksyms, profile);
 }
 
+/*
+ * A BPF program or a trampoline can lie within the map of a module, or of kcore.  perf would
+ * give its name to the start of that map, and remove the whole map when the program goes.
+ */
+static int data_reader__ksymbol(const struct perf_tool *tool, union perf_event *event,
+				struct perf_sample *sample, struct machine *machine)
+{
+	struct map *map = maps__find(machine__kernel_maps(machine), event->ksymbol.addr);
+	bool within = map && (map__start(map) != event->ksymbol.addr ||
+			      map__size(map) != event->ksymbol.len);
+
+	map__put(map);
+	return within ? 0 : perf_event__process_ksymbol(tool, event, sample, machine);
+}
+
 static void data_reader__init_tool(struct data_reader *reader)
 {
 	struct perf_tool *tool = &reader->compat.tool;
@@ -381,6 +399,7 @@ static void data_reader__init_tool(struct data_reader *reader)
 	tool->comm		= data_reader__side_band;
 	tool->fork		= data_reader__side_band;
 	tool->exit		= data_reader__side_band;
+	tool->ksymbol		= data_reader__ksymbol;
 	tool->cgroup		= perf_event__process_cgroup;
 }
 
