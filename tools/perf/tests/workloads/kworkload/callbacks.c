@@ -6,6 +6,7 @@
 #include <net/if.h>
 #include <pthread.h>
 #include <sched.h>
+#include <stdatomic.h>
 #include <sys/ioctl.h>
 #include <sys/socket.h>
 #include <sys/time.h>
@@ -73,17 +74,53 @@ void kworkload__timeouts(struct kworkload *load)
 	close(fd);
 }
 
+struct receiver {
+	int		cpu;
+	atomic_bool	running;
+	atomic_bool	done;
+};
+
+static void pin(int cpu)
+{
+	cpu_set_t one;
+
+	CPU_ZERO(&one);
+	CPU_SET(cpu, &one);
+	kworkload__must(sched_setaffinity(0, sizeof(one), &one), "sched_setaffinity");
+}
+
+/*
+ * Keeps other tasks off the receiving CPU, if SCHED_FIFO is allowed: the kernels of some
+ * hosted machines fire no tracepoints while one of the host's agents is the current task.
+ */
+static void *receive(void *arg)
+{
+	const struct sched_param lowest = { .sched_priority = 1 };
+	struct receiver *receiver = arg;
+
+	pin(receiver->cpu);
+	sched_setscheduler(0, SCHED_FIFO, &lowest);
+	receiver->running = true;
+	while (!receiver->done)
+		;
+	return NULL;
+}
+
 /* Only its own CPU can turn a perf event on or off. */
 void kworkload__calls(struct kworkload *load)
 {
 	struct perf_event_attr attr = { .type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_DUMMY };
 	int here = lockwait__cpu(0), there = lockwait__cpu(1), fd;
-	cpu_set_t all, one;
+	struct receiver receiver = { .cpu = there };
+	pthread_t thread;
+	cpu_set_t all;
 
 	kworkload__must(sched_getaffinity(0, sizeof(all), &all), "sched_getaffinity");
-	CPU_ZERO(&one);
-	CPU_SET(here, &one);
-	kworkload__must(sched_setaffinity(0, sizeof(one), &one), "sched_setaffinity");
+	pin(here);
+	if (pthread_create(&thread, NULL, receive, &receiver))
+		errx(1, "kworkload: cannot start a thread");
+	while (!receiver.running)
+		sched_yield();
 
 	fd = kworkload__must(sys_perf_event_open(&attr, -1, there, -1, 0), "perf_event_open");
 	for (long i = 0; i < load->items; i++) {
@@ -92,6 +129,8 @@ void kworkload__calls(struct kworkload *load)
 		kworkload__must(ioctl(fd, request, 0), "ioctl of a perf event");
 	}
 	close(fd);
+	receiver.done = true;
+	pthread_join(thread, NULL);
 	kworkload__must(sched_setaffinity(0, sizeof(all), &all), "sched_setaffinity");
 }
 
