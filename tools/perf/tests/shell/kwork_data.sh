@@ -32,6 +32,7 @@ check_match "the row" "$out" \
 check_match "the summary" "$out" '^  Total count +: +3000$'
 
 # on_terminal ARGS...: what perf kwork report prints there.
+# shellcheck disable=SC2317 # check_ok calls it
 on_terminal()
 {
 	script -qec "perf --no-pager kwork report -i $tmp/data $* 2> /dev/null" /dev/null \

@@ -67,8 +67,8 @@ static int kwork_data__check_origin(struct kwork_data *source, enum kwork_event 
 
 	if ((opts->cgroups || kwork_opts__has_key(opts, KWORK_KEY_QUEUER_CGROUP)) &&
 	    !data_reader__has_cgroups(source->reader, event)) {
-		pr_err("%s has no cgroups for -G or queuer-cgroup: use '" RECORDER " --all-cgroups'\n",
-		       source->path);
+		pr_err("%s has no cgroups for -G or queuer-cgroup: use '%s --all-cgroups'\n",
+		       source->path, RECORDER);
 		return -EINVAL;
 	}
 	if (stacks && !data_reader__has_stacks(source->reader, event)) {

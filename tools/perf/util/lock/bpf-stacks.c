@@ -99,7 +99,7 @@ static void configure_wrappers(struct lock_bpf *lock)
 {
 	struct wrappers wrappers = { .all = lock->skel->rodata->lock_wrappers };
 
-	if (ksyms__for_each_function(lock->ksyms, add_wrapper, &wrappers))
+	if (ksyms__visit_functions(lock->ksyms, add_wrapper, &wrappers))
 		pr_warning("The kernel has over %d lock wrappers: some will show as callers.\n",
 			   LOCK_MAX_WRAPPERS - 1);
 

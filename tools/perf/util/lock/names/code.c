@@ -203,7 +203,7 @@ static int find_functions(struct ksyms *ksyms, struct candidate *candidates)
 		}
 	}
 	if (!err)
-		err = ksyms__for_each_function(ksyms, note_function, &by_name);
+		err = ksyms__visit_functions(ksyms, note_function, &by_name);
 	hashmap__clear(&by_name);
 	return err;
 }

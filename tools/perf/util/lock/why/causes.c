@@ -8,6 +8,7 @@
  * as far as the owner's other time is too short to fill the waiting.
  */
 #include <errno.h>
+#include <math.h>
 #include <stdlib.h>
 #include <linux/kernel.h>
 #include "util/lock/why/causes.h"
@@ -256,7 +257,7 @@ static struct why_blames describe_owner(const struct search *search, const struc
 	item[CAUSE_OWNER] = row->key[LOCK_M_OWNER];
 	item[CAUSE_OWNER_TID] = row->key[LOCK_M_OWNER_TID];
 	item[CAUSE_OWNERS].number = why_blames__count(waits, why_blame__by_owner);
-	item[CAUSE_OWNER_TIME].number = why_blames__sum(waits) + 0.5;
+	item[CAUSE_OWNER_TIME].number = llround(why_blames__sum(waits));
 	if (rows.nr && ROW_NUMBER(row, OWNER_TID) > 0)
 		item[CAUSE_OWNER_CGROUP] =
 			heaviest_row(rows, why_blame__by_cgroup)->key[LOCK_M_CGROUP];
@@ -284,8 +285,8 @@ static int add_cause(struct search *search, const struct cause *cause, double wh
 		return profile__no_memory();
 	*shown = row;
 
-	item[CAUSE_TOTAL].number = cause->ns + 0.5;
-	item[CAUSE_WHOLE].number = whole_ns + 0.5;
+	item[CAUSE_TOTAL].number = llround(cause->ns);
+	item[CAUSE_WHOLE].number = llround(whole_ns);
 	if (!why_row__is(row, "cpu")) {
 		err = describe_times(cause, item);
 		waits = describe_owner(search, cause, item);

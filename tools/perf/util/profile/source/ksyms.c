@@ -488,7 +488,7 @@ static int ksyms__walk_map(struct map *map, void *data)
 	return 0;
 }
 
-int ksyms__for_each_function(struct ksyms *ksyms, ksyms_function_fn fn, void *arg)
+int ksyms__visit_functions(struct ksyms *ksyms, ksyms_function_fn fn, void *arg)
 {
 	struct machine *machine = ksyms__machine(ksyms);
 	struct ksyms_walk walk = { ksyms, fn, arg };

@@ -48,7 +48,7 @@ bool ksyms__range(struct ksyms *ksyms, const char *name, u64 range[2]);
 
 /* Call @fn for each function of the kernel and its modules until it returns other than 0. */
 typedef int (*ksyms_function_fn)(const char *name, u64 start, u64 size, void *arg);
-int ksyms__for_each_function(struct ksyms *ksyms, ksyms_function_fn fn, void *arg);
+int ksyms__visit_functions(struct ksyms *ksyms, ksyms_function_fn fn, void *arg);
 
 /* The named frames; the one frame "(no stack)" if @nr is 0.  NULL if out of memory. */
 const struct profile_stack *ksyms__stack(struct ksyms *ksyms, struct profile *profile,
