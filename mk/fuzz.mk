@@ -10,7 +10,8 @@ FUZZ_SECONDS ?= 60
 
 FUZZ := build/fuzz
 fuzz_top = $(TREE)/src/tools
-fuzz_ours := tests/profile/fuzz.c util/lock/schema.c util/lock/stuck/list.c util/lock/stuck/chain.c \
+fuzz_ours := tests/profile/fuzz.c \
+	$(addprefix util/lock/,schema.c wrappers.c stuck/list.c stuck/chain.c why/list.c) \
 	$(patsubst tools/perf/%,%,$(filter-out %/json-none.c %/run.c %/trace.c %/workload.c, \
 		$(wildcard $(addprefix tools/perf/util/profile/,*.c cmd/*.c format/*.c source/saved/*.c \
 			source/clock.c source/cpus.c source/interval.c source/span.c))))
