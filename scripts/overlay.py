@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """Lay the repository over a base, or write edits in the resulting tree back to it."""
 import argparse
+import contextlib
 import filecmp
 import hashlib
 import json
@@ -62,6 +63,9 @@ class Tree:
         wanted = self.wanted()
         for path, content in self.updates(wanted).items():
             write(self.top / path, content)
+            if content is None:
+                with contextlib.suppress(OSError):  # the directory has other files
+                    os.removedirs((self.top / path).parent)
         self.record.write_text(json.dumps({path: digest(new) for path, new in wanted.items()}))
 
     def write_back(self, change: Change, now: Content) -> Path:

@@ -115,9 +115,11 @@ class Overlay(unittest.TestCase):
 
     def test_what_leaves_the_repository_leaves_the_tree(self):
         (self.ours / "tools/a.c.drop").write_text("*\n")
+        (self.ours / "tools/new").mkdir()
+        (self.ours / "tools/new/c.c").write_text("int c;\n")
         self.tree().lay()
         self.assertFalse((self.top / "tools/a.c").exists())
-        for name in ("a.c.drop", "b.c"):
+        for name in ("a.c.drop", "b.c", "new/c.c"):
             (self.ours / "tools" / name).unlink()
         self.tree().lay()
         self.assertEqual([file.name for file in (self.top / "tools").iterdir()], ["a.c"])
