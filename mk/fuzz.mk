@@ -11,11 +11,12 @@ FUZZ_SECONDS ?= 60
 FUZZ := build/fuzz
 fuzz_top = $(TREE)/src/tools
 fuzz_ours := tests/profile/fuzz.c \
-	$(addprefix util/lock/,schema.c wrappers.c stuck/list.c stuck/chain.c why/list.c) \
+	$(addprefix util/lock/,schema.c stuck/list.c stuck/chain.c why/list.c) \
 	$(patsubst tools/perf/%,%,$(filter-out %/json-none.c %/run.c %/trace.c %/workload.c, \
 		$(wildcard $(addprefix tools/perf/util/profile/,*.c cmd/*.c format/*.c source/saved/*.c \
 			source/clock.c source/cpus.c source/interval.c source/span.c))))
 fuzz_base := util/hashmap.c util/strbuf.c util/levenshtein.c util/time-utils.c util/rlimit.c \
+	util/lock/wrappers.c util/rblist.c util/strlist.c ../lib/perf/lib.c ../lib/rbtree.c \
 	../lib/string.c ../lib/ctype.c ../lib/vsprintf.c ../lib/zalloc.c ../lib/str_error_r.c
 fuzz_flags = -std=gnu11 -O1 -g -w -D_GNU_SOURCE -DHAVE_ZLIB_SUPPORT -ffunction-sections -fdata-sections \
 	$(addprefix -I,. util util/include ../include ../include/uapi ../lib ../lib/perf/include \
