@@ -42,10 +42,13 @@ defs='
 	def irq_thread: .key.class == "irq-thread" and
 		(.key.name | test(if live then "^kwait_irq_thread_fn$" else "^irq/[0-9]+$" end));
 	def if_by_queuer: select(.rows[0].key | has("queuer"));
+	# perf.data may lack the name of a kernel thread that is younger than the recording.
+	def queuer: if (live | not) and .queuer == ":\(.queuer_pid)" then "queue-callback"
+		else .queuer end;
 	def queued($class; $name; $what):
 		answer($name; is($class; "\($name)_fn"); "\($name) \($what)"),
 		(if_by_queuer |
-		 expect("\($name): queuer"; keys_of(is($class; "\($name)_fn"); .queuer);
+		 expect("\($name): queuer"; keys_of(is($class; "\($name)_fn"); queuer);
 			["queue-callback"]));
 	def delayed: is("workqueue"; "delayed_work") or is("kthread"; "delayed_kthread");
 	def common($what):
@@ -54,7 +57,8 @@ defs='
 		(if_kernel_has("ipi") | queued("ipi"; "call"; $what)),
 		answer("an irq thread"; irq_thread; "irq thread \($what)"),
 		(if_by_queuer | expect("delayed work is from who armed its timer";
-		 rows(delayed) | map([.key.queuer, .count]); [range(2) | ["queue-callback", 1]]));
+		 rows(delayed) | map([(.key | queuer), .count]);
+		 [range(2) | ["queue-callback", 1]]));
 	def holds($name; $ns): between("\($name) is net of what ran in it";
 		rows(.key.name == $name) | sum(.total_ns - .net_ns);
 		$ns; total(.key.name == $name));

@@ -32,6 +32,8 @@
 #include "util/symbol.h"
 #include "util/thread.h"
 
+#define KTHREADD_PID	2
+
 /* After this many samples, give back the pages of the file that have been read. */
 #define DATA_RELEASE_SAMPLES	50000
 
@@ -137,6 +139,9 @@ const char *data_reader__comm(struct data_reader *reader, s32 pid, s32 tid)
 	struct thread *thread = machine__find_thread(data_reader__machine(reader), pid, tid);
 	const char *comm = thread ? thread__comm_str(thread) : NULL;
 
+	/* Newer kernels name a kernel thread in its fork, whose event has no name. */
+	if (comm && thread__ppid(thread) == KTHREADD_PID && !strcmp(comm, "kthreadd"))
+		comm = NULL;
 	if (comm)
 		snprintf(reader->comm, sizeof(reader->comm), "%s", comm);
 	else
