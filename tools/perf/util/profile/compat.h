@@ -51,6 +51,8 @@ static inline void compat_tool__init(struct compat_tool *tool)
 #define compat__machine_new_host(env)		machine__new_host(env)
 #define compat_symbol__is_function(sym)		(symbol__type(sym) == STT_FUNC)
 #define compat_symbol__is_variable(sym)		(symbol__type(sym) == STT_OBJECT)
+/* Have mappings that are read from /proc identified by their inode, not their build id. */
+#define compat__synthesize_inodes()		(symbol_conf.no_buildid_mmap2 = true)
 #define compat__sample_init(sample)		perf_sample__init(sample, /*all=*/true)
 #define compat__sample_exit(sample)		perf_sample__exit(sample)
 #define compat_evlist__delete(evlist)		evlist__put(evlist)

@@ -21,6 +21,7 @@
 #include "util/profile/source/clock.h"
 #include "util/profile/source/umaps-host.h"
 #include "util/profile/source/umaps.h"
+#include "util/symbol.h"
 #include "util/synthetic-events.h"
 
 /* Enough for 3,000 new processes a second on each CPU */
@@ -184,6 +185,7 @@ struct umaps_host *umaps_host__new(struct umaps *umaps, bool follow)
 	int err = -ENOMEM;
 
 	if (host) {
+		compat__synthesize_inodes();
 		host->umaps = umaps;
 		perf_env__init(&host->env);
 		ordered_events__init(&host->events, umaps_host__deliver, NULL);

@@ -31,6 +31,7 @@ struct machine *compat__machine_new_host(struct perf_env *env);
 
 bool compat_symbol__is_function(const struct symbol *sym);
 bool compat_symbol__is_variable(const struct symbol *sym);
+#define compat__synthesize_inodes()	do { } while (0)
 
 void compat__sample_init(struct perf_sample *sample);
 void compat__sample_exit(struct perf_sample *sample);
