@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* From the classes that are traced to their events, and from those to BPF programs. */
-#include <stdio.h>
 #include <string.h>
-#include <bpf/btf.h>
 #include <bpf/libbpf.h>
 #include "util/kwork/bpf-programs.h"
 #include "util/kwork/class.h"
 #include "util/kwork/host.h"
+#include "util/profile/source/bpf/btf.h"
 
 #define VECTOR(NAME, _name)						\
 	[KWORK_##NAME##_ENTRY]	= { .name = "kwork_" _name "_entry" },	\
@@ -52,22 +51,20 @@ static const struct {
 u64 kwork_programs__available(struct bpf_object *obj, u32 classes)
 {
 	u64 events = ~0ULL;
-	struct btf *btf;
 
-	/* Every kernel has the events of the default classes, and reading BTF takes time. */
-	btf = classes & ~KWORK_DEFAULT_CLASSES ? btf__load_vmlinux_btf() : NULL;
-	for (int event = 0; btf && event < KWORK_NR_EVENTS; event++) {
+	/* Every kernel has the events of the default classes, and each search takes time. */
+	if (!(classes & ~KWORK_DEFAULT_CLASSES))
+		return events;
+
+	for (int event = 0; event < KWORK_NR_EVENTS; event++) {
 		const char *section, *name = kwork_programs[event].name;
-		char type[128];
 
 		if (!name)
 			continue;
 		section = bpf_program__section_name(bpf_object__find_program_by_name(obj, name));
-		snprintf(type, sizeof(type), "btf_trace_%s", strchr(section, '/') + 1);
-		if (btf__find_by_name_kind(btf, type, BTF_KIND_TYPEDEF) <= 0)
+		if (!profile_bpf__has_tracepoint(strchr(section, '/') + 1))
 			events &= ~KWORK_EVENT(event);
 	}
-	btf__free(btf);
 	return events;
 }
 

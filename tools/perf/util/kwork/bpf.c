@@ -57,13 +57,23 @@ static u32 kwork_bpf__key_words(const struct kwork_opts *opts)
 	return words;
 }
 
+/* The classes whose rows are called after a function */
+static u32 kwork_bpf__by_function(void)
+{
+	u32 classes = 0;
+
+	for (int class = 0; class < KWORK_NR_CLASSES; class++)
+		classes |= kwork_classes[class].by_function ? KWORK_CLASS(class) : 0;
+	return classes;
+}
+
 /* Keep out of the table most of what -n will not match, so that those rows cannot fill it. */
 static void kwork_bpf__narrow(struct kwork_bpf *kwork, struct kwork_config *config,
 			      const char *name)
 {
 	size_t len = strcspn(name, ": ");
 	char word[WORK_NAME_LEN], *end;
-	u32 by_function = 0;
+	u32 by_function = kwork_bpf__by_function();
 	u64 range[2];
 	int vector;
 
@@ -76,8 +86,6 @@ static void kwork_bpf__narrow(struct kwork_bpf *kwork, struct kwork_config *conf
 	if (vector < 0)
 		config->classes &= ~KWORK_CLASS(KWORK_SOFTIRQ);
 
-	for (int class = 0; class < KWORK_NR_CLASSES; class++)
-		by_function |= kwork_classes[class].by_function ? KWORK_CLASS(class) : 0;
 	range[0] = strtoull(name, &end, 16);
 	range[1] = range[0];
 	if ((config->classes & by_function) && (*end || !strstarts(name, "0x")) &&
@@ -188,6 +196,8 @@ static void kwork_bpf__select(struct kwork_bpf *kwork, struct kwork_config *conf
 			      config->by_origin ? config->arming_sets * KWORK_ARMING_WAYS : 0);
 	bpf_map__set_autocreate(skel->maps.kwork_expiries, config->arming_sets);
 	bpf_map__set_autocreate(skel->maps.kwork_polls, events & KWORK_EVENT(KWORK_NAPI_POLL));
+	if (config->by_stack || (config->classes & kwork_bpf__by_function()))
+		profile_bpf__want_symbols(kwork->bpf);
 	if (config->by_stack)
 		profile_bpf__want_interned(kwork->bpf);
 	if (config->by_cgroup)
@@ -203,7 +213,7 @@ static int kwork_bpf__open(void *priv, struct ksyms *ksyms, struct profile_bpf_s
 	bool has_stacks = kwork_opts__has_key(opts, KWORK_KEY_QUEUE_STACK);
 
 	kwork->rows.ksyms = ksyms;
-	kwork->skel = kwork_trace_bpf__open();
+	kwork->skel = kwork_trace_bpf__open_opts(profile_bpf__open_opts(kwork->bpf));
 	if (!kwork->skel)
 		return profile_bpf__cannot_open();
 

@@ -95,9 +95,12 @@ static int by_start(const void *a, const void *b)
 	return (x->start > y->start) - (x->start < y->start);
 }
 
-static void configure_wrappers(struct lock_bpf *lock)
+void lock_bpf__fill_wrappers(struct lock_bpf *lock)
 {
-	struct wrappers wrappers = { .all = lock->skel->rodata->lock_wrappers };
+	struct wrappers wrappers = { .all = lock->skel->bss->lock_wrappers };
+
+	if (!lock->opts->depth || !lock->config->lock_text[0].size)
+		return;
 
 	if (ksyms__visit_functions(lock->ksyms, add_wrapper, &wrappers))
 		pr_warning("The kernel has over %d lock wrappers: some will show as callers.\n",
@@ -114,6 +117,8 @@ void lock_bpf__configure_stacks(struct lock_bpf *lock)
 	struct lock_config *config = lock->config;
 	u64 addrs[NR_SYMBOLS] = {};
 
+	if (opts->depth || lock_opts__names_locks(opts))
+		profile_bpf__want_symbols(lock->bpf);
 	if (opts->stack_skip >= 0)
 		config->skip = opts->stack_skip;
 	else if (opts->depth || lock_opts__names_locks(opts))
@@ -124,8 +129,6 @@ void lock_bpf__configure_stacks(struct lock_bpf *lock)
 	    !addrs[DEBUG_SPINLOCK]) {
 		config->lock_text[0] = range_at(addrs, SCHED_START);
 		config->lock_text[1] = range_at(addrs, LOCK_START);
-		if (opts->depth)
-			configure_wrappers(lock);
 	}
 
 	configure_orc(&config->orc, addrs);

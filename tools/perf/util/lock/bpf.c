@@ -89,7 +89,7 @@ static int open_skeleton(void *priv, struct ksyms *ksyms, struct profile_bpf_set
 	if (err)
 		return err;
 
-	lock->skel = lock_contention_bpf__open();
+	lock->skel = lock_contention_bpf__open_opts(profile_bpf__open_opts(lock->bpf));
 	if (!lock->skel)
 		return profile_bpf__cannot_open();
 
@@ -98,6 +98,7 @@ static int open_skeleton(void *priv, struct ksyms *ksyms, struct profile_bpf_set
 	configure_keys(config, opts);
 	*setup = (struct profile_bpf_setup) {
 		PROFILE_BPF_SKELETON(lock->skel),
+		.module		= lock_type_filter__has_blocked(&opts->types) ? "jbd2" : NULL,
 		.key_words	= key_words(config, opts),
 		.max_stack	= deepest_stack(config, opts),
 		.rows_per_row	= opts->whole_rows + opts->share_rows,
@@ -171,6 +172,7 @@ static int prepare(void *priv, pid_t workload)
 {
 	struct lock_bpf *lock = priv;
 
+	lock_bpf__fill_wrappers(lock);
 	lock->spinlocks_silent = spinlocks_are_silent(lock);
 	return lock_names__start(lock->rows.names, lock->bpf) ?:
 	       lock_bpf__fill_filters(lock, workload) ?:

@@ -50,6 +50,7 @@ int lock_bpf__configure_filters(struct lock_bpf *lock);
 int lock_bpf__fill_filters(struct lock_bpf *lock, pid_t workload);
 
 void lock_bpf__configure_stacks(struct lock_bpf *lock);
+void lock_bpf__fill_wrappers(struct lock_bpf *lock);
 void lock_bpf__print_unwind_check(struct lock_bpf *lock);
 
 void lock_bpf__configure_owners(struct lock_bpf *lock);

@@ -5,8 +5,8 @@
 
 #include "base.bpf.h"
 
-/* In the order of their addresses; the last one fills the rest. */
-const __volatile__ struct lock_range lock_wrappers[LOCK_MAX_WRAPPERS];
+/* In the order of their addresses; the last one fills the rest.  Set after the load. */
+struct lock_range lock_wrappers[LOCK_MAX_WRAPPERS];
 
 /* A binary search without a branch.  A stack that is in the stack cache does not need it. */
 __noinline int lock_wrappers__cover(__u64 ip)

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <limits.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -42,6 +43,9 @@ struct ksyms {
 	struct machine	*machine;
 	bool		on_host;
 	bool		tried;
+	bool		asked_for;
+	bool		has_reader;
+	pthread_t	reader;
 	const char	*problem;
 	const char	*missing_bound;	/* of the locking code */
 	const char	*bound_missed;	/* the same, once a caller has needed it */
@@ -295,13 +299,36 @@ static const char *ksyms__load(struct ksyms *ksyms)
 	return NULL;
 }
 
+static void *ksyms__read(void *arg)
+{
+	struct ksyms *ksyms = arg;
+
+	ksyms->tried = true;
+	ksyms->problem = ksyms__load(ksyms);
+	return NULL;
+}
+
+void ksyms__read_ahead(struct ksyms *ksyms)
+{
+	/* verbose__lower() would silence the other thread too. */
+	if (!ksyms->tried && verbose <= 0)
+		ksyms->has_reader = !pthread_create(&ksyms->reader, NULL, ksyms__read, ksyms);
+}
+
+void ksyms__await(struct ksyms *ksyms)
+{
+	if (ksyms->has_reader)
+		pthread_join(ksyms->reader, NULL);
+	ksyms->has_reader = false;
+}
+
 struct machine *ksyms__machine(struct ksyms *ksyms)
 {
+	ksyms->asked_for = true;
 	if (!ksyms->tried) {
 		int level = verbose__lower();
 
-		ksyms->tried = true;
-		ksyms->problem = ksyms__load(ksyms);
+		ksyms__read(ksyms);
 		verbose__restore(level);
 	}
 	return ksyms->problem ? NULL : ksyms->machine;
@@ -538,8 +565,10 @@ bool ksyms__knows_locking(struct ksyms *ksyms)
 
 int ksyms__note(struct ksyms *ksyms, struct profile *profile)
 {
-	int err = ksyms->problem ? profile__note(profile, "%s", ksyms->problem) : 0;
+	int err = 0;
 
+	if (ksyms->asked_for && ksyms->problem)
+		err = profile__note(profile, "%s", ksyms->problem);
 	if (!err && ksyms->bound_missed)
 		err = profile__note(profile,
 				    "the kernel's symbols lack %s, so the locking code cannot be told from its callers: give whole ones with --vmlinux or --kallsyms",

@@ -21,6 +21,10 @@ int ksyms__check_files(void);
 struct ksyms *ksyms__new(struct machine *machine);
 void ksyms__delete(struct ksyms *ksyms);
 
+/* Load the symbols in a thread.  Use neither them nor perf's own until ksyms__await(). */
+void ksyms__read_ahead(struct ksyms *ksyms);
+void ksyms__await(struct ksyms *ksyms);
+
 /* While tracing, so that a module which comes and goes within an interval is noticed. */
 void ksyms__poll(struct ksyms *ksyms);
 /*

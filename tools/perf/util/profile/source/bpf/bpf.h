@@ -15,8 +15,10 @@
 #include <linux/types.h>
 #include "util/bpf_skel/profile/maps.h"
 #include "util/profile/profile.h"
+#include "util/profile/source/bpf/btf.h"
 #include "util/profile/source/bpf/load.h"
 
+struct bpf_object_open_opts;
 struct ksyms;
 struct profile_bpf;
 struct profile_bpf_source;
@@ -30,6 +32,7 @@ struct profile_bpf_setup {
 	struct profile_config		*config;
 	struct profile_control		*control;
 	const struct profile_sizes	*sizes;
+	const char			*module;	/* whose types the programs read, if any */
 	u32				key_words;	/* from PROFILE_KEY_BITS() */
 	u32				max_stack;	/* 0 for no stacks */
 	u32				rows_per_row;	/* if not 0, -M is multiplied by it */
@@ -80,6 +83,10 @@ void profile_bpf__delete(struct profile_bpf *bpf);
 struct profile_bpf_source *profile_bpf__source(struct profile_bpf *bpf);
 void *profile_bpf__priv(struct profile_bpf_source *source);
 
+/* What ops->open() opens the skeleton with */
+const struct bpf_object_open_opts *profile_bpf__open_opts(struct profile_bpf *bpf);
+/* Before the load: have the kernel's symbols read during it. */
+void profile_bpf__want_symbols(struct profile_bpf *bpf);
 /* Before the load: make a slot table for @nr keys, with its values in @values; none if 0. */
 u64 profile_bpf__slots(struct profile_bpf *bpf, struct bpf_map *values, u32 nr);
 /* Before the load: make room for one more member of the key that is an interned id. */

@@ -4,6 +4,7 @@
 #define PERF_UTIL_PROFILE_SOURCE_BPF_INTERNAL_H
 
 #include <sys/types.h>
+#include <bpf/libbpf.h>
 #include "util/profile/idmap.h"
 #include "util/profile/source/bpf/bpf.h"
 #include "util/profile/source/cgroups.h"
@@ -26,6 +27,13 @@ struct profile_grace {
 	pid_t	child;		/* it waits in our place; 0 if there is none */
 };
 
+/* The file in which libbpf finds the kernel's types for CO-RE */
+struct profile_core {
+	int				fd;	/* negative if there is none */
+	char				path[32];
+	struct bpf_object_open_opts	opts;
+};
+
 struct profile_bpf {
 	struct profile_bpf_source	source;
 	const struct profile_bpf_ops	*ops;
@@ -35,6 +43,8 @@ struct profile_bpf {
 	struct ksyms			*ksyms;
 
 	struct profile_bpf_setup	setup;
+	struct profile_core		core;
+	bool				wants_symbols;
 	struct profile_sizes		sizes;
 	unsigned int			nr_cpus;
 	unsigned int			nr_buckets;
@@ -75,6 +85,10 @@ static inline u64 *profile_bpf_slots__key(struct profile_bpf *bpf, u64 table, u3
 
 	return (u64 *)&bpf->buckets[bucket].key[slot % PROFILE_BUCKET_SLOTS];
 }
+
+/* Write the types that @obj names, of the kernel and of @module, which may be NULL. */
+int profile_core__fill(struct profile_core *core, struct bpf_object *obj, const char *module);
+void profile_core__exit(struct profile_core *core);
 
 int profile_grace__init(struct profile_grace *grace);
 void profile_grace__exit(struct profile_grace *grace);

@@ -1,12 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Call libbpf, and turn its failures into messages that name a cause and a remedy. */
 #include <errno.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <bpf/bpf.h>
-#include <bpf/btf.h>
 #include <bpf/libbpf.h>
 #include <linux/filter.h>
 #include <linux/kernel.h>
@@ -76,29 +74,6 @@ int profile_bpf__check(const char *record)
 	pr_err("This kernel has no BTF (%s, CONFIG_DEBUG_INFO_BTF), which -b needs.\n"
 	       "Use '%s' and read its file instead.\n", KERNEL_BTF, record);
 	return -ENOENT;
-}
-
-bool profile_bpf__has_tracepoint(const char *name)
-{
-	struct btf *btf = btf__load_vmlinux_btf();
-	char type[128];
-	bool found;
-
-	snprintf(type, sizeof(type), "btf_trace_%s", name);
-	found = btf && btf__find_by_name_kind(btf, type, BTF_KIND_TYPEDEF) > 0;
-	btf__free(btf);
-	return found;
-}
-
-u32 profile_bpf__word_type(void)
-{
-	struct btf *btf = btf__load_vmlinux_btf();
-	int id = 0;
-
-	if (btf && btf__find_by_name_kind(btf, "bpf_rdonly_cast", BTF_KIND_FUNC) > 0)
-		id = btf__find_by_name_kind(btf, "timespec64", BTF_KIND_STRUCT);
-	btf__free(btf);
-	return id > 0 ? id : 0;
 }
 
 int profile_bpf__cannot_open(void)

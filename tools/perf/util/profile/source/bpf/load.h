@@ -15,9 +15,6 @@ struct bpf_program;
 /* May perf trace with BPF here?  Call it first.  @record is the command that needs no BTF. */
 int profile_bpf__check(const char *record);
 
-/* Whether the kernel has the tracepoint @name ("contended_release"), tracefs or not. */
-bool profile_bpf__has_tracepoint(const char *name);
-
 /* Say why a skeleton's __open() has just returned NULL. */
 int profile_bpf__cannot_open(void);
 /* With 0 @entries, the map is not created. */
@@ -37,8 +34,7 @@ int profile_bpf__update(struct bpf_map *map, u64 key, const void *value, size_t 
 /* How often the kernel has skipped @prog because it was running on that CPU. */
 u64 profile_bpf__skipped(struct bpf_program *prog);
 
-/* The values of profile_config.word_type and .pid_ns */
-u32 profile_bpf__word_type(void);
+/* The value of profile_config.pid_ns */
 u32 profile_bpf__pid_ns(void);
 
 /*

@@ -30,6 +30,25 @@ static int open_skeleton(struct profile_bpf *bpf)
 	return bpf->ops->open(bpf->priv, bpf->ksyms, &bpf->setup);
 }
 
+void profile_bpf__want_symbols(struct profile_bpf *bpf)
+{
+	bpf->wants_symbols = true;
+}
+
+static int load_skeleton(struct profile_bpf *bpf)
+{
+	int err;
+
+	if (bpf->wants_symbols)
+		ksyms__read_ahead(bpf->ksyms);
+	err = profile_core__fill(&bpf->core, *bpf->setup.skeleton->obj, bpf->setup.module);
+	profile_bpf__drop_btf();
+	err = err ?: profile_maps__load(bpf);
+	profile_core__exit(&bpf->core);
+	ksyms__await(bpf->ksyms);
+	return err;
+}
+
 static int start(struct profile_bpf_source *source, pid_t workload)
 {
 	struct profile_bpf *bpf = bpf_of(source);
@@ -38,7 +57,7 @@ static int start(struct profile_bpf_source *source, pid_t workload)
 	err = err ?: open_skeleton(bpf) ?:
 	      profile_maps__configure(bpf) ?:
 	      bpf->ops->configure(bpf->priv) ?:
-	      profile_maps__load(bpf) ?:
+	      load_skeleton(bpf) ?:
 	      bpf->ops->prepare(bpf->priv, workload) ?:
 	      profile_table__attach(bpf, &source->boundary_ns);
 	bpf->start_ns = source->boundary_ns;
@@ -111,6 +130,7 @@ struct profile_bpf *profile_bpf__new(const struct profile_bpf_ops *ops, void *pr
 	bpf->priv = priv;
 	bpf->opts = opts;
 	bpf->target = target;
+	bpf->core.fd = -1;
 	bpf->grace = (struct profile_grace) { .inner = -1, .outer = -1 };
 	idmap__init(&bpf->evicted);
 	return bpf;
@@ -122,6 +142,8 @@ void profile_bpf__delete(struct profile_bpf *bpf)
 		return;
 
 	profile_maps__exit(bpf);
+	profile_core__exit(&bpf->core);
+	profile_bpf__drop_btf();
 	profile_grace__exit(&bpf->grace);
 	idmap__purge(&bpf->evicted);
 	ksyms__delete(bpf->ksyms);
