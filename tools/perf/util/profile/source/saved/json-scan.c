@@ -139,17 +139,28 @@ int json_scan__next(struct json_scan *scan, size_t index, char close)
 	return index && json_scan__expect(scan, ',') ? -EINVAL : 1;
 }
 
+/* What changes the nesting, or begins or ends a string.  Most of a profile is neither. */
+static const bool is_structure[256] = {
+	['"'] = true, ['\\'] = true, ['{'] = true, ['}'] = true, ['['] = true, [']'] = true,
+};
+
 int json_scan__skip(struct json_scan *scan)
 {
+	const char *text = scan->text;
 	bool in_string = false;
+	size_t len = scan->len;
 	int depth = 0;
 
 	json_scan__peek(scan);
-	for (; scan->pos < scan->len; scan->pos++) {
-		char c = scan->text[scan->pos];
+	for (size_t pos = scan->pos; pos < len; pos++) {
+		char c;
+
+		while (depth && pos + 1 < len && !is_structure[(u8)text[pos]])
+			pos++;
+		c = text[pos];
 
 		if (in_string) {
-			scan->pos += c == '\\';
+			pos += c == '\\';
 			in_string = c != '"';
 		} else if (c == '"') {
 			in_string = true;
@@ -161,9 +172,10 @@ int json_scan__skip(struct json_scan *scan)
 		} else if (depth) {
 			depth -= c == '}' || c == ']';
 		} else if (c == ',' || c == ':' || c == '}' || c == ']' || is_blank(c)) {
-			if (scan->pos == scan->mark)
+			if (pos == scan->mark)
 				return json_scan__error(scan,
 							"not valid JSON: a value is missing.");
+			scan->pos = pos;
 			return 0;
 		}
 	}
