@@ -9,17 +9,17 @@
 . "$(dirname "$0")/lib/kwait_kwork.sh"
 need_tracefs
 
-root=$(findmnt -n -t cgroup2 -o TARGET | head -1)
-[ -n "$root" ] || skip "a cgroup2 mount"
-here=$(sed -n 's/^0:://p' /proc/self/cgroup)
-parent=${here%/}/kwait.$$
-mkdir "$root$parent" "$root$parent/kid" "$root$parent-not" || die "cannot make cgroups"
-at_exit rmdir "$root$parent"{/kid,,-not}
+make_cgroups "" /kid -not || skip "a cgroup2 mount"
 
-# The process for -p.  It queues nothing itself, but forks a load once it is told to.
-mkfifo "$tmp/go" "$tmp/done"
-spawn sh -c 'read -r _ < "$0/go"; "$@" aio 70; echo > "$0/done"' "$tmp" "${load[@]}"
+# The process for -p.  It queues nothing itself, but forks a load once it is told to.  It has an
+# older child too, which then becomes a load.
+mkfifo "$tmp/go" "$tmp/go-child" "$tmp/done" "$tmp/child"
+spawn sh -c '(read -r _ < "$0/go-child"; exec "$@" aio 40) & echo $! > "$0/child"
+	read -r _ < "$0/go"; "$@" aio 70; echo > "$0/go-child"; wait; echo > "$0/done"' \
+	"$tmp" "${load[@]}"
 forker=$pid
+read -r child < "$tmp/child"
+at_exit sh -c 'echo 1<> "$0"' "$tmp/go-child"
 
 # Which container floods this CPU with TLB flushes?  Some architectures flush without a call.
 flushes=(-C 1 -n flush_tlb_func --group-by queuer-cgroup --format json --output)
@@ -37,6 +37,8 @@ check_ok "trace" perf kwork -k all,sched record -m 16M --all-cgroups -o "$tmp/da
 	perf kwork latency -ab "${by[@]}" "$tmp/all" -- \
 	perf kwork report -b -G "$parent" "${by[@]}" "$tmp/cgroup" -- \
 	perf kwork latency -b -p $forker --format json --output "$tmp/process" -- \
+	perf kwork report -b -p $forker --children --format json --output "$tmp/children" -- \
+	perf kwork latency -b --tid "$forker,$child" --format json --output "$tmp/threads" -- \
 	sh -c 'at=$1 tmp=$2 flushes=$3; shift 3
 		echo > "$tmp/go"; read -r _ < "$tmp/done"
 		echo $$ > "$at/cgroup.procs"; "$@" aio 100
@@ -65,6 +67,12 @@ done
 
 check_jq "-p takes in what the process forks" "$tmp/process" \
 	'count(.key.name == "aio_fsync_work")' 70
+check_jq "--children adds the older child" "$tmp/children" \
+	'count(.key.name == "aio_fsync_work")' 110
+check_jq "--tid takes in nothing that is forked" "$tmp/threads" \
+	'count(.key.name == "aio_fsync_work")' 40
+check_ok "read with --tid" perf kwork report -i "$tmp/data" --tid "$child" --format json
+check_jq "--tid in a recording" "$out" 'count(.key.name == "aio_fsync_work")' 40
 check_ok "read with -p" perf kwork latency -i "$tmp/data" -p "$(answer aio pid)" --format json
 check_jq "-p in a recording" "$out" 'count(.key.name == "aio_fsync_work")' 300
 
@@ -82,7 +90,7 @@ fi
 check_ok "top reads a file with all classes" perf kwork top -i "$tmp/data"
 check_match "and has the load" "$out" "^ *$(answer aio pid) .* [0-9.]+ ms "
 check_ok "so does timehist" perf kwork timehist -i "$tmp/data" -n aio_fsync_work
-check_eq "with a line for each item" "$(grep -c '(w)aio_fsync_work' "$out")" 670
+check_eq "with a line for each item" "$(grep -c '(w)aio_fsync_work' "$out")" 710
 
 check_ok "a class without a queuer" perf kwork -k irq report -i "$tmp/data" -G /
 check_match "is noted" "$err" 'The class irq has no queuer'

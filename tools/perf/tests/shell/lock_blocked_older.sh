@@ -100,4 +100,41 @@ check_no_match "without such a type, no program is on the scheduler's events" \
 	<(cat "/proc/$tracer/fdinfo/"*) '^tp_name:.*sched_'
 stop_tracer
 
+## -G, -C, -S and --sample, with a tracer for each around the same loads
+
+if ! make_cgroups "" /kid; then
+	skip_part "-G, -C, -S and --sample" "a cgroup2 mount"
+	finish
+fi
+cpu=$(($(nproc) > 1))
+locks=(perf lock contention -ab -Y "futex:mutex,flock" --group-by "thread,type" --format json)
+reads=(perf lock contention -ab -Y idle --group-by thread --format json)
+: > "$answers"
+check_ok "filter" "${locks[@]}" -G "$parent" --output "$tmp/cgroup" -- \
+	"${locks[@]}" -C $cpu --output "$tmp/cpu" -- \
+	"${locks[@]}" -S futex --output "$tmp/function" -- \
+	"${reads[@]}" --output "$tmp/every" -- \
+	"${reads[@]}" --sample 8 --output "$tmp/sampled" -- \
+	sh -c 'taskset -c 0 perf bench sched pipe -l 20000
+		"$@" mutex waiters=1 cpu=0 flock waiters=2 cpu=0
+		echo $$ > "$0/cgroup.procs"; "$@" mutex waiters=3 cpu=0 flock waiters=4 '"cpu=$cpu" \
+	"$root$parent/kid" "${lockwait[@]}" hold=20
+
+counts='[$answers[] as $a | count(.key.tid | among($a.tids))]'
+check_jq "-G selects by the waiter's cgroup" "$tmp/cgroup" "$counts" "[0,0,3,4]"
+check_jq "-S by its stack" "$tmp/function" "$counts" "[1,0,3,0]"
+if ((cpu)); then
+	check_jq "-C by the CPU that it leaves" "$tmp/cpu" "$counts" "[0,0,0,4]"
+else
+	skip_part -C "a second CPU"
+fi
+
+# Of 20,000 sleeps or more, one in 8 has a standard deviation of under 2%.
+sleeps='count(.key.thread == "sched-pipe")'
+every=$(query "$tmp/every" "$sleeps")
+check_range "the ends of a pipe sleep in turn" "$every" 19000 41000
+check_near "--sample estimates their count" "$(query "$tmp/sampled" "$sleeps")" "$every" 15
+check_jq "in steps of its period" "$tmp/sampled" '[.sample_period, any(.rows[]; .count % 8 > 0)]' \
+	'[8,false]'
+
 finish

@@ -7,12 +7,7 @@
 . "$(dirname "$0")/lib/kwait_lock.sh"
 need_root
 
-root=$(findmnt -n -t cgroup2 -o TARGET | head -1)
-[ -n "$root" ] || skip "a cgroup2 mount"
-here=$(sed -n 's/^0:://p' /proc/self/cgroup)
-parent=${here%/}/kwait.$$
-mkdir "$root$parent" "$root$parent/kid" "$root$parent-not" || die "cannot make cgroups"
-at_exit rmdir "$root$parent/kid" "$root$parent" "$root$parent-not"
+make_cgroups "" /kid -not || skip "a cgroup2 mount"
 
 # in_cgroup PATH COMMAND...
 in_cgroup=(sh -c 'echo $$ > "$0/cgroup.procs" && exec "$@"')

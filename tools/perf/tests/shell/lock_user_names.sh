@@ -165,15 +165,10 @@ check_profile "counts the waits that it cannot judge as lost" \
 check_error "without futexes among the types, -L says what to add" error 'add -Y futex' \
 	perf lock contention -b -L in_data -- true
 
-root=$(findmnt -n -t cgroup2 -o TARGET | head -1)
-if [ -z "$root" ]; then
+if ! make_cgroups -culprit -victim; then
 	skip_part "the owner's cgroup" "a cgroup2 mount"
 	finish
 fi
-here=$(sed -n 's/^0:://p' /proc/self/cgroup)
-cgroup=${here%/}/kwait.$$
-mkdir "$root$cgroup"-{culprit,victim} || die "cannot make cgroups"
-at_exit rmdir "$root$cgroup"-{culprit,victim}
 
 # The culprit holds a flock until the victim waits for it.  The victim then waits for a pipe.
 cat > load <<-'EOF'
@@ -189,11 +184,11 @@ cat > load <<-'EOF'
 EOF
 check_ok "two cgroups" perf lock contention -b -Y flock,mutex,rt-mutex "${json[@]}" \
 	--group-by cgroup,type,caller,owner-cgroup,owner-process -- \
-	sh load "$root$cgroup" "${lockwait[@]}" pipe hold=50
+	sh load "$root$parent" "${lockwait[@]}" pipe hold=50
 check_profile "a file lock's row has the cgroups of the waiter and of the holder" \
 	'rows(.key.type == "flock")[].key | "\(.cgroup) \(.owner_cgroup) \(.owner_process)"' \
-	"$cgroup-victim $cgroup-culprit flock"
+	"$parent-victim $parent-culprit flock"
 check_profile "a kernel lock's owner has a cgroup too" \
-	'rows(at("pipe_ioctl")) | max_by(.total_ns).key.owner_cgroup' "$cgroup-victim"
+	'rows(at("pipe_ioctl")) | max_by(.total_ns).key.owner_cgroup' "$parent-victim"
 
 finish

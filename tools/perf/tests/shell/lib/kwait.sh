@@ -138,6 +138,22 @@ need_tracefs()
 		skip tracefs
 }
 
+# make_cgroups SUFFIX...: make the cgroup $parent followed by each, for this test alone.  Its
+# directory is $root$parent.  This fails if there is no cgroup2 mount.
+make_cgroups()
+{
+	local suffix
+
+	root=$(findmnt -n -t cgroup2 -o TARGET | head -1)
+	[ -n "$root" ] || return
+	parent=$(sed -n 's/^0:://p' /proc/self/cgroup)
+	parent=${parent%/}/kwait.$$
+	for suffix; do
+		mkdir "$root$parent$suffix" || die "cannot make cgroups"
+		at_exit rmdir "$root$parent$suffix"
+	done
+}
+
 ## Commands
 
 # run COMMAND...: leave its output in the files $out and $err, and set $status.
