@@ -57,23 +57,13 @@ static u32 kwork_bpf__key_words(const struct kwork_opts *opts)
 	return words;
 }
 
-/* The classes whose rows are called after a function */
-static u32 kwork_bpf__by_function(void)
-{
-	u32 classes = 0;
-
-	for (int class = 0; class < KWORK_NR_CLASSES; class++)
-		classes |= kwork_classes[class].by_function ? KWORK_CLASS(class) : 0;
-	return classes;
-}
-
 /* Keep out of the table most of what -n will not match, so that those rows cannot fill it. */
 static void kwork_bpf__narrow(struct kwork_bpf *kwork, struct kwork_config *config,
 			      const char *name)
 {
 	size_t len = strcspn(name, ": ");
 	char word[WORK_NAME_LEN], *end;
-	u32 by_function = kwork_bpf__by_function();
+	u32 by_function = kwork_class__by_function();
 	u64 range[2];
 	int vector;
 
@@ -196,7 +186,7 @@ static void kwork_bpf__select(struct kwork_bpf *kwork, struct kwork_config *conf
 			      config->by_origin ? config->arming_sets * KWORK_ARMING_WAYS : 0);
 	bpf_map__set_autocreate(skel->maps.kwork_expiries, config->arming_sets);
 	bpf_map__set_autocreate(skel->maps.kwork_polls, events & KWORK_EVENT(KWORK_NAPI_POLL));
-	if (config->by_stack || (config->classes & kwork_bpf__by_function()))
+	if (config->by_stack || (config->classes & kwork_class__by_function()))
 		profile_bpf__want_symbols(kwork->bpf);
 	if (config->by_stack)
 		profile_bpf__want_interned(kwork->bpf);

@@ -222,6 +222,15 @@ const struct kwork_class_desc *kwork_class__find(const char *name)
 	return NULL;
 }
 
+u32 kwork_class__by_function(void)
+{
+	u32 classes = 0;
+
+	for (int class = 0; class < KWORK_NR_CLASSES; class++)
+		classes |= kwork_classes[class].by_function ? KWORK_CLASS(class) : 0;
+	return classes;
+}
+
 u32 kwork_class__timed(bool latency)
 {
 	u32 classes = 0;

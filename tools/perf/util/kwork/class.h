@@ -94,6 +94,8 @@ extern const struct kwork_class_desc kwork_classes[KWORK_NR_CLASSES];
 const struct kwork_class_desc *kwork_class__find(const char *name);
 /* The mask of the classes that have a latency, or else a runtime. */
 u32 kwork_class__timed(bool latency);
+/* The classes whose rows are called after a function */
+u32 kwork_class__by_function(void);
 /* The events without which @class has no latency, or else no runtime; with @origin, no queuer. */
 u64 kwork_class__events(enum kwork_class class, bool latency, bool origin);
 /* The levels at which @classes have runs, and with them the default classes. */

@@ -58,8 +58,8 @@ static void take_task(struct kwork_data *source, const struct data_sample *sampl
 			   (!opts->cgroups || profile_cgroup__among(cgroup, opts->cgroups));
 	origin->cgroup = (uintptr_t)cgroup;
 	origin->pid = sample->pid;
-	scnprintf((char *)origin->comm, sizeof(origin->comm), "%s",
-		  data_reader__comm(source->reader, sample->pid, sample->pid));
+	memcpy(origin->comm, data_reader__comm(source->reader, sample->pid, sample->pid),
+	       sizeof(origin->comm));
 }
 
 static int take_origin(struct kwork_data *source, const struct data_sample *sample,
@@ -97,10 +97,9 @@ int kwork_data__add_event(struct kwork_data *source, const struct data_sample *s
 	if (sample->time < start_ns)
 		return out_of_order(source);
 
-	scnprintf(where.comm, sizeof(where.comm), "%s",
-		  data_reader__comm(source->reader, sample->pid, sample->tid));
-	return kwork_rows__add_event(&source->rows, profile_run__profile(source->run), key,
-				     sample->time - start_ns, part_ns, off_cpu_ns, &where);
+	memcpy(where.comm, data_reader__comm(source->reader, sample->pid, sample->tid),
+	       sizeof(where.comm));
+	return kwork_data__count(source, key, sample->time - start_ns, part_ns, off_cpu_ns, &where);
 }
 
 static const __volatile__ struct kwork_config *kwork_source__config(struct kwork_source *src)
@@ -210,7 +209,7 @@ static void kwork_source__irq_name(struct kwork_source *src, void *action __mayb
 	memcpy(key->handler, src->cpu->irq_names[src->cpu->irqs.depth], sizeof(key->handler));
 }
 
-/* kwork_rows__add_event() applies all filters. */
+/* -k and -n apply when the rows get their names. */
 static bool kwork_source__wants(struct kwork_source *src __maybe_unused,
 				const struct kwork_key *key __maybe_unused)
 {
@@ -422,10 +421,9 @@ int kwork_data__paired(void *data, const struct kwork_queue_event *event,
 		return 0;
 
 	memcpy(where.comm, start->comm, sizeof(where.comm));
-	return kwork_rows__add_event(&source->rows, profile_run__profile(source->run), &key,
-				     start->time_ns - queueing->queued_ns,
-				     kwork_rules__throttled(queueing, start->time_ns),
-				     /*off_cpu_ns=*/0, &where);
+	return kwork_data__count(source, &key, start->time_ns - queueing->queued_ns,
+				 kwork_rules__throttled(queueing, start->time_ns),
+				 /*off_cpu_ns=*/0, &where);
 }
 
 static int on_item_start(void *data, const struct data_sample *sample)
@@ -443,8 +441,8 @@ static int on_item_start(void *data, const struct data_sample *sample)
 
 	memset(&source->started, 0, sizeof(source->started));
 	if (source->has_queueings) {
-		scnprintf(start.comm, sizeof(start.comm), "%s",
-			  data_reader__comm(source->reader, sample->pid, sample->tid));
+		memcpy(start.comm, data_reader__comm(source->reader, sample->pid, sample->tid),
+		       sizeof(start.comm));
 		err = note_queued(source, sample, 0, 0) ?:
 		      kwork_queue__start(&source->queue, &start);
 	}

@@ -166,7 +166,10 @@ static int kwork_data__begin(void *data, struct data_reader *reader)
 		if (classes & kwork_class__timed(/*latency=*/true) & KWORK_CLASS(class))
 			err = kwork_data__check_origin(source, kwork_classes[class].queue);
 	}
-	return err ?: kwork_data__check_part(source) ?: kwork_data__check_cpu_time(source);
+	err = err ?: kwork_data__check_part(source) ?: kwork_data__check_cpu_time(source);
+	if (!err && (classes & kwork_class__by_function()))
+		data_reader__want_symbols(reader);
+	return err;
 }
 
 static void kwork_data__forget(struct kwork_data *source)
@@ -219,7 +222,7 @@ static int kwork_data__add_waiting(struct kwork_data *source, struct profile *pr
 static int kwork_data__cut(struct kwork_data *source, u64 time_ns, bool last)
 {
 	struct profile *profile = profile_run__profile(source->run);
-	int err = kwork_queue__flush(&source->queue);
+	int err = kwork_queue__flush(&source->queue) ?: kwork_data__name_sums(source);
 	struct hashmap_entry *entry;
 	size_t bucket;
 
@@ -275,6 +278,7 @@ static int kwork_data__read(struct profile_data_source *ops, const char *path,
 	err = data_reader__run(&client, path, run);
 
 	kwork_data__forget(source);
+	kwork_sums__clear(&source->sums);
 	idmap__purge(&source->stacks);
 	kwork_rows__exit(&source->rows);
 	return err;
@@ -301,6 +305,7 @@ void kwork_data__init(struct kwork_data *source, const struct kwork_opts *opts)
 			.data		= source,
 		},
 	};
+	kwork_sums__init(&source->sums);
 	kwork_queue__init(&source->queue);
 	idmap__init(&source->cpus);
 	idmap__init(&source->runs);

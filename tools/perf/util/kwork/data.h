@@ -3,6 +3,7 @@
 #ifndef PERF_UTIL_KWORK_DATA_H
 #define PERF_UTIL_KWORK_DATA_H
 
+#include <linux/list.h>
 #include "util/kwork/data-tasks.h"
 #include "util/kwork/queue.h"
 #include "util/kwork/rows.h"
@@ -26,6 +27,12 @@ struct kwork_data_cpu {
 	} batches[2];
 };
 
+/* This interval's events, added up by kwork_key */
+struct kwork_sums {
+	struct hashmap		index;
+	struct list_head	all;
+};
+
 struct kwork_data {
 	struct profile_data_source	ops;
 	const struct kwork_opts	*opts;
@@ -36,6 +43,7 @@ struct kwork_data {
 	struct profile_run	*run;
 	struct data_reader	*reader;
 	struct kwork_rows	rows;
+	struct kwork_sums	sums;
 	struct kwork_queue	queue;
 	bool			has_queueings;	/* the queue events of items are needed */
 	bool			old_format;	/* activation has to stand in for queueing */
@@ -61,6 +69,15 @@ bool kwork_data__sees_task(struct kwork_data *source, const struct data_sample *
 /* Count a run or a delay that is left out because it does not. */
 int kwork_data__lose_unbound(struct kwork_data *source);
 int kwork_data__note_cpus(struct kwork_data *source);
+
+/* In kwork/data-sums.c */
+void kwork_sums__init(struct kwork_sums *sums);
+void kwork_sums__clear(struct kwork_sums *sums);
+/* Count one event, if the filters select it. */
+int kwork_data__count(struct kwork_data *source, const struct kwork_key *key, u64 ns, u64 part_ns,
+		      u64 off_cpu_ns, const struct profile_worst *where);
+/* Move the sums to the profile. */
+int kwork_data__name_sums(struct kwork_data *source);
 
 /* In kwork/data-events.c */
 extern const struct data_event kwork_data_events[KWORK_NR_EVENTS];

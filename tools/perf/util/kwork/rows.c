@@ -13,6 +13,7 @@
 #include "util/profile/source/frames.h"
 #include "util/profile/source/ksyms.h"
 #include "util/profile/source/work-name.h"
+#include "util/profile/table.h"
 
 /* The rows count all pending items; the list has the oldest. */
 #define KWORK_MAX_LISTED	1000
@@ -131,33 +132,23 @@ int kwork_rows__add(struct kwork_rows *rows, struct profile *profile, const stru
 	return profile__add(profile, key ? values : NULL, stat, hist, nr_buckets);
 }
 
-static bool kwork_rows__selects(struct kwork_rows *rows, const struct kwork_key *key, u64 ns,
-				char *name)
+int kwork_rows__add_row(struct kwork_rows *rows, struct profile *profile,
+			const struct kwork_key *key, const struct profile_row *row)
 {
-	return ns >= rows->opts->profile.min_time_ns &&
-	       (key->origin.selected || !kwork_opts__selects(rows->opts)) &&
-	       profile_cpus__has(&rows->opts->profile.cpus, key->cpu) &&
-	       kwork_rows__name(rows, key, name);
-}
-
-int kwork_rows__add_event(struct kwork_rows *rows, struct profile *profile,
-			  const struct kwork_key *key, u64 ns, u64 part_ns, u64 off_cpu_ns,
-			  const struct profile_worst *where)
-{
-	struct profile_stat stat = {
-		.count = 1, .total_ns = ns, .min_ns = ns, .max_ns = ns, .worst = *where,
-	};
 	union profile_value values[KWORK_NR_MEMBERS];
 	char name[WORK_NAME_LEN];
 
-	if (!kwork_rows__selects(rows, key, ns, name))
+	if (!kwork_rows__name(rows, key, name))
 		return 0;
-	if (rows->has_part)
-		stat.part_ns[kwork_opts__part(rows->opts)] = part_ns;
-	if (rows->has_cpu_time)
-		stat.part_ns[KWORK_TIME_CPU] = ns - off_cpu_ns;
 	kwork_rows__values(rows, profile, key, name, values);
-	return profile__add_event(profile, values, &stat);
+	return profile__add_to_row(profile, profile__findnew(profile, values), row, 0);
+}
+
+bool kwork_rows__selects(const struct kwork_rows *rows, const struct kwork_key *key, u64 ns)
+{
+	return ns >= rows->opts->profile.min_time_ns &&
+	       (key->origin.selected || !kwork_opts__selects(rows->opts)) &&
+	       profile_cpus__has(&rows->opts->profile.cpus, key->cpu);
 }
 
 static int kwork_rows__add_pending(struct kwork_rows *rows, struct profile *profile,
@@ -174,7 +165,8 @@ static int kwork_rows__add_pending(struct kwork_rows *rows, struct profile *prof
 
 	if (!since_ns || since_ns > now_ns || since_ns < filter->from_ns ||
 	    (filter->to_ns && since_ns > filter->to_ns) ||
-	    !kwork_rows__selects(rows, key, now_ns - since_ns, name))
+	    !kwork_rows__selects(rows, key, now_ns - since_ns) ||
+	    !kwork_rows__name(rows, key, name))
 		return 0;
 
 	pending = profile_array__add(rows->pending, rows->nr_pending);

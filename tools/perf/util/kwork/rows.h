@@ -7,6 +7,7 @@
 
 struct ksyms;
 struct kwork_pending;
+struct profile_row;
 
 struct kwork_rows {
 	const struct kwork_opts	*opts;
@@ -26,15 +27,17 @@ struct kwork_rows {
 	size_t			nr_pending;
 };
 
+/* Whether an event of @ns passes the filters other than -k and -n. */
+bool kwork_rows__selects(const struct kwork_rows *rows, const struct kwork_key *key, u64 ns);
+
 /* These return 0 or a negative errno, having said why.  Rows that -k or -n reject are dropped. */
 
 /* A row from the kernel's table.  A NULL @key means "(other)". */
 int kwork_rows__add(struct kwork_rows *rows, struct profile *profile, const struct kwork_key *key,
 		    const struct profile_stat *stat, const u64 *hist, unsigned int nr_buckets);
-/* One event; this applies the other filters too. */
-int kwork_rows__add_event(struct kwork_rows *rows, struct profile *profile,
-			  const struct kwork_key *key, u64 ns, u64 part_ns, u64 off_cpu_ns,
-			  const struct profile_worst *where);
+/* A row, or a log's event, from perf.data. */
+int kwork_rows__add_row(struct kwork_rows *rows, struct profile *profile,
+			const struct kwork_key *key, const struct profile_row *row);
 /* What is still pending at @now_ns. */
 int kwork_rows__add_queueing(struct kwork_rows *rows, struct profile *profile, u64 item,
 			     const struct kwork_queueing *queueing,

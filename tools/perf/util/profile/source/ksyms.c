@@ -108,6 +108,7 @@ void ksyms__delete(struct ksyms *ksyms)
 {
 	if (!ksyms)
 		return;
+	ksyms__await(ksyms);
 	if (ksyms->on_host)
 		machine__delete(ksyms->machine);
 	if (symbol_conf.kallsyms_name == ksyms->cached_kallsyms)
@@ -324,6 +325,7 @@ void ksyms__await(struct ksyms *ksyms)
 
 struct machine *ksyms__machine(struct ksyms *ksyms)
 {
+	ksyms__await(ksyms);
 	ksyms->asked_for = true;
 	if (!ksyms->tried) {
 		int level = verbose__lower();
@@ -567,6 +569,7 @@ int ksyms__note(struct ksyms *ksyms, struct profile *profile)
 {
 	int err = 0;
 
+	ksyms__await(ksyms);
 	if (ksyms->asked_for && ksyms->problem)
 		err = profile__note(profile, "%s", ksyms->problem);
 	if (!err && ksyms->bound_missed)

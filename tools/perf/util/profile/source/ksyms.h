@@ -21,7 +21,7 @@ int ksyms__check_files(void);
 struct ksyms *ksyms__new(struct machine *machine);
 void ksyms__delete(struct ksyms *ksyms);
 
-/* Load the symbols in a thread.  Use neither them nor perf's own until ksyms__await(). */
+/* Load the symbols in a thread.  Await it before using the machine's kernel maps. */
 void ksyms__read_ahead(struct ksyms *ksyms);
 void ksyms__await(struct ksyms *ksyms);
 

@@ -129,6 +129,22 @@ struct ksyms *data_reader__ksyms(struct data_reader *reader)
 	return reader->ksyms;
 }
 
+/*
+ * The thread that reads the symbols has the kernel's maps to itself: the records that change
+ * those wait for it.  Build ids and features cannot, but only a pipe needs them as records.
+ */
+void data_reader__want_symbols(struct data_reader *reader)
+{
+	struct perf_tool stubs;
+
+	if (perf_data__is_pipe(reader->session->data))
+		return;
+	perf_tool__init(&stubs, /*ordered_events=*/true);
+	reader->compat.tool.build_id = stubs.build_id;
+	reader->compat.tool.feature = stubs.feature;
+	ksyms__read_ahead(reader->ksyms);
+}
+
 struct usyms *data_reader__usyms(struct data_reader *reader)
 {
 	return reader->usyms;
@@ -142,8 +158,9 @@ const char *data_reader__comm(struct data_reader *reader, s32 pid, s32 tid)
 	/* Newer kernels name a kernel thread in its fork, whose event has no name. */
 	if (comm && thread__ppid(thread) == KTHREADD_PID && !strcmp(comm, "kthreadd"))
 		comm = NULL;
+	memset(reader->comm, 0, sizeof(reader->comm));
 	if (comm)
-		snprintf(reader->comm, sizeof(reader->comm), "%s", comm);
+		memcpy(reader->comm, comm, strnlen(comm, sizeof(reader->comm) - 1));
 	else
 		snprintf(reader->comm, sizeof(reader->comm), ":%d", tid);
 	thread__put(thread);
@@ -295,6 +312,13 @@ static int data_reader__sample(struct compat_tool *tool, struct evsel *evsel,
 	return data_reader__result(reader, err);
 }
 
+static int data_reader__kernel_map(const struct perf_tool *tool, union perf_event *event,
+				   struct perf_sample *sample, struct machine *machine)
+{
+	ksyms__await(data_reader__of(tool)->ksyms);
+	return machine__process_event(machine, event, sample);
+}
+
 /*
  * The session's machine keeps the kernel's maps and the names of threads.  It is
  * not told of exits, because a thread goes on to take locks after that record.
@@ -309,7 +333,7 @@ static int data_reader__side_band(const struct perf_tool *tool, union perf_event
 		return 0;
 	if ((type == PERF_RECORD_MMAP || type == PERF_RECORD_MMAP2) &&
 	    sample->cpumode == PERF_RECORD_MISC_KERNEL)
-		return machine__process_event(machine, event, sample);
+		return data_reader__kernel_map(tool, event, sample, machine);
 
 	data_reader__result(reader, usyms__process(reader->usyms, event, sample->time));
 	if (type == PERF_RECORD_COMM || type == PERF_RECORD_FORK)
@@ -382,10 +406,13 @@ static int data_reader__end(struct data_reader *reader)
 static int data_reader__ksymbol(const struct perf_tool *tool, union perf_event *event,
 				struct perf_sample *sample, struct machine *machine)
 {
-	struct map *map = maps__find(machine__kernel_maps(machine), event->ksymbol.addr);
-	bool within = map && (map__start(map) != event->ksymbol.addr ||
-			      map__size(map) != event->ksymbol.len);
+	struct map *map;
+	bool within;
 
+	ksyms__await(data_reader__of(tool)->ksyms);
+	map = maps__find(machine__kernel_maps(machine), event->ksymbol.addr);
+	within = map && (map__start(map) != event->ksymbol.addr ||
+			 map__size(map) != event->ksymbol.len);
 	map__put(map);
 	return within ? 0 : perf_event__process_ksymbol(tool, event, sample, machine);
 }
@@ -405,6 +432,8 @@ static void data_reader__init_tool(struct data_reader *reader)
 	tool->fork		= data_reader__side_band;
 	tool->exit		= data_reader__side_band;
 	tool->ksymbol		= data_reader__ksymbol;
+	tool->bpf		= data_reader__kernel_map;
+	tool->text_poke		= data_reader__kernel_map;
 	tool->cgroup		= perf_event__process_cgroup;
 }
 

@@ -45,9 +45,11 @@ bool data_reader__has_all_cpus(const struct data_reader *reader, unsigned int ev
 /* False if perf record followed a command, processes or threads. */
 bool data_reader__has_all_tasks(const struct data_reader *reader, unsigned int event);
 struct ksyms *data_reader__ksyms(struct data_reader *reader);
+/* From begin(): have the kernel's symbols read while the samples are. */
+void data_reader__want_symbols(struct data_reader *reader);
 struct usyms *data_reader__usyms(struct data_reader *reader);
 
-/* A thread's name as of now, or ":TID".  The text lasts until the handler returns. */
+/* A thread's name as of now, or ":TID", padded to PROFILE_COMM_LEN.  The next call replaces it. */
 const char *data_reader__comm(struct data_reader *reader, s32 pid, s32 tid);
 /* The path of the sample's cgroup, or NULL. */
 const char *data_reader__cgroup(struct data_reader *reader, const struct data_sample *sample);

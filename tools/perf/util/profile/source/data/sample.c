@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The fields and call chain of a recorded sample.  Names are looked up once for each file. */
 #include <errno.h>
-#include <stdio.h>
+#include <string.h>
 #include <traceevent/event-parse.h>
 #include <linux/bitops.h>
 #include <linux/kernel.h>
@@ -128,8 +128,13 @@ const char *data_sample__text(const struct data_sample *sample, unsigned int ind
 			 (location & 0xffff);
 		len = location >> 16;
 	}
-	if (offset <= sample->raw->raw_size && len <= sample->raw->raw_size - offset)
-		snprintf(buf, size, "%.*s", (int)len, (const char *)sample->raw->raw_data + offset);
+	if (offset <= sample->raw->raw_size && len <= sample->raw->raw_size - offset) {
+		const char *text = (const char *)sample->raw->raw_data + offset;
+
+		len = strnlen(text, min_t(size_t, len, size - 1));
+		memcpy(buf, text, len);
+		buf[len] = '\0';
+	}
 	return buf;
 }
 
