@@ -181,12 +181,4 @@ int BPF_PROG(kwork_check_run, __u32 slot)
 	return kwork_run__check(slot);
 }
 
-/* And this one to find what is older than the trace. */
-SEC("raw_tp")
-int BPF_PROG(kwork_read_node, __u32 type, __u64 addr)
-{
-	kwork_walk__read(type, addr);
-	return 0;
-}
-
 char LICENSE[] SEC("license") = "Dual BSD/GPL";

@@ -6,12 +6,14 @@
  */
 #include "lock/base.bpf.h"
 #include "lock/names/identify.bpf.h"
+#include "lock/stack.bpf.h"
 #include "lock/stack_cache.bpf.h"
 #include "lock/waiter.bpf.h"
 #include "lock/waits.bpf.h"
 #include "lock/flush.bpf.h"
-#include "lock/hidden.bpf.h"
 #include "lock/owner/stack.bpf.h"
+#include "lock/sample.bpf.h"
+#include "lock/query.bpf.h"
 #include "lock/blocked/sched.bpf.h"
 #include "lock/stalls.bpf.h"
 
@@ -105,12 +107,14 @@ static __always_inline void lock_begin__select(void *ctx, struct lock_cpu *cpu,
 {
 	struct lock_ident ident = {};
 	struct lock_wait *wait;
-	__u32 ident_flags;
+	__u32 ident_flags = 0;
+	bool for_name;
 
 	if (!lock_waiter__selected(task, event->flags) || !lock_wait__sampled(cpu))
 		return;
 
-	ident_flags = lock_identify(event->lock, event->flags, task, &ident);
+	if (lock_name_cfg.enabled)
+		ident_flags = lock_identify(event->lock, event->flags, task, &ident);
 	if (ident_flags & LOCK_IDENT_UNWANTED)
 		return;
 
@@ -133,9 +137,11 @@ static __always_inline void lock_begin__select(void *ctx, struct lock_cpu *cpu,
 	}
 	wait->key.addr = lock_config.by_addr ? event->lock : 0;
 	wait->key.ident = ident;
-	if (lock_config.depth || (ident_flags & LOCK_IDENT_NEEDS_STACK))
-		lock_stack_cache__get(ctx, task, event->lock, ident_flags & LOCK_IDENT_NEEDS_STACK,
-				      &wait->key);
+	for_name = ident_flags & LOCK_IDENT_NEEDS_STACK;
+	if (!lock_config.orc.nr && (lock_config.depth || for_name))
+		lock_stack__by_kernel(ctx, for_name, &wait->key);
+	if (lock_config.orc.nr && (lock_config.depth || for_name))
+		lock_stack_cache__get(ctx, task, event->lock, for_name, &wait->key);
 
 	lock_begin__start(cpu, wait);
 }
@@ -276,36 +282,6 @@ int contention_end(__u64 *ctx)
 	}
 	POKE(cpu->busy, false);
 	return 0;
-}
-
-SEC("perf_event")
-int lock_sample(void *ctx)
-{
-	struct task_struct *task = bpf_get_current_task_btf();
-
-	if (!profile_control.enabled)
-		return 0;
-
-	if (lock_config.by_owner_stack || lock_config.by_owner_ustack)
-		lock_holder__sample(ctx, task);
-	if (lock_config.hidden_ns)
-		lock_hidden__sample(ctx, task);
-	return 0;
-}
-
-struct lock_ident lock_query_ident;
-
-/* For --stuck: do -L and -G select a wait, given as lock, flags and task?  Which lock is it? */
-SEC("raw_tp")
-int lock_query(__u64 *ctx)
-{
-	struct lock_ident ident = {};
-	__u32 ident_flags = ctx[0] ? lock_identify_afresh(ctx[0], ctx[1], &ident) : 0;
-
-	lock_query_ident = ident;
-	return !(ident_flags & LOCK_IDENT_UNWANTED) &&
-	       (!profile_config.has_cgroups ||
-		profile_cgroup__selected(profile_cgroup__of(ctx[2])));
 }
 
 /* Is the kernel's 32-bit word at the given address other than 0? */

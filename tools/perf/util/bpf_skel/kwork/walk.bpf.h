@@ -247,4 +247,12 @@ static __always_inline void kwork_walk__read(enum kwork_node_type type, __u64 ad
 	}
 }
 
+/* User space runs this for each node. */
+SEC("raw_tp")
+int BPF_PROG(kwork_read_node, __u32 type, __u64 addr)
+{
+	kwork_walk__read(type, addr);
+	return 0;
+}
+
 #endif /* UTIL_BPF_SKEL_KWORK_WALK_BPF_H */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: (GPL-2.0-only OR BSD-2-Clause) */
-/* What the ORC unwinder of stack.bpf.h shares with util/lock/bpf-stacks.c. */
+/* What the ORC unwinder of unwind.bpf.h shares with util/lock/bpf-stacks.c. */
 #ifndef UTIL_BPF_SKEL_LOCK_STACK_H
 #define UTIL_BPF_SKEL_LOCK_STACK_H
 

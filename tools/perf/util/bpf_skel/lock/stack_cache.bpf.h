@@ -10,7 +10,7 @@
 #ifndef UTIL_BPF_SKEL_LOCK_STACK_CACHE_BPF_H
 #define UTIL_BPF_SKEL_LOCK_STACK_CACHE_BPF_H
 
-#include "stack.bpf.h"
+#include "unwind.bpf.h"
 
 #define LOCK_STACK_CACHE_BITS	4
 #define LOCK_STACK_CACHE_WORDS	16
@@ -35,9 +35,7 @@ PROFILE_PERCPU_ARRAY(lock_stack_cache, struct lock_stack_entry, 1 << LOCK_STACK_
 
 static __always_inline struct lock_stack_entry *lock_stack_entry__of(__u64 lock)
 {
-	return lock_config.orc.nr ?
-	       profile_at(&lock_stack_cache,
-			  profile_mix(0, lock) >> (64 - LOCK_STACK_CACHE_BITS)) : NULL;
+	return profile_at(&lock_stack_cache, profile_mix(0, lock) >> (64 - LOCK_STACK_CACHE_BITS));
 }
 
 static __always_inline bool lock_stack_entry__valid(const struct lock_stack_entry *entry,
@@ -118,26 +116,24 @@ static __always_inline void lock_stack_cache__get(void *ctx, struct task_struct 
 	struct lock_stack_entry *entry = lock_stack_entry__of(lock);
 	__u64 stamp = (__u64)PEEK(profile_control.generation) << 32 | (for_name ? 2 : 1);
 	struct lock_orc_calib *calib = lock_orc_calib__of(LOCK_CONTEXT_BEGIN);
-	bool valid = false, check = false;
 	struct lock_unwind walk;
+	bool valid, check;
 
-	if (!entry) {
-		walk.stack = (struct lock_range) {};
-	} else {
-		lock_unwind__bound(&walk, LOCK_CONTEXT_BEGIN, profile_address(ctx), task);
-		valid = lock_orc_calib__done(calib) && lock_stack_entry__valid(entry, stamp,
-									       &walk.stack);
-		check = lock_unwind__check_due(++entry->uses);
-		if (valid && !check) {
-			key->stack = entry->stack;
-			key->flags = entry->key_flags;
-			return;
-		}
+	if (!entry)
+		return;
+
+	lock_unwind__bound(&walk, LOCK_CONTEXT_BEGIN, profile_address(ctx), task);
+	valid = lock_orc_calib__done(calib) && lock_stack_entry__valid(entry, stamp, &walk.stack);
+	check = lock_unwind__check_due(++entry->uses);
+	if (valid && !check) {
+		key->stack = entry->stack;
+		key->flags = entry->key_flags;
+		return;
 	}
 
 	lock_stack__of_waiter(ctx, &walk, for_name, check, key);
 	/* If the stack store is full, there is no stack to compare or to cache. */
-	if (!entry || !key->stack || !lock_orc_calib__done(calib))
+	if (!key->stack || !lock_orc_calib__done(calib))
 		return;
 
 	if (valid) {

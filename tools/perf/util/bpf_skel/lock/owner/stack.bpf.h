@@ -4,7 +4,7 @@
 #define UTIL_BPF_SKEL_LOCK_OWNER_STACK_BPF_H
 
 #include "history.bpf.h"
-#include "../stack.bpf.h"
+#include "../unwind.bpf.h"
 #include "../waits.bpf.h"
 
 /* A context switch or a sample of a task that may hold a lock */
