@@ -75,7 +75,7 @@ static int lock_kernel__explore(struct lock_kernel *kernel)
 	return err;
 }
 
-struct lock_kernel *lock_kernel__new(void)
+static struct lock_kernel *lock_kernel__new(void)
 {
 	struct lock_kernel *kernel = zalloc(sizeof(*kernel));
 	int err = -ENOMEM;
@@ -100,6 +100,19 @@ fail:
 	       strerror(-err));
 	lock_kernel__delete(kernel);
 	return NULL;
+}
+
+int lock_kernel__open(struct lock_names *names)
+{
+	if (!names->opts.bpf || names->kernel)
+		return 0;
+
+	names->kernel = lock_kernel__new();
+	if (!names->kernel)
+		return -EINVAL;
+	names->filter.rt = kbtf__offset(names->kernel->types, "rw_semaphore", "rwbase.rtmutex") ==
+			   LOCK_RT_MUTEX_OFFSET;
+	return 0;
 }
 
 static bool is_in_doubt(const char *module, void *ksyms)
@@ -132,12 +145,6 @@ int lock_kernel__refresh(struct lock_kernel *kernel, struct ksyms *ksyms)
 	for (size_t i = 0; i < kernel->caches.nr; i++)
 		err = lock_cache__retype(kernel->caches.all[i], types) ?: err;
 	return err;
-}
-
-bool lock_kernel__is_rt(struct lock_kernel *kernel)
-{
-	return kbtf__offset(kernel->types, "rw_semaphore", "rwbase.rtmutex") ==
-	       LOCK_RT_MUTEX_OFFSET;
 }
 
 void lock_kernel__forget_instances(struct lock_kernel *kernel)

@@ -13,17 +13,6 @@
 #include "util/profile/parse.h"
 #include "util/profile/source/ksyms.h"
 
-static int open_kernel(struct lock_names *names)
-{
-	if (names->opts.bpf && !names->kernel) {
-		names->kernel = lock_kernel__new();
-		if (!names->kernel)
-			return -EINVAL;
-		names->filter.rt = lock_kernel__is_rt(names->kernel);
-	}
-	return 0;
-}
-
 static int no_such_lock(struct lock_names *names, const struct lock_word *word)
 {
 	struct profile_near near = { .word = word->text };
@@ -83,11 +72,10 @@ static int add_word(struct lock_names *names, const char *text)
 	struct lock_word word;
 	int found = lock_word__parse(&word, text);
 
-	if (!found && word.kind != LOCK_WORD_ADDRESS) {
-		found = open_kernel(names);
-		if (names->kernel)
-			found = lock_select__word(names, &word, false);
-	}
+	if (!found && word.kind != LOCK_WORD_ADDRESS)
+		found = lock_kernel__open(names);
+	if (!found && word.kind != LOCK_WORD_ADDRESS && names->kernel)
+		found = lock_select__word(names, &word, false);
 	if (!found)
 		found = add_addresses(names, &word, &names->filter);
 	if (!found && names->kernel && !lock_names__globals(names)->complete)
@@ -117,7 +105,7 @@ static int add_words(const char *text, void *names)
 struct lock_names *lock_names__new(const struct lock_names_opts *opts, struct ksyms *ksyms)
 {
 	struct lock_names *names = zalloc(sizeof(*names));
-	bool wanted = opts->symbol || opts->name || opts->object;
+	int err = 0;
 
 	if (!names) {
 		pr_err("Out of memory.\n");
@@ -127,8 +115,11 @@ struct lock_names *lock_names__new(const struct lock_names_opts *opts, struct ks
 	names->ksyms = ksyms;
 	idmap__init(&names->rules);
 
-	if ((opts->filter && profile_parse__list("-L", opts->filter, add_words, names)) ||
-	    (wanted && open_kernel(names))) {
+	if (opts->filter)
+		err = profile_parse__list("-L", opts->filter, add_words, names);
+	if (!err && (opts->symbol || opts->name || opts->object))
+		err = lock_kernel__open(names);
+	if (err) {
 		lock_names__delete(names);
 		return NULL;
 	}
@@ -174,7 +165,7 @@ int lock_names__addresses(struct lock_names *names, const char *text, u64 **addr
 	int ret = lock_word__parse(&word, text);
 
 	if (!ret && word.kind != LOCK_WORD_ADDRESS)
-		ret = open_kernel(names);
+		ret = lock_kernel__open(names);
 	if (!ret)
 		ret = add_addresses(names, &word, &found);
 

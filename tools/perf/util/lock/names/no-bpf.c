@@ -4,21 +4,19 @@
 #include "util/debug.h"
 #include "util/lock/names/state.h"
 
-struct lock_kernel *lock_kernel__new(void)
+int lock_kernel__open(struct lock_names *names)
 {
+	if (!names->opts.bpf)
+		return 0;
+
 	pr_err("Naming the running kernel's locks needs a perf built with BUILD_BPF_SKEL=1.\n");
-	return NULL;
+	return -EINVAL;
 }
 
 int lock_kernel__refresh(struct lock_kernel *kernel __maybe_unused,
 			 struct ksyms *ksyms __maybe_unused)
 {
 	return -EOPNOTSUPP;
-}
-
-bool lock_kernel__is_rt(struct lock_kernel *kernel __maybe_unused)
-{
-	return false;
 }
 
 void lock_kernel__delete(struct lock_kernel *kernel __maybe_unused)

@@ -33,4 +33,20 @@ bool lock_regions__have(const struct lock_regions *regions, enum lock_area area)
 const struct lock_variable *lock_regions__variable(const struct lock_regions *regions,
 						   enum lock_area area, u32 offset);
 
+/* What the search for the regions works with */
+struct lock_finder {
+	struct lock_regions	*regions;
+	struct lock_kmem	*kmem;
+	struct kbtf		*types;
+};
+
+/* The word, or the int, at @path of the @type at @addr; 0, or -1, if it cannot be read. */
+u64 lock_finder__get(struct lock_finder *f, u64 addr, const char *type, const char *path);
+int lock_finder__int(struct lock_finder *f, u64 addr, const char *type, const char *path);
+int lock_regions__add(struct lock_regions *regions, struct lock_name_region region);
+int lock_regions__add_variable(struct lock_regions *regions, struct lock_variable variable);
+
+/* percpu.c: add each CPU's area and the variables in it, before any other variable. */
+int lock_finder__cpus(struct lock_finder *f);
+
 #endif /* PERF_UTIL_LOCK_NAMES_REGIONS_H */

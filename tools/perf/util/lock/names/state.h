@@ -37,11 +37,10 @@ const struct lock_globals *lock_names__globals(struct lock_names *names);
 const struct lock_global *lock_names__name_global(struct lock_names *names, u64 addr,
 						  u32 kinds, struct lock_name *name);
 
-/* Without BPF skeletons, no-bpf.c stands in for these. */
-struct lock_kernel *lock_kernel__new(void);
+/* With -b, set @names->kernel.  Without BPF skeletons, no-bpf.c stands in for all below. */
+int lock_kernel__open(struct lock_names *names);
 /* Reload the BTF and the per-CPU variables after modules have been loaded or unloaded. */
 int lock_kernel__refresh(struct lock_kernel *kernel, struct ksyms *ksyms);
-bool lock_kernel__is_rt(struct lock_kernel *kernel);
 void lock_kernel__delete(struct lock_kernel *kernel);
 const char *lock_kernel__note(struct lock_kernel *kernel, bool names_shown);
 /* Add to @globals what the running kernel tells and its symbols do not. */
