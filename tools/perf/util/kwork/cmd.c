@@ -9,13 +9,17 @@
 
 static int kwork__run(const struct profile_plan *plan, struct kwork_opts *opts)
 {
+	struct profile_bpf_source *source = NULL;
 	struct kwork_data data;
 	struct kwork_bpf bpf;
 	int status;
 
 	kwork_data__init(&data, opts);
-	status = profile__run(plan, kwork_bpf__init(&bpf, opts), &data.ops);
-	kwork_bpf__exit(&bpf);
+	if (plan->source.source == PROFILE_FROM_BPF)
+		source = kwork_bpf__init(&bpf, opts);
+	status = profile__run(plan, source, &data.ops);
+	if (source)
+		kwork_bpf__exit(&bpf);
 	return status;
 }
 

@@ -63,6 +63,10 @@ int lock_opts__parse(struct lock_opts *opts, struct profile_plan *plan, int argc
 		     const char **argv, const char *output, bool force);
 void lock_opts__exit(struct lock_opts *opts);
 
+/* options-why.c: make @plan for --why. */
+int lock_opts__plan_why(struct lock_opts *opts, struct profile_plan *plan,
+			struct profile_opts *shared, int argc, const char **argv);
+
 static inline bool lock_opts__names_locks(const struct lock_opts *opts)
 {
 	return (opts->keys & LOCK_NAME_KEYS) || opts->locks || opts->stuck;

@@ -5,8 +5,6 @@
 #include <string.h>
 #include <linux/kernel.h>
 #include "util/debug.h"
-#include "util/lock/blocked/frames.h"
-#include "util/lock/blocked/names.h"
 #include "util/lock/frames.h"
 #include "util/lock/names/names.h"
 #include "util/lock/options.h"
@@ -113,70 +111,6 @@ bool lock_rows__resolve(struct lock_rows *rows, struct lock_name_query lock, str
 {
 	lock = for_naming(rows, lock);
 	return lock_names__resolve(rows->names, &lock, name);
-}
-
-static bool select_blocked(struct lock_rows *rows, const struct lock_key *key,
-			   const struct lock_name *name)
-{
-	struct str_node *word, *next;
-
-	if (!lock_blocked__selected(rows->opts->locks, key, name))
-		return false;
-
-	if (rows->unmatched) {
-		strlist__for_each_entry_safe(word, next, rows->unmatched) {
-			if (lock_blocked__selected(word->s, key, name))
-				strlist__remove(rows->unmatched, word);
-		}
-	}
-	return true;
-}
-
-/*
- * lock_rows__resolve() for a blocked wait, which also applies -Y and -L.  It takes the frames
- * that only wait off @lock, and sets its flags to the type that the stack shows.
- */
-static bool resolve_blocked(struct lock_rows *rows, const struct lock_key *key,
-			    struct lock_name_query *lock, struct lock_name *name)
-{
-	struct lock_name_query queue = {
-		.addr = key->addr, .flags = LOCK_F_SPIN, .ident = key->ident,
-	};
-	const struct lock_opts *opts = rows->opts;
-	const void *data = NULL;
-	char path[PATH_MAX];
-	size_t size = 0;
-
-	if (lock_blocked__caller(key))
-		lock->nr_frames = 0;
-	lock->flags = lock_blocked__type(rows->ksyms, key->type, lock->stack, lock->nr_frames);
-	if (!(opts->types.mask >> lock->flags & 1))
-		return false;
-	skip_frames(&lock->stack, &lock->nr_frames,
-		    lock_blocked__waiting_frames(rows->ksyms, lock->stack, lock->nr_frames));
-
-	switch (lock_blocked__object(key, lock->flags)) {
-	case LOCK_BLOCKED_QUEUE:
-		if (!lock_names__resolve(rows->names, &queue, name))
-			return false;
-		break;
-	case LOCK_BLOCKED_CGROUP:
-		rows->cgroup(rows, key->ident.object, path, sizeof(path));
-		data = path;
-		size = sizeof(path);
-		break;
-	case LOCK_BLOCKED_INTERNED:
-		data = rows->interned ? rows->interned(rows, key->ident.object, &size) : NULL;
-		break;
-	case LOCK_BLOCKED_NO_OBJECT:
-	default:
-		break;
-	}
-
-	lock_blocked__name(key, lock->flags, data, size, name);
-	if (lock_type__is_futex(key->type) && rows->futex)
-		rows->futex(rows, key, name);
-	return !opts->locks || select_blocked(rows, key, name);
 }
 
 unsigned int lock_rows__tables(struct lock_rows *rows, struct profile *profile, u8 key_flags,
@@ -371,38 +305,21 @@ static void name_owner(struct naming *naming)
 		name_owner_process(naming);
 }
 
-/* A blocked wait may have no stack by design, and an owner that is no task. */
-static void name_blocked(struct naming *naming)
-{
-	const char *caller = lock_blocked__caller(naming->key), *prefix;
-	char text[KSYMS_NAME_LEN];
-	u64 work;
-	int len;
-
-	if (caller && (naming->keys & LOCK_KEY(CALLER)))
-		set_text(naming, LOCK_M_CALLER, caller);
-	if (caller && (naming->keys & LOCK_KEY(STACK)))
-		set_stack(naming, LOCK_M_STACK, one_frame(naming, caller));
-
-	prefix = lock_blocked__owner_work(naming->key, &work);
-	if (prefix && (naming->keys & LOCK_KEY(OWNER))) {
-		len = scnprintf(text, sizeof(text), "%s", prefix);
-		naming->rows->work(naming->rows, work, text + len, sizeof(text) - len);
-		set_text(naming, LOCK_M_OWNER, text);
-	}
-}
-
 int lock_rows__name(struct lock_rows *rows, struct profile *table, u32 keys,
 		    const struct lock_key *key, union profile_value *values)
 {
 	struct naming naming = { rows, table, keys, key, values, false };
 	struct lock_name_query lock;
 	struct lock_name name;
+	bool selected = false;
 
 	if (!lock_rows__query(rows, key, &lock))
 		return 0;
-	if (lock_type__is_blocked(key->type) ? !resolve_blocked(rows, key, &lock, &name) :
-					       !lock_rows__resolve(rows, lock, &name))
+	if (!lock_type__is_blocked(key->type))
+		selected = lock_rows__resolve(rows, lock, &name);
+	else
+		selected = lock_rows__resolve_blocked(rows, key, &lock, &name);
+	if (!selected)
 		return 0;
 
 	memset(values, 0, LOCK_NR_MEMBERS * sizeof(*values));
@@ -411,7 +328,7 @@ int lock_rows__name(struct lock_rows *rows, struct profile *table, u32 keys,
 	name_waiter(&naming);
 	name_owner(&naming);
 	if (lock_type__is_blocked(key->type))
-		name_blocked(&naming);
+		naming.failed |= !lock_rows__name_blocked(rows, table, keys, key, values);
 	if (naming.failed)
 		return lock_out_of_memory();
 	return name.inferred ? LOCK_ROW_INFERRED : LOCK_ROW_NAMED;

@@ -47,6 +47,19 @@ void lock_rows__learn(struct lock_rows *rows, const struct lock_key *key);
 bool lock_rows__resolve(struct lock_rows *rows, struct lock_name_query lock,
 			struct lock_name *name);
 
+/*
+ * blocked/rows.c: lock_rows__resolve() for a blocked wait, which also applies -Y and -L.  It
+ * takes the frames that only wait off @lock, and sets its flags to the type that the stack shows.
+ */
+bool lock_rows__resolve_blocked(struct lock_rows *rows, const struct lock_key *key,
+				struct lock_name_query *lock, struct lock_name *name);
+/*
+ * A blocked wait may have no stack by design, and an owner that is no task: say so in
+ * @values.  Returns false if out of memory.
+ */
+bool lock_rows__name_blocked(struct lock_rows *rows, struct profile *table, u32 keys,
+			     const struct lock_key *key, union profile_value *values);
+
 /* NULL if the owner is unknown or no task, or if no key asks for its process or cgroup. */
 const struct lock_process *lock_rows__owner_process(struct lock_rows *rows,
 						    const struct lock_key *key);

@@ -12,7 +12,8 @@
 
 static const struct profile_key keys[LOCK_NR_KEYS] = {
 	[LOCK_KEY_CALLER]	= { .name = "caller", .depth = 2, .frame_of = KEY(STACK),
-				    .frame = lock_wrappers__skip_named },
+				    .frame = lock_wrappers__skip_named,
+				  },
 	[LOCK_KEY_TYPE]		= { .name = "type" },
 	[LOCK_KEY_STACK]	= { .name = "stack", .depth = 3 },
 	[LOCK_KEY_USTACK]	= { .name = "ustack", .depth = 1 },
