@@ -4,6 +4,7 @@
 
 ## FLAVOR=stock|asan|nobpf|notraceevent    another kind of build, in build/BASE-FLAVOR/perf
 ## PERF_FLAGS=...        more variables for perf's own Makefile, such as DEBUG=1
+## V=1                   print the build's commands and output, which otherwise go to a log
 PREFIX ?= /usr/local
 JOBS ?= $(shell nproc)
 
@@ -64,7 +65,7 @@ PERF_MAKE = $(call perf_make,$(TREE))
 all: tree ## build perf, as build/perf (BASE=mainline: build/mainline/perf)
 	$(if $(FLAVOR),$(if $(filter undefined,$(origin flags_$(FLAVOR))),$(error FLAVOR=$(FLAVOR) is unknown)))
 	@mkdir -p $(OBJ) && ln -sfn ../src/tools/perf $(OBJ)/source
-	@$(PERF_MAKE) $(CURDIR)/$(OBJ)/perf
+	@scripts/progress.sh BUILD $(TREE)/build.log $(PERF_MAKE) $(CURDIR)/$(OBJ)/perf
 	@scripts/check-features.sh $(OBJ) $(features)
 	@ln -sfn obj/perf $(TREE)/perf
 	@$(if $(FLAVOR)$(filter mainline,$(base_name)),:,ln -sfn $(base_name)/obj/perf build/perf)

@@ -9,7 +9,8 @@ shift
 for feature; do
 	grep -qx "CONFIG_$feature=y" "$obj/.config-detected" && continue
 	rm -f "$obj/perf"
-	echo "error: perf's build turned $feature off. The warnings above and" \
+	grep -s '^Makefile.config:' "${obj%/*}/build.log" >&2 || true
+	echo "error: perf's build turned $feature off. ${obj%/*}/build.log and" \
 		"$obj/feature/*.make.output say why; after fixing it, run 'make clean'." >&2
 	exit 1
 done
