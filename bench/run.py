@@ -9,11 +9,12 @@ import sys
 import tempfile
 from pathlib import Path
 
-from lib import classes, costs, kernel, reports, switches
+from lib import classes, costs, events, kernel, reports, servers, switches
 from lib.case import PEERS, Bench, Case, Failure
 from lib.result import HEADER
 
-CASES: list[Case] = costs.CASES + classes.CASES + switches.CASES + reports.CASES
+CASES: list[Case] = (costs.CASES + classes.CASES + switches.CASES + events.CASES + servers.CASES +
+                     reports.CASES)
 
 
 def positive(text: str) -> int:
