@@ -279,6 +279,25 @@ static void print_budget(FILE *out, const struct profile_budget *budget)
 	fputc('}', out);
 }
 
+static void print_warnings(FILE *out, const struct profile *profile)
+{
+	const struct profile_facts *facts = &profile->facts;
+
+	fprintf(out, ", \"lost\": {\"total\": %" PRIu64, profile__lost(profile));
+	for (unsigned int i = 0; i < facts->nr_losses; i++) {
+		fputs(", ", out);
+		profile_escape__json(out, facts->losses[i].reason);
+		fprintf(out, ": %" PRIu64, facts->losses[i].count);
+	}
+	fputc('}', out);
+
+	for (unsigned int i = 0; i < facts->nr_notes; i++) {
+		fputs(i ? ", " : ", \"notes\": [", out);
+		profile_escape__json(out, facts->notes[i]);
+	}
+	fputs(facts->nr_notes ? "]" : "", out);
+}
+
 static void print_facts(FILE *out, const struct profile *profile)
 {
 	struct profile_key_order order = profile__key_order(profile);
@@ -295,19 +314,8 @@ static void print_facts(FILE *out, const struct profile *profile)
 	for (unsigned int i = 0; i < order.nr; i++)
 		fprintf(out, "%s\"%s\"", i ? ", " : "", profile->schema->keys[order.at[i]].name);
 
-	fprintf(out, "], \"lost\": {\"total\": %" PRIu64, profile__lost(profile));
-	for (unsigned int i = 0; i < facts->nr_losses; i++) {
-		fputs(", ", out);
-		profile_escape__json(out, facts->losses[i].reason);
-		fprintf(out, ": %" PRIu64, facts->losses[i].count);
-	}
-	fputc('}', out);
-
-	for (unsigned int i = 0; i < facts->nr_notes; i++) {
-		fputs(i ? ", " : ", \"notes\": [", out);
-		profile_escape__json(out, facts->notes[i]);
-	}
-	fputs(facts->nr_notes ? "]" : "", out);
+	fputc(']', out);
+	print_warnings(out, profile);
 }
 
 static void print_profile(FILE *out, const struct profile_view *view)
@@ -321,6 +329,7 @@ static void print_profile(FILE *out, const struct profile_view *view)
 		fputs(", \"base\": {", out);
 		print_origin(out, view->base);
 		fprintf(out, ", \"scale\": %.9g", view->base_scale);
+		print_warnings(out, view->base);
 		fputc('}', out);
 	}
 	if (view->omitted) {
