@@ -132,6 +132,7 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 		abort();
 	try_options(value);
 	sum->max_rows = 2;
+	sum->points.wanted = true;
 	profile_json__read("fuzz", (const char *)data, size, &lock_schema, try_profile, sum);
 	profile__delete(sum);
 	free(value);

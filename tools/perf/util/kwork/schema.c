@@ -25,6 +25,13 @@ static const struct profile_key kwork_keys[KWORK_NR_KEYS] = {
 	[KWORK_KEY_CPU]		= { .name = "cpu" },
 };
 
+/* The functions that queue, raise, arm or send for their callers */
+#define QUEUE_WRAPPERS									\
+	"^_*((kthread_)?(queue|mod|schedule)_(delayed_)?work(_on|_node)?|"		\
+	"raise_(timer_)?softirq(_irqoff)?|(internal_)?(add|mod)_timer.*|enqueue_(hr)?timer|"	\
+	"hrtimer_start.*|tasklet_(hi_)?schedule.*|napi_schedule.*|kthread_insert_work|"	\
+	"smp_call_.*|generic_exec_single|on_each_cpu.*)$"
+
 #define MEMBER(_name, _type, _key) { .name = _name, .type = _type, .key = _key }
 
 static const struct profile_member kwork_members[KWORK_NR_MEMBERS] = {
@@ -34,7 +41,8 @@ static const struct profile_member kwork_members[KWORK_NR_MEMBERS] = {
 	[KWORK_M_WORKQUEUE]	= MEMBER("workqueue", PROFILE_TEXT, KWORK_KEY_WORKQUEUE),
 	[KWORK_M_QUEUER]	= MEMBER("queuer", PROFILE_TEXT, KWORK_KEY_QUEUER),
 	[KWORK_M_QUEUER_PID]	= MEMBER("queuer_pid", PROFILE_NUMBER, KWORK_KEY_QUEUER),
-	[KWORK_M_QUEUE_STACK]	= MEMBER("queue_stack", PROFILE_STACK, KWORK_KEY_QUEUE_STACK),
+	[KWORK_M_QUEUE_STACK]	= { .name = "queue_stack", .type = PROFILE_STACK,
+				    .key = KWORK_KEY_QUEUE_STACK, .wrappers = QUEUE_WRAPPERS },
 	[KWORK_M_ITEM]		= MEMBER("item", PROFILE_ADDRESS, KWORK_KEY_ITEM),
 	[KWORK_M_QUEUER_CGROUP]	= MEMBER("queuer_cgroup", PROFILE_TEXT, KWORK_KEY_QUEUER_CGROUP),
 };

@@ -6,6 +6,7 @@
 #include <linux/kernel.h>
 #include <linux/string.h>
 #include "util/profile/escape.h"
+#include "util/profile/points.h"
 #include "util/profile/table.h"
 
 static const char *import_text(struct profile *to, const char *text, bool is_code,
@@ -118,66 +119,6 @@ static int merge_lists(struct profile *to, const struct profile *from, unsigned 
 	return 0;
 }
 
-static void join_points(struct profile_point *to, const struct profile_point *from)
-{
-	to->start_ns = min(to->start_ns, from->start_ns);
-	to->duration_ns += from->duration_ns;
-	to->count += from->count;
-	to->total_ns += from->total_ns;
-	to->max_ns = max(to->max_ns, from->max_ns);
-	to->intervals += from->intervals;
-}
-
-/* When the timeline is full, join its points in pairs, so that its memory is bounded. */
-static int add_point(struct profile *to, const struct profile_point *point)
-{
-	struct profile_point *points = to->points;
-
-	if (!points) {
-		points = calloc(PROFILE_MAX_POINTS, sizeof(*points));
-		if (!points)
-			return profile__no_memory();
-		to->points = points;
-		to->point_intervals = 1;
-	}
-	if (to->nr_points && points[to->nr_points - 1].intervals < to->point_intervals) {
-		join_points(&points[to->nr_points - 1], point);
-		return 0;
-	}
-	if (to->nr_points == PROFILE_MAX_POINTS) {
-		to->nr_points /= 2;
-		to->point_intervals *= 2;
-		for (size_t i = 0; i < to->nr_points; i++) {
-			points[i] = points[2 * i];
-			join_points(&points[i], &points[2 * i + 1]);
-		}
-	}
-	points[to->nr_points++] = *point;
-	return 0;
-}
-
-static int merge_timeline(struct profile *to, const struct profile *from)
-{
-	const struct profile_facts *facts = &from->facts;
-	int err = 0;
-
-	if (facts->interval && !from->nr_points) {
-		struct profile_point point = {
-			.start_ns	= facts->start_ns,
-			.duration_ns	= facts->duration_ns,
-			.count		= facts->sum.count,
-			.total_ns	= facts->sum.total_ns,
-			.max_ns		= facts->sum.max_ns,
-			.intervals	= 1,
-		};
-
-		return add_point(to, &point);
-	}
-	for (unsigned int i = 0; !err && i < from->nr_points; i++)
-		err = add_point(to, &from->points[i]);
-	return err;
-}
-
 static void merge_origin(char *to, const char *from, bool first)
 {
 	if (first || strcmp(to, from))
@@ -285,7 +226,8 @@ int profile__merge(struct profile *to, const struct profile *from, unsigned int 
 	}
 	if (!err)
 		err = merge_lists(to, from, flags);
-	return err ?: merge_timeline(to, from) ?: merge_facts(to, from, flags);
+	return err ?: profile_points__merge(to, from, profile__import_key, flags) ?:
+	       merge_facts(to, from, flags);
 }
 
 struct profile *profile__regroup(const struct profile *from, u32 keys, unsigned int flags)

@@ -45,6 +45,7 @@ struct profile_member {
 	const char		*name;
 	enum profile_type	type;
 	unsigned int		key;		/* the key that it is part of; unused in lists */
+	const char		*wrappers;	/* stacks: a regex of frames that are no caller */
 	bool			optional;	/* a saved profile may lack it */
 	bool			sparse;		/* lists: JSON omits it if false or empty */
 };

@@ -68,6 +68,13 @@ void profile__clear_lists(struct profile *profile)
 	}
 }
 
+static void clear_points(struct profile_points *points)
+{
+	free(points->at);
+	free(points->pieces);
+	*points = (struct profile_points){ .wanted = points->wanted };
+}
+
 void profile__reset(struct profile *profile)
 {
 	for (; profile; profile = profile->second) {
@@ -78,8 +85,7 @@ void profile__reset(struct profile *profile)
 		zfree(&profile->rows);
 		profile->nr_rows = 0;
 		profile->pending_rows = NULL;
-		zfree(&profile->points);
-		profile->nr_points = 0;
+		clear_points(&profile->points);
 		hashmap__clear(&profile->index);
 		profile__clear_lists(profile);
 		profile_pool__clear(&profile->pool);
@@ -360,6 +366,7 @@ void profile__keep_rows(struct profile *profile,
 {
 	size_t kept = 0;
 
+	clear_points(&profile->points);
 	profile->facts.sum = (struct profile_stat){};
 	profile->pending_rows = NULL;
 	for (size_t i = 0; i < profile->nr_rows; i++) {

@@ -14,6 +14,7 @@
 #define PROFILE_MAX_NOTES	64
 #define PROFILE_MAX_REASONS	64
 #define PROFILE_MAX_POINTS	512
+#define PROFILE_MAX_PIECES	65536
 #define PROFILE_ORIGIN_LEN	128
 
 struct profile_row {
@@ -43,10 +44,28 @@ struct profile_list {
 struct profile_point {
 	u64	start_ns;
 	u64	duration_ns;
-	u64	count;
-	u64	total_ns;
-	u64	max_ns;
 	u32	intervals;
+};
+
+/* A part of a row's figures, whose events ended in one point. */
+struct profile_piece {
+	const struct profile_row	*row;		/* NULL: light rows, folded for room */
+	u32				interval;	/* see profile_points__index() */
+	u64				count;
+	u64				shares;
+	u64				total_ns;
+	u64				max_ns;
+	u64				from_ns;	/* unless 0, the time was spent from ... */
+	u64				to_ns;		/* ... here to here, on the wall clock */
+};
+
+struct profile_points {
+	bool			wanted;		/* it passes to what this profile is merged into */
+	struct profile_point	*at;
+	unsigned int		nr;
+	unsigned int		intervals;	/* in a full point */
+	struct profile_piece	*pieces;
+	size_t			nr_pieces;
 };
 
 /* What the traced threads have spent their time on */
@@ -101,9 +120,7 @@ struct profile {
 	struct profile_row		*pending_rows;	/* those with pending events */
 	size_t				max_rows;	/* for merging into it; 0 is no limit */
 	struct profile_list		lists[PROFILE_MAX_LISTS];
-	struct profile_point		*points;
-	unsigned int			nr_points;
-	unsigned int			point_intervals;	/* intervals in each point */
+	struct profile_points		points;
 	struct profile			*second;
 };
 
@@ -125,6 +142,7 @@ void profile__reset(struct profile *profile);
 void profile__clear_lists(struct profile *profile);
 /* Whether a list is present that takes the place of the text table. */
 bool profile__replaces_table(const struct profile *profile);
+/* This drops the points, which refer to the rows. */
 void profile__keep_rows(struct profile *profile,
 			bool (*keeps)(const struct profile_row *row, void *arg), void *arg);
 void profile__other_key(struct profile *profile, union profile_value *key);

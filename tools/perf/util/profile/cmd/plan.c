@@ -277,6 +277,7 @@ static void choose_measurements(struct profile_plan *plan, const struct profile_
 
 	/* Only text has a choice of fields.  The other formats show all that was measured. */
 	source->all_parts = !profile_plan__is_text(plan);
+	source->needs_points = plan->print.format->flags & PROFILE_FORMAT_POINTS;
 	source->needs_hist = opts->hist || (plan->print.format->flags & PROFILE_FORMAT_HIST);
 	for (unsigned int i = 0; i < fields->nr; i++) {
 		source->needs_hist |= profile_field__needs_hist(fields->at[i]);

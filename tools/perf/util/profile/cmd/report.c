@@ -142,6 +142,7 @@ static int add_to_total(struct profile_report *report, struct profile *profile)
 			return profile__no_memory();
 		total->max_rows = series ? plan->print.format->max_rows(plan->max_series) :
 				  plan->source.max_rows;
+		total->points.wanted = plan->source.needs_points;
 		report->total = total;
 	}
 	if (profile->nr_rows)

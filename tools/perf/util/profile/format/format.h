@@ -20,6 +20,7 @@ enum profile_format_flags {
 	PROFILE_FORMAT_TEXT	= 1 << 7,	/* a table of the chosen fields: text or CSV */
 	PROFILE_FORMAT_LOG	= 1 << 8,	/* it can show single events */
 	PROFILE_FORMAT_TIMELINE	= 1 << 9,	/* it shows nothing else */
+	PROFILE_FORMAT_POINTS	= 1 << 10,	/* it draws a sum of intervals over time */
 };
 
 struct profile_format {

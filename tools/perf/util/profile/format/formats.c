@@ -27,7 +27,8 @@ const struct profile_format profile_formats[] = {
 	}, {
 		.name	= "html",
 		.suffixes = { ".html", ".htm" },
-		.flags	= PROFILE_FORMAT_STACKS | PROFILE_FORMAT_DIFF | PROFILE_FORMAT_HIST,
+		.flags	= PROFILE_FORMAT_STACKS | PROFILE_FORMAT_DIFF | PROFILE_FORMAT_HIST |
+			  PROFILE_FORMAT_POINTS,
 		.print	= profile_html__print,
 	}, {
 		.name	= "pprof",

@@ -7,6 +7,7 @@
 #include "util/profile/format/frames.h"
 #include "util/profile/format/html.h"
 #include "util/profile/format/lines.h"
+#include "util/profile/points.h"
 
 #define FILE_OF(name)	".incbin \"util/profile/format/html/" name "\"\n"
 
@@ -74,14 +75,24 @@ static void print_schema(FILE *out, const struct profile_view *view)
 static void print_timeline(FILE *out, const struct profile *profile)
 {
 	fputs("\"timeline\": [", out);
-	for (unsigned int i = 0; i < profile->nr_points; i++) {
-		const struct profile_point *point = &profile->points[i];
+	for (unsigned int i = 0; i < profile->points.nr; i++) {
+		const struct profile_point *point = &profile->points.at[i];
+		struct profile_piece sum = {};
 
+		for (size_t j = 0; j < profile->points.nr_pieces; j++) {
+			const struct profile_piece *piece = &profile->points.pieces[j];
+
+			if (profile_points__index(&profile->points, piece) != i)
+				continue;
+			sum.count += piece->count;
+			sum.total_ns += piece->total_ns;
+			sum.max_ns = max(sum.max_ns, piece->max_ns);
+		}
 		fprintf(out, "%s{\"start_ns\": %" PRIu64 ", \"duration_ns\": %" PRIu64,
 			i ? ", " : "", point->start_ns, point->duration_ns);
-		fprintf(out, ", \"count\": %" PRIu64 ", \"total_ns\": %" PRIu64, point->count,
-			point->total_ns);
-		fprintf(out, ", \"max_ns\": %" PRIu64 "}", point->max_ns);
+		fprintf(out, ", \"count\": %" PRIu64 ", \"total_ns\": %" PRIu64, sum.count,
+			sum.total_ns);
+		fprintf(out, ", \"max_ns\": %" PRIu64 "}", sum.max_ns);
 	}
 	fputc(']', out);
 }

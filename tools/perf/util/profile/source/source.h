@@ -41,6 +41,7 @@ struct profile_source_opts {
 	bool			all_parts;	/* also measure the other parts, where cheap */
 	bool			needs_hist;
 	bool			needs_stacks;	/* the format has asked for the stack keys */
+	bool			needs_points;	/* the format draws a timeline */
 	bool			force;		/* read perf.data whoever owns it */
 };
 

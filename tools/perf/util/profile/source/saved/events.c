@@ -68,38 +68,38 @@ static bool is_selected(const struct profile_row *row, void *arg)
 						     start_ns - selection->first_ns, ns)));
 }
 
-int profile_saved__end_log(struct profile **log, const struct profile_source_opts *opts)
+int profile_saved__end_log(struct profile *log, const struct profile_source_opts *opts)
 {
-	struct selection selection = { .opts = opts, .first_ns = (*log)->facts.start_ns };
-	struct profile *table;
+	struct selection selection = { .opts = opts, .first_ns = log->facts.start_ns };
 	int err = 0;
 
 	idmap__init(&selection.ended);
-	for (size_t i = 0; !err && i < (*log)->nr_rows; i++) {
-		const struct profile_stat *stat = &(*log)->rows[i]->stat;
+	for (size_t i = 0; !err && i < log->nr_rows; i++) {
+		const struct profile_stat *stat = &log->rows[i]->stat;
 
 		if (!stat->pending && stat->worst.start_ns &&
 		    hashmap__set(&selection.ended, stat->worst.start_ns, 0, NULL, NULL))
 			err = profile__no_memory();
 	}
-	profile__keep_rows(*log, is_selected, &selection);
+	profile__keep_rows(log, is_selected, &selection);
 	hashmap__clear(&selection.ended);
-	if (err || (opts && opts->log))
-		return err;
+	return err;
+}
 
-	for (size_t i = 0; i < (*log)->nr_rows; i++) {
-		struct profile_row *row = (*log)->rows[i];
+int profile_saved__sum_log(struct profile **log)
+{
+	struct profile *events = *log;
+	int err;
+
+	for (size_t i = 0; i < events->nr_rows; i++) {
+		struct profile_row *row = events->rows[i];
 
 		if (row->stat.count &&
 		    profile_hist__add(&row->hist, profile_hist__bucket(row->stat.total_ns), 1))
 			return profile__no_memory();
 	}
-	/* A copy has rows of the same key merged, if the original is no log. */
-	(*log)->log = false;
-	table = profile__regroup(*log, (*log)->keys, 0);
-	if (!table)
-		return -ENOMEM;
-	profile__delete(*log);
-	*log = table;
-	return 0;
+	*log = profile__new(events->schema, events->keys);
+	err = *log ? profile__merge(*log, events, 0) : profile__no_memory();
+	profile__delete(events);
+	return err;
 }

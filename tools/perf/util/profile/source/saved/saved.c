@@ -206,23 +206,13 @@ static int add_profile(struct loader *loader, struct profile *profile)
 	return merge_into(loader, &loader->trace, profile, PROFILE_SEQUEL);
 }
 
-/* Add a profile, or a whole log, that --time has selected. */
-static int add_selected(struct loader *loader, struct profile *profile)
-{
-	int err = apply_where(loader, &profile);
-
-	if (!err)
-		return add_profile(loader, profile);
-	profile__delete(profile);
-	return err;
-}
-
 static int take_profile(struct profile *profile, void *arg)
 {
 	struct loader *loader = arg;
 	const struct profile_source_opts *opts = loader->opts;
 	int ret = -EINVAL;
 
+	profile->points.wanted = opts && opts->needs_points;
 	if (profile->log)
 		return profile_saved__add_line(&loader->log, profile, loader->name);
 
@@ -231,8 +221,11 @@ static int take_profile(struct profile *profile, void *arg)
 		       opts->log ? "A log or timeline" : "--min-time", loader->name);
 	else
 		ret = is_in_span(loader, profile);
-	if (ret > 0)
-		return add_selected(loader, profile);
+	if (ret > 0) {
+		ret = apply_where(loader, &profile);
+		if (!ret)
+			return add_profile(loader, profile);
+	}
 	profile__delete(profile);
 	return ret;
 }
@@ -243,9 +236,11 @@ static int end_log(struct loader *loader, int err)
 
 	loader->log = NULL;
 	if (log && !err)
-		err = profile_saved__end_log(&log, loader->opts);
+		err = profile_saved__end_log(log, loader->opts) ?: apply_where(loader, &log);
+	if (log && !err && !(loader->opts && loader->opts->log))
+		err = profile_saved__sum_log(&log);
 	if (log && !err)
-		return add_selected(loader, log);
+		return add_profile(loader, log);
 	profile__delete(log);
 	return err;
 }
