@@ -47,10 +47,6 @@ check_range "fit a screen" "$(wc -L < "$out")" 60 120
 check_match "without the time stamps" "$out" '\| Max runtime +\| Net runtime +\| p99 +\|$'
 check_ok "a time stamp that is named" on_terminal -F +net,max_end
 check_match "stays" "$out" '\| Max runtime +\| Max runtime end +\| Net runtime +\|$'
-check_ok "a short time" perf kwork latency -F avg,max \
-	-i <(jq '.rows |= [.[2] | .total_ns = 400 * .count | .min_ns = 1]' \
-		"$(dirname "$0")/profiles/kwork-latency-v1.json")
-check_match "is not zero" "$out" '\| +0\.000400 ms \| +0\.020 ms \|$'
 check_error "CPU time needs the scheduler's events" 1 'no sched:sched_switch events' \
 	perf kwork report -i "$tmp/data" -F cpu_time
 check_error "-G needs cgroups" 1 'record --all-cgroups' perf kwork report -i "$tmp/data" -G /

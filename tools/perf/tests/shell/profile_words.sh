@@ -86,4 +86,9 @@ test_suffixes
 test_aliases
 test_keys
 test_warnings
+check_ok "a short time" perf kwork latency -F avg,max \
+	-i <(jq '.rows |= [.[2] | .total_ns = 400 * .count | .min_ns = 1]' \
+		"$(dirname "$0")/profiles/kwork-latency-v1.json")
+check_match "is not zero" "$out" '\| +0\.000400 ms \| +0\.020 ms \|$'
+
 finish

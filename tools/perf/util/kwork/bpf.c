@@ -250,9 +250,10 @@ static int kwork_bpf__prepare(void *priv, pid_t workload)
 static int kwork_bpf__poll(void *priv)
 {
 	struct kwork_bpf *kwork = priv;
+	int err = ++kwork->nr_polls % POLLS_PER_REAP ? 0 : kwork_bpf__reap(kwork);
 
-	return kwork_older__poll(kwork) ?:
-	       ++kwork->nr_polls % POLLS_PER_REAP ? 0 : kwork_bpf__reap(kwork);
+	err = err ?: kwork_older__poll(kwork);
+	return err;
 }
 
 static unsigned int kwork_bpf__stack(struct kwork_rows *rows, u64 id, const u64 **ips)
@@ -320,8 +321,8 @@ static int kwork_bpf__read(void *priv, struct profile *profile,
 	int err;
 
 	kwork->profile = profile;
-	err = kwork_bpf__add_pending(kwork, interval->end_ns) ?:
-	      kwork_older__add_pending(kwork, interval->trace_start_ns, interval->end_ns);
+	err = kwork_bpf__add_pending(kwork, interval->end_ns);
+	err = err ?: kwork_older__add_pending(kwork, interval->trace_start_ns, interval->end_ns);
 	if (interval->last)
 		kwork_trace_bpf__detach(kwork->skel);
 
