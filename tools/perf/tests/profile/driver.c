@@ -7,7 +7,7 @@
 #include <linux/kernel.h>
 #include <linux/time64.h>
 #include "util/profile/source/saved/input.h"
-#include "rig.h"
+#include "command.h"
 
 #define NR_EVENTS	400
 #define FIRST_NS	(5ULL * NSEC_PER_SEC)

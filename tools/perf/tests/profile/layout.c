@@ -2,7 +2,7 @@
 /* The exact text and CSV of perf lock contention, which scripts depend on. */
 #include <stdlib.h>
 #include <linux/kernel.h>
-#include "rig.h"
+#include "command.h"
 
 #define BY_CALLER	(KEY(TYPE) | KEY(CALLER))
 #define BY_ADDR		(KEY(ADDR) | KEY(LOCK) | KEY(OBJECT))

@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Checks, seeded random waits and option parsing for the unit tests of util/profile. */
+/* Checks and seeded random waits for the unit tests of util/profile. */
 #include <inttypes.h>
 #include <string.h>
 #include <linux/kernel.h>
-#include "util/profile/cmd/options.h"
 #include "rig.h"
 
 bool rig__check(struct rig *rig, bool ok, const char *what, const char *file, int line)
@@ -94,43 +93,4 @@ int rig__add_wait(struct profile *profile, const struct rig_wait *wait)
 	scnprintf(stat.worst.comm, sizeof(stat.worst.comm), "worker%u", wait->thread);
 	profile__measure(profile, LOCK_TIME_SPIN);
 	return profile__add_event(profile, key, &stat);
-}
-
-int rig_command__init(struct rig_command *command, const char *args, u32 keys)
-{
-	static const char *const usage[] = { "perf test", NULL };
-	const struct profile_command lock = { .schema = &lock_schema, .keys = keys };
-	struct profile_opts opts = {};
-	const struct option options[] = {
-		OPT_STRING('k', "key", &opts.sort, "field", "sort by this"),
-		PROFILE_OPTIONS(&opts),
-		OPT_END()
-	};
-	char *rest = command->words;
-	int argc = 0, err;
-
-	scnprintf(command->words, sizeof(command->words), "contention -b%s%s", *args ? " " : "",
-		  args);
-	while (rest)
-		command->argv[argc++] = strsep(&rest, " ");
-	command->argv[argc] = NULL;
-
-	argc = parse_options(argc, command->argv, options, usage, 0);
-	err = profile_plan__init(&command->plan, &lock, &opts, argc, command->argv);
-	profile_opts__exit(&opts);
-	return err;
-}
-
-char *rig__print(struct profile *profile, const char *args)
-{
-	struct rig_command command;
-	bool was_quiet = quiet;
-	char *text = NULL;
-	size_t len;
-
-	if (!rig_command__init(&command, args, profile->keys))
-		profile__render(&command.plan.print, profile, NULL, &text, &len);
-	profile_plan__exit(&command.plan);
-	quiet = was_quiet;
-	return text;
 }

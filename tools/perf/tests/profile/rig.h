@@ -7,8 +7,7 @@
 #include "tests/tests.h"
 #include "util/debug.h"
 #include "util/lock/schema.h"
-#include "util/profile/cmd/run.h"
-#include "util/profile/format/formats.h"
+#include "util/profile/table.h"
 
 #define KEY(name)	PROFILE_KEY(LOCK_KEY_##name)
 
@@ -39,17 +38,6 @@ struct rig_wait {
 
 struct rig_wait rig__random_wait(struct rig *rig);
 int rig__add_wait(struct profile *profile, const struct rig_wait *wait);
-
-/* Parse @args, separated by blanks, as the options of perf lock contention -b. */
-struct rig_command {
-	struct profile_plan	plan;
-	char			words[256];
-	const char		*argv[32];
-};
-
-int rig_command__init(struct rig_command *command, const char *args, u32 keys);
-/* What @args would print of @profile, to be freed; or NULL. */
-char *rig__print(struct profile *profile, const char *args);
 
 int test__profile_percentiles(struct test_suite *test, int subtest);
 int test__profile_regroup(struct test_suite *test, int subtest);

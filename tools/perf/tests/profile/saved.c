@@ -4,7 +4,7 @@
 #include <string.h>
 #include <linux/kernel.h>
 #include "util/profile/source/saved/input.h"
-#include "rig.h"
+#include "command.h"
 
 #ifdef HAVE_JSON_C_SUPPORT
 #define CAN_READ	true

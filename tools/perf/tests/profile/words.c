@@ -6,7 +6,7 @@
 #include <linux/time64.h>
 #include "util/profile/escape.h"
 #include "util/profile/parse.h"
-#include "rig.h"
+#include "command.h"
 
 static const struct hostile {
 	const char *name, *terminal, *csv, *json;
