@@ -13,36 +13,42 @@ const struct profile_format profile_formats[] = {
 		.name	= "text",
 		.flags	= PROFILE_FORMAT_TEXT | STREAM | PROFILE_FORMAT_DIFF,
 		.print	= profile_text__print,
-	}, {
+	},
+	{
 		.name	= "json",
 		.suffixes = { ".json", ".jsonl" },
 		.flags	= STREAM | PROFILE_FORMAT_DIFF | PROFILE_FORMAT_HIST,
 		.print	= profile_json__print,
-	}, {
+	},
+	{
 		.name	= "folded",
 		.suffixes = { ".folded" },
 		.flags	= PICTURE | PROFILE_FORMAT_DIFF,
 		.merge_flags = PROFILE_BY_FUNCTION,
 		.print	= profile_folded__print,
-	}, {
+	},
+	{
 		.name	= "html",
 		.suffixes = { ".html", ".htm" },
 		.flags	= PROFILE_FORMAT_STACKS | PROFILE_FORMAT_DIFF | PROFILE_FORMAT_HIST |
 			  PROFILE_FORMAT_POINTS,
 		.print	= profile_html__print,
-	}, {
+	},
+	{
 		.name	= "pprof",
 		.suffixes = { ".pprof", ".pb", ".pb.gz" },
 		.flags	= PICTURE | PROFILE_FORMAT_BINARY,
 		.print	= profile_pprof__print,
-	}, {
+	},
+	{
 		.name	= "openmetrics",
 		.suffixes = { ".prom" },
 		.flags	= PROFILE_FORMAT_SERIES | PROFILE_FORMAT_HIST | PROFILE_FORMAT_NO_CUT,
 		.merge_flags = PROFILE_PRINTABLE,
 		.print	= profile_openmetrics__print,
 		.max_rows = profile_openmetrics__rows,
-	}, {
+	},
+	{
 		.name	= "perfetto",
 		.suffixes = { ".pftrace", ".perfetto-trace" },
 		.flags	= STREAM | PROFILE_FORMAT_TIMELINE | PROFILE_FORMAT_BINARY,
