@@ -21,18 +21,17 @@ if ! in_guest || [ ! -e /proc/kwait ]; then
 fi
 
 declare -A tracers=()
-starting=0
-mkfifo "$tmp/started" "$tmp/stop"
-exec 7<> "$tmp/started" 8<> "$tmp/stop"
+mkfifo "$tmp/silent" "$tmp/stop"
+exec 7<> "$tmp/silent" 8<> "$tmp/stop"
 
 # hold NAME COMMAND...: start a perf command, and give it a workload that lasts
 # until stop_traces.  Its messages go to $tmp/NAME.log.
 hold()
 {
 	[ ${#tracers[@]} != 0 ] || echo reset > /proc/kwait
-	spawn "${@:2}" -- sh -c 'echo >&7; read -r line <&8' > "$tmp/$1.log" 2>&1
+	spawn "${@:2}" -- sh -c 'echo >&9; read -r line <&8' > "$tmp/$1.log" 2>&1 \
+		9> "$tmp/$1.started"
 	tracers[$1]=$pid
-	starting=$((starting + 1))
 }
 
 # trace NAME COMMAND...: the same, with the profile in $tmp/NAME.json.
@@ -46,14 +45,12 @@ await_traces()
 {
 	local name
 
-	while [ "$starting" != 0 ]; do
-		if read -r -t 1 -u 7; then
-			starting=$((starting - 1))
-			continue
-		fi
-		for name in "${!tracers[@]}"; do
+	for name in "${!tracers[@]}"; do
+		until [ -s "$tmp/$name.started" ]; do
 			kill -0 "${tracers[$name]}" 2>/dev/null ||
 				die "the trace '$name' did not start: $(< "$tmp/$name.log")"
+			# Only a pause.  bash can lose a line that comes just as read times out.
+			read -r -t 0.1 -u 7
 		done
 	done
 }
