@@ -11,7 +11,7 @@ GUESTS ?= 6.1 6.12 6.12-rt mainline virt
 GUEST_CACHE ?= $(CURDIR)/build/guests
 export GUEST_CACHE GUEST_KVM
 
-GUEST_PACKAGES := qemu-system-x86 cpio debian-archive-keyring e2fsprogs jq kmod pahole xz-utils zstd
+GUEST_PACKAGES := cpio debian-archive-keyring e2fsprogs jq kmod pahole xz-utils zstd
 
 arm64_root := $(abspath $(GUEST_CACHE))/root-arm64
 packages_arm64 := gcc-aarch64-linux-gnu libc6-dev-arm64-cross
@@ -40,5 +40,4 @@ arm64: guest-tools ## cross-build perf, as build/BASE-arm64/perf
 	@$(MAKE) FLAVOR=arm64 all
 
 test-arm64: arm64 ## run tests in an arm64 guest
-	$(call need,qemu-system-arm)
 	@testing/run-plan build/$(base_name)-arm64/perf arm64

@@ -69,8 +69,8 @@ def memory(bench: Bench) -> Iterator[Result]:
 
 
 def guest_bpf_mib(bench: Bench, cpus: int) -> float:
-    return bpf_mib([bench.top / "testing/qemu/retry", bench.top / "testing/guest",
-                    "--perf", bench.perf, "--cpus", str(cpus), "6.12", "perf", "lock", "con", "-ab"])
+    return bpf_mib([bench.top / "testing/guest", "--perf", bench.perf, "--cpus", str(cpus), "6.12",
+                    "perf", "lock", "con", "-ab"])
 
 
 def memory_per_cpu(bench: Bench) -> Iterator[Result]:

@@ -8,9 +8,6 @@ top=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")
 cache=$(realpath -m "${GUEST_CACHE:-$top/build/guests}")
 PATH=$PATH:/usr/sbin:/sbin
 
-# shellcheck disable=SC2034 # the status of a guest that QEMU has crashed
-emulator_fault=123
-
 die()
 {
 	echo "${0##*/}: $*" >&2
@@ -71,6 +68,17 @@ archive()
 apt_closure()
 {
 	apt-get -s --no-install-recommends install "$@" | awk '$1 == "Inst" { print $2 }'
+}
+
+# unpack_program DIR SUITE PACKAGE [REGEX]: make DIR a tree of a package for this machine,
+# the libraries that it depends on, and those other dependencies whose names match.
+unpack_program()
+{
+	rm -rf "$1"
+	merged_usr "$1"
+	apt_open "$2" amd64
+	# shellcheck disable=SC2046 # a list of names
+	apt_unpack "$1" $(apt_closure "$3" | grep -Ex "$3|z?lib.*|${4:-}")
 }
 
 # launcher ROOT PROGRAM SCRIPT: write a script that runs PROGRAM with the libraries
