@@ -8,6 +8,7 @@
 #include <linux/kernel.h>
 #include <linux/string.h>
 #include "util/bpf_skel/lock/work.h"
+#include "util/lock/rows.h"
 #include "util/lock/skel.h"
 #include "util/lock/work.h"
 #include "util/profile/source/work-name.h"
@@ -41,7 +42,7 @@ static void lock_work__name_irq(u32 irq, char *buf, size_t size)
 	free(actions);
 }
 
-void lock_work__name(struct ksyms *ksyms, u64 work, char *buf, size_t size)
+void lock_work__name(struct lock_rows *rows, u64 work, char *buf, size_t size)
 {
 	u64 class = work >> 32 << 32;
 
@@ -52,5 +53,5 @@ void lock_work__name(struct ksyms *ksyms, u64 work, char *buf, size_t size)
 	else if (class == LOCK_WORK_IRQ)
 		lock_work__name_irq(work, buf, size);
 	else
-		work_name__function(ksyms, work, buf, size);
+		work_name__function(rows->ksyms, work, buf, size);
 }

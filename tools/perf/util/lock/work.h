@@ -7,8 +7,8 @@
 #include <stddef.h>
 #include <linux/types.h>
 
-struct ksyms;
 struct lock_contention_bpf;
+struct lock_rows;
 struct lock_work_data;
 struct data_reader;
 struct data_event;
@@ -17,7 +17,7 @@ struct data_sample;
 /* With BPF.  Call this before the skeleton is loaded, whether or not the key is wanted. */
 int lock_work__configure(struct lock_contention_bpf *skel, bool wanted);
 /* The name for a value from lock_work__now(); "" for 0. */
-void lock_work__name(struct ksyms *ksyms, u64 work, char *buf, size_t size);
+void lock_work__name(struct lock_rows *rows, u64 work, char *buf, size_t size);
 
 /*
  * From perf.data.  Add the events below to the client's, with @handle passing

@@ -187,7 +187,7 @@ int lock_names__addresses(struct lock_names *names, const char *text, u64 **addr
 	return ret;
 }
 
-static void follow_modules(struct lock_names *names)
+void lock_names__follow_modules(struct lock_names *names)
 {
 	if (names->generation == ksyms__generation(names->ksyms))
 		return;
@@ -199,13 +199,6 @@ static void follow_modules(struct lock_names *names)
 		pr_warning("Cannot read the modules' types again: their locks' names may be stale.\n");
 }
 
-void lock_names__learn(struct lock_names *names, const struct lock_name_query *lock)
-{
-	follow_modules(names);
-	if (names->kernel)
-		lock_resolve__learn(names, lock);
-}
-
 bool lock_names__resolve(struct lock_names *names, const struct lock_name_query *lock,
 			 struct lock_name *name)
 {
@@ -214,7 +207,7 @@ bool lock_names__resolve(struct lock_names *names, const struct lock_name_query 
 	name->inferred = false;
 	scnprintf(name->name, sizeof(name->name), "%s", LOCK_UNNAMED);
 
-	follow_modules(names);
+	lock_names__follow_modules(names);
 	if (names->kernel)
 		return lock_resolve__row(names, lock, name);
 	if (lock->addr && (names->opts.symbol || names->opts.name))

@@ -2,6 +2,7 @@
 /* Without BPF skeletons there is no struct lock_kernel, so only the first of these is called. */
 #include <linux/compiler.h>
 #include "util/debug.h"
+#include "util/lock/names/names.h"
 #include "util/lock/names/state.h"
 
 int lock_kernel__open(struct lock_names *names)
@@ -55,8 +56,8 @@ void lock_select__offer(struct lock_names *names __maybe_unused,
 {
 }
 
-void lock_resolve__learn(struct lock_names *names __maybe_unused,
-			 const struct lock_name_query *lock __maybe_unused)
+void lock_names__learn(struct lock_names *names __maybe_unused,
+		       const struct lock_name_query *lock __maybe_unused)
 {
 }
 

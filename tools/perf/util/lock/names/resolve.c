@@ -11,6 +11,7 @@
 #include "util/lock/names/infer.h"
 #include "util/lock/names/kernel.h"
 #include "util/lock/names/kmem.h"
+#include "util/lock/names/names.h"
 #include "util/lock/names/socket.h"
 #include "util/lock/names/statics.h"
 #include "util/profile/idmap.h"
@@ -346,12 +347,17 @@ static void learn_instance(struct lock_names *names, const struct lock_name_quer
 		seen->inferred = true;
 }
 
-void lock_resolve__learn(struct lock_names *names, const struct lock_name_query *lock)
+void lock_names__learn(struct lock_names *names, const struct lock_name_query *lock)
 {
 	enum lock_area area = lock_loc__area(lock->ident.loc);
 	struct lock_kernel *kernel = names->kernel;
-	u64 addr = address_of(kernel, lock);
+	u64 addr;
 
+	lock_names__follow_modules(names);
+	if (!kernel)
+		return;
+
+	addr = address_of(kernel, lock);
 	/* The first row of a new interval: allocated objects may have been freed since. */
 	if (kernel->resolving)
 		lock_kernel__forget_instances(kernel);

@@ -31,6 +31,8 @@ struct lock_names {
 	struct bpf_map		*area_map;
 };
 
+/* Forget the symbols and types if modules have been loaded or unloaded. */
+void lock_names__follow_modules(struct lock_names *names);
 /* Loads the kernel's symbols on first use. */
 const struct lock_globals *lock_names__globals(struct lock_names *names);
 /* Name the lock at @addr after the variable that it is in, and return that; or NULL. */
@@ -59,7 +61,6 @@ int lock_select__addresses(struct lock_names *names, const struct lock_word *wor
 void lock_select__offer(struct lock_names *names, const struct lock_word *word,
 			struct profile_near *near);
 
-void lock_resolve__learn(struct lock_names *names, const struct lock_name_query *lock);
 bool lock_resolve__row(struct lock_names *names, const struct lock_name_query *lock,
 		       struct lock_name *name);
 
