@@ -45,11 +45,6 @@ static void name_cgroup(struct lock_rows *rows, u64 id, char *buf, size_t size)
 	profile_bpf__cgroup_path(bpf_of(rows)->bpf, id, buf, size);
 }
 
-static void name_futex(struct lock_rows *rows, const struct lock_key *key, struct lock_name *name)
-{
-	lock_bpf__name_futex(bpf_of(rows), key, name);
-}
-
 int lock_bpf__init_rows(struct lock_bpf *lock)
 {
 	const struct lock_opts *opts = lock->opts;
@@ -65,7 +60,7 @@ int lock_bpf__init_rows(struct lock_bpf *lock)
 	lock->rows.stack = find_stack;
 	lock->rows.ustack = name_ustack;
 	lock->rows.interned = find_interned;
-	lock->rows.futex = name_futex;
+	lock->rows.futex = lock_bpf__name_futex;
 	lock->rows.cgroup = name_cgroup;
 	lock->rows.work = lock_work__name;
 	return lock_rows__init(&lock->rows, lock->opts, lock->ksyms);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Tell bpf_skel/lock/stack.bpf.h where the locking code and ORC tables are; report fallbacks. */
+/* Tell the BPF programs where the locking code and the ORC tables are; report fallbacks. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <linux/kernel.h>
@@ -119,9 +119,7 @@ void lock_bpf__configure_stacks(struct lock_bpf *lock)
 
 	if (opts->depth || lock_opts__names_locks(opts))
 		profile_bpf__want_symbols(lock->bpf);
-	if (opts->stack_skip >= 0)
-		config->skip = opts->stack_skip;
-	else if (opts->depth || lock_opts__names_locks(opts))
+	if (opts->stack_skip < 0 && (opts->depth || lock_opts__names_locks(opts)))
 		profile_bpf__kallsyms(symbol_names, addrs, NR_SYMBOLS);
 
 	/* With spinlock debugging, the sections do not tell where the locking code ends. */

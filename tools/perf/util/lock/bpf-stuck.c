@@ -11,6 +11,7 @@
 #include "util/lock/stuck/stuck.h"
 #include "util/bpf_skel/lock/owner/holds.h"
 #include "util/bpf_skel/lock/stuck.h"
+#include "util/profile/log.h"
 #include "util/profile/source/usyms.h"
 
 /* What a lock_stuck_wait points to */
@@ -61,7 +62,7 @@ static bool examine_blocked(struct lock_bpf *lock, const struct lock_stuck_query
 	lock_blocked__name(&key, query->type, &seen->object, sizeof(seen->object), name);
 	if (lock_type__is_futex(key.type) && !seen->unreadable) {
 		usyms__read_process(lock->usyms, seen->pid, seen->tid);
-		lock_bpf__name_futex(lock, &key, name);
+		lock_bpf__name_futex(&lock->rows, &key, name);
 	}
 	return selected &&
 	       (!lock->opts->locks || lock_blocked__selected(lock->opts->locks, &key, name));
@@ -213,4 +214,13 @@ int lock_bpf__report_stuck(struct lock_bpf *lock, struct profile *profile)
 	free(texts);
 	free(waits);
 	return err;
+}
+
+int lock_bpf__snapshot_spike(struct lock_bpf *lock, struct profile *log)
+{
+	u64 trigger_ns = lock->opts->profile.trigger_ns;
+
+	if (!trigger_ns || !profile_log__reached(log, trigger_ns, lock->since_ns))
+		return 0;
+	return lock_bpf__report_stuck(lock, log);
 }

@@ -10,7 +10,6 @@
 #include "util/lock/names/names.h"
 #include "util/lock/source.h"
 #include "util/lock/work.h"
-#include "util/profile/log.h"
 #include "util/profile/source/usyms.h"
 
 #define OPEN_WAITS	16384U
@@ -39,6 +38,7 @@ static void configure_keys(struct lock_config *config, const struct lock_opts *o
 	config->share_rows = opts->share_rows;
 	config->exclusive = opts->exclusive;
 	config->depth = opts->depth;
+	config->skip = max(opts->stack_skip, 0);
 }
 
 /* The words of the key that tell rows apart; a wait may carry more, for --stuck. */
@@ -144,12 +144,14 @@ static int configure(void *priv)
 	bpf_program__set_autoload(skel->progs.lock_query, lock->opts->stuck);
 	reserve_slots(lock);
 	lock_bpf__configure_owners(lock);
+	lock_bpf__configure_owner_stacks(lock);
+	lock_bpf__configure_sampler(lock);
 	lock_bpf__configure_blocked(lock);
 	lock_bpf__configure_stalls(lock);
 	return lock_bpf__configure_filters(lock) ?:
-	       lock_bpf__configure_sampler(lock) ?:
-	       lock_work__configure(skel, lock->config->by_work || wakers) ?:
-	       lock_names__configure(lock->rows.names, skel);
+	       lock_bpf__configure_hidden(lock) ?:
+	       lock_names__configure(lock->rows.names, skel) ?:
+	       lock_work__configure(skel, lock->config->by_work || wakers);
 }
 
 /* An x86 guest without paravirt spinlocks spins in virt_spin_lock(), which has no tracepoint. */
@@ -171,17 +173,24 @@ static bool spinlocks_are_silent(struct lock_bpf *lock)
 static int prepare(void *priv, pid_t workload)
 {
 	struct lock_bpf *lock = priv;
+	int err;
 
 	lock_bpf__fill_wrappers(lock);
 	lock->spinlocks_silent = spinlocks_are_silent(lock);
-	return lock_names__start(lock->rows.names, lock->bpf) ?:
-	       lock_bpf__fill_filters(lock, workload) ?:
-	       lock_bpf__start_sampler(lock);
+	if (lock_names__start(lock->rows.names, lock->bpf))
+		return -EINVAL;
+
+	err = lock_bpf__fill_filters(lock, workload);
+	err = err ?: lock_bpf__start_sampler(lock);
+	return err;
 }
 
 static int poll_rows(void *priv)
 {
-	return lock_bpf__poll_rows(priv) ?: lock_bpf__sample_stalls(priv);
+	int err = lock_bpf__poll_rows(priv);
+
+	err = err ?: lock_bpf__sample_stalls(priv);
+	return err;
 }
 
 static int report_losses(struct lock_bpf *lock, struct profile *profile)
@@ -229,43 +238,36 @@ static int report_blind_spots(struct lock_bpf *lock, struct profile *profile)
 	return err;
 }
 
-/* --trigger: list what is stuck while an event that has just reached the trigger lasts. */
-static int snapshot_spike(struct lock_bpf *lock, struct profile *log, u64 since_ns)
-{
-	u64 trigger_ns = lock->opts->profile.trigger_ns;
-
-	if (!trigger_ns || !profile_log__reached(log, trigger_ns, since_ns))
-		return 0;
-	return lock_bpf__report_stuck(lock, log);
-}
-
 static int read_interval(void *priv, struct profile *profile,
 			 const struct profile_bpf_interval *interval)
 {
 	struct lock_bpf *lock = priv;
 	bool last = interval->last;
-	u64 since_ns = lock->end_ns;
 	u64 flush[] = { interval->generation, interval->end_ns, last };
 	int err = report_losses(lock, profile);
 
 	lock->start_ns = interval->trace_start_ns;
+	lock->since_ns = lock->end_ns;
 	lock->end_ns = interval->end_ns;
-	if (!err && last) {
+	if (!err && last)
 		lock_bpf__print_unwind_check(lock);
-		err = lock_bpf__visit_sleepers(lock) ?: lock_bpf__report_stuck(lock, profile);
-	}
+	if (!err && last)
+		err = lock_bpf__visit_sleepers(lock);
+	if (!err && last)
+		err = lock_bpf__report_stuck(lock, profile);
 
 	/* The last flush adds to the losses: it throws out the waits whose end was skipped. */
 	err = err ?: profile_bpf__run(lock->skel->progs.lock_flush, flush, ARRAY_SIZE(flush)) ?:
 	      lock_bpf__visit_blocked(lock, profile, interval) ?:
 	      (last ? report_losses(lock, profile) : 0) ?:
 	      lock_bpf__read_rows(lock, profile) ?:
-	      (last ? 0 : snapshot_spike(lock, profile, since_ns)) ?:
+	      (last ? 0 : lock_bpf__snapshot_spike(lock, profile)) ?:
 	      lock_bpf__report_owners(lock, profile) ?:
 	      lock_bpf__report_stalls(lock, profile) ?:
 	      profile_bpf__note_stall(lock->bpf, profile) ?:
 	      report_blind_spots(lock, profile);
-	return err ?: lock_bpf__explain(lock, profile);
+	err = err ?: lock_bpf__explain(lock, profile);
+	return err;
 }
 
 static const struct profile_bpf_ops lock_bpf_ops = {
@@ -277,18 +279,21 @@ static const struct profile_bpf_ops lock_bpf_ops = {
 	.read		= read_interval,
 };
 
-struct profile_bpf_source *lock_bpf__new(struct lock_opts *opts)
+int lock_bpf__new(struct profile_bpf_source **source, struct lock_opts *opts)
 {
 	struct lock_bpf *lock = zalloc(sizeof(*lock));
 
 	if (!lock)
-		return NULL;
+		return -ENOMEM;
 
 	lock->opts = opts;
 	lock->bpf = profile_bpf__new(&lock_bpf_ops, lock, &opts->profile, &opts->target);
-	if (!lock->bpf)
-		zfree(&lock);
-	return lock ? profile_bpf__source(lock->bpf) : NULL;
+	if (!lock->bpf) {
+		free(lock);
+		return -ENOMEM;
+	}
+	*source = profile_bpf__source(lock->bpf);
+	return 0;
 }
 
 void lock_bpf__delete(struct profile_bpf_source *source)

@@ -8,6 +8,9 @@
 #include "util/lock/skel.h"
 #include "util/profile/source/bpf/bpf.h"
 
+/* The period of the samples of the CPU clock: about 997 Hz, out of step with any timer tick */
+#define LOCK_SAMPLE_NS	1003009
+
 struct lock_name;
 struct usyms;
 
@@ -33,6 +36,7 @@ struct lock_bpf {
 	struct lock_stalls		stalls;
 
 	u64				start_ns;	/* of the trace */
+	u64				since_ns;	/* the previous interval's end */
 	u64				end_ns;		/* of the interval being read */
 	u64				skipped;	/* program runs, as last reported */
 	u64				nr_lost;	/* in all intervals */
@@ -56,6 +60,7 @@ void lock_bpf__print_unwind_check(struct lock_bpf *lock);
 void lock_bpf__configure_owners(struct lock_bpf *lock);
 /* Note where the owners since the last call are unknown or inexact, and why. */
 int lock_bpf__report_owners(struct lock_bpf *lock, struct profile *profile);
+void lock_bpf__configure_owner_stacks(struct lock_bpf *lock);
 /* After the stop: take the stacks of the holders that are asleep. */
 int lock_bpf__visit_sleepers(struct lock_bpf *lock);
 
@@ -70,13 +75,15 @@ void lock_bpf__expect_futexes(struct lock_bpf *lock, const u64 *ids);
 /* Like usyms__expect(), if @key is that of a wait for a futex. */
 void lock_bpf__expect_futex(struct lock_bpf *lock, const struct lock_key *key);
 /* Leaves @name as it is unless the futex has a symbol. */
-void lock_bpf__name_futex(struct lock_bpf *lock, const struct lock_key *key,
+void lock_bpf__name_futex(struct lock_rows *rows, const struct lock_key *key,
 			  struct lock_name *name);
 int lock_bpf__note_futexes(struct lock_bpf *lock, struct profile *profile);
 
-int lock_bpf__configure_sampler(struct lock_bpf *lock);
+void lock_bpf__configure_sampler(struct lock_bpf *lock);
 int lock_bpf__start_sampler(struct lock_bpf *lock);
 void lock_bpf__stop_sampler(struct lock_bpf *lock);
+
+int lock_bpf__configure_hidden(struct lock_bpf *lock);
 
 int lock_bpf__init_rows(struct lock_bpf *lock);
 int lock_bpf__poll_rows(struct lock_bpf *lock);
@@ -88,6 +95,8 @@ int lock_bpf__sample_stalls(struct lock_bpf *lock);
 int lock_bpf__report_stalls(struct lock_bpf *lock, struct profile *profile);
 
 int lock_bpf__report_stuck(struct lock_bpf *lock, struct profile *profile);
+/* --trigger: list what is stuck while an event that has just reached the trigger lasts. */
+int lock_bpf__snapshot_spike(struct lock_bpf *lock, struct profile *log);
 
 /* bpf-why.c */
 int lock_bpf__explain(struct lock_bpf *lock, struct profile *profile);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* perf lock contention: parses the options, sets up both sources and runs the plan. */
+#include <errno.h>
 #include <stdlib.h>
 #include "util/lock/cmd.h"
 #include "util/lock/options.h"
@@ -10,14 +11,13 @@ static int run(const struct profile_plan *plan, struct lock_opts *opts)
 {
 	struct profile_data_source *data = lock_data__new(opts);
 	struct profile_bpf_source *bpf = NULL;
+	int err = data ? 0 : -ENOMEM;
 	int status = EXIT_FAILURE;
-	bool ready = data;
 
 #ifdef HAVE_BPF_SKEL
-	bpf = lock_bpf__new(opts);
-	ready = ready && bpf;
+	err = err ?: lock_bpf__new(&bpf, opts);
 #endif
-	if (ready)
+	if (!err)
 		status = profile__run(plan, bpf, data);
 	else
 		lock_out_of_memory();

@@ -7,7 +7,7 @@ struct lock_opts;
 struct profile_data_source;
 struct profile_bpf_source;
 
-struct profile_bpf_source *lock_bpf__new(struct lock_opts *opts);
+int lock_bpf__new(struct profile_bpf_source **source, struct lock_opts *opts);
 void lock_bpf__delete(struct profile_bpf_source *tracer);
 
 struct profile_data_source *lock_data__new(struct lock_opts *opts);

@@ -50,8 +50,10 @@ void lock_bpf__expect_futexes(struct lock_bpf *lock, const u64 *ids)
 	}
 }
 
-void lock_bpf__name_futex(struct lock_bpf *lock, const struct lock_key *key, struct lock_name *name)
+void lock_bpf__name_futex(struct lock_rows *rows, const struct lock_key *key,
+			  struct lock_name *name)
 {
+	struct lock_bpf *lock = container_of(rows, struct lock_bpf, rows);
 	struct usyms_variable variable;
 
 	if (!lock->usyms || !blocked_key__futex_address(key))

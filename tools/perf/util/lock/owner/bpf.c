@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Choose the programs and maps that follow the holders of locks, and say what they missed. */
+/* Size the maps that follow the holders of locks, and say what they missed. */
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -12,23 +12,9 @@
 #define HISTORIES		1024U
 #define ROWS_PER_HISTORY	16
 
-/* A holder that its lock does not name is known only from contended_release. */
-static void configure_offcpus(struct lock_contention_bpf *skel)
-{
-	struct bpf_map *map = skel->maps.lock_offcpus;
-	bool wanted = bpf_program__autoload(skel->progs.lock_release) &&
-		      bpf_program__autoload(skel->progs.lock_switch);
-
-	skel->rodata->lock_has_offcpus = wanted;
-	bpf_map__set_value_size(map, bpf_map__value_size(map) +
-				     skel->rodata->profile_config.max_stack * sizeof(u64));
-	profile_bpf__size_map(map, wanted ? LOCK_NR_TASK_ENTRIES : 0);
-}
-
 void lock_bpf__configure_owners(struct lock_bpf *lock)
 {
 	struct lock_contention_bpf *skel = lock->skel;
-	bool stacks = lock->config->by_owner_stack;
 	bool owners = lock->opts->owners;
 	u32 histories = max(HISTORIES, lock->opts->profile.max_rows / ROWS_PER_HISTORY);
 
@@ -41,15 +27,6 @@ void lock_bpf__configure_owners(struct lock_bpf *lock)
 			      lock->opts->keys & LOCK_OWNER_STACK_KEYS ? LOCK_NR_TASK_ENTRIES : 0);
 	profile_bpf__size_map(skel->maps.lock_owner_states, owners);
 	skel->rodata->lock_trylock_fails = !!getenv("PERF_LOCK_MISS_GUARD");
-
-	bpf_program__set_autoload(skel->progs.lock_release,
-				  owners && profile_bpf__has_tracepoint("contended_release"));
-	bpf_program__set_autoload(skel->progs.lock_wake_waiter,
-				  lock->config->by_owner_ustack &&
-				  !bpf_program__autoload(skel->progs.lock_release));
-	bpf_program__set_autoload(skel->progs.lock_switch, stacks);
-	bpf_program__set_autoload(skel->progs.lock_sleepers, stacks);
-	configure_offcpus(skel);
 }
 
 /* What the kernel lacks to report the release of a spinlock, or NULL. */
@@ -112,11 +89,4 @@ int lock_bpf__report_owners(struct lock_bpf *lock, struct profile *profile)
 			    "the tracer was busy with the same lock's history") ?:
 	       note_unknown(lock, profile, take(&state->no_history),
 			    "too many locks had waiters at once; raise -M");
-}
-
-int lock_bpf__visit_sleepers(struct lock_bpf *lock)
-{
-	struct bpf_link *iterator = lock->skel->links.lock_sleepers;
-
-	return iterator ? profile_bpf__iterate(iterator, "sleeping lock owners") : 0;
 }
