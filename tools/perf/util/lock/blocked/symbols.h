@@ -7,6 +7,9 @@
 #include <linux/types.h>
 #include "util/bpf_skel/lock/blocked/wait.h"
 
+/* The module whose types the programs read */
+#define LOCK_BLOCKED_MODULE	"jbd2"
+
 /* False if the kernel hides its addresses. */
 bool lock_blocked__symbols(struct blocked_symbols *symbols);
 

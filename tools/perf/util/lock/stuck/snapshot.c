@@ -15,6 +15,7 @@
 #include "util/lock/blocked/symbols.h"
 #include "util/lock/stuck/snapshot.h"
 #include "util/profile/idmap.h"
+#include "util/profile/source/bpf/core.h"
 #include "util/profile/source/bpf/load.h"
 
 #include "bpf_skel/lock_stuck.skel.h"
@@ -53,12 +54,15 @@ struct stuck_probe *stuck_probe__new(const struct lock_name_config *layout)
 {
 	static const char *const wake_function = "percpu_rwsem_wake_function";
 	struct stuck_probe *probe = malloc(sizeof(*probe));
+	struct profile_core core = {};
 	u64 addr;
+	int err;
 
 	if (probe)
-		probe->skel = lock_stuck_bpf__open();
+		probe->skel = lock_stuck_bpf__open_opts(profile_core__open(&core));
 	if (!probe || !probe->skel) {
 		failed("open its BPF programs", -errno);
+		profile_core__close(&core);
 		free(probe);
 		return NULL;
 	}
@@ -68,8 +72,10 @@ struct stuck_probe *stuck_probe__new(const struct lock_name_config *layout)
 	probe->skel->rodata->percpu_rwsem_wake_function = addr;
 	lock_blocked__symbols(&probe->skel->rodata->blocked_symbols);
 	bpf_map__set_max_entries(probe->skel->maps.lock_stuck_stacks, count_tasks() + SPARE_TASKS);
-	if (profile_bpf__load_skeleton(probe->skel->skeleton) ||
-	    profile_bpf__attach_skeleton(probe->skel->skeleton)) {
+	err = profile_core__fill(&core, probe->skel->obj, LOCK_BLOCKED_MODULE) ?:
+	      profile_bpf__load_skeleton(probe->skel->skeleton);
+	profile_core__close(&core);
+	if (err || profile_bpf__attach_skeleton(probe->skel->skeleton)) {
 		stuck_probe__delete(probe);
 		return NULL;
 	}

@@ -19,8 +19,9 @@
 #include <linux/kernel.h>
 #include <linux/string.h>
 #include "util/debug.h"
+#include "util/profile/idmap.h"
 #include "util/profile/source/bpf/btf.h"
-#include "util/profile/source/bpf/internal.h"
+#include "util/profile/source/bpf/core.h"
 
 struct excerpt {
 	struct btf	*btf;
@@ -159,18 +160,19 @@ static int excerpt__write(struct excerpt *excerpt, int fd)
 	return data && writen(fd, data, size) >= 0 ? 0 : -errno;
 }
 
-const struct bpf_object_open_opts *profile_bpf__open_opts(struct profile_bpf *bpf)
+const struct bpf_object_open_opts *profile_core__open(struct profile_core *core)
 {
-	struct profile_core *core = &bpf->core;
 	struct rlimit size;
 
 	/* Where the file cannot be written or opened, libbpf searches the kernel's BTF. */
 	if (!profile_bpf__btf() || getrlimit(RLIMIT_FSIZE, &size) || size.rlim_cur != RLIM_INFINITY)
 		return NULL;
 	core->fd = memfd_create("perf-btf", MFD_CLOEXEC);
+	if (core->fd < 0)
+		return NULL;
 	scnprintf(core->path, sizeof(core->path), "/proc/self/fd/%d", core->fd);
 	if (access(core->path, R_OK)) {
-		profile_core__exit(core);
+		close(core->fd);
 		return NULL;
 	}
 
@@ -179,15 +181,11 @@ const struct bpf_object_open_opts *profile_bpf__open_opts(struct profile_bpf *bp
 	return &core->opts;
 }
 
-int profile_core__fill(struct profile_core *core, struct bpf_object *obj, const char *module)
+static int write_types(int fd, struct bpf_object *obj, const char *module)
 {
 	struct btf *kernel = profile_bpf__btf();
-	char buf[STRERR_BUFSIZE];
 	struct excerpt excerpt;
 	int err;
-
-	if (core->fd < 0)
-		return 0;
 
 	excerpt.btf = btf__new_empty();
 	hashmap__init(&excerpt.names, name_hash, name_equal, NULL);
@@ -195,20 +193,28 @@ int profile_core__fill(struct profile_core *core, struct bpf_object *obj, const 
 	err = (excerpt.btf ? excerpt__want(&excerpt, bpf_object__btf(obj)) : -ENOMEM) ?:
 	      excerpt__take(&excerpt, kernel, 1) ?:
 	      (module ? excerpt__take_module(&excerpt, kernel, module) : 0) ?:
-	      excerpt__write(&excerpt, core->fd);
+	      excerpt__write(&excerpt, fd);
 	hashmap__clear(&excerpt.ids);
 	hashmap__clear(&excerpt.names);
 	btf__free(excerpt.btf);
+	return err;
+}
 
+int profile_core__fill(struct profile_core *core, struct bpf_object *obj, const char *module)
+{
+	int err = core->opts.sz ? write_types(core->fd, obj, module) : 0;
+	char buf[STRERR_BUFSIZE];
+
+	profile_bpf__drop_btf();
 	if (err)
 		pr_err("Cannot copy the kernel's types for the BPF programs: %s.\n",
 		       str_error_r(-err, buf, sizeof(buf)));
 	return err;
 }
 
-void profile_core__exit(struct profile_core *core)
+void profile_core__close(struct profile_core *core)
 {
-	if (core->fd >= 0)
+	if (core->opts.sz)
 		close(core->fd);
-	core->fd = -1;
+	memset(core, 0, sizeof(*core));
 }

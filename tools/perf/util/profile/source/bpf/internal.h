@@ -4,9 +4,9 @@
 #define PERF_UTIL_PROFILE_SOURCE_BPF_INTERNAL_H
 
 #include <sys/types.h>
-#include <bpf/libbpf.h>
 #include "util/profile/idmap.h"
 #include "util/profile/source/bpf/bpf.h"
+#include "util/profile/source/bpf/core.h"
 #include "util/profile/source/cgroups.h"
 #include "util/profile/source/source.h"
 
@@ -25,13 +25,6 @@ struct profile_grace {
 	int	inner;
 	int	outer;
 	pid_t	child;		/* it waits in our place; 0 if there is none */
-};
-
-/* The file in which libbpf finds the kernel's types for CO-RE */
-struct profile_core {
-	int				fd;	/* negative if there is none */
-	char				path[32];
-	struct bpf_object_open_opts	opts;
 };
 
 struct profile_bpf {
@@ -85,10 +78,6 @@ static inline u64 *profile_bpf_slots__key(struct profile_bpf *bpf, u64 table, u3
 
 	return (u64 *)&bpf->buckets[bucket].key[slot % PROFILE_BUCKET_SLOTS];
 }
-
-/* Write the types that @obj names, of the kernel and of @module, which may be NULL. */
-int profile_core__fill(struct profile_core *core, struct bpf_object *obj, const char *module);
-void profile_core__exit(struct profile_core *core);
 
 int profile_grace__init(struct profile_grace *grace);
 void profile_grace__exit(struct profile_grace *grace);

@@ -30,6 +30,11 @@ static int open_skeleton(struct profile_bpf *bpf)
 	return bpf->ops->open(bpf->priv, bpf->ksyms, &bpf->setup);
 }
 
+const struct bpf_object_open_opts *profile_bpf__open_opts(struct profile_bpf *bpf)
+{
+	return profile_core__open(&bpf->core);
+}
+
 void profile_bpf__want_symbols(struct profile_bpf *bpf)
 {
 	bpf->wants_symbols = true;
@@ -41,10 +46,9 @@ static int load_skeleton(struct profile_bpf *bpf)
 
 	if (bpf->wants_symbols)
 		ksyms__read_ahead(bpf->ksyms);
-	err = profile_core__fill(&bpf->core, *bpf->setup.skeleton->obj, bpf->setup.module);
-	profile_bpf__drop_btf();
-	err = err ?: profile_maps__load(bpf);
-	profile_core__exit(&bpf->core);
+	err = profile_core__fill(&bpf->core, *bpf->setup.skeleton->obj, bpf->setup.module) ?:
+	      profile_maps__load(bpf);
+	profile_core__close(&bpf->core);
 	ksyms__await(bpf->ksyms);
 	return err;
 }
@@ -130,7 +134,6 @@ struct profile_bpf *profile_bpf__new(const struct profile_bpf_ops *ops, void *pr
 	bpf->priv = priv;
 	bpf->opts = opts;
 	bpf->target = target;
-	bpf->core.fd = -1;
 	bpf->grace = (struct profile_grace) { .inner = -1, .outer = -1 };
 	idmap__init(&bpf->evicted);
 	return bpf;
@@ -142,7 +145,7 @@ void profile_bpf__delete(struct profile_bpf *bpf)
 		return;
 
 	profile_maps__exit(bpf);
-	profile_core__exit(&bpf->core);
+	profile_core__close(&bpf->core);
 	profile_bpf__drop_btf();
 	profile_grace__exit(&bpf->grace);
 	idmap__purge(&bpf->evicted);
