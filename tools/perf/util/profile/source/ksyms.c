@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <limits.h>
+#include <malloc.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -312,8 +313,13 @@ static void *ksyms__read(void *arg)
 void ksyms__read_ahead(struct ksyms *ksyms)
 {
 	/* verbose__lower() would silence the other thread too. */
-	if (!ksyms->tried && verbose <= 0)
-		ksyms->has_reader = !pthread_create(&ksyms->reader, NULL, ksyms__read, ksyms);
+	if (ksyms->tried || verbose > 0)
+		return;
+#ifdef M_ARENA_MAX
+	/* glibc would grow an arena of the thread's own with an mprotect() for each page. */
+	mallopt(M_ARENA_MAX, 1);
+#endif
+	ksyms->has_reader = !pthread_create(&ksyms->reader, NULL, ksyms__read, ksyms);
 }
 
 void ksyms__await(struct ksyms *ksyms)
