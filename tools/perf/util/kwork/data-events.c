@@ -14,6 +14,7 @@
 
 /* Room for the tracer's frames, which are taken off later */
 #define TRACER_FRAMES	4
+#define IDLE_TASKS	256
 
 struct kwork_source {
 	struct kwork_data		*data;
@@ -36,7 +37,12 @@ static int out_of_order(struct kwork_data *source)
 
 struct kwork_data_cpu *kwork_data__cpu(struct kwork_data *source, const struct data_sample *sample)
 {
-	return idmap__findnew(&source->cpus, sample->cpu, sizeof(struct kwork_data_cpu));
+	if (!source->last_cpu || source->last_cpu_nr != sample->cpu) {
+		source->last_cpu = idmap__findnew(&source->cpus, sample->cpu,
+						  sizeof(*source->last_cpu));
+		source->last_cpu_nr = sample->cpu;
+	}
+	return source->last_cpu;
 }
 
 static int take_stack(struct kwork_data *source, const struct data_sample *sample, __u64 *id)
@@ -146,18 +152,55 @@ static bool kwork_source__is_bh_item(struct kwork_source *src, __u64 task __mayb
 	return src->sample->context != DATA_TASK;
 }
 
+/* A task keeps its place between its runs, until many others have come. */
+static void drop_idle_tasks(struct kwork_data *source)
+{
+	struct hashmap *tasks = &source->runs;
+	struct hashmap_entry *entry, *next;
+	size_t bucket;
+
+	if (hashmap__size(tasks) < 2 * source->tasks_kept + IDLE_TASKS)
+		return;
+	hashmap__for_each_entry_safe(tasks, entry, next, bucket) {
+		struct kwork_data_runs *runs = entry->pvalue;
+		int level = 0;
+
+		while (level < KWORK_NR_LEVELS && !runs->at[level].start_ns)
+			level++;
+		if (level == KWORK_NR_LEVELS && hashmap__delete(tasks, entry->key, NULL, NULL))
+			free(runs);
+	}
+	source->tasks_kept = hashmap__size(tasks);
+	source->last_runs = NULL;
+}
+
+/* The place of the run @id, open or not.  NULL if its task has had none, unless @add. */
+static struct kwork_run *run_of(struct kwork_data *source, u64 id, bool add)
+{
+	long task = id & ~(u64)KWORK_LEVEL_MASK;
+	struct kwork_data_runs *runs = source->last_runs;
+
+	if ((!runs || task != source->last_task) && !hashmap__find(&source->runs, task, &runs))
+		runs = add ? idmap__findnew(&source->runs, task, sizeof(*runs)) : NULL;
+	source->last_runs = runs;
+	source->last_task = task;
+	return runs ? &runs->at[id & KWORK_LEVEL_MASK] : NULL;
+}
+
 static struct kwork_run *kwork_source__find(struct kwork_source *src, __u64 id, long *slot)
 {
-	struct kwork_run *run;
+	struct kwork_run *run = run_of(src->data, id, /*add=*/false);
 
 	*slot = id;
-	return hashmap__find(&src->data->runs, *slot, &run) ? run : NULL;
+	return run && run->start_ns ? run : NULL;
 }
 
 static struct kwork_run *kwork_source__claim(struct kwork_source *src, __u64 id)
 {
-	struct kwork_run *run = idmap__findnew(&src->data->runs, id, sizeof(*run));
+	struct kwork_run *run;
 
+	drop_idle_tasks(src->data);
+	run = run_of(src->data, id, /*add=*/true);
 	if (!run)
 		src->err = kwork_data__no_memory();
 	return run;
@@ -165,10 +208,10 @@ static struct kwork_run *kwork_source__claim(struct kwork_source *src, __u64 id)
 
 static void kwork_source__release(struct kwork_source *src, long slot)
 {
-	struct kwork_run *run;
+	struct kwork_run *run = run_of(src->data, slot, /*add=*/false);
 
-	if (hashmap__delete(&src->data->runs, slot, NULL, &run))
-		free(run);
+	if (run)
+		run->start_ns = 0;
 }
 
 static bool kwork_source__by_cpu(struct kwork_source *src __maybe_unused,
@@ -461,7 +504,7 @@ static int on_item_end(void *data, const struct data_sample *sample)
 	struct kwork_source src = { .data = data, .sample = sample };
 	int err = note_queued(data, sample, 0, 0);
 
-	if (err)
+	if (err || src.data->opts->latency)
 		return err;
 	kwork_item__end(&src, sample->field[0], /*func=*/0);
 	return drop_stale_run(&src, sample->context == DATA_TASK ? KWORK_LEVEL_ITEM :

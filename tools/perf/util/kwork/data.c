@@ -161,6 +161,11 @@ static int kwork_data__begin(void *data, struct data_reader *reader)
 		return classes;
 	source->has_queueings = (classes & KWORK_CLASS(KWORK_WORKQUEUE)) &&
 				(opts->latency || kwork_opts__has_origin(opts));
+	/* -C warns unless some sample is from its CPUs. */
+	if (!source->has_queueings && !opts->profile.cpus.list) {
+		data_reader__ignore(reader, KWORK_ITEM_QUEUE);
+		data_reader__ignore(reader, KWORK_ITEM_ACTIVATE);
+	}
 
 	for (int class = KWORK_NR_CLASSES - 1; class >= 0 && !err; class--) {
 		if (classes & kwork_class__timed(/*latency=*/true) & KWORK_CLASS(class))
@@ -179,6 +184,8 @@ static void kwork_data__forget(struct kwork_data *source)
 	idmap__purge(&source->tasks);
 	idmap__purge(&source->cpus);
 	idmap__purge(&source->armings);
+	source->last_cpu = NULL;
+	source->last_runs = NULL;
 }
 
 static int kwork_data__lost(void *data)
@@ -219,19 +226,33 @@ static int kwork_data__add_waiting(struct kwork_data *source, struct profile *pr
 	return err;
 }
 
+static int kwork_data__add_running(struct kwork_data *source, struct profile *profile)
+{
+	struct hashmap_entry *entry;
+	size_t bucket;
+	int err = 0;
+
+	idmap__for_each(&source->runs, entry, bucket) {
+		const struct kwork_data_runs *runs = entry->pvalue;
+
+		for (int level = 0; level < KWORK_NR_LEVELS && !err; level++) {
+			if (runs->at[level].start_ns)
+				err = kwork_rows__add_run(&source->rows, profile, &runs->at[level],
+							  source->boundary_ns);
+		}
+	}
+	return err;
+}
+
 static int kwork_data__cut(struct kwork_data *source, u64 time_ns, bool last)
 {
 	struct profile *profile = profile_run__profile(source->run);
 	int err = kwork_queue__flush(&source->queue) ?: kwork_data__name_sums(source);
-	struct hashmap_entry *entry;
-	size_t bucket;
 
 	source->boundary_ns = time_ns;
 	if (!err && source->opts->latency)
 		err = kwork_data__add_waiting(source, profile);
-	idmap__for_each(&source->runs, entry, bucket)
-		err = err ?: kwork_rows__add_run(&source->rows, profile, entry->pvalue, time_ns);
-	err = err ?: kwork_data__note_cpus(source);
+	err = err ?: kwork_data__add_running(source, profile) ?: kwork_data__note_cpus(source);
 	return err ?: kwork_rows__finish(&source->rows, profile, last);
 }
 

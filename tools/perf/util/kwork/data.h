@@ -27,6 +27,11 @@ struct kwork_data_cpu {
 	} batches[2];
 };
 
+/* What is open in one task, by level.  A run is open if it has a start_ns. */
+struct kwork_data_runs {
+	struct kwork_run	at[KWORK_NR_LEVELS];
+};
+
 /* This interval's events, added up by kwork_key */
 struct kwork_sums {
 	struct hashmap		index;
@@ -49,7 +54,13 @@ struct kwork_data {
 	bool			old_format;	/* activation has to stand in for queueing */
 	bool			lacks_cpus;	/* it was recorded with -C */
 	struct hashmap		cpus;
-	struct hashmap		runs;		/* task and level -> kwork_run */
+	struct hashmap		runs;		/* task -> kwork_data_runs */
+	size_t			tasks_kept;	/* in @runs, after the idle ones were dropped */
+	/* The last that were looked up in @cpus and @runs, or NULL */
+	struct kwork_data_cpu	*last_cpu;
+	s32			last_cpu_nr;
+	struct kwork_data_runs	*last_runs;
+	long			last_task;
 	struct hashmap		tasks;		/* for kwork_tasks__switch() */
 	struct hashmap		armings;	/* by address, or by an irq thread's tid */
 	u64			first_jiffies;	/* those of the first timer_start, and its time */

@@ -20,6 +20,7 @@ struct kwork_item {
 	struct kwork_queue_event	unpaired;
 	struct kwork_pair		*held;
 	size_t				nr_held;
+	struct kwork_item		*next_spare;
 };
 
 static bool kwork_queue_event__exists(const struct kwork_queue_event *event)
@@ -35,6 +36,7 @@ static void kwork_queue_event__drop(struct kwork_queue_event *event)
 void kwork_queue__init(struct kwork_queue *queue)
 {
 	idmap__init(&queue->items);
+	queue->spare = NULL;
 	queue->nr_held = 0;
 }
 
@@ -47,11 +49,34 @@ void kwork_queue__clear(struct kwork_queue *queue)
 		free(((struct kwork_item *)entry->pvalue)->held);
 	idmap__purge(&queue->items);
 	queue->nr_held = 0;
+
+	while (queue->spare) {
+		struct kwork_item *item = queue->spare;
+
+		queue->spare = item->next_spare;
+		free(item);
+	}
+}
+
+/* A spare item has no queue event and no held start, like a new one. */
+static struct kwork_item *kwork_queue__findnew(struct kwork_queue *queue, u64 addr)
+{
+	struct kwork_item *item;
+
+	if (!queue->spare)
+		return idmap__findnew(&queue->items, addr, sizeof(*item));
+	if (hashmap__find(&queue->items, addr, &item))
+		return item;
+	item = queue->spare;
+	if (hashmap__add(&queue->items, addr, item))
+		return NULL;
+	queue->spare = item->next_spare;
+	return item;
 }
 
 int kwork_queue__add(struct kwork_queue *queue, u64 addr, const struct kwork_queue_event *event)
 {
-	struct kwork_item *item = idmap__findnew(&queue->items, addr, sizeof(*item));
+	struct kwork_item *item = kwork_queue__findnew(queue, addr);
 
 	if (!item)
 		return -ENOMEM;
@@ -144,7 +169,8 @@ int kwork_queue__start(struct kwork_queue *queue, const struct kwork_start *star
 	kwork_queue_event__drop(&item->older);
 	if (!kwork_queue_event__exists(&item->unpaired)) {
 		hashmap__delete(&queue->items, start->item, NULL, NULL);
-		free(item);
+		item->next_spare = queue->spare;
+		queue->spare = item;
 	}
 	return err;
 }

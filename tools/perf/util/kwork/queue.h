@@ -31,8 +31,11 @@ struct kwork_start {
 	char	comm[PROFILE_COMM_LEN];
 };
 
+struct kwork_item;
+
 struct kwork_queue {
 	struct hashmap	items;
+	struct kwork_item *spare;	/* a list of those that have left @items */
 	size_t		nr_held;
 	size_t		max_held;	/* beyond it, the first queueing counts as cancelled */
 	int		(*paired)(void *data, const struct kwork_queue_event *event,

@@ -283,7 +283,8 @@ int profile_row__add(struct profile_row *row, const struct profile_row *from, u6
 {
 	if (has_new_max(&row->stat, &from->stat))
 		row->worst_wall_ns = worst_wall_ns;
-	add_stat(&row->stat, &from->stat);
+	if (!add_stat(&row->stat, &from->stat))
+		return profile__too_large();
 	row->hist_missing |= from->hist_missing;
 
 	for (u32 i = 0; i < from->hist.nr; i++) {

@@ -60,7 +60,12 @@ struct data_reader {
 	u64				round_end;	/* the latest time in a finished round */
 	u64				nr_lost;	/* in PERF_RECORD_LOST */
 	u64				nr_lost_at_end;	/* in perf record's closing tally */
-	char				comm[PROFILE_COMM_LEN];
+	ordered_events__deliver_t	deliver;	/* the session's own */
+
+	/* The thread whose name was asked for last */
+	char				comm[PROFILE_COMM_LEN];	/* empty if there is none */
+	s32				comm_pid;
+	s32				comm_tid;
 };
 
 static struct data_reader *data_reader__of(const struct perf_tool *tool)
@@ -145,6 +150,12 @@ void data_reader__want_symbols(struct data_reader *reader)
 	ksyms__read_ahead(reader->ksyms);
 }
 
+void data_reader__ignore(struct data_reader *reader, unsigned int event)
+{
+	/* If a stream is cut, all samples of its last round are counted as lost. */
+	reader->bindings[event].ignored = !perf_data__is_pipe(reader->session->data);
+}
+
 struct usyms *data_reader__usyms(struct data_reader *reader)
 {
 	return reader->usyms;
@@ -152,9 +163,16 @@ struct usyms *data_reader__usyms(struct data_reader *reader)
 
 const char *data_reader__comm(struct data_reader *reader, s32 pid, s32 tid)
 {
-	struct thread *thread = machine__find_thread(data_reader__machine(reader), pid, tid);
-	const char *comm = thread ? thread__comm_str(thread) : NULL;
+	struct thread *thread;
+	const char *comm;
 
+	if (*reader->comm && pid == reader->comm_pid && tid == reader->comm_tid)
+		return reader->comm;
+	reader->comm_pid = pid;
+	reader->comm_tid = tid;
+
+	thread = machine__find_thread(data_reader__machine(reader), pid, tid);
+	comm = thread ? thread__comm_str(thread) : NULL;
 	/* Newer kernels name a kernel thread in its fork, whose event has no name. */
 	if (comm && thread__ppid(thread) == KTHREADD_PID && !strcmp(comm, "kthreadd"))
 		comm = NULL;
@@ -312,6 +330,32 @@ static int data_reader__sample(struct compat_tool *tool, struct evsel *evsel,
 	return data_reader__result(reader, err);
 }
 
+/* A plain sample needs none of the session's work on machines, AUX areas and call chains. */
+static int data_reader__deliver(struct ordered_events *events, struct ordered_event *event)
+{
+	struct perf_session *session = container_of(events, struct perf_session, ordered_events);
+	struct data_reader *reader = data_reader__of(session->tool);
+	const struct data_binding *binding;
+	struct evsel *evsel = NULL;
+	struct perf_sample raw;
+	int err;
+
+	if (event->event->header.type == PERF_RECORD_SAMPLE)
+		evsel = evlist__event2evsel(session->evlist, event->event);
+	binding = evsel ? evsel->handler : NULL;
+	if (binding && binding->ignored) {
+		reader->nr_unreleased++;
+		return data_reader__result(reader, data_reader__advance(reader, event->timestamp));
+	}
+	if (!evsel || (evsel->core.attr.sample_type & (PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_READ)))
+		return reader->deliver(events, event);
+
+	err = evsel__parse_sample(evsel, event->event, &raw) ?:
+	      data_reader__sample(&reader->compat, evsel, &raw);
+	compat__sample_exit(&raw);
+	return err;
+}
+
 static int data_reader__kernel_map(const struct perf_tool *tool, union perf_event *event,
 				   struct perf_sample *sample, struct machine *machine)
 {
@@ -336,9 +380,10 @@ static int data_reader__side_band(const struct perf_tool *tool, union perf_event
 		return data_reader__kernel_map(tool, event, sample, machine);
 
 	data_reader__result(reader, usyms__process(reader->usyms, event, sample->time));
-	if (type == PERF_RECORD_COMM || type == PERF_RECORD_FORK)
-		return machine__process_event(machine, event, sample);
-	return 0;
+	if (type != PERF_RECORD_COMM && type != PERF_RECORD_FORK)
+		return 0;
+	*reader->comm = '\0';
+	return machine__process_event(machine, event, sample);
 }
 
 static int data_reader__lost(const struct perf_tool *tool, union perf_event *event,
@@ -472,6 +517,8 @@ int data_reader__run(const struct data_client *client, const char *path, struct 
 		return PTR_ERR(reader.session);
 	}
 
+	reader.deliver = reader.session->ordered_events.deliver;
+	reader.session->ordered_events.deliver = data_reader__deliver;
 	reader.ksyms = ksyms__new(data_reader__machine(&reader));
 	reader.usyms = usyms__new_data(data_reader__machine(&reader), written_ns(path));
 	reader.bindings = calloc(client->nr_events, sizeof(*reader.bindings));

@@ -47,6 +47,8 @@ bool data_reader__has_all_tasks(const struct data_reader *reader, unsigned int e
 struct ksyms *data_reader__ksyms(struct data_reader *reader);
 /* From begin(): have the kernel's symbols read while the samples are. */
 void data_reader__want_symbols(struct data_reader *reader);
+/* From begin(): the handler of @event will have nothing to do, so its samples need no parsing. */
+void data_reader__ignore(struct data_reader *reader, unsigned int event);
 struct usyms *data_reader__usyms(struct data_reader *reader);
 
 /* A thread's name as of now, or ":TID", padded to PROFILE_COMM_LEN.  The next call replaces it. */

@@ -58,6 +58,7 @@ struct data_binding {
 	struct tep_format_field	*flags;
 	struct tep_format_field	*pid;
 	u32			min_size;
+	bool			ignored;	/* only the time of its samples counts */
 };
 
 int data_binding__init(struct data_binding *binding, const struct data_event *event,
