@@ -6,6 +6,7 @@
 #include <linux/kernel.h>
 #include <linux/zalloc.h>
 #include "util/debug.h"
+#include "util/lock/blocked/symbols.h"
 #include "util/lock/bpf.h"
 #include "util/lock/names/names.h"
 #include "util/lock/source.h"
@@ -81,6 +82,7 @@ static int open_skeleton(void *priv, struct ksyms *ksyms, struct profile_bpf_set
 {
 	struct lock_bpf *lock = priv;
 	const struct lock_opts *opts = lock->opts;
+	bool blocked = lock_type_filter__has_blocked(&opts->types);
 	struct lock_config *config;
 	int err;
 
@@ -98,7 +100,7 @@ static int open_skeleton(void *priv, struct ksyms *ksyms, struct profile_bpf_set
 	configure_keys(config, opts);
 	*setup = (struct profile_bpf_setup) {
 		PROFILE_BPF_SKELETON(lock->skel),
-		.module		= lock_type_filter__has_blocked(&opts->types) ? "jbd2" : NULL,
+		.module		= blocked ? LOCK_BLOCKED_MODULE : NULL,
 		.key_words	= key_words(config, opts),
 		.max_stack	= deepest_stack(config, opts),
 		.rows_per_row	= opts->whole_rows + opts->share_rows,

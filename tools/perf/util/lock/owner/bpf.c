@@ -30,7 +30,7 @@ void lock_bpf__configure_owners(struct lock_bpf *lock)
 }
 
 /* What the kernel lacks to report the release of a spinlock, or NULL. */
-static const char *spinlock_releases_lack(void)
+static const char *spinlock_releases_lack(struct lock_bpf *lock)
 {
 	/* x86 with paravirt spinlocks patches in the last of these, with no config option. */
 	static const char *const names[] = {
@@ -38,7 +38,7 @@ static const char *spinlock_releases_lack(void)
 	};
 	u64 addrs[ARRAY_SIZE(names)];
 
-	if (!profile_bpf__has_tracepoint("contended_release"))
+	if (!bpf_program__autoload(lock->skel->progs.lock_release))
 		return "lock:contended_release";
 
 	profile_bpf__kallsyms(names, addrs, ARRAY_SIZE(names));
@@ -76,7 +76,7 @@ int lock_bpf__report_owners(struct lock_bpf *lock, struct profile *profile)
 
 	if (take(&state->saw_spinlock)) {
 		if (!lock->spinlock_releases_probed)
-			lock->spinlock_releases_lack = spinlock_releases_lack();
+			lock->spinlock_releases_lack = spinlock_releases_lack(lock);
 		lock->spinlock_releases_probed = true;
 		if (lock->spinlock_releases_lack) {
 			err = profile__note(profile,
