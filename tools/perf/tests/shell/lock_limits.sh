@@ -39,6 +39,15 @@ check_range "the default holds 4,096 rows" "$(ask '.rows | length')" 4096 ""
 trace "-M 30000" -M 30000 -l -Y mutex -S sys_lseek -- distinct locks=20000
 check_profile "a row for each lock" \
 	'[(.rows | length), (.rows | map(.count) | unique)]' '[20000,[1]]'
+check_no_match "so much memory needs no warning" "$err" 'kernel memory'
+
+# The command runs while the maps exist, and the kernel tells their size.
+check_ok "-M 1000000" perf lock con -b -M 1000000 -x , -- \
+	sh -c 'echo started >&2; cat /proc/$PPID/fdinfo/* 2> /dev/null; true'
+check_near "a warning at the start gives the MiB of kernel memory" \
+	"$(sed -n '1s/^# Warning: this trace takes \([0-9]*\) MiB .* -M .*/\1/p' "$err")" \
+	"$(awk '$1 == "memlock:" { size = $2 } $1 == "map_id:" { maps[$2] = size }
+		END { for (id in maps) sum += maps[id]; print int(sum / 2^20) }' "$out")" 2
 
 # The second tracer also puts more frames on top of the first one's stacks.
 start_tracer -a --group-by thread,type,caller --format json --output "$tmp/first.json"

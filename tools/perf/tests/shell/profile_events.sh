@@ -5,6 +5,8 @@
 # shellcheck disable=SC2016 # jq has variables too
 # shellcheck source=lib/kwait.sh
 . "$(dirname "$0")/lib/kwait.sh"
+# shellcheck source=lib/kwait_kwork.sh
+. "$(dirname "$0")/lib/kwait_kwork.sh"
 need_tracefs
 
 pipe=(perf test -w lockwait pipe)
@@ -51,52 +53,82 @@ test_full_log()
 	check_jq "the rest is counted" "$tmp/full.json" 'sum(.lost.log_full) > 0' true --slurp
 }
 
-test_recorded()
+# check_sums WHAT KEYS COMMAND...: the log of a recording adds up to its table.
+check_sums()
 {
-	local release=()
+	local sums='rows(.count > 0) | map([.key, .count, .total_ns]) | sort'
 
-	! has_tracepoint contended_release || release=(--release)
-	check_ok "record" perf lock record "${release[@]}" -o "$tmp/data" -- "${pipe[@]}"
-	cp "$out" "$tmp/answer"
-	check_ok "read" perf lock con -i "$tmp/data" --events --output "$tmp/data.json"
-	check_jq "perf.data has each wait" "$tmp/data.json" "$ended | length" \
-		"$(jq .count "$tmp/answer")" --slurp
+	check_ok "$1: a log" "${@:3}" -i "$tmp/data" --events --min-time 0 --group-by "$2" \
+		--output "$tmp/data.json"
+	run "${@:3}" -i "$tmp/data" --group-by "$2" --format json
+	cp "$out" "$tmp/table.json"
+	run "${@:3:3}" -i "$tmp/data.json" --format json
+	check_jq "$1: it has what the table has" "$out" "$sums | if . == [] then null else . end" \
+		"$(query "$tmp/table.json" "$sums")"
 }
 
-test_kwork()
+test_types()
 {
-	local command
+	local record=(perf lock record -Y all -o "$tmp/data" --) logs=(live data) log
+	local loads=(hold=20 pipe hold=450 inode mutex rdlock flock semop vfork idle)
 
-	for command in report latency; do
-		check_ok "kwork $command" perf kwork -k workqueue "$command" -b --events \
-			--min-time 0 -n aio_fsync_work --output "$tmp/work.json" \
-			-- perf test -w kworkload aio 100
-		check_jq "logs each item" "$tmp/work.json" \
-			'map(select(.event.open == false)) | length' "$(jq .count "$out")" --slurp
+	! in_guest || record=() logs=(live)
+	check_ok "each kind of wait" "${record[@]}" perf lock con -b -Y all --events \
+		--output "$tmp/live.json" -- perf test -w lockwait out="$tmp/answers" "${loads[@]}"
+	in_guest || check_sums "recorded waits" type,thread perf lock con -Y all --where 'thread=lw-*'
+	for log in "${logs[@]}"; do
+		# A recording does not tell a reader of an rwlock from other waiters for a futex.
+		check_jq "$log: each is in the log" "$tmp/$log.json" '
+			map(.event // empty | select(.duration_ns >= 1e7 and (.open | not)).key) as $keys |
+			[$answers[] | select(.load != "rdlock" or $log == "live") | . as $a |
+			 (.type // {pipe: "mutex", inode: "rwsem:W"}[.load]) as $type |
+			 ($keys | map(select(.type == $type and (.tid | among($a.tids))).tid) | unique) |
+			 select(. != ($a.tids | sort)) | $a.load]' '[]' \
+			--slurp --slurpfile answers "$tmp/answers" --arg log "$log"
 	done
 }
 
-# Two traces, joined: every slice ends, on a track that was described, and every arrow arrives.
-test_perfetto()
+# This reads the recording of test_types, in which one wait spans several parts of the log.
+test_recorded()
 {
-	check_ok "waits" perf lock con -b --where caller=pipe_ioctl,type=mutex \
-		--output "$tmp/lock.pftrace" -- "${pipe[@]}" waiters=1
-	cp "$out" "$tmp/answer"
-	check_ok "work" perf kwork -k workqueue latency -b -n aio_fsync_work \
-		--output "$tmp/work.pftrace" -- perf test -w kworkload aio 100
-	cat "$tmp"/{lock,work}.pftrace | python3 "$(dirname "$0")/lib/kwait_perfetto.py" > "$out"
+	local read=(perf lock con -i "$tmp/data" -Y all) files
 
-	check_jq "the wait, on its thread's track" "$out" \
-		'[.slices[] | select(.name == "pipe_inode_info.mutex") | .tid]' \
-		"$(jq -c .tids "$tmp/answer")"
-	check_near "its length" "$(query "$out" '[.slices[] | select(.tid)] | sum(.ns)')" \
-		"$(jq .total_ns "$tmp/answer")" 2
-	check_jq "an arrow from its owner" "$out" \
-		'[.arrows[] | select(.from | startswith("owner")) | .from] | unique' \
-		"$(jq -c '["owner: lw-owner \(.owners[0].tid)"]' "$tmp/answer")"
-	check_jq "each item, with an arrow from its queuer" "$out" \
-		'[(.slices[] | select(.name == "aio_fsync_work")),
-		  (.arrows[] | select(.from | startswith("queuer")))] | length' 200
+	run "${read[@]}" --events --format json
+	check_jq "a recorded wait is open once before it ends" "$out" \
+		"$events | group_by(.key.tid) | map(map(.open)) | unique" '[[true,false]]' --slurp
+	check_jq "the log has each note of its parts" "$out" '[.[].notes[]?] | unique | length' \
+		"$(grep -vc '^Warning: lost ' "$err")" --slurp
+
+	run "${read[@]}" --events --where thread=lw-waiter
+	check_eq "as text, each line is under its header" "$(awk '
+		/^ +start / { column = match($0, /[a-z]+$/) }
+		/ lw-waiter$/ { seen[index($0, "lw-waiter") - column] }
+		END { for (offset in seen) print offset }' "$err")" 0
+
+	check_ok "a recorded spike" "${read[@]}" --where caller=pipe_ioctl,type=mutex \
+		--trigger 400ms --output "$tmp/recorded.json"
+	files=("$tmp"/recorded-*.json)
+	check_jq "has a file" "${files[0]}" "[${#files[@]}, ($ended | length)]" '[1,3]' --slurp
+}
+
+test_classes()
+{
+	local record=(perf kwork -k all record -m 8M -o "$tmp/data" --) command
+	local log=(-b --events --min-time 0 --output)
+
+	! in_guest || record=()
+	: > "$answers"
+	check_ok "each class" "${record[@]}" perf kwork -k all report "${log[@]}" "$tmp/report.json" \
+		-- perf kwork -k all latency "${log[@]}" "$tmp/latency.json" \
+		-- "${load[@]}" aio 100 timerfds 20 timeouts 2 udp 20
+	for command in report latency; do
+		run perf kwork "$command" -i "$tmp/$command.json" --format json
+		check_counts "kwork $command's log" "$out" aio timerfds
+		check_jq "it has timers and softirqs too" "$out" \
+			'[count(.key.name == "process_timeout") >= 2, count(.key.name == "NET_RX") >= 20]' \
+			'[true,true]'
+		in_guest || check_sums "recorded kwork $command" name,cpu perf kwork "$command"
+	done
 }
 
 test_trigger()
@@ -131,11 +163,14 @@ test_age()
 	check_match "its age is a column" "$err" 'pending +age '
 }
 
-test_log
-test_full_log
-test_recorded
-test_kwork
-test_perfetto
-test_trigger
-test_age
+test_types
+# The rest does not depend on the kernel.
+if ! in_guest; then
+	test_recorded
+	test_log
+	test_full_log
+	test_trigger
+	test_age
+fi
+test_classes
 finish

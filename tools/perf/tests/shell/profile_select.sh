@@ -105,7 +105,7 @@ test_traced()
 		"[[\"lock\",\"con\",\"-b\"],$(printf '%s\n' "${job[@]}" | jq -Rnc '[inputs]'),$(
 			getconf _NPROCESSORS_CONF)]"
 
-	check_ok "record" perf lock record -o "$tmp/data" -- "${job[@]}"
+	check_ok "record" perf lock record -o "$tmp/data" -- "${job[@]}" waiters=1 times=3
 	run perf lock con -i "$tmp/data" --where caller=pipe_ioctl,type=mutex --format json
 	read -r from to < <(query "$out" '.rows[0] | [.worst.clock_ns | . - 1000] +
 		[.worst.clock_ns + .max_ns + 1000] | map(. / 1000 | floor / 1e6) | join(" ")')

@@ -280,7 +280,9 @@ static int finish_interval(struct lock_data *lock, struct profile *profile)
 
 static int note_pending(struct lock_data *lock, struct lock_wait *wait, u64 now)
 {
-	const struct profile_stat stat = { .pending = 1, .age_ns = now - wait->start_ns };
+	const struct profile_stat stat = {
+		.pending = 1, .age_ns = now - wait->start_ns, .worst.start_ns = wait->start_ns,
+	};
 
 	if (wait->start_ns + lock->opts->profile.min_time_ns > now ||
 	    may_have_ended(lock, wait, now))

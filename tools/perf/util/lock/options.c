@@ -265,7 +265,7 @@ static void derive(struct lock_opts *opts, const struct profile_plan *plan)
 	bool plain_text = profile_plan__is_text(plan) && !plan->source.group_by;
 
 	opts->profile = plan->source;
-	opts->stuck |= profile->trigger_ns != 0;
+	opts->stuck |= profile->trigger_ns && profile->source == PROFILE_FROM_BPF;
 	if (opts->sample == 1)
 		opts->sample = 0;
 	target->cpus = profile->cpus.list ? &profile->cpus : NULL;

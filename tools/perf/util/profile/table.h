@@ -106,6 +106,8 @@ struct profile {
 	bool				log;		/* each row is one event; see log.h */
 	bool				log_begins;	/* this part is the first of its output */
 	bool				log_ends;
+	bool				log_has_news;	/* a note that no earlier part had */
+	int				*log_widths;	/* of the text's columns so far */
 	char				source[PROFILE_ORIGIN_LEN];
 	char				host[PROFILE_ORIGIN_LEN];
 	char				kernel[PROFILE_ORIGIN_LEN];

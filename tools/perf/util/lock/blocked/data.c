@@ -113,7 +113,7 @@ static int add_wait(struct lock_data *lock, const struct lock_key *key,
 	static const u64 no_parts[LOCK_NR_PARTS];
 	const struct lock_opts *opts = lock->opts;
 	struct lock_wait wait = { .key = *key };
-	struct profile_stat stat = {};
+	struct profile_stat stat = { .worst.start_ns = start_ns };
 	int err = 0;
 
 	if (!ns || ns < opts->profile.min_time_ns || !wants(lock, 1ULL << key->type) ||

@@ -82,6 +82,7 @@ int profile_events__add(struct profile_events *events, struct profile *log,
 	/* Any part may become the first of a file of the recorder. */
 	log->log_begins = facts->interval <= 1 || (trigger_ns && log->nr_rows);
 	log->log_ends = last;
+	log->log_widths = events->widths;
 	err = err ?: profile__render(&plan->print, log, NULL, &data, &len);
 	if (!err && trigger_ns)
 		return profile_recorder__add(&events->recorder, data, len,

@@ -5,6 +5,7 @@
 
 #include "util/profile/cmd/output.h"
 #include "util/profile/cmd/recorder.h"
+#include "util/profile/profile.h"
 #include "util/hashmap.h"
 
 struct profile;
@@ -13,6 +14,7 @@ struct profile_plan;
 struct profile_events {
 	const struct profile_plan	*plan;
 	struct hashmap			open;	/* the starts of those already reported as open */
+	int				widths[PROFILE_MAX_COLUMNS];
 	struct profile_recorder		recorder;
 };
 

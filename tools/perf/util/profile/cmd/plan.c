@@ -24,7 +24,7 @@
 #define DEFAULT_HIST_ROWS	4096
 #define DEFAULT_EVENT_NS	(10ULL * NSEC_PER_MSEC)
 #define DEFAULT_KEEP_NS		(5ULL * NSEC_PER_SEC)
-/* How often a log is read from BPF; more often if a spike would be over by then */
+/* How long a part of a log is; shorter if a spike would be over by then */
 #define LOG_INTERVAL_MS		200
 #define MIN_LOG_INTERVAL_MS	20
 
@@ -122,6 +122,7 @@ static int choose_format(struct profile_plan *plan, const struct profile_opts *o
 
 	plan->print.format = format;
 	plan->print.separator = opts->separator;
+	plan->source.comment = opts->separator ? "# " : "";
 	if (opts->separator && !strcmp(opts->separator, "\\t"))
 		plan->print.separator = "\t";
 	return 0;
@@ -163,10 +164,17 @@ static int choose_log(struct profile_plan *plan, const struct profile_opts *opts
 	source->trigger_ns = opts->trigger_ns;
 	if (!opts->has_min_time && !timeline)
 		source->min_time_ns = min_t(u64, DEFAULT_EVENT_NS, trigger_ns);
-	if (opts->use_bpf)
-		source->interval_ms = min_t(u64, LOG_INTERVAL_MS,
-					    MIN_LOG_INTERVAL_MS + trigger_ns / 8 / NSEC_PER_MSEC);
 	return check_log(plan, opts);
+}
+
+/* A log is collected and printed in parts, so that its memory does not grow with the trace. */
+static void choose_log_interval(struct profile_source_opts *source)
+{
+	u64 trigger_ms = (source->trigger_ns ?: ~0ULL) / NSEC_PER_MSEC;
+
+	if (source->log && source->source != PROFILE_FROM_SAVED)
+		source->interval_ms = min_t(u64, LOG_INTERVAL_MS,
+					    MIN_LOG_INTERVAL_MS + trigger_ms / 8);
 }
 
 /* The name of the key that @word is an alias of, or else @word. */
@@ -321,7 +329,7 @@ int profile_plan__init(struct profile_plan *plan, const struct profile_command *
 {
 	const struct profile_need needs[] = {
 		{ "-C",		opts->cpus,		PROFILE_NEEDS_EVENTS },
-		{ "--trigger",	opts->trigger_ns,	PROFILE_NEEDS_BPF },
+		{ "--trigger",	opts->trigger_ns,	PROFILE_NEEDS_EVENTS },
 		{ "--duration",	opts->has_duration,	PROFILE_NEEDS_EVENTS },
 	};
 	int err;
@@ -371,8 +379,10 @@ int profile_plan__init(struct profile_plan *plan, const struct profile_command *
 		return err;
 
 	choose_measurements(plan, opts);
-	return choose_source(plan, opts, argc, argv) ?:
-	       profile_plan__check(plan, needs, ARRAY_SIZE(needs)) ?: choose_keys(plan, command);
+	err = choose_source(plan, opts, argc, argv);
+	choose_log_interval(&plan->source);
+	return err ?: profile_plan__check(plan, needs, ARRAY_SIZE(needs)) ?:
+	       choose_keys(plan, command);
 }
 
 void profile_plan__exit(struct profile_plan *plan)

@@ -17,6 +17,17 @@
 #include "util/profile/format/formats.h"
 #include "util/profile/source/saved/input.h"
 
+static bool has_warned(const struct profile_report *report, const char *text)
+{
+	size_t hash = str_hash(text);
+
+	for (unsigned int i = 0; i < ARRAY_SIZE(report->warned); i++) {
+		if (report->warned[i] == hash)
+			return true;
+	}
+	return false;
+}
+
 /* With @once, a warning that an earlier interval has printed is not printed again. */
 __printf(3, 4)
 static void warn(struct profile_report *report, bool once, const char *fmt, ...)
@@ -28,21 +39,16 @@ static void warn(struct profile_report *report, bool once, const char *fmt, ...)
 	vscnprintf(text, sizeof(text), fmt, args);
 	va_end(args);
 
-	if (once) {
-		size_t hash = str_hash(text);
-
-		for (unsigned int i = 0; i < ARRAY_SIZE(report->warned); i++) {
-			if (report->warned[i] == hash)
-				return;
-		}
-		report->warned[report->nr_warned++ % ARRAY_SIZE(report->warned)] = hash;
-	}
+	if (once && has_warned(report, text))
+		return;
+	if (once)
+		report->warned[report->nr_warned++ % ARRAY_SIZE(report->warned)] = str_hash(text);
 	/* A source may have broken a long note into lines. */
 	for (char *newline = strchr(text, '\n'); newline; newline = strchr(newline, '\n'))
 		*newline = ' ';
 	if (!quiet)
 		profile_stream__printf(STDERR_FILENO, "%sWarning: %s\n",
-				       report->plan->print.separator ? "# " : "",
+				       report->plan->source.comment,
 				       profile_escape__text(shown, sizeof(shown), text));
 }
 
@@ -205,6 +211,14 @@ static int note_comparison(const struct profile_plan *plan, struct profile *prof
 			     profile_schema__key_names(plan->schema, ids, names, sizeof(names)));
 }
 
+static int add_to_log(struct profile_report *report, struct profile *log, bool last)
+{
+	log->log_has_news = false;
+	for (unsigned int i = 0; i < log->facts.nr_notes; i++)
+		log->log_has_news |= !has_warned(report, log->facts.notes[i]);
+	return profile_events__add(&report->events, log, &report->output, last);
+}
+
 static int print_profile(struct profile_report *report, struct profile *profile, bool last)
 {
 	const struct profile_plan *plan = report->plan;
@@ -228,7 +242,7 @@ static int print_profile(struct profile_report *report, struct profile *profile,
 		return err;
 
 	if (profile->log)
-		err = profile_events__add(&report->events, profile, &report->output, last);
+		err = add_to_log(report, profile, last);
 	else if ((flags & PROFILE_FORMAT_SERIES) ||
 		 (plan->source.interval_ms && !(flags & PROFILE_FORMAT_APPENDS)))
 		err = add_cumulative(report, profile, last);

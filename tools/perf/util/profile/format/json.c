@@ -360,7 +360,7 @@ static bool has_facts(const struct profile *log)
 
 	for (unsigned int i = 0; i < log->schema->nr_lists; i++)
 		lists |= log->lists[i].present;
-	return log->log_begins || log->log_ends || lists || profile__lost(log);
+	return log->log_begins || log->log_ends || log->log_has_news || lists || profile__lost(log);
 }
 
 int profile_json__print(FILE *out, const struct profile_view *view)

@@ -30,11 +30,16 @@ enum slice_type { SLICE_BEGIN = 1, SLICE_END, SLICE_INSTANT };
 
 #define NAME_LEN	256
 
+struct track {
+	u64	name_id;
+	u64	busy_until;	/* the end of its last slice */
+};
+
 struct perfetto {
 	FILE				*out;
 	const struct profile_view	*view;
 	const struct profile_timeline	*layout;
-	struct hashmap			tracks;	/* by uuid: the end of its last slice */
+	struct hashmap			tracks;	/* by uuid */
 	u64				salt;	/* tells this part of the log from any other */
 	u64				nr_flows;
 	bool				failed;
@@ -68,12 +73,20 @@ static void put_packet(struct perfetto *trace, u64 time_ns, unsigned int field,
 	strbuf_release(&framed);
 }
 
-/* Start the descriptor of track @uuid in @track, unless this part has described it. */
-static bool is_new_track(struct perfetto *trace, u64 uuid, struct strbuf *track)
+/*
+ * Start the descriptor of track @uuid in @track, unless this part has described it by that
+ * @name.  A task may be renamed, and Perfetto shows the name that comes last.
+ */
+static bool needs_descriptor(struct perfetto *trace, u64 uuid, const char *name,
+			     struct strbuf *track)
 {
-	if (hashmap__find(&trace->tracks, uuid, NULL))
+	struct track *known = idmap__findnew(&trace->tracks, uuid, sizeof(*known));
+	u64 name_id = uuid_of(str_hash(name), 1);
+
+	trace->failed |= !known;
+	if (!known || known->name_id == name_id)
 		return false;
-	trace->failed |= !idmap__findnew(&trace->tracks, uuid, sizeof(u64));
+	known->name_id = name_id;
 	protobuf__number(&trace->failed, track, TRACK_UUID, uuid);
 	return true;
 }
@@ -83,13 +96,13 @@ static u64 thread_track(struct perfetto *trace, s64 pid, const char *process, s6
 {
 	struct strbuf track = STRBUF_INIT, task = STRBUF_INIT;
 
-	if (is_new_track(trace, uuid_of(pid, 0), &track)) {
+	if (needs_descriptor(trace, uuid_of(pid, 0), process, &track)) {
 		protobuf__number(&trace->failed, &task, PROCESS_PID, pid);
 		put_text(trace, &task, PROCESS_NAME, process);
 		protobuf__message(&trace->failed, &track, TRACK_PROCESS, &task);
 		put_packet(trace, 0, PACKET_TRACK, &track);
 	}
-	if (is_new_track(trace, uuid_of(pid, tid), &track)) {
+	if (needs_descriptor(trace, uuid_of(pid, tid), thread, &track)) {
 		protobuf__number(&trace->failed, &task, THREAD_PID, pid);
 		protobuf__number(&trace->failed, &task, THREAD_TID, tid);
 		put_text(trace, &task, THREAD_NAME, thread);
@@ -107,16 +120,16 @@ static u64 named_track(struct perfetto *trace, const char *name, u64 start_ns, u
 {
 	for (u64 uuid = uuid_of(trace->salt, str_hash(name)); ; uuid = uuid_of(uuid, 1)) {
 		struct strbuf track = STRBUF_INIT;
-		u64 *busy_until;
+		struct track *known;
 
-		if (is_new_track(trace, uuid, &track)) {
+		if (needs_descriptor(trace, uuid, name, &track)) {
 			put_text(trace, &track, TRACK_NAME, name);
 			put_packet(trace, 0, PACKET_TRACK, &track);
 		}
-		if (!hashmap__find(&trace->tracks, uuid, &busy_until))
+		if (!hashmap__find(&trace->tracks, uuid, &known))
 			return uuid;
-		if (*busy_until <= start_ns) {
-			*busy_until = end_ns;
+		if (known->busy_until <= start_ns) {
+			known->busy_until = end_ns;
 			return uuid;
 		}
 	}
@@ -287,7 +300,7 @@ static void put_facts(struct perfetto *trace)
 		if (facts->losses[i].count)
 			annotate(trace, &event, name, count);
 	}
-	for (unsigned int i = 0; trace->view->profile->log_ends && i < facts->nr_notes; i++) {
+	for (unsigned int i = 0; trace->view->profile->log_has_news && i < facts->nr_notes; i++) {
 		scnprintf(name, sizeof(name), "note %u", i + 1);
 		annotate(trace, &event, name, facts->notes[i]);
 	}

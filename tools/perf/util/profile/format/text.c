@@ -46,7 +46,7 @@ static const char *column_header(const struct profile_view *view,
 	return column->header;
 }
 
-/* A @narrow column is as wide as its widest cell.  Else only left-aligned keys grow. */
+/* A @narrow column is as wide as its widest cell.  Else right-aligned keys grow only in a log. */
 static void table__fit(struct table *table, const struct profile_row *row, bool narrow)
 {
 	const struct profile_view *view = table->view;
@@ -56,7 +56,7 @@ static void table__fit(struct table *table, const struct profile_row *row, bool 
 	for (unsigned int i = 0; i < table->columns.nr; i++) {
 		const struct profile_column *column = table->columns.at[i];
 
-		if (!narrow && (column->flags & PROFILE_RIGHT))
+		if (!narrow && !view->profile->log && (column->flags & PROFILE_RIGHT))
 			continue;
 		len = profile_escape__print(NULL, profile_cell__key(view, row, column, buf));
 		if (len > table->widths[i] && len <= MAX_COLUMN_WIDTH)
@@ -145,6 +145,19 @@ static void table__init(struct table *table, FILE *out, const struct profile_vie
 	table__measure(table, /*narrow=*/false);
 	if (narrow && table__width(table) > SCREEN_WIDTH)
 		table__measure(table, /*narrow=*/true);
+}
+
+/* From one part of a log to the next, its columns only grow.  Returns whether one has. */
+static bool table__continue(struct table *table, int *widths)
+{
+	bool grown = false;
+
+	for (unsigned int i = 0; i < table->columns.nr; i++) {
+		grown |= table->widths[i] > widths[i];
+		widths[i] = max(widths[i], table->widths[i]);
+		table->widths[i] = widths[i];
+	}
+	return grown;
 }
 
 static void print_aligned(FILE *out, const char *cell, int width, bool right)
@@ -304,6 +317,8 @@ static int print_table(FILE *out, const struct profile_view *view, bool first)
 	}
 
 	table__init(&table, out, view);
+	if (view->profile->log_widths && table__continue(&table, view->profile->log_widths))
+		header = !quiet;
 	if (header && table.boxed) {
 		fputc('\n', out);
 		print_boxed_line(&table, NULL);

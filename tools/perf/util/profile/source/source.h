@@ -30,6 +30,7 @@ struct profile_source_opts {
 	u32			second_keys;	/* the keys of profile__second(), or 0 */
 	u32			parts;		/* a bit for each time part that must be measured */
 	unsigned int		max_rows;	/* -M */
+	const char		*comment;	/* begins a warning: CSV may share standard error */
 	unsigned int		interval_ms;	/* -I, or 0 */
 	u64			min_time_ns;	/* --min-time, which the source applies */
 	u64			duration_ns;

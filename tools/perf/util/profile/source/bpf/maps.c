@@ -2,6 +2,7 @@
 /* Size, create and map the arrays of bpf_skel/profile/. */
 #include <assert.h>
 #include <errno.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -25,6 +26,9 @@ static_assert(PROFILE_OTHER_ROWS * PROFILE_MAX_CONTEXTS < HOT_WITH_HIST,
 /* Events between two readings of the log: on all CPUs together, but at least so many on each */
 #define LOG_RECORDS		(1U << 17)
 #define MIN_LOG_RECORDS		1024U
+
+/* Maps that take more than this get a warning. */
+#define LARGE_MAPS_MIB		256
 
 struct bpf_map *profile_bpf__find_map(struct profile_bpf *bpf, const char *name)
 {
@@ -111,6 +115,11 @@ void profile_bpf__want_interned(struct profile_bpf *bpf)
 	bpf->interned_keys++;
 }
 
+static size_t values_size(const struct bpf_map *map)
+{
+	return (size_t)bpf_map__max_entries(map) * roundup(bpf_map__value_size(map), 8);
+}
+
 void *profile_bpf__map(struct profile_bpf *bpf, struct bpf_map *map)
 {
 	struct profile_bpf_mapping *mapping = bpf->mappings;
@@ -126,7 +135,7 @@ void *profile_bpf__map(struct profile_bpf *bpf, struct bpf_map *map)
 	}
 
 	mapping->map = map;
-	mapping->size = (size_t)bpf_map__max_entries(map) * roundup(bpf_map__value_size(map), 8);
+	mapping->size = values_size(map);
 	mapping->base = mmap(NULL, mapping->size, PROT_READ | PROT_WRITE, MAP_SHARED,
 			     bpf_map__fd(map), 0);
 	if (mapping->base == MAP_FAILED) {
@@ -183,11 +192,29 @@ static void size_maps(struct profile_bpf *bpf)
 	size_by_name(bpf, "profile_hists", config->has_hist * buffers * config->nr_cells);
 }
 
+/* The large maps are all arrays, whose memory the kernel allocates when it creates them. */
+static void warn_if_large(struct profile_bpf *bpf)
+{
+	struct bpf_map *map;
+	u64 size = 0;
+
+	bpf_object__for_each_map(map, *bpf->setup.skeleton->obj) {
+		bool percpu = bpf_map__type(map) == BPF_MAP_TYPE_PERCPU_ARRAY;
+
+		if (bpf_map__autocreate(map))
+			size += values_size(map) * (percpu ? bpf->nr_cpus : 1);
+	}
+	if (size > LARGE_MAPS_MIB << 20)
+		pr_warning("%sWarning: this trace takes %" PRIu64 " MiB of kernel memory. A lower -M takes less.\n",
+			   bpf->opts->comment, DIV_ROUND_UP(size, 1 << 20));
+}
+
 int profile_maps__load(struct profile_bpf *bpf)
 {
 	int err;
 
 	size_maps(bpf);
+	warn_if_large(bpf);
 	err = profile_bpf__load_skeleton(bpf->setup.skeleton) ?: profile_grace__init(&bpf->grace);
 
 	bpf->buffers = map_by_name(bpf, "profile_buffers", &err);
