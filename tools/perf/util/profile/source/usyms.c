@@ -2,6 +2,7 @@
 /* From a process, a time and an address to a mapping (umaps.c), a file (usymtabs.c) and a name. */
 #include <errno.h>
 #include <inttypes.h>
+#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -135,9 +136,15 @@ static int usyms__update(struct usyms *usyms, bool recover)
 int usyms__poll(struct usyms *usyms)
 {
 	/* To read /proc takes long enough to lose more records, so it is not done each time. */
-	int err = usyms__update(usyms, /*recover=*/usyms->umaps.ticks % UMAPS_GRACE_TICKS == 0);
+	bool is_due = usyms->umaps.ticks % UMAPS_GRACE_TICKS == 0;
+	int err = usyms__update(usyms, /*recover=*/is_due);
 
 	umaps__tick(&usyms->umaps);
+#ifdef __GLIBC__
+	/* A symbol table is many small blocks, whose pages free() does not give back. */
+	if (is_due)
+		malloc_trim(0);
+#endif
 	return err;
 }
 
