@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""What the log of single events costs in BPF, beside the table."""
+"""What the log of single events costs in BPF, beside a table with the same keys."""
 from collections.abc import Callable, Iterator
 from functools import partial
 
@@ -8,31 +8,34 @@ from .costs import Load, items, measure, storm
 from .result import Result
 
 ADDED_NS = 150
-# More than a CPU makes in the 200 ms between two readings: an event that is dropped costs less.
-LOG_ROOM = 300_000
+# Room for all events of a CPU in each ms of the load, since one that is dropped costs less
+RECORDS_PER_MS = 1500
+# On two CPUs, printing the log would take one away from the load.
+WHEN_IDLE = ["chrt", "--idle", "0"]
 
 
-def log_against_table(command: str, log_keys: str, load: Load) -> Callable[[Bench], Iterator[Result]]:
-    """A log has more keys unasked than a table has, so each is also run with the other's."""
+def log_cost(command: str, keys: dict[str, str], load: Load) -> Callable[[Bench], Iterator[Result]]:
     def run(bench: Bench) -> Iterator[Result]:
-        log = f"{command} --events --output /dev/null"
-        arguments = {"slow": f"{log} --min-time 10ms",
-                     "table": f"{command} --group-by {log_keys}",
-                     "all": f"{log} --min-time 0 -M {LOG_ROOM}",
-                     "default": command}
-        costs = paired(bench.runs, {name: partial(measure, bench, bench.ours(words), load)
-                                    for name, words in arguments.items()})
-        ns = {name: [cost.per_event() for cost in runs] for name, runs in costs.items()}
-        yield Result("ns", ns["slow"], "a table of its keys", ns["table"], at_most=1, remark="--min-time 10ms")
-        yield Result("ns", ns["slow"], "the default table", ns["default"], remark="--min-time 10ms")
-        yield Result("ns", [logged - summed for logged, summed in zip(ns["all"], ns["table"])],
-                     "(more than that table)", at_most=ADDED_NS, remark="every event")
+        ways = {"table": "", "slow": "--events --min-time 10ms",
+                "all": f"--events --min-time 0 -M {bench.ms * RECORDS_PER_MS}"}
+        for whose, group_by in keys.items():
+            common = f"{command} --group-by {group_by} --output /dev/null"
+            costs = paired(bench.runs, {
+                way: partial(measure, bench, [*WHEN_IDLE, *bench.ours(f"{common} {options}")], load)
+                for way, options in ways.items()})
+            ns = {way: [cost.per_event() for cost in runs] for way, runs in costs.items()}
+            yield Result("ns", ns["slow"], "the table", ns["table"], at_most=1,
+                         remark=f"--min-time 10ms, {whose} keys")
+            yield Result("ns", [logged - summed for logged, summed in zip(ns["all"], ns["table"])],
+                         "(more than the table)", at_most=ADDED_NS, remark=f"every event, {whose} keys")
     return run
 
 
 CASES = [
     Case("events-lock", "BPF time for each wait with --events, in the mutex storm",
-         log_against_table("lock con -ab", "type,caller,lock,object,thread,owner", storm("mutexstorm"))),
+         log_cost("lock con -ab", {"a table's": "caller,type", "a log's": "type,caller,lock,object,thread,owner"},
+                  storm("mutexstorm"))),
     Case("events-kwork", "the same for each work item of the pty load",
-         log_against_table("kwork -k workqueue report -b", "name,cpu,queuer", items("pty"))),
+         log_cost("kwork -k workqueue report -b", {"a table's": "name,cpu", "a log's": "name,cpu,queuer"},
+                  items("pty"))),
 ]

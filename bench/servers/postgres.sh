@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # Starts PostgreSQL for lib/servers.py, and runs pgbench for each line of input: about so many ms.
+# shellcheck disable=SC2154 # kwait.sh sets $out
 
 # shellcheck source-path=SCRIPTDIR/../../testing/real source=lib/postgres.sh
 . "$(dirname "$0")/../../testing/real/lib/postgres.sh"
