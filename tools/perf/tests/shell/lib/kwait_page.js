@@ -1,46 +1,48 @@
 // SPDX-License-Identifier: GPL-2.0
-// Added to an HTML report: uses it as a person would, and notes in the page what was seen.
+// Evaluated in an HTML report: gives what a person would see on it.
 (() => {
-	const all = selector => [...document.querySelectorAll(selector)];
-	const texts = selector => all(selector).map(node => node.textContent);
-	const named = (selector, text) => all(selector).find(node => node.textContent === text);
-	const column = title => texts(`#table tr.row td:nth-child(${texts("#table th").indexOf(title) + 1})`);
-	const width = name => Math.round(parseFloat(named("#waiters .frame", name).style.width));
-	const search = text => {
-		document.getElementById("search").value = text;
-		document.getElementById("search").dispatchEvent(new Event("input"));
-	};
-	const seen = {
+	const all = (selector, root = document) => [...root.querySelectorAll(selector)];
+	const texts = (selector, root) => all(selector, root).map(node => node.innerText);
+	const box = node => node.getBoundingClientRect();
+	const part = (node, size) => Math.round(100 * box(node)[size] / box(node.parentNode)[size]);
+	const frames = selector => all(`${selector} .frame`).map(node =>
+		({ name: node.textContent, time: node.dataset.time, width: part(node, "width") }));
+	const headings = texts("#table th"), focused = document.activeElement;
+
+	return {
+		text: document.body.innerText,
 		sections: all("section").map(node => node.id),
-		summary: texts("#summary dd"),
+		cards: Object.fromEntries(all(".cards div").map(card =>
+			texts("dt, dd", card).map(text => text.trim()))),
 		warnings: texts(".warning"),
-		threads: column("thread"),
-		changes: column("change"),
-		owners: texts("#owners .frame"),
-		timeline: all("#timeline .timeline span").map(bar => Math.round(parseFloat(
-			bar.style.height.replace(/.*, /, "")))),
-		widths: [width("vfs_write")],
+		blockers: texts("#blockers li"),
+		waits: texts(".tree .wait"),
+		search: all("#search")[0]?.value,
+		found: texts("#found")[0],
+		bars: all(".timeline button").map(bar => ({
+			label: bar.ariaLabel, chosen: bar.ariaPressed === "true",
+			height: part(bar.firstChild, "height"),
+		})),
+		axis: all(".axis span").map(label => ({
+			text: label.innerText,
+			middle: box(label).x + box(label).width / 2 - box(label.parentNode).x,
+			of: box(label.parentNode).width,
+		})),
+		readouts: texts(".readout"),
+		waiters: frames("#waiters .own"),
+		base: frames("#waiters .base"),
+		owners: frames("#owners .own"),
+		marked: texts(".frame.match"),
+		group: all("#group :checked").map(input => input.parentNode.innerText),
+		sorted: all("th[aria-sort]").map(th => `${th.innerText} ${th.ariaSort}`),
+		table: all("tr.row").map(line => Object.fromEntries(
+			texts("td", line).map((text, i) => [headings[i], text]))),
+		details: texts("tr.detail"),
+		histogram: texts(".histogram .count").map(Number),
+		focus: focused.id || focused.ariaLabel || focused.innerText,
+		fits: document.documentElement.scrollWidth <= innerWidth &&
+		      all("td").every(cell => cell.scrollWidth <= cell.clientWidth + 1),
+		tooltips: all("[title]").length,
+		injected: all("b:not(dd > b)").length,
 	};
-
-	named("#waiters .frame", "vfs_write").click();
-	seen.widths.push(width("vfs_write"));
-	seen.zoomed = texts("#waiters .frame");
-	named("#waiters .frame", "all").click();
-	seen.widths.push(width("vfs_write"));
-
-	named("#table th button", "count").click();
-	seen.counts = [column("count")];
-	named("#table th button", "count").click();
-	seen.counts.push(column("count"));
-
-	search("SCRIPT><B");
-	seen.found = column("thread");
-	seen.marked = texts("#waiters .frame.match");
-	all("#table tr.row")[0].click();
-	seen.histogram = all("tr.detail .bars span").map(bar => Number(bar.title.split(": ")[1])).filter(Boolean);
-
-	seen.injected = all("b").length;
-	seen.fetched = performance.getEntriesByType("resource").length + all("[src], [href]").length;
-	document.documentElement.setAttribute("data-seen", btoa(JSON.stringify(seen)
-		.replace(/[^ -~]/g, c => "\\u" + c.charCodeAt(0).toString(16).padStart(4, "0"))));
 })();

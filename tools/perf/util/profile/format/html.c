@@ -7,7 +7,12 @@
 #include "util/profile/format/frames.h"
 #include "util/profile/format/html.h"
 #include "util/profile/format/lines.h"
+#include "util/profile/idmap.h"
 #include "util/profile/points.h"
+
+/* In place of a row's index */
+#define FOLDED		-1L
+#define OMITTED		-2L
 
 #define FILE_OF(name)	".incbin \"util/profile/format/html/" name "\"\n"
 
@@ -18,8 +23,11 @@
 
 EMBED(profile_html_page, FILE_OF("report.html"));
 EMBED(profile_html_style, FILE_OF("report.css"));
-EMBED(profile_html_script, FILE_OF("common.js") FILE_OF("charts.js") FILE_OF("flame.js")
-			   FILE_OF("table.js") FILE_OF("main.js"));
+EMBED(profile_html_script,
+	FILE_OF("common.js") FILE_OF("keys.js") FILE_OF("rows.js") FILE_OF("points.js")
+	FILE_OF("selection.js") FILE_OF("summary.js") FILE_OF("lists.js") FILE_OF("stuck.js")
+	FILE_OF("timeline.js") FILE_OF("flame.js") FILE_OF("histogram.js") FILE_OF("columns.js")
+	FILE_OF("details.js") FILE_OF("table.js") FILE_OF("main.js"));
 
 static const char *boolean(bool value)
 {
@@ -48,6 +56,7 @@ static void print_schema(FILE *out, const struct profile_view *view)
 		fprintf(out, "%s{\"name\": \"%s\", \"type\": \"%s\", \"key\": \"%s\", ", comma,
 			member->name, types[member->type], key->name);
 		fprintf(out, "\"place\": %u, ", profile_view__key_place(view, member->key));
+		fprintf(out, "\"wrappers\": \"%s\", ", member->wrappers ?: "^$");
 		fprintf(out, "\"shares\": %s, \"outer\": %s}", boolean(key->shares),
 			boolean(schema->shares.outer_keys & PROFILE_KEY(member->key)));
 		comma = ", ";
@@ -56,60 +65,111 @@ static void print_schema(FILE *out, const struct profile_view *view)
 	for (unsigned int i = 0; i < order.nr; i++)
 		fprintf(out, "%s\"%s\"", i ? ", " : "", schema->keys[order.at[i]].name);
 	fputs("], \"parts\": [", out);
-	for (unsigned int i = 0; i < schema->nr_parts; i++)
-		fprintf(out, "%s{\"name\": \"%s\", \"title\": \"%s\", \"detail\": %s}",
-			i ? ", " : "", schema->parts[i].name, schema->parts[i].title,
-			boolean(schema->parts[i].detail));
-	fputs("], \"lists\": [", out);
-	comma = "";
-	for (unsigned int i = 0; i < schema->nr_lists; i++) {
-		if (schema->lists[i]->replaces_table)
-			continue;
-		fprintf(out, "%s\"%s\"", comma, schema->lists[i]->name);
-		comma = ", ";
+	for (unsigned int i = 0; i < schema->nr_parts; i++) {
+		const struct profile_part *part = &schema->parts[i];
+
+		fprintf(out, "%s{\"name\": \"%s\", \"title\": \"%s\", ", i ? ", " : "", part->name,
+			part->title);
+		fprintf(out, "\"detail\": %s, \"estimated\": %s}", boolean(part->detail),
+			boolean(part->estimated));
 	}
 	fprintf(out, "], \"graph\": \"%s\", \"shares\": {\"title\": \"%s\", \"width\": \"%s\"}",
 		schema->graph_title, schema->shares.title ?: "", schema->shares.width ?: "");
+	fprintf(out, ", \"subject\": \"%s\", \"kind\": \"%s\"",
+		schema->members[schema->timeline.names[0]].name,
+		schema->members[schema->timeline.names[1]].name);
 }
 
-static void print_timeline(FILE *out, const struct profile *profile)
+/* The name of the page's column that shows the first field of the sort. */
+static const char *sort_column(const struct profile_view *view)
 {
-	fputs("\"timeline\": [", out);
-	for (unsigned int i = 0; i < profile->points.nr; i++) {
-		const struct profile_point *point = &profile->points.at[i];
-		struct profile_piece sum = {};
+	static const char *const names[PROFILE_KEY_ORDER + 1] = {
+		[PROFILE_COUNT] = "count", [PROFILE_MIN] = "min", [PROFILE_MAX] = "max",
+		[PROFILE_AVG] = "avg", [PROFILE_P50] = "p50", [PROFILE_P90] = "p90",
+		[PROFILE_P99] = "p99", [PROFILE_P999] = "p999", [PROFILE_PENDING] = "pending",
+		[PROFILE_AGE] = "age", [PROFILE_SHARES] = "shares",
+	};
+	const struct profile_field *field = view->opts->order.at[0];
 
-		for (size_t j = 0; j < profile->points.nr_pieces; j++) {
-			const struct profile_piece *piece = &profile->points.pieces[j];
+	if (view->base && !view->opts->sort_chosen)
+		return "change";
+	if (field->metric == PROFILE_PART)
+		return view->schema->parts[field->part].title;
+	return names[field->metric] ?: "total";
+}
 
-			if (profile_points__index(&profile->points, piece) != i)
-				continue;
-			sum.count += piece->count;
-			sum.total_ns += piece->total_ns;
-			sum.max_ns = max(sum.max_ns, piece->max_ns);
-		}
-		fprintf(out, "%s{\"start_ns\": %" PRIu64 ", \"duration_ns\": %" PRIu64,
-			i ? ", " : "", point->start_ns, point->duration_ns);
-		fprintf(out, ", \"count\": %" PRIu64 ", \"total_ns\": %" PRIu64, sum.count,
-			sum.total_ns);
-		fprintf(out, ", \"max_ns\": %" PRIu64 "}", sum.max_ns);
-	}
+/* [point, row, count, shares, total, max], and a stretch as the times before the point. */
+static void print_piece(FILE *out, const struct profile_points *points,
+			const struct profile_piece *piece, long row)
+{
+	unsigned int index = profile_points__index(points, piece);
+	u64 start_ns = points->at[index].start_ns;
+
+	fprintf(out, "[%u,%ld,%" PRIu64 ",%" PRIu64 ",%" PRIu64 ",%" PRIu64, index, row,
+		piece->count, piece->shares, piece->total_ns, piece->max_ns);
+	if (piece->from_ns)
+		fprintf(out, ",%" PRId64 ",%" PRId64, (s64)(start_ns - piece->from_ns),
+			(s64)(start_ns - piece->to_ns));
 	fputc(']', out);
 }
 
-/* The lists that replace the text table head the page, in the same words. */
-static int print_lead(FILE *out, const struct profile_view *view)
+static int print_timeline(FILE *out, const struct profile_view *view)
+{
+	const struct profile_points *points = &view->profile->points;
+	struct hashmap indexes;
+	int err = 0;
+
+	fputs("\"points\": [", out);
+	for (unsigned int i = 0; i < points->nr; i++)
+		fprintf(out, "%s[%" PRIu64 ",%" PRIu64 ",%u]", i ? "," : "", points->at[i].start_ns,
+			points->at[i].duration_ns, points->at[i].intervals);
+
+	idmap__init(&indexes);
+	for (size_t i = 0; !err && points->nr && i < view->nr_rows; i++)
+		err = hashmap__add(&indexes, view->rows[i], i);
+	fputs("], \"pieces\": [", out);
+	for (size_t i = 0; i < points->nr_pieces; i++) {
+		const struct profile_piece *piece = &points->pieces[i];
+		long row = piece->row ? OMITTED : FOLDED;
+
+		hashmap__find(&indexes, piece->row, &row);
+		fputs(i ? "," : "", out);
+		print_piece(out, points, piece, row);
+	}
+	fputc(']', out);
+	hashmap__clear(&indexes);
+	return err ? profile__no_memory() : 0;
+}
+
+/* The member @name: the lists that replace the text table, or that follow it, in its words. */
+static int print_lists(FILE *out, const struct profile_view *view, const char *name, bool replacing)
 {
 	char *text = NULL;
 	size_t len;
 	FILE *lines = open_memstream(&text, &len);
-	int err = lines ? profile_lines__print_lists(lines, view, true) : 0;
+	int err = lines ? profile_lines__print_lists(lines, view, replacing) : 0;
 
 	if ((!lines || fclose(lines)) && !err)
 		err = profile__no_memory();
-	fputs("\"lead\": ", out);
+	fprintf(out, ", \"%s\": ", name);
 	profile_escape__json(out, err ? "" : text);
 	free(text);
+	return err;
+}
+
+static int print_layout(FILE *out, const struct profile_view *view)
+{
+	int err;
+
+	fputc('{', out);
+	print_schema(out, view);
+	fprintf(out, ", \"sort\": \"%s\", ", sort_column(view));
+	if (view->base)
+		fprintf(out, "\"base\": {\"count\": %" PRIu64 ", \"total_ns\": %" PRIu64 "}, ",
+			view->base->facts.sum.count, view->base->facts.sum.total_ns);
+	err = print_timeline(out, view) ?: print_lists(out, view, "lead", true) ?:
+	      print_lists(out, view, "lists", false);
+	fputc('}', out);
 	return err;
 }
 
@@ -131,13 +191,7 @@ int profile_html__print(FILE *out, const struct profile_view *view)
 	fputs(profile_html_style, out);
 
 	print_until(out, &page, "/*LAYOUT*/");
-	fputc('{', out);
-	print_schema(out, view);
-	fputs(", ", out);
-	print_timeline(out, view->profile);
-	fputs(", ", out);
-	err = print_lead(out, view);
-	fputc('}', out);
+	err = print_layout(out, view);
 
 	print_until(out, &page, "/*PROFILE*/");
 	err = err ?: profile_json__print(out, view);

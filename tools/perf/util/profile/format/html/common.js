@@ -4,9 +4,9 @@
 
 const layout = JSON.parse(document.getElementById("layout").textContent);
 const profile = JSON.parse(document.getElementById("profile").textContent);
-const omitted = profile.omitted || { rows: 0, count: 0, total_ns: 0, max_ns: 0, pending: 0 };
+const main = document.querySelector("main");
 
-// Names are hostile text.  They reach the page only through here, as text nodes.
+// Names are hostile text.  They reach the page only as text nodes and attributes.
 function element(tag, properties, ...children) {
 	const node = Object.assign(document.createElement(tag), properties);
 
@@ -14,8 +14,37 @@ function element(tag, properties, ...children) {
 	return node;
 }
 
+const div = (className, ...children) => element("div", { className }, ...children);
+const hint = (...children) => element("p", { className: "hint" }, ...children);
+const warning = text => element("p", { className: "warning" }, text);
+
+function section(id, title, ...children) {
+	return main.appendChild(element("section", { id }, element("h2", {}, title), ...children));
+}
+
+function onActivate(node, listener) {
+	node.tabIndex = 0;
+	node.addEventListener("click", listener);
+	node.addEventListener("keydown", event => {
+		if (event.key !== "Enter" && event.key !== " ")
+			return;
+		event.preventDefault();
+		listener();
+	});
+}
+
+// The pointer and the keyboard's focus show the same.
+function onPoint(node, listener) {
+	node.addEventListener("pointerenter", listener);
+	node.addEventListener("focus", listener);
+}
+
+// Control characters, and marks that reorder text
+const UNPRINTABLE = /[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]/g;
+const TIME_UNITS = [[36e11, "h"], [6e10, "min"], [1e9, "s"], [1e6, "ms"], [1e3, "\u00b5s"]];
+
 function printable(text) {
-	return String(text).replace(/[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]/g,
+	return String(text).replace(UNPRINTABLE,
 		c => (c < "\u0100" ? "\\x" : "\\u") +
 		     c.charCodeAt(0).toString(16).padStart(c < "\u0100" ? 2 : 4, "0"));
 }
@@ -23,19 +52,12 @@ function printable(text) {
 function formatTime(ns) {
 	if (ns === undefined)
 		return "";
-	for (const [size, unit] of [[36e11, "h"], [6e10, "min"], [1e9, "s"], [1e6, "ms"], [1e3, "\u00b5s"]]) {
+	for (const [size, unit] of TIME_UNITS) {
 		if (ns >= size)
 			return `${(ns / size).toFixed(2)} ${unit}`;
 	}
 	return `${Math.round(ns)} ns`;
 }
-
-const formatCount = count => Math.round(count).toLocaleString("en-US");
-const formatChange = ns => (ns > 0 ? "+" : ns < 0 ? "\u2212" : "") + formatTime(Math.abs(ns));
-const formatShare = (part, whole) => `${(whole ? 100 * part / whole : 0).toFixed(1)}%`;
-const changeClass = ns => ns > 0 ? "worse" : ns < 0 ? "better" : "";
-const sum = (items, value) => items.reduce((total, item) => total + value(item), 0);
-const largest = (items, value) => items.reduce((most, item) => Math.max(most, value(item)), 0);
 
 function formatDate(ns) {
 	const date = new Date(ns / 1e6);
@@ -43,27 +65,24 @@ function formatDate(ns) {
 	return ns && !isNaN(date) ? date.toISOString().replace("T", " ").replace("Z", " UTC") : "";
 }
 
-const totalTime = sum(profile.rows, row => row.total_ns) + omitted.total_ns;
-// --diff compares rates: the base counts as if it had lasted as long as this profile.
-const baseScale = profile.base?.scale ?? 1;
+const sign = value => value > 0 ? "+" : value < 0 ? "\u2212" : "";
+const formatCount = count => Math.round(count).toLocaleString("en-US");
+const formatChange = ns => sign(Math.round(ns)) + formatTime(Math.abs(ns));
+const formatPercent = (part, whole) => `${(whole ? 100 * part / whole : 0).toFixed(1)}%`;
+const formatGrowth = (change, base) =>
+	base ? sign(change) + formatPercent(Math.abs(change), base) : change ? "new" : "";
+const changeClass = ns => ns > 0 ? "worse" : ns < 0 ? "better" : "";
+const counted = (count, plural) =>
+	`${formatCount(count)} ${count === 1 ? plural.slice(0, -1) : plural}`;
+const percent = fraction => `${100 * fraction}%`;
+const capitalized = text => text[0].toUpperCase() + text.slice(1);
+const sum = (items, value) => items.reduce((total, item) => total + value(item), 0);
+const largest = (items, value) => items.reduce((most, item) => Math.max(most, value(item)), 0);
+const findNew = (map, key, make) => map.get(key) ?? map.set(key, make(key)).get(key);
 
-function section(id, title, hint, ...children) {
-	const node = element("section", { id }, element("h2", {}, title),
-			     element("p", { className: "hint" }, hint), ...children);
+// Gives compute(object), which runs only once for each object.
+function cached(compute) {
+	const cache = new WeakMap();
 
-	document.getElementById("sections").append(node);
-	return node;
-}
-
-// Calls listener(text) with what is searched for, in lower case.
-function onSearch(listener) {
-	const input = document.getElementById("search");
-
-	input.addEventListener("input", () => listener(input.value.trim().toLowerCase()));
-}
-
-function onActivate(node, listener) {
-	node.tabIndex = 0;
-	node.addEventListener("click", listener);
-	node.addEventListener("keydown", event => event.key === "Enter" && listener());
+	return object => findNew(cache, object, compute);
 }

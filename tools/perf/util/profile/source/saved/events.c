@@ -100,6 +100,10 @@ int profile_saved__sum_log(struct profile **log)
 	}
 	*log = profile__new(events->schema, events->keys);
 	err = *log ? profile__merge(*log, events, 0) : profile__no_memory();
+	/* A page is read by people who did not make the log. */
+	if (!err && events->points.wanted)
+		err = profile__note(*log,
+				    "This is the sum of a log of single events. It lacks those below the log's --min-time, usually 10 ms.");
 	profile__delete(events);
 	return err;
 }
