@@ -75,8 +75,9 @@ struct lock_history {
 	__u64			longest_off_ns;
 	__u64			off_stack;
 	__u64			charged;	/* the holds before this one are in accounts */
-	__s64			best_fit;	/* not a local, which the verifier tracks */
-	__u64			nr_accounts;
+	/* Loops read these from memory: in a register, the verifier would track each value. */
+	__volatile__ __s64	best_fit;
+	__volatile__ __u64	nr_accounts;
 	struct lock_hold	holds[LOCK_HOLDS];
 	struct lock_account	accounts[LOCK_ACCOUNTS];
 };

@@ -19,9 +19,9 @@ struct lock_baseline {
 	__u64	ns[LOCK_ACCOUNTS];
 	__u64	before_ns;	/* the age of the first hold when the wait began */
 	__u64	holder;		/* the id of its holder, if that was known */
-	/* Variables of a loop; as locals, the verifier would track each of their values. */
-	__s64	best;
-	__u64	account;
+	/* Variables of a loop; in registers, the verifier would track each of their values. */
+	__volatile__ __s64	best;
+	__volatile__ __u64	account;
 };
 
 /* What is left of a wait that is being split */
