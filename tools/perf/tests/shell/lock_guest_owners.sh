@@ -19,8 +19,8 @@ fi
 trace owners perf lock con -ab --group-by caller,type,owner,owner-stack
 load locks
 # The verifier gives up at a million instructions, and each 100,000 delay the start.
-insns=$(awk '$1 == "verified_insns:" && $2 > most { most = $2 } END { print most }' \
-	/proc/"${tracers[owners]}"/fdinfo/{?,??})
+insns=$(cat /proc/"${tracers[owners]}"/fdinfo/* 2>/dev/null |
+	awk '$1 == "verified_insns:" && $2 > most { most = $2 } END { print most }')
 check_range "instructions verified for the largest program" "$insns" 1 300000
 stop_traces
 
