@@ -5,6 +5,10 @@
 
 ## TESTS=PATTERN...      the tests that "make test-perf" runs
 TESTS ?= kwait 'kernel lock contention analysis' 'perf kwork tests'
+# What differs between bases: the hooks, starting a workload, reading perf.data, and symbols.
+BASE_TESTS := 'kwait: kwork rules' 'lock contention rules' 'table and formats' 'live and recorded' \
+	'each form of perf.data' 'refuses bad options' 'columns and streams' 'names user frames' \
+	'why tasks sleep' 'the course of a live trace'
 SANITIZED_TESTS := 'kwait: .*(profile|rules|perf\.data)'
 
 TEST_PACKAGES := e2fsprogs jq bpftool util-linux bsdutils mount procps zstd
@@ -12,12 +16,16 @@ TEST_PACKAGES := e2fsprogs jq bpftool util-linux bsdutils mount procps zstd
 # perf mounts tracefs when it needs it; that must not outlast the tests.
 private = $(if $(filter 0,$(shell id -u)),unshare --mount --propagation private)
 
-.PHONY: test test-quick test-perf test-mainline test-upstream test-sanitized
+.PHONY: test test-all test-quick test-perf test-mainline test-upstream test-sanitized
 .PHONY: test-newer-data test-scripts
 
-test: all ## all tests: both bases, sanitizers, guests (needs root)
-	@scripts/run-steps.sh test-perf $(QUICK_STEPS) test-sanitized test-mainline test-upstream \
-		$(TEST_STEPS)
+steps = test-perf $(QUICK_STEPS) test-sanitized test-mainline test-upstream $(TEST_STEPS)
+
+test: all ## each test at least once: both bases, sanitizers, guests (needs root)
+	@BRIEF=1 scripts/run-steps.sh $(steps)
+
+test-all: all ## the same, and the repetitions on the mainline base and in other guests
+	@scripts/run-steps.sh $(steps)
 
 test-quick: all ## the tests that run on this machine with this base (needs root)
 	@scripts/run-steps.sh test-perf $(QUICK_STEPS)
@@ -27,7 +35,7 @@ test-perf: all
 	@$(private) scripts/perf-test.sh $(TREE)/perf $(TESTS)
 
 test-mainline:
-	@$(MAKE) BASE=mainline LINUX= test-perf
+	@$(MAKE) BASE=mainline LINUX= test-perf $(if $(BRIEF),TESTS="$(BASE_TESTS)")
 
 test-upstream: ## run mainline's own, unchanged lock and kwork tests
 	@$(MAKE) BASE=mainline LINUX= all
