@@ -117,7 +117,8 @@ check_ok "filter" "${locks[@]}" -G "$parent" --output "$tmp/cgroup" -- \
 	"${reads[@]}" --sample 8 --output "$tmp/sampled" -- \
 	sh -c 'taskset -c 0 perf bench sched pipe -l 20000
 		"$@" mutex waiters=1 cpu=0 flock waiters=2 cpu=0
-		echo $$ > "$0/cgroup.procs"; "$@" mutex waiters=3 cpu=0 flock waiters=4 '"cpu=$cpu" \
+		echo $$ > "$0/cgroup.procs"
+		"$@" mutex waiters=3 cpu=0 flock waiters=4 '"cpu=$cpu" \
 	"$root$parent/kid" "${lockwait[@]}" hold=20
 
 counts='[$answers[] as $a | count(.key.tid | among($a.tids))]'
