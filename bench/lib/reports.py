@@ -18,6 +18,7 @@ MIB = 1 << 20
 SLOW_RUNS = 3  # at most, of the cases in which one run takes seconds
 ROWS = 100_000
 WAITS = 1_000_000
+ITEMS = 200_000
 RECORDING_TRIES = 8
 MANY_CPUS = 64
 # perf may close a descriptor meanwhile, which is no failure.
@@ -43,16 +44,24 @@ def usage_of(command: Command) -> Usage:
     return Usage((time.monotonic() - begin) * 1000, resources.ru_maxrss / 1024)
 
 
-def start_up(bench: Bench) -> Iterator[Result]:
-    arguments = "lock con -ab -- true"
-    commands = {"ours": bench.ours(arguments)} | bench.stock(arguments)
-    times = {name: [usage.ms for usage in usages] for name, usages in
-             paired(bench.runs, {name: partial(usage_of, command) for name, command in commands.items()}).items()}
+def paired_ms(bench: Bench, commands: dict[str, Command]) -> dict[str, list[float]]:
+    usages = paired(bench.runs, {name: partial(usage_of, command) for name, command in commands.items()})
+    return {name: [usage.ms for usage in runs] for name, runs in usages.items()}
+
+
+def against_stock(bench: Bench, bar: float, arguments: str, *more: Path) -> Iterator[Result]:
+    """The time from start to exit. The bar is on the ratio to mainline."""
+    times = paired_ms(bench, {"ours": bench.ours(arguments, *more)} | bench.stock(arguments, *more))
     ours = times.pop("ours")
     for peer, theirs in times.items():
-        yield Result("ms", ours, f"stock {peer}", theirs, at_most=0.7 if peer == "mainline" else None)
+        yield Result("ms", ours, f"stock {peer}", theirs, at_most=bar if peer == "mainline" else None,
+                     remark=arguments)
     if not times:
-        yield Result("ms", ours)
+        yield Result("ms", ours, remark=arguments)
+
+
+def start_up(bench: Bench) -> Iterator[Result]:
+    yield from against_stock(bench, 0.7, "lock con -ab -- true")
 
 
 def bpf_mib(command: Command) -> float:
@@ -116,17 +125,41 @@ def perf_data(bench: Bench) -> Iterator[Result]:
                  [usage.peak_mib for usage in tenth], at_most=1.25, remark="peak resident memory")
 
 
+def kwork_data(bench: Bench) -> Iterator[Result]:
+    path = bench.scratch / "kwork.data"
+    output_of(bench.ours("kwork record -o", path, "--", *bench.ours(f"test -w kworkload aio {ITEMS}")))
+    for subcommand in ("report", "latency"):
+        yield from against_stock(bench, 0.6, f"kwork {subcommand} -i", path)
+    path.unlink()
+
+
+def report_many_rows(bench: Bench, path: Path, form: str) -> float:
+    """Trace waits for ROWS locks. Returns the milliseconds that the report takes."""
+    with tracing(bench.ours(f"lock con -abl -Y mutex -M {ROWS * 5 // 4} --format {form} --output", path)) as tracer:
+        bench.workload(f"lockwait distinct locks={ROWS}")
+        return tracer.report() * 1000
+
+
 def many_rows(bench: Bench) -> Iterator[Result]:
     def report_ms() -> float:
         table = bench.scratch / "table"
-        with tracing(bench.ours(f"lock con -abl -Y mutex -M {ROWS * 5 // 4} --output", table)) as tracer:
-            bench.workload(f"lockwait distinct locks={ROWS}")
-            seconds = tracer.report()
+        ms = report_many_rows(bench, table, "text")
         if len(table.read_bytes().splitlines()) < ROWS:
             raise Failure(f"the report has fewer than {ROWS} rows")
-        return seconds * 1000
+        return ms
 
     yield Result("ms", [report_ms() for _ in range(min(bench.runs, SLOW_RUNS))], at_most=1000)
+
+
+def saved_profile(bench: Bench) -> Iterator[Result]:
+    path = bench.scratch / "profile.json"
+    report_many_rows(bench, path, "json")
+    if path.read_bytes().count(b'"key"') < ROWS:
+        raise Failure(f"the profile has fewer than {ROWS} rows")
+    times = paired_ms(bench, {"ours": bench.ours("lock con -E 1 -i", path), "jq": ["jq", "length", path]})
+    yield Result("ms", times["ours"], f"{output_of(['jq', '--version']).strip()} length", times["jq"], at_most=1,
+                 remark=f"{path.stat().st_size / MIB:.0f} MiB")
+    path.unlink()
 
 
 def named_share(load: str) -> Callable[[Bench], Iterator[Result]]:
@@ -153,6 +186,8 @@ CASES = [
     Case("start-up", "perf lock con -ab -- true, from start to exit", start_up),
     Case("memory", "BPF maps and programs at the defaults", memory),
     Case("perf-data", f"reading a recording of {WAITS:,} waits, and one a tenth as long", perf_data),
+    Case("kwork-data", f"reading a recording of {ITEMS:,} work items", kwork_data),
+    Case("saved-profile", f"reading a profile of {ROWS:,} rows, against jq", saved_profile),
     Case("many-rows", f"from Ctrl-C to exit, with {ROWS:,} rows", many_rows),
     Case("names-writer", "the share of the waiting time that has a name: threads write one file",
          named_share("test -w lockmix {ms} writer")),
