@@ -10,7 +10,7 @@ build/floor.bpf.o build/clock.bpf.o: build/%.bpf.o: bench/peers/%.bpf.c | all
 		-idirafter /usr/include/$$(gcc -dumpmachine) -c $< -o $@
 
 bench-peers: build/floor.bpf.o build/clock.bpf.o
-	$(call need,python3 libbpf1 bpftrace libbpf-tools stress-ng iproute2)
+	$(call need,python3 jq libbpf1 bpftrace libbpf-tools stress-ng iproute2)
 	@$(MAKE) stock BASE=6.12 LINUX=
 	@$(MAKE) stock BASE=mainline LINUX=
 
