@@ -5,10 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 #include <linux/err.h>
 #include <linux/kernel.h>
-#include <linux/time64.h>
 #include <traceevent/event-parse.h>
 #include "util/cgroup.h"
 #include "util/data.h"
@@ -482,16 +480,6 @@ static void data_reader__init_tool(struct data_reader *reader)
 	tool->cgroup		= perf_event__process_cgroup;
 }
 
-/* When @path was last written, by the wall clock; 0 for a pipe. */
-static u64 written_ns(const char *path)
-{
-	struct stat st;
-
-	if (!strcmp(path, "-") || stat(path, &st) || !S_ISREG(st.st_mode))
-		return 0;
-	return st.st_mtim.tv_sec * NSEC_PER_SEC + st.st_mtim.tv_nsec;
-}
-
 int data_reader__run(const struct data_client *client, const char *path, struct profile_run *run)
 {
 	struct perf_data data = {
@@ -520,10 +508,10 @@ int data_reader__run(const struct data_client *client, const char *path, struct 
 	reader.deliver = reader.session->ordered_events.deliver;
 	reader.session->ordered_events.deliver = data_reader__deliver;
 	reader.ksyms = ksyms__new(data_reader__machine(&reader));
-	reader.usyms = usyms__new_data(data_reader__machine(&reader), written_ns(path));
 	reader.bindings = calloc(client->nr_events, sizeof(*reader.bindings));
-	if (!reader.ksyms || !reader.usyms || !reader.bindings ||
-	    zstd_init(&reader.session->zstd_data, 0) < 0 ||
+	err = reader.ksyms && reader.bindings ? 0 : -ENOMEM;
+	err = err ?: data_usyms__open(&reader.usyms, data_reader__machine(&reader), path);
+	if (err || zstd_init(&reader.session->zstd_data, 0) < 0 ||
 	    perf_session__register_idle_thread(reader.session)) {
 		pr_err("Not enough memory to read %s\n", path);
 		err = -ENOMEM;
