@@ -16,7 +16,7 @@
 #include "util/profile/descriptors.h"
 #include "util/profile/format/formats.h"
 #include "util/profile/parse.h"
-#include "util/profile/source/saved/saved.h"
+#include "util/profile/source/saved/input.h"
 #include "util/util.h"
 
 #define DEFAULT_SERIES		10000
@@ -206,30 +206,6 @@ static int parse_key(const char *word, void *arg)
 	return 0;
 }
 
-/* Unless the user has chosen keys, --diff goes by the keys of its base. */
-static int load_base(struct profile_plan *plan)
-{
-	const struct profile_schema *schema = plan->schema;
-	char missing[256], present[256];
-	u32 keys;
-
-	plan->base = profile_saved__load(&plan->where, plan->diff);
-	if (!plan->base)
-		return -EINVAL;
-	if (!plan->keys_chosen) {
-		plan->source.keys = plan->base->keys;
-		plan->key_order = plan->base->order;
-	}
-	keys = profile_schema__implied_keys(schema, plan->base->keys);
-	plan->source.keys &= keys | ~plan->optional_keys;
-	if (!(plan->source.keys & ~keys))
-		return 0;
-	profile_schema__key_names(schema, plan->source.keys & ~keys, missing, sizeof(missing));
-	profile_schema__key_names(schema, keys, present, sizeof(present));
-	return refuse("--diff: %s is not grouped by %s. Choose from its keys with --group-by: %s\n",
-		      plan->diff, missing, present);
-}
-
 static int choose_keys(struct profile_plan *plan, const struct profile_command *command)
 {
 	const struct profile_schema *schema = plan->schema;
@@ -249,7 +225,7 @@ static int choose_keys(struct profile_plan *plan, const struct profile_command *
 		source->second_keys = command->second_keys;
 	else
 		source->keys |= command->second_keys;
-	if (plan->diff && load_base(plan))
+	if (plan->diff && profile_plan__load_base(plan))
 		return -EINVAL;
 
 	source->needs_stacks = plan->print.format->flags & PROFILE_FORMAT_STACKS;

@@ -9,6 +9,7 @@
 #include "util/profile/where.h"
 
 struct profile_input;
+struct profile_receiver;
 struct profile_opts;
 
 /* What a command adds to the shared options, mostly because of options of its own. */
@@ -75,6 +76,11 @@ struct profile_need {
 /* Refuse the first of @needs that was given and that the plan's source cannot serve. */
 int profile_plan__check(const struct profile_plan *plan, const struct profile_need *needs,
 			size_t nr);
+
+/* Load the base of --diff, and check the keys against it. */
+int profile_plan__load_base(struct profile_plan *plan);
+/* Hand the saved profiles of -i to @receiver. */
+int profile_plan__read_saved(const struct profile_plan *plan, struct profile_receiver *receiver);
 
 /* Whether the format is text or CSV. */
 static inline bool profile_plan__is_text(const struct profile_plan *plan)

@@ -211,12 +211,26 @@ static int note_comparison(const struct profile_plan *plan, struct profile *prof
 			     profile_schema__key_names(plan->schema, ids, names, sizeof(names)));
 }
 
-static int add_to_log(struct profile_report *report, struct profile *log, bool last)
+static void find_news(const struct profile_report *report, struct profile *log)
 {
 	log->log_has_news = false;
 	for (unsigned int i = 0; i < log->facts.nr_notes; i++)
 		log->log_has_news |= !has_warned(report, log->facts.notes[i]);
-	return profile_events__add(&report->events, log, &report->output, last);
+}
+
+static int deliver(struct profile_report *report, struct profile *profile, bool last)
+{
+	const struct profile_plan *plan = report->plan;
+	unsigned int flags = plan->print.format->flags;
+
+	if (profile->log)
+		find_news(report, profile);
+	if (profile->log)
+		return profile_events__add(&report->events, profile, &report->output, last);
+	if ((flags & PROFILE_FORMAT_SERIES) ||
+	    (plan->source.interval_ms && !(flags & PROFILE_FORMAT_APPENDS)))
+		return add_cumulative(report, profile, last);
+	return write_profile(report, profile);
 }
 
 static int print_profile(struct profile_report *report, struct profile *profile, bool last)
@@ -237,17 +251,7 @@ static int print_profile(struct profile_report *report, struct profile *profile,
 	}
 	if (plan->where.nr && !plan->source.interval_ms && !profile->nr_rows)
 		err = profile__note(profile, "No row matches --where.");
-	err = err ?: note_comparison(plan, profile);
-	if (err)
-		return err;
-
-	if (profile->log)
-		err = add_to_log(report, profile, last);
-	else if ((flags & PROFILE_FORMAT_SERIES) ||
-		 (plan->source.interval_ms && !(flags & PROFILE_FORMAT_APPENDS)))
-		err = add_cumulative(report, profile, last);
-	else
-		err = write_profile(report, profile);
+	err = err ?: note_comparison(plan, profile) ?: deliver(report, profile, last);
 	if (err)
 		return err;
 
