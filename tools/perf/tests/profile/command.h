@@ -3,7 +3,7 @@
 #ifndef PERF_TESTS_PROFILE_COMMAND_H
 #define PERF_TESTS_PROFILE_COMMAND_H
 
-#include "util/profile/cmd/run.h"
+#include "util/profile/cmd/plan.h"
 #include "util/profile/format/formats.h"
 #include "rig.h"
 

@@ -6,6 +6,7 @@
 #include <unistd.h>
 #include <linux/kernel.h>
 #include <linux/time64.h>
+#include "util/profile/cmd/run.h"
 #include "util/profile/source/saved/input.h"
 #include "command.h"
 
