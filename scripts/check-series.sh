@@ -1,29 +1,45 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# check-series.sh SERIES PRISTINE SRC WORK [COMMAND...]: apply the patches to a
-# copy of the base in WORK/src with "git am", and compare the result with SRC.
-# With a COMMAND that builds there, also run it and checkpatch for each patch.
+# check-series.sh SERIES PRISTINE SRC WORK [COMMAND...]: apply all series to a copy
+# of the base with "git am", and compare the result with SRC. With a COMMAND that
+# builds WORK/src, also run checkpatch and that after each patch, the patch's
+# proofs before and after it, and the base's tests at the end of each series.
+# What has passed on the same tree is not run again. PATCHES is a regular
+# expression for the patches to check, CHECKS some of "style proof build tests",
+# and STOP_AFTER a number of seconds.
 # shellcheck disable=SC2317 # check() calls the functions
 set -uo pipefail
 
 series=$(realpath "$1") pristine=$2 src=$3 work=$(realpath -m "$4")
 shift 4
-log=$work/log
 failed=0
 
-# The repository stands apart, or perf would take its version from it.
+# in_copy DIRECTORY ARGS...: the repository stands apart, or perf would take its version from it.
 in_copy() {
-	GIT_CONFIG_GLOBAL=/dev/null git -C "$work/src" --git-dir="$work/git" --work-tree=. \
-		-c user.name=check -c user.email=check@localhost -c gc.auto=0 "$@"
+	GIT_CONFIG_GLOBAL=/dev/null GIT_INDEX_FILE=$work/$1.index git -C "$work/$1" \
+		--git-dir="$work/git" --work-tree=. -c user.name=check -c user.email=check@localhost \
+		-c gc.auto=0 "${@:2}"
 }
 
 # check NAME COMMAND...
 check() {
-	"${@:2}" >"$log" 2>&1 && echo "ok $1" && return
-	tail -n 40 "$log" | sed 's/^/    /'
+	local log
+
+	log=$("${@:2}" 2>&1) && echo "ok $1" && return
+	tail -n 40 <<<"$log" | sed 's/^/    /'
 	echo "FAILED $1"
 	failed=1
 	return 1
+}
+
+# once HASH.KIND NAME COMMAND...
+once() {
+	[[ ${CHECKS:-${1#*.}} == *"${1#*.}"* ]] || return 0
+	if [ -e "$work/passed/$1" ]; then
+		echo "ok $2 (as before)"
+	else
+		check "${@:2}" && touch "$work/passed/$1"
+	fi
 }
 
 # New files need no entry in MAINTAINERS: its patterns cover tools/perf.
@@ -32,29 +48,100 @@ style() {
 		--ignore FILE_PATH_CHANGES "$1"
 }
 
-# A plain build of perf makes warnings errors; ours lets the base's pass.
+# build TREE. A plain build of perf makes warnings errors; ours lets the base's pass.
 build() {
-	"$@" >"$work/build.log" 2>&1 || { grep -v '^  [A-Z]* ' "$work/build.log"; return 1; }
-	! grep -F ': warning: ' "$work/build.log" | grep -F -f <(sed -n 's|^+++ b/tools/perf/||p' "$series"/*.patch)
+	[ "$(cat "$work/built" 2>/dev/null)" != "$1" ] || return 0
+	rm -f "$work/built"
+	in_copy src read-tree --reset -u "$1" || return
+	"${make[@]}" >"$work/build.log" 2>&1 || { grep -v '^  [A-Z]* ' "$work/build.log"; return 1; }
+	# Make would not compile the file again, and so pass the next time.
+	if grep -F ': warning: ' "$work/build.log" | grep -F -f "$work/touched"; then
+		sed -n 's|^  CC  *||p' "$work/build.log" | xargs -r rm -f
+		return 1
+	fi
+	echo "$1" >"$work/built"
 }
 
-rm -rf "$work"
-mkdir -p "$work/obj"
-cp -a "$pristine" "$work/src"
-git init --quiet --bare "$work/git"
-sed -n 's|^--- a/||p' "$series"/*.patch | sort -u | while read -r file; do
-	[ ! -e "$work/src/$file" ] || echo "$file"
-done | in_copy add --force --pathspec-from-file=-
-in_copy commit --quiet --message base
+# perf mounts tracefs when it needs it; that must not outlast the tests.
+with_perf() {
+	PATH=$work/obj:$PATH unshare --mount --propagation private "$@" </dev/null
+}
 
-for patch in "$series"/*.patch; do
-	name=$(basename "$patch" .patch)
-	[[ $name != 0000-* ]] || continue
-	check "$name applies" in_copy am --whitespace=error "$patch" || exit 1
-	[ $# != 0 ] || continue
-	check "$name passes checkpatch" style "$patch"
-	check "$name builds" build "$@"
+# proves TEST BEFORE AFTER: the script of the tree AFTER fails with the perf of BEFORE only.
+proves() {
+	local script=$work/src/tools/perf/$1
+
+	build "$2" || return
+	rm -f "$work/built"
+	in_copy src read-tree --reset -u "$3"
+	with_perf "$script"
+	[ $? = 1 ] || { echo "$1 does not fail without the patch"; return 1; }
+	build "$3" && with_perf "$script"
+}
+
+base_tests() {
+	build "$1" && with_perf scripts/perf-test.sh "$work/obj/perf" \
+		'kernel lock contention analysis' 'perf kwork tests'
+}
+
+rm -rf "$work"/{am,am.index,git}
+mkdir -p "$work"
+cp -a "$pristine" "$work/am"
+git init --quiet --bare "$work/git"
+sed -n 's|^+++ b/tools/perf/||p' "$series"/*/*.patch | sort -u >"$work/touched"
+sed -nE 's,^(--- a/|rename from ),,p' "$series"/*/*.patch | sort -u | while read -r file; do
+	[ ! -e "$work/am/$file" ] || echo "$file"
+done | in_copy am add --force --pathspec-from-file=-
+in_copy am commit --quiet --message base
+
+mapfile -t lines <"$series/series"
+for directory in "$series"/*/; do
+	patches=("$directory"*.patch)
+	check "$(basename "$directory") applies" in_copy am am --whitespace=error "${patches[@]:1}" ||
+		exit 1
 done
-check "the series gives the tree that is built" \
-	diff -r --no-dereference --exclude=.laid --exclude=__pycache__ "$work/src" "$src"
+check "the series give the tree that is built" \
+	diff -r --no-dereference --exclude=.laid --exclude=__pycache__ "$work/am" "$src"
+rm -rf "$work/am"
+[ $# != 0 ] || exit $failed
+
+make=("$@")
+mapfile -t trees < <(git --git-dir="$work/git" log --reverse --format=%T)
+
+# One tree serves all builds, until the base changes.
+stamp="${trees[0]} $(cat "$pristine"/.origin)"
+if [ "$(cat "$work/stamp" 2>/dev/null)" != "$stamp" ]; then
+	rm -rf "$work"/{src,src.index,obj,built,passed}
+	mkdir "$work"/{obj,passed}
+	cp -a "$pristine" "$work/src"
+	in_copy src read-tree "${trees[0]}"
+	in_copy src update-index -q --refresh
+	ln -sfn ../src/tools/perf "$work/obj/source"
+	echo "$stamp" >"$work/stamp"
+fi
+
+for i in "${!lines[@]}"; do
+	read -r patch _ proof <<<"${lines[i]}"
+	name=${patch%.patch} before=${trees[i]} tree=${trees[i + 1]}
+	[[ $patch =~ ${PATCHES:-} ]] || continue
+	if [ "$SECONDS" -ge "${STOP_AFTER:-$((SECONDS + 1))}" ]; then
+		echo "FAILED to get further than before $name in $STOP_AFTER s: run it again"
+		exit 1
+	fi
+
+	text=$(sed '1,/^Date: /d' "$series/$patch" | git hash-object --stdin)
+	once "$text.style" "$name passes checkpatch" style "$series/$patch" &
+	if [ -n "$proof" ] && [ "$EUID" = 0 ]; then
+		once "$tree.proof" "$name makes $proof pass" proves "$proof" "$before" "$tree"
+	fi
+	once "$tree.build" "$name builds" build "$tree"
+	wait $! || failed=1
+
+	[[ ${lines[i + 1]:-} != "${patch%/*}"/* ]] || continue
+	if [ "$EUID" = 0 ]; then
+		once "$tree.tests" "${patch%/*} passes the base's tests" base_tests "$tree"
+	else
+		echo "skipped the tests of ${patch%/*}: they need root"
+	fi
+done
 exit $failed

@@ -24,8 +24,8 @@ NAME_PATTERNS = [re.compile(pattern, re.S) for pattern in (
 
 
 def blank_out(text: str) -> str:
-    """The same text with spaces for comments and literals, so that offsets stay valid."""
-    return COMMENT_OR_LITERAL.sub(lambda found: " " * len(found[0]), text)
+    """The same text with spaces for comments and literals, so that offsets and lines stay valid."""
+    return COMMENT_OR_LITERAL.sub(lambda found: re.sub(r".", " ", found[0]), text)
 
 
 def item_end(code: str, start: int, limit: int, separator: str) -> int:

@@ -35,6 +35,12 @@ def parse(patch: str) -> list[Hunk]:
     return hunks
 
 
+def parse_files(patch: str) -> dict[str, list[Hunk]]:
+    """The hunks of a patch to several files, by path."""
+    _, *parts = re.split(r"^--- a/(.*)\n.*\n", patch, flags=re.M)
+    return dict(zip(parts[::2], map(parse, parts[1::2])))
+
+
 def locate(lines: list[str], hunks: list[Hunk]) -> list[int]:
     """Where each hunk applies: exactly, in order, and nearest to where it was made."""
     places: list[int] = []

@@ -1,139 +1,111 @@
 # SPDX-License-Identifier: GPL-2.0
-"""The files in series/, and the tree as it stands after each of the patches that they describe."""
-import re
-from dataclasses import dataclass
+"""The files in series/: the patches in their order, and what each of them takes."""
+from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
-from . import Misfit, drop, hooks
-from .layers import Change, Content, read
+from . import Misfit
+from .layers import Change
 
 PERF = "tools/perf/"
-# A line that only makes sense once another file is there.
-REFERENCE = re.compile(r"(?:\s*perf-\S+\s*\+=\s*|CFLAGS_)([-\w/]+)\.o\b|\s*perf-\S+\s*\+=\s*([-\w]+/)$"
-                       r"|include::(\S+)\[\]|#include \"(\S+)\"")
-
-
-def tidy(text: str) -> str:
-    """Close the gaps that held-back lines leave."""
-    text = re.sub(r"^ifn?eq .*\n(?:else\n)?endif\n", "", text, flags=re.M)
-    return re.sub(r"\n{3,}", "\n\n", text).rstrip("\n") + "\n"
-
-
-def unused(text: str) -> set[str]:
-    """The static functions and macros of a .c file that it names only once, members aside."""
-    code = re.sub(r"/\*.*?\*/", "", text, flags=re.S)
-    names = re.findall(r"^(?:static [^(=;]*?(?=\w+\()|#define )\b(\w+)", code, re.M)
-    return {name for name in names if len(re.findall(rf"(?<![.>])\b{name}\b", code)) == 1}
-
-
-def without_unused(path: str, text: str, whole: str) -> str:
-    """Hold back, from text, what only the rest of the whole file uses."""
-    while names := unused(text) - unused(whole):
-        text = drop.apply(path, text, sorted(names))
-    return text
+DIRECTIVES = ("@aside", "@delete", "@scaffold", "@unscaffold", "@proof")
 
 
 @dataclass(frozen=True)
 class Claim:
-    """`GLOB` takes files; `/REGEX/` after it lines, `s/REGEX//` text, and `NAME` what a drop would."""
+    """`GLOB` takes files, `GLOB /REGEX/` rows of them, and `GLOB hunk /REGEX/` hunks of hooks."""
     step: int
     glob: str
-    piece: str
+    regex: str = ""
+    hunk: bool = False
 
     def covers(self, path: str) -> bool:
         return fnmatchcase(path, PERF + self.glob)
 
-    @property
-    def regex(self) -> str:
-        return self.piece[1:-1] if self.piece.startswith("/") else ""
 
-    def hold_back(self, path: str, text: str) -> str:
-        if self.regex:
-            return text
-        if not self.piece.startswith("s/"):
-            return drop.apply(path, text, [self.piece])
-        rest, found = re.subn(self.piece[2:-2], "", text, flags=re.S)
-        if not found:
-            raise Misfit(f"{path} has no '{self.piece}'")
-        return rest
+@dataclass
+class Patch:
+    file: Path
+    message: str
+    directives: list[tuple[str, str]] = field(default_factory=list)
+
+    @property
+    def name(self) -> str:
+        return f"series/{self.file.parent.name}/{self.file.name}"
+
+    def named(self, directive: str) -> list[str]:
+        return [value for word, value in self.directives if word == directive]
 
 
 class Manifest:
-    def __init__(self, directory: Path, changes: dict[str, Change], base: Path) -> None:
-        self.changes, self.base = changes, base
-        self.files = sorted(directory.glob("[0-9]*"))
-        self.messages: list[str] = []
-        self.claims: list[Claim] = []
-        for step, file in enumerate(self.files):
-            message, _, claims = file.read_text().partition("\n---\n")
-            self.messages.append(message + "\n")
-            self.claims += [Claim(step, *line.partition(" ")[::2]) for line in claims.splitlines()
-                            if line and not line.startswith("#")]
-        self.steps = self.assign()
+    """A step is the index of a patch among those of all series."""
 
-    def assign(self) -> dict[str, int]:
-        """The longest glob wins. A Build file of ours comes with the first file below it."""
-        steps = {}
-        for path in self.changes:
-            if claims := [claim for claim in self.claims if claim.covers(path) and not claim.piece]:
-                steps[path] = max(claims, key=lambda claim: len(claim.glob.replace("*", ""))).step
-        for path in sorted(self.changes, key=len, reverse=True):
+    def __init__(self, directory: Path) -> None:
+        self.directory = directory
+        self.patches: list[Patch] = []
+        self.claims: list[Claim] = []
+        for file in sorted(directory.glob("[0-9]*/[0-9]*")):
+            message, _, lines = file.read_text().partition("\n---\n")
+            self.patches.append(Patch(file, message + "\n"))
+            for line in lines.splitlines():
+                if line and not line.startswith("#"):
+                    self.add(line)
+
+    def add(self, line: str) -> None:
+        patch, step = self.patches[-1], len(self.patches) - 1
+        word, _, rest = line.partition(" ")
+        regex = rest.removeprefix("hunk ")
+        if word in DIRECTIVES:
+            patch.directives.append((word, rest))
+        elif word.startswith("@") or (rest and not (regex[0] == regex[-1] == "/" and regex[2:])):
+            raise Misfit(f"{patch.name}: '{line}' is not GLOB, GLOB /REGEX/, GLOB hunk /REGEX/ "
+                         f"or one of {', '.join(DIRECTIVES)}")
+        else:
+            self.claims.append(Claim(step, word, regex[1:-1], regex != rest))
+
+    def spans(self, begin: str, end: str) -> dict[str, range]:
+        """For each value of the directive begin, the steps from there up to its end."""
+        ends = {value: step for step, patch in enumerate(self.patches) for value in patch.named(end)}
+        spans = {value: range(step, ends.get(value, step))
+                 for step, patch in enumerate(self.patches) for value in patch.named(begin)}
+        for value in [*spans, *ends]:
+            if not spans.get(value):
+                raise Misfit(f"series/ needs one '{begin} {value}', and a later '{end} {value}'")
+        return spans
+
+    def rows(self, path: str) -> list[Claim]:
+        return [claim for claim in self.claims if claim.regex and claim.covers(path)]
+
+    def owner(self, path: str) -> int | None:
+        """The longest glob wins."""
+        claims = [claim for claim in self.claims if not claim.regex and claim.covers(path)]
+        if not claims:
+            return None
+        longest = max(len(claim.glob.replace("*", "")) for claim in claims)
+        steps = sorted({claim.step for claim in claims if len(claim.glob.replace("*", "")) == longest})
+        if steps[1:]:
+            raise Misfit(f"{path} is taken twice, by "
+                         + " and ".join(self.patches[step].name for step in steps))
+        return steps[0]
+
+    def assign(self, changes: dict[str, Change]) -> dict[str, int]:
+        """The step that brings each file. A Build file of ours comes with the first file below it."""
+        builds = [path for path, change in changes.items() if change.whole and path.endswith("/Build")]
+        steps = {path: step for path in changes
+                 if path not in builds and (step := self.owner(path)) is not None}
+        for path in builds:
             top = path.removesuffix("Build")
-            if top != path and self.changes[path].whole:
-                if below := [step for other, step in steps.items() if other.startswith(top) and other != path]:
-                    steps[path] = min(below)
-        if orphans := sorted(self.changes.keys() - steps.keys()):
-            raise Misfit("no patch in series/ takes these files:\n  " + "\n  ".join(orphans))
+            if below := [step for other, step in steps.items() if other.startswith(top)]:
+                steps[path] = min(below)
+        if orphans := sorted(changes.keys() - steps.keys()):
+            raise Misfit("no patch takes these files:\n  "
+                         + "\n  ".join(path.removeprefix(PERF) for path in orphans)
+                         + "\nAdd each as a line at the end of the patch in series/*/ that it belongs to:"
+                         "\nthat of its first user, or of the feature that it tests. `grep -r NAME series`"
+                         "\nfinds the patch of another file.")
         return steps
 
-    def idle_claims(self, paths: set[str]) -> list[str]:
-        return [f"{self.files[claim.step].name}: {claim.glob}" for claim in self.claims
-                if not any(claim.covers(path) for path in paths)]
-
-    def line_step(self, path: str, line: str, pieces: list[Claim]) -> int:
-        for claim in pieces:
-            if claim.regex and re.search(claim.regex, line):
-                return claim.step
-        own = self.steps[path]
-        if not (found := REFERENCE.match(line)):
-            return own
-        name = f"{found[1]}.c" if found[1] else f"{found[2]}Build" if found[2] else found[3] or found[4]
-        name = name.replace(".skel.h", ".bpf.c")
-        for top in (str(PurePosixPath(path).parent) + "/", PERF + "util/", PERF):
-            target = re.sub(r"[^/]+/\.\./", "", top + name)
-            if target in self.changes and self.changes[target].whole:
-                return self.steps[target]
-        return own
-
-    def content(self, path: str, step: int) -> Content | None:
-        """What path holds once the patches up to step are applied."""
-        change = self.changes[path]
-        pieces = [claim for claim in self.claims if claim.piece and claim.covers(path)]
-        arrived = self.steps[path] <= step
-
-        def due(line: str) -> bool:
-            return self.line_step(path, line, pieces) <= step
-
-        if not change.whole:
-            if change.drops and not arrived:
-                return read(self.base / path)
-            return change.edit(self.base, change.names(), [
-                hooks.Hunk(hunk.line, [line if due(line[1:]) or line[0] == " " else " " + line[1:]
-                                       for line in hunk.body if line[0] != "+" or due(line[1:])])
-                for hunk in change.hunks()])
-        whole = read(change.whole)
-        if not arrived or not whole:
-            return read(self.base / path)
-        if not pieces and not path.endswith(("Build", ".c", ".h", ".txt")):
-            return whole
-        text = whole.text
-        try:
-            for claim in sorted(pieces, key=lambda claim: -claim.step):
-                text = claim.hold_back(path, text) if claim.step > step else text
-            if pieces and path.endswith(".c"):
-                text = without_unused(path, text, whole.text)
-        except Misfit as misfit:
-            raise Misfit(f"series/ names a piece that is gone: {misfit}") from None
-        text = "".join(filter(due, text.splitlines(keepends=True)))
-        return whole if text == whole.text else Content(tidy(text).encode(), whole.executable)
+    def check_globs(self, paths: set[str]) -> None:
+        if idle := [f"{self.patches[claim.step].name}: {claim.glob}" for claim in self.claims
+                    if not any(claim.covers(path) for path in paths)]:
+            raise Misfit("these lines name no file; remove or correct them:\n  " + "\n  ".join(idle))
