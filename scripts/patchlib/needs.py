@@ -43,6 +43,7 @@ class Needs:
         self.defines: dict[str, set[str]] = defaultdict(set)
         self.linked: dict[str, list[str]] = defaultdict(list)
         self.in_headers: dict[str, list[str]] = defaultdict(list)
+        self.prototypes: dict[str, list[str]] = defaultdict(list)
         self.macros: dict[str, list[str]] = {}
         for path, code in self.code.items():
             for start, end in self.items[path]:
@@ -51,6 +52,8 @@ class Needs:
 
     def index(self, path: str, item: str) -> None:
         if not (name := definition(item)):
+            if item.endswith(");"):
+                self.prototypes[drop.name_of(item)].append(path)
             return
         self.defines[path].add(name)
         if path.endswith((".h", ".bpf.c")):
@@ -68,11 +71,24 @@ class Needs:
         targets = (posixpath.normpath(f"{top}/{name.replace('.skel.h', '.bpf.c')}") for top in tops)
         return next((target for target in targets if target in self.texts), None)
 
-    def find_included(self, path: str) -> set[str]:
-        """The headers that path sees. Of a skeleton it sees only the members."""
-        headers = {header for line in re.findall(r"^#include .*", self.texts[path], re.M)
-                   if (header := self.named_file(path, line)) and header.endswith(".h")}
-        return headers.union(*map(self.included, headers))
+    def find_included(self, path: str) -> dict[str, int]:
+        """The headers that path sees, each from which step on. Of a skeleton it sees only the members."""
+        seen: dict[str, int] = {}
+        for line in re.findall(r"^#include .*", self.texts[path], re.M):
+            if (direct := self.named_file(path, line)) and direct.endswith(".h"):
+                for header, step in [(direct, 0), *self.included(direct).items()]:
+                    step = max(step, self.steps[direct])
+                    seen[header] = min(step, seen.get(header, step))
+        return seen
+
+    def unseen(self, path: str, code: str, step: int) -> Iterator[tuple[str, str]]:
+        """Each name in this line whose header path includes only after step, and that header."""
+        for _, tag, word in USE.findall(code):
+            name, seen = tag or word, self.included(path)
+            homes = [*self.in_headers.get(name, []), *self.prototypes.get(name, [])]
+            headers = [header for header in homes if header in seen]
+            if headers and path not in homes and all(seen[header] > step for header in headers):
+                yield name, headers[0]
 
     def fixtures(self, path: str) -> Iterator[str]:
         """The libraries and profiles that a shell test reads."""

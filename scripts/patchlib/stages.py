@@ -11,6 +11,7 @@ from .lines import Code, paragraph
 from .manifest import PERF, Manifest
 from .needs import Needs
 
+MAX_FAULTS = 12
 ADVICE = """
 Either move that file to the earlier patch, or use it only from lines that can come with it: a row
 of a table, or one of `f();`, `err = err ?: f();`, a line `f() ?:` inside a chain, and one statement
@@ -42,7 +43,7 @@ class Stages:
         self.faults: list[str] = []
         self.line_steps = {path: self.date_lines(path) for path in self.wholes}
         if self.faults:
-            raise Misfit("these need a later patch:\n  " + "\n  ".join(self.faults) + ADVICE)
+            raise Misfit("these need a later patch:\n  " + "\n  ".join(self.faults[:MAX_FAULTS]) + ADVICE)
 
     def fault(self, where: str, what: str, path: str, needed: str) -> None:
         early, late = (self.manifest.patches[self.steps[file]].name for file in (path, needed))
@@ -58,11 +59,22 @@ class Stages:
                 steps[at] = max(steps[at], step)
         if code:
             self.date_comments(lines, code, steps)
+            self.check_includes(path, code, steps)
         if path.endswith(".sh"):
             for fixture in set(self.needs.fixtures(path)):
                 if self.steps[fixture] > self.steps[path]:
                     self.fault(path, "the text", path, fixture)
         return steps
+
+    def check_includes(self, path: str, code: Code, steps: list[int]) -> None:
+        """A header may be there, yet be included only through one that is not."""
+        if max(self.needs.included(path).values(), default=0) <= self.steps[path]:
+            return
+        for at, step in enumerate(steps):
+            for name, header in self.needs.unseen(path, code.lines[at], step):
+                if self.steps[header] <= step:
+                    self.faults.append(f"{path.removeprefix(PERF)}:{at + 1} gets {name} through a header "
+                                       f"of a later patch: include {header.removeprefix(PERF)} itself")
 
     def claimed_rows(self, path: str, lines: list[str], code: Code | None) -> Iterator[tuple[range, int]]:
         for claim in self.manifest.rows(path):

@@ -50,6 +50,11 @@ class Series(unittest.TestCase):
             with self.assertRaisesRegex(Misfit, r"core.c:\d+ \(series/1/00\) uses late of util/late.c"):
                 self.stages({"util/core.c": CORE % use})
 
+    def test_a_header_must_be_included_in_time(self):
+        with self.assertRaisesRegex(Misfit, "gets SIZE through a header of a later patch"):
+            self.stages({"util/core.c": '#include "late.h"\nint size = SIZE;\n',
+                         "util/late.h": '#include "core.h"\n', "util/core.h": "#define SIZE 1\n"})
+
     def test_rows_and_prototypes_wait(self):
         table = "struct row rows[] = {\n\t{ .a = 1 },\n%s};\n"
         stages = self.stages({"util/core.c": table % "\t{\n\t\t.a = 2,\n\t\t.f = late,\n\t},\n",
