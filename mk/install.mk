@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 #
-# The manual, installing, and the package. Everything goes under /usr/local by
-# default, so that no file is shared with Debian's linux-perf.
+# The manual, installing, and the package.
 
 ## PREFIX=, DESTDIR=     where "make install" puts perf (default: /usr/local)
 STAGE := $(TREE)/stage
@@ -9,7 +8,7 @@ MAN := $(OBJ)/man
 DOC_MAKE = env -u MAKEFLAGS -u MFLAGS -u MAKELEVEL make -s -j$(JOBS) -C $(SRC)/tools/perf/Documentation \
 	OUTPUT=$(CURDIR)/$(MAN)/ USE_ASCIIDOCTOR=1 prefix=$(PREFIX)
 
-.PHONY: man stage install uninstall deb test-manual
+.PHONY: man stage install uninstall deb test-manual test-deb
 
 man: tree ## build perf-lock.1 and perf-kwork.1 in build/BASE/obj/man
 	$(call need,asciidoctor perl)
@@ -22,8 +21,8 @@ test-manual: all man
 
 stage: all man
 	@rm -rf $(STAGE)
-	@$(PERF_MAKE) DESTDIR=$(CURDIR)/$(STAGE) install-bin
-	@$(DOC_MAKE) DESTDIR=$(CURDIR)/$(STAGE) install-man
+	@scripts/progress.sh STAGE $(TREE)/stage.log $(PERF_MAKE) DESTDIR=$(CURDIR)/$(STAGE) install-bin
+	@scripts/progress.sh MAN $(TREE)/man.log $(DOC_MAKE) DESTDIR=$(CURDIR)/$(STAGE) install-man
 	@scripts/install.sh arrange $(STAGE) '$(PREFIX)'
 
 install: stage ## install perf, its manual, bash completion and tests
@@ -32,6 +31,13 @@ install: stage ## install perf, its manual, bash completion and tests
 uninstall: ## remove what "make install" installed
 	@scripts/install.sh uninstall '$(PREFIX)' '$(DESTDIR)'
 
-deb: stage ## build the package build/perf-kwait_VERSION_ARCH.deb
+DEB_PREFIX := /usr/lib/perf-kwait
+
+deb: ## build the package build/perf-kwait_VERSION_ARCH.deb
 	$(call need,dpkg-dev git)
-	@scripts/make-deb.sh $(STAGE) '$(PREFIX)' build
+	@$(MAKE) PREFIX=$(DEB_PREFIX) stage
+	@scripts/make-deb.sh $(STAGE) $(DEB_PREFIX) build
+
+test-deb: deb ## lintian; install and remove the package beside linux-perf, in a root of its own
+	$(call need,lintian)
+	@scripts/check-deb.sh build/perf-kwait_*.deb
