@@ -129,6 +129,9 @@ test_flight_recorder()
 	check_page "and says that it has only long events" \
 		'any(.warnings[]; test("log of single events"))' true
 	check_peak
+	visit "the file twice" lock con -i "$tmp/events.json" -i "$tmp/events.json"
+	check_page "merged traces follow each other" '[(.warnings[-1] | test("axis has 1 jump")),
+		(.bars | map(.height) | .[:100] == .[100:])]' '[true,true]'
 	visit "some of its events" lock con -i "$tmp/events.json" --where 'lock=pipe*'
 	check_page "--where narrows the timeline" '.bars | sum(bar_time) | near(pipe_ns)' true
 }

@@ -44,7 +44,7 @@ function summaryCards(total) {
 				of(formatTime(wholeProfile.total_ns))),
 			   card(capitalized(layout.events) + (choice.range ? " that ended" : ""),
 				formatCount(total.count), of(formatCount(wholeProfile.count))),
-			   card(total.shares ? "Longest share" : "Longest",
+			   card(wholeProfile.shares ? "Longest share" : "Longest",
 				formatTime(total.max_ns)));
 	}
 	if (total.pending) {

@@ -21,8 +21,11 @@ function describePoint(index, { total_ns, count, max_ns }) {
 function describeFolding() {
 	const intervals = largest(points, point => point.intervals);
 	const folded = sum(pieces, piece => piece.row === foldedRow ? piece.total_ns : 0);
+	const jumps = points.filter(({ start, duration }, i) =>
+		Math.abs(points[i + 1]?.start - start - duration) > duration / 2).length;
 
 	return [
+		jumps && `The axis has ${counted(jumps, "jumps")}: it shows only the traced time.`,
 		intervals > 1 && `Each bar joins up to ${intervals} intervals.`,
 		folded && "The lightest rows of some bars, with " +
 			`${formatPercent(folded, wholeProfile.total_ns)} of the ${layout.time}, ` +
