@@ -5,8 +5,8 @@
  */
 #include "profile/task.bpf.h"
 #include "lock/blocked/remote.bpf.h"
-#include "lock/blocked/socket.bpf.h"
 #include "lock/names/maps.h"
+#include "lock/names/socket.bpf.h"
 #include "lock/owner/word.bpf.h"
 #include "lock/stuck.h"
 
@@ -293,7 +293,7 @@ static __always_inline void read_object(struct task_struct *task)
 
 	switch (record.wait.object_kind) {
 	case BLOCKED_OBJECT_SOCK:
-		if (!blocked_socket__read(&record.object.socket, record.wait.object))
+		if (!lock_socket__read(&record.object.socket, record.wait.object))
 			record.wait.object = 0;
 		return;
 	case BLOCKED_OBJECT_PROCESS:

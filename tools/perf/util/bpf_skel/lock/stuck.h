@@ -4,6 +4,7 @@
 #define UTIL_BPF_SKEL_LOCK_STUCK_H
 
 #include "blocked/wait.h"
+#include "names/socket.h"
 
 #define LOCK_STUCK_FRAMES	127
 #define LOCK_STUCK_WORDS	128	/* a lock's waiter is this near to the stack pointer */
@@ -43,7 +44,7 @@ struct lock_stuck_task {
 	__u64			holder;		/* the task that has the id @wait.holder, or 0 */
 	union {
 		char			text[LOCK_OBJECT_LEN];
-		struct blocked_socket	socket;
+		struct lock_socket	socket;
 	} object;
 
 	__s32	tid, pid, host_tid, host_pid;

@@ -5,6 +5,7 @@
 #include <linux/kernel.h>
 #include <linux/string.h>
 #include "util/bpf_skel/lock/blocked/key.h"
+#include "util/bpf_skel/lock/names/socket.h"
 #include "util/bpf_skel/lock/work.h"
 #include "util/lock/blocked/names.h"
 #include "util/lock/names/members.h"
@@ -81,8 +82,8 @@ static void name_object(const struct lock_key *key, const void *data, size_t siz
 	if (!data) {
 		data = PROFILE_OTHER;
 		size = sizeof(PROFILE_OTHER);
-	} else if (key->type == LOCK_TYPE_SOCK && size >= sizeof(struct blocked_socket)) {
-		lock_socket__name(data, sizeof(struct blocked_socket), name->object,
+	} else if (key->type == LOCK_TYPE_SOCK && size >= sizeof(struct lock_socket)) {
+		lock_socket__name(data, sizeof(struct lock_socket), name->object,
 				  sizeof(name->object));
 		return;
 	}

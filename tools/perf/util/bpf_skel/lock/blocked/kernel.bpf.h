@@ -97,16 +97,8 @@ struct journal_s___blocked {
 } __core;
 
 struct socket___blocked { void *sk; } __core;
-struct in6_addr___blocked { } __core;
-
-struct sock_common___blocked {
-	__u32					skc_daddr, skc_rcv_saddr;
-	__u16					skc_dport, skc_num, skc_family;
-	struct in6_addr___blocked		skc_v6_daddr, skc_v6_rcv_saddr;
-} __core;
 
 struct sock___blocked {
-	struct sock_common___blocked		__sk_common;
 	struct {
 		struct wait_queue_head___blocked wq;
 	} __core				sk_lock;

@@ -10,7 +10,7 @@
  *	folio:*						the file's or the device's name
  *	buffer, io					the device's name
  *	journal		enum blocked_journal_queue	the device's name
- *	sock						a struct blocked_socket
+ *	sock						a struct lock_socket
  *	vma						the process
  *	sleep		the struct lock_ident of its wait queue's spinlock, or:
  *			0				the cgroup's id
@@ -62,15 +62,6 @@ enum blocked_journal_queue {
 /* As in include/linux/filelock.h */
 #define BLOCKED_FL_FLOCK	2
 #define BLOCKED_FL_OFDLCK	1024
-
-/* An IPv4 address is in the first four bytes. */
-struct blocked_socket {
-	__u8	local[16];
-	__u8	remote[16];
-	__u16	local_port;
-	__u16	remote_port;
-	__u32	family;
-};
 
 static inline __u64 blocked_key__futex_address(const struct lock_key *key)
 {

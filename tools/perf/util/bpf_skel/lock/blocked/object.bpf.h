@@ -4,7 +4,6 @@
 #define UTIL_BPF_SKEL_LOCK_BLOCKED_OBJECT_BPF_H
 
 #include "../names/identify.bpf.h"
-#include "socket.bpf.h"
 #include "task.bpf.h"
 #include "variable.bpf.h"
 
@@ -30,21 +29,6 @@ static __always_inline __u64 blocked_object__text(struct blocked_entry *entry, _
 	if (text)
 		lock_name__save(text, size, 0, &entry->name);
 	return entry->name.ident.object;
-}
-
-static __always_inline __u64 blocked_object__socket(struct blocked_entry *entry, __u64 addr)
-{
-	struct blocked_socket *socket = &entry->socket;
-	const __u64 *words = (const void *)socket;
-	__u64 id = 0x736f636b;
-
-	if (!blocked_socket__read(socket, addr))
-		return 0;
-
-#pragma unroll
-	for (int i = 0; i < sizeof(*socket) / sizeof(*words); i++)
-		id = profile_mix(id, words[i]);
-	return profile_interned__save(id | 1, socket, sizeof(*socket)) ?: LOCK_OBJECT_NO_ROOM;
 }
 
 /* Give @ident, that of a futex at @place in a file, the values of its first waiter. */
@@ -86,7 +70,8 @@ static __always_inline __u64 blocked_object__name(struct blocked_entry *entry,
 		return blocked_object__text(entry, (__u64)BPF_CORE_READ(dentry, d_name.name),
 					    BPF_CORE_READ(dentry, d_name.len));
 	case BLOCKED_OBJECT_SOCK:
-		return blocked_object__socket(entry, wait->object);
+		lock_name__socket(wait->object, &entry->name);
+		return entry->name.ident.object;
 	}
 	return 0;
 }

@@ -70,7 +70,6 @@ struct blocked_entry {
 	__u32			context;
 	__u32			generation;
 	__u64			prev_ustack;	/* of the task that leaves the CPU */
-	struct blocked_socket	socket;
 	struct lock_name_entry	name;
 	struct blocked_task	copy;		/* for the iterator */
 	struct blocked_scratch	scratch;

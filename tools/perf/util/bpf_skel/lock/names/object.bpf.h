@@ -58,12 +58,24 @@ __noinline int lock_name__save(__u64 text, __u32 size, __u32 number, struct lock
 /* Make the struct sock at @addr the object of @entry. */
 __noinline int lock_name__socket(__u64 addr, struct lock_name_entry *entry)
 {
+	__u64 id = 0x736f636b6574;
+	const __u64 *words;
+
 	if (!lock_name_cfg.object || !entry)
 		return 0;
 
 	for (int i = 0; i < LOCK_SOCK_WORDS; i++)
 		lock_name_entry__load(entry, addr + lock_name_cfg.sock_words[i]);
-	entry->ident.object = lock_socket__save(&entry->socket, addr);
+	entry->ident.object = 0;
+	if (!lock_socket__read(&entry->socket, addr))
+		return 0;
+
+	barrier();
+	words = (const void *)&entry->socket;
+	for (int i = 0; i < sizeof(entry->socket) / sizeof(*words); i++)
+		id = profile_mix(id, words[i]);
+	entry->ident.object = profile_interned__save(id | 1ULL << 63, words,
+						     sizeof(entry->socket)) ?: LOCK_OBJECT_NO_ROOM;
 	return 0;
 }
 
