@@ -116,7 +116,7 @@ static __always_inline void kwork_item__start(void *ctx, __u64 item, __u64 func,
 		return;
 	}
 
-	if (kwork_config.queueings && kwork__wants_func(key.id)) {
+	if (kwork_config.queueings && kwork__wants_func(key.id) && kwork_queue__has(item)) {
 		__u64 data;
 
 		now_ns = bpf_ktime_get_ns();

@@ -38,13 +38,10 @@ static __always_inline __u64 kwork_queue__time(int slot)
 	return queueing ? PEEK(queueing->queued_ns) : 0;
 }
 
-__noinline int kwork_queue__find(__u64 work, struct kwork_found *found)
+static __always_inline void __kwork_queue__find(__u64 work, struct kwork_found *found)
 {
 	__u64 first_ns, second_ns;
 	int first, second;
-
-	if (!kwork_config.queueings || !found)
-		return 0;
 
 	first = profile_slots__find(kwork_config.queueings, work);
 	second = profile_slots__find(kwork_config.queueings, work + 1);
@@ -58,23 +55,39 @@ __noinline int kwork_queue__find(__u64 work, struct kwork_found *found)
 		*found = (struct kwork_found){ first_ns, second_ns, first, second,
 					       first < 0 ? work : work + 1 };
 	}
+}
+
+/* Returns whether @queueing, which is in @slot, was still that of @queued_ns. */
+static __always_inline bool __kwork_queue__drop(struct kwork_queueing *queueing, int slot,
+						__u64 queued_ns)
+{
+	if (__sync_val_compare_and_swap(&queueing->queued_ns, queued_ns, 0) != queued_ns)
+		return false;
+	profile_slots__release(kwork_config.queueings, slot);
+	return true;
+}
+
+/* These two are for what is rare. */
+__noinline int kwork_queue__find(__u64 work, struct kwork_found *found)
+{
+	if (kwork_config.queueings && found)
+		__kwork_queue__find(work, found);
 	return 0;
 }
 
-/* Returns 1 if the queueing of @queued_ns was still in @slot. */
 __noinline int kwork_queue__drop(int slot, __u64 queued_ns)
 {
 	struct kwork_queueing *queueing;
 
-	if (!kwork_config.queueings || !queued_ns)
-		return 0;
+	queueing = kwork_config.queueings && queued_ns ? profile_at(&kwork_queueings, slot) : NULL;
+	return queueing && __kwork_queue__drop(queueing, slot, queued_ns);
+}
 
-	queueing = profile_at(&kwork_queueings, slot);
-	if (!queueing ||
-	    __sync_val_compare_and_swap(&queueing->queued_ns, queued_ns, 0) != queued_ns)
-		return 0;
-	profile_slots__release(kwork_config.queueings, slot);
-	return 1;
+/* The barrier of a flush starts without having been queued. */
+static __always_inline bool kwork_queue__has(__u64 work)
+{
+	return profile_slots__find(kwork_config.queueings, work) >= 0 ||
+	       profile_slots__find(kwork_config.queueings, work + 1) >= 0;
 }
 
 static __always_inline struct kwork_queueing *kwork_queue__newest(__u64 work)
@@ -104,7 +117,7 @@ static __always_inline void kwork_queue__add(void *ctx, struct pool_workqueue___
 	struct kwork_queueing *queueing;
 	int slot;
 
-	kwork_queue__find(work, &found);
+	__kwork_queue__find(work, &found);
 	if (found.older_ns)
 		kwork_queue__drop(found.older, found.older_ns);
 
@@ -130,12 +143,12 @@ static __always_inline void kwork_queue__add(void *ctx, struct pool_workqueue___
 	queueing->cpu = pwq->pool->cpu;
 	queueing->seen = KWORK_SEEN_NOTHING;
 	/* The clock comes last, so that the time for the stack is not part of the delay. */
-	__sync_lock_test_and_set(&queueing->queued_ns, bpf_ktime_get_ns());
+	profile_store_release(&queueing->queued_ns, bpf_ktime_get_ns());
 }
 
 static __always_inline __u64 kwork_queue__data(__u64 work)
 {
-	return BPF_CORE_READ((struct work_struct___kwork *)work, data.counter);
+	return profile_read((struct work_struct___kwork *)work, data.counter);
 }
 
 static long kwork_queue__settled(__u32 try, __u64 *work)
@@ -157,7 +170,7 @@ static __always_inline bool kwork_queue__take(struct kwork_key *key, __u64 data,
 	enum kwork_pick pick;
 	int slot;
 
-	kwork_queue__find(work, &found);
+	__kwork_queue__find(work, &found);
 	/*
 	 * Either another CPU is queueing the item, with interrupts off, and the
 	 * newer queueing is that one; or a timer is armed, and the older was cancelled.
@@ -186,7 +199,8 @@ static __always_inline bool kwork_queue__take(struct kwork_key *key, __u64 data,
 	origin = kwork_config.by_origin ? profile_at(&kwork_origins, slot) : NULL;
 	if (origin && kwork_rules__fits(taken, key->id))
 		key->origin = *origin;
-	return kwork_queue__drop(slot, taken->queued_ns) && kwork_rules__fits(taken, key->id);
+	return __kwork_queue__drop(queueing, slot, taken->queued_ns) &&
+	       kwork_rules__fits(taken, key->id);
 }
 
 /* A cancelled item may have been freed, so check that its list neighbour points back to it. */

@@ -62,7 +62,7 @@ static __always_inline __u64 lock_work__now(bool in_interrupt)
 		return 0;
 
 	worker = profile_worker__of(task);
-	return worker ? (__u64)BPF_CORE_READ(worker, current_func) : 0;
+	return worker ? (__u64)profile_read(worker, current_func) : 0;
 }
 
 /* Programs are attached in this order, so that nothing is entered and never left. */
@@ -125,7 +125,7 @@ static __always_inline void lock_work__switch(__u64 func)
 SEC("tp_btf/workqueue_execute_start")
 int BPF_PROG(lock_work_start, struct work_struct___kwork *work)
 {
-	lock_work__switch((__u64)BPF_CORE_READ(work, func));
+	lock_work__switch(profile_address(work->func));
 	return 0;
 }
 

@@ -79,14 +79,34 @@ static __always_inline __u64 profile_read_word(__u64 addr)
 	return word;
 }
 
-/* Store 0 in *@word, after all accesses that come before. */
-static __always_inline void profile_clear_release(__u64 *word)
+static __always_inline __u32 profile_read_u32(__u64 addr)
+{
+	__u32 value;
+
+	if (profile_config.word_type)
+		return PEEK(*(__u32 *)bpf_rdonly_cast((void *)addr, profile_config.word_type));
+
+	bpf_probe_read_kernel(&value, sizeof(value), (void *)addr);
+	return value;
+}
+
+/* A cheaper BPF_CORE_READ(), for one member of four or eight bytes */
+#define profile_read(pointer, member) ({						\
+	__u64 __at = (__u64)__builtin_preserve_access_index(&(pointer)->member);	\
+											\
+	_Static_assert(sizeof((pointer)->member) % 4 == 0, "a narrow member");		\
+	(typeof((pointer)->member))(sizeof((pointer)->member) == 4 ?			\
+				    profile_read_u32(__at) : profile_read_word(__at));	\
+})
+
+/* Store @value in *@word, after all accesses that come before. */
+static __always_inline void profile_store_release(__u64 *word, __u64 value)
 {
 	if (profile_config.ordered_stores) {
 		barrier();
-		POKE(*word, 0);
+		POKE(*word, value);
 	} else {
-		__sync_lock_test_and_set(word, 0);
+		__sync_lock_test_and_set(word, value);
 	}
 }
 

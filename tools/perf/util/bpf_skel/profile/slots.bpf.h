@@ -123,16 +123,23 @@ static __always_inline int profile_slots__find(__u64 table, __u64 key)
 
 /*
  * A new slot for @key, with whatever its last user left in it, or -1 if the
- * table is full.  It does not look whether @key has a slot already.
+ * table is full.  It does not look whether @key has a slot already.  Of the
+ * slots in a bucket it prefers number @way, which is below PROFILE_BUCKET_SLOTS.
  */
-static __always_inline int profile_slots__claim(__u64 table, __u64 key)
+static __always_inline int profile_slots__claim_way(__u64 table, __u64 key, __u64 way)
 {
 	__u32 home = profile_slots__home(table, key);
 	struct profile_slot_bucket *bucket = table ? profile_slots__bucket(table, home) : NULL;
 
-	if (bucket && !bucket->key[0] && !__sync_val_compare_and_swap(&bucket->key[0], 0, key))
-		return home * PROFILE_BUCKET_SLOTS;
+	if (bucket && !bucket->key[way] && !__sync_val_compare_and_swap(&bucket->key[way], 0, key))
+		return home * PROFILE_BUCKET_SLOTS + way;
 	return profile_slots__place(table, key);
+}
+
+/* profile_slots__find() is quickest for a key in the first slot of its bucket. */
+static __always_inline int profile_slots__claim(__u64 table, __u64 key)
+{
+	return profile_slots__claim_way(table, key, 0);
 }
 
 static __always_inline __u64 *profile_slots__key_of(__u64 table, __u32 slot)
@@ -159,7 +166,7 @@ static __always_inline void profile_slots__release(__u64 table, __u32 slot)
 	__u64 *key = profile_slots__key_of(table, slot);
 
 	if (key)
-		profile_clear_release(key);
+		profile_store_release(key, 0);
 }
 
 #endif /* UTIL_BPF_SKEL_PROFILE_SLOTS_BPF_H */

@@ -10,14 +10,10 @@
 /* From the start of a task's stack to its saved user registers; 0 until it is needed */
 __u64 profile_stack_size;
 
-/* The tid of the task at @task, which may be a stale pointer; -1 outside the namespace. */
-__noinline int profile_task__tid_at(__u64 task)
+__noinline int profile_task__tid_in_ns(__u64 task)
 {
 	struct pid___profile *pid;
 	unsigned int level;
-
-	if (!profile_config.pid_ns)
-		return BPF_CORE_READ((struct task_struct *)task, pid);
 
 	pid = BPF_CORE_READ((struct task_struct___profile *)task, thread_pid);
 	level = BPF_CORE_READ(pid, level);
@@ -32,6 +28,21 @@ __noinline int profile_task__tid_at(__u64 task)
 	return -1;
 }
 
+/* The tid of the task at @task, which may be a stale pointer; -1 outside the namespace. */
+static __always_inline int profile_task__tid_at(__u64 task)
+{
+	return profile_config.pid_ns ? profile_task__tid_in_ns(task) :
+				       profile_read((struct task_struct *)task, pid);
+}
+
+static __always_inline void profile_task__comm_at(__u64 task, __u64 *comm)
+{
+	__u64 at = task + bpf_core_field_offset(((struct task_struct *)0)->comm);
+
+	comm[0] = profile_read_word(at);
+	comm[1] = profile_read_word(at + sizeof(__u64));
+}
+
 /* The address in a typed pointer.  Once it has been negated, the verifier takes it for a number. */
 static __always_inline __u64 profile_address(const void *pointer)
 {
@@ -44,7 +55,7 @@ static __always_inline __u64 profile_address(const void *pointer)
 /* In the functions below, @task is a pointer whose type the verifier knows. */
 static __always_inline int profile_task__tid(struct task_struct *task)
 {
-	return profile_config.pid_ns ? profile_task__tid_at(profile_address(task)) : task->pid;
+	return profile_config.pid_ns ? profile_task__tid_in_ns(profile_address(task)) : task->pid;
 }
 
 static __always_inline struct task_struct *profile_task__leader(struct task_struct *task)

@@ -26,16 +26,16 @@ struct kthread___kwork {
 	void *data;
 } __core;
 
-/* The worker that the task at @addr is, or NULL.  Read it with BPF_CORE_READ(). */
+/* The worker that the task at @addr is, or NULL.  Read it with profile_read(). */
 static __always_inline struct worker___kwork *profile_worker__of(__u64 addr)
 {
 	struct task_struct___profile *task = (void *)addr;
 	struct kthread___kwork *kthread;
 
-	if (!(BPF_CORE_READ(task, flags) & PROFILE_PF_WQ_WORKER))
+	if (!(profile_read(task, flags) & PROFILE_PF_WQ_WORKER))
 		return NULL;
-	kthread = BPF_CORE_READ(task, worker_private);
-	return BPF_CORE_READ(kthread, data);
+	kthread = profile_read(task, worker_private);
+	return profile_read(kthread, data);
 }
 
 #endif /* UTIL_BPF_SKEL_PROFILE_WORKER_BPF_H */

@@ -198,7 +198,7 @@ static __always_inline __u64 blocked_kernel__sp(void *task)
 
 static __always_inline __u64 blocked_kernel__device_name(struct block_device___blocked *bdev)
 {
-	return (__u64)BPF_CORE_READ(bdev, bd_device.kobj.name);
+	return (__u64)profile_read(bdev, bd_device.kobj.name);
 }
 
 static __always_inline bool blocked_state__is_uninterruptible(unsigned int state)

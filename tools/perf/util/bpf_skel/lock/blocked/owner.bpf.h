@@ -22,11 +22,9 @@ PROFILE_PERCPU_ARRAY(blocked_hrtimers, struct blocked_hrtimer, 1);
 static __always_inline void blocked_owner__set_task(struct blocked_owner *owner, __u64 addr,
 						    enum lock_context context)
 {
-	struct task_struct *task = (void *)addr;
-
-	owner->holder.id = BPF_CORE_READ(task, pid) + 1;
+	owner->holder.id = profile_read((struct task_struct *)addr, pid) + 1;
 	owner->holder.tid = profile_task__tid_at(addr);
-	bpf_core_read(owner->holder.comm, sizeof(owner->holder.comm), &task->comm);
+	profile_task__comm_at(addr, owner->holder.comm);
 	owner->holder.process = lock_holder__process(addr, context);
 	owner->holder.ustack = 0;
 	owner->stack = 0;
@@ -126,7 +124,7 @@ int BPF_PROG(blocked_hrtimer_entry, struct hrtimer___blocked *timer)
 	struct blocked_hrtimer *running = profile_at(&blocked_hrtimers, 0);
 
 	if (running) {
-		running->function = (__u64)BPF_CORE_READ(timer, function);
+		running->function = profile_address(timer->function);
 		running->task = bpf_get_current_task();
 	}
 	return 0;

@@ -44,7 +44,7 @@ static __always_inline __u64 blocked_quota__end(const struct blocked_task *state
 	if (!blocked_kernel__has_quota() || !cfs_rq)
 		return 0;
 
-	ns = blocked_throttled_ns(BPF_CORE_READ, cfs_rq) - state->throttled_ns;
+	ns = blocked_throttled_ns(profile_read, cfs_rq) - state->throttled_ns;
 	return ns > 0 ? ns : 0;
 }
 

@@ -344,7 +344,7 @@ int BPF_PROG(blocked_bio, struct bio___blocked *bio)
 	struct blocked_task *state = blocked_task__current();
 
 	if (state)
-		state->device = blocked_kernel__device_name(BPF_CORE_READ(bio, bi_bdev));
+		state->device = blocked_kernel__device_name((void *)profile_address(bio->bi_bdev));
 	return 0;
 }
 

@@ -45,7 +45,8 @@ static __always_inline __u64 blocked_waiter__prev(__u64 node)
 {
 	__u64 next = profile_read_word(node), prev = profile_read_word(node + sizeof(__u64));
 
-	if ((__s64)(next & prev) >= 0 || next == node ||
+	/* Reading what is no pointer may fault, which is slow. */
+	if ((__s64)(next & prev) >= 0 || (next | prev) % sizeof(__u64) || next == node ||
 	    profile_read_word(next + sizeof(__u64)) != node || profile_read_word(prev) != node)
 		return 0;
 	return prev;
