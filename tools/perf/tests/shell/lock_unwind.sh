@@ -28,6 +28,13 @@ fi
 check_profile "one row for each caller and type" \
 	'[.rows[].key | [.caller, .type]] | length - (unique | length)' 0
 check_range "callers" "$(ask '.rows | length')" 5 ""
+
+if ! in_guest && { has_symbol orc_find || has_symbol __start_orc_unwind; }; then
+	PERF_LOCK_CHECK_UNWIND=1 trace "whole stacks" --group-by stack -Y mutex -- distinct locks=600
+	read -r _ _ _ _ recalled _ _ _ different _ < <(grep '^unwind check: ' "$err")
+	check_eq "no whole stack differs" "$different" 0
+	check_range "a stack that ends within --max-stack is recalled" "$recalled" 300 ""
+fi
 locking='^(__)?(bpf_|traceiter_|mutex_lock|rwsem_down|down_(read|write)|rt_spin_lock)'
 check_profile "no caller is part of the locking code or of the tracer" \
 	'[.rows[] | caller | select(test($locking + "|_raw_spin_lock|queued_spin"))]' '[]' \

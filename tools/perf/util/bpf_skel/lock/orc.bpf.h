@@ -73,7 +73,11 @@ __noinline int orc_search(__u64 ip)
 		__u64 at = lock_config.orc.ips + next * sizeof(__s32);
 		__s32 distance;
 
-		bpf_probe_read_kernel(&distance, sizeof(distance), (void *)at);
+		/* A read far beyond the table would fault, which is slow. */
+		if (1ULL << bit >= lock_config.orc.nr)
+			continue;
+
+		distance = profile_read_u32(at);
 		/* Set the bit if the entry exists and starts at or below @ip; no branch. */
 		index |= ((next - lock_config.orc.nr) & ~(ip - at - distance)) >> 63 << bit;
 	}
@@ -151,7 +155,10 @@ static __always_inline bool orc_is_trampoline(__u64 ip)
 	return ip == lock_config.orc.trampolines[0] || ip == lock_config.orc.trampolines[1];
 }
 
-/* Go from @frame to its caller's.  No word outside @stack is read. */
+/*
+ * Go from @frame to its caller's.  No word outside @stack is read.  At the end of the stack,
+ * frame->ip is the word that has shown the end, or 0 if that took none.
+ */
 static __always_inline enum orc_step orc_step(struct orc_cache *cache,
 					      const struct lock_range *stack,
 					      struct orc_frame *frame)
@@ -181,8 +188,11 @@ static __always_inline enum orc_step orc_step(struct orc_cache *cache,
 		base += orc_rule__size(rule) + ORC_PT_REGS_CS;
 		if (!lock_range__has(stack, base))
 			return ORC_STEP_FAILED;
-		return profile_read_word(base) & 3 ? ORC_STEP_END : ORC_STEP_FAILED;
+		frame->sp = base + sizeof(__u64);
+		frame->ip = profile_read_word(base);
+		return frame->ip & 3 ? ORC_STEP_END : ORC_STEP_FAILED;
 	case ORC_LAST:
+		frame->ip = 0;
 		return ORC_STEP_END;
 	default:
 		return ORC_STEP_FAILED;

@@ -12,7 +12,7 @@
 
 #include "unwind.bpf.h"
 
-#define LOCK_STACK_CACHE_BITS	4
+#define LOCK_STACK_CACHE_BITS	5
 #define LOCK_STACK_CACHE_WORDS	16
 /* Filling an entry takes a second walk, so only one miss in this many does it. */
 #define LOCK_STACK_CACHE_PERIOD	16
@@ -30,12 +30,14 @@ struct lock_stack_entry {
 	__u64	ip[LOCK_STACK_CACHE_WORDS];
 };
 
-/* The lock's address only picks the entry; the words on the stack decide. */
+/* The lock's address only picks a pair of entries; the words on the stack decide. */
 PROFILE_PERCPU_ARRAY(lock_stack_cache, struct lock_stack_entry, 1 << LOCK_STACK_CACHE_BITS);
 
-static __always_inline struct lock_stack_entry *lock_stack_entry__of(__u64 lock)
+static __always_inline struct lock_stack_entry *lock_stack_entry__of(__u64 lock, __u32 way)
 {
-	return profile_at(&lock_stack_cache, profile_mix(0, lock) >> (64 - LOCK_STACK_CACHE_BITS));
+	return lock_config.orc.nr ?
+	       profile_at(&lock_stack_cache,
+			  profile_mix(0, lock) >> (64 - LOCK_STACK_CACHE_BITS) ^ way) : NULL;
 }
 
 static __always_inline bool lock_stack_entry__valid(const struct lock_stack_entry *entry,
@@ -67,6 +69,14 @@ static __always_inline bool lock_stack_entry__valid(const struct lock_stack_entr
 	return true;
 }
 
+__noinline int lock_stack_entry__second_is_valid(__u64 lock, __u64 stamp,
+						 const struct lock_range *stack)
+{
+	struct lock_stack_entry *entry = lock_stack_entry__of(lock, 1);
+
+	return entry && stack && lock_stack_entry__valid(entry, stamp, stack);
+}
+
 static __always_inline bool lock_stack_entry__add(struct lock_stack_entry *entry, __u64 distance,
 						  __u64 ip)
 {
@@ -80,8 +90,7 @@ static __always_inline bool lock_stack_entry__add(struct lock_stack_entry *entry
 
 /*
  * Repeat @walk, and note in @entry each word that it reads.  Returns false if the entry
- * cannot be used: there are too many words, or the walk stopped before it had all its
- * frames.
+ * cannot be used: there are too many words, or the walk has failed.
  */
 __noinline int lock_stack_entry__fill(struct lock_stack_entry *entry, struct lock_unwind *walk)
 {
@@ -95,15 +104,21 @@ __noinline int lock_stack_entry__fill(struct lock_stack_entry *entry, struct loc
 	lock_unwind__start(walk, &frame);
 	for (int i = 0; i < LOCK_STACK_CACHE_WORDS; i++) {
 		__u64 bp = PEEK(frame.bp), bp_at = frame.bp_at;
+		enum orc_step step;
 
 		if (!frame.ip || !lock_stack_entry__add(entry, frame.sp - sizeof(__u64) - bp,
 							frame.ip))
 			break;
 		if (!lock_unwind__feed(walk, frame.ip))
 			return true;
-		if (orc_step(cache, &walk->stack, &frame) != ORC_STEP_MORE)
-			break;
-		if (frame.bp != bp && !lock_stack_entry__add(entry, bp_at - bp, 0))
+
+		step = orc_step(cache, &walk->stack, &frame);
+		if (step == ORC_STEP_END) {
+			return !frame.ip ||
+			       lock_stack_entry__add(entry, frame.sp - sizeof(bp) - bp, frame.ip);
+		}
+		if (step != ORC_STEP_MORE ||
+		    (frame.bp != bp && !lock_stack_entry__add(entry, bp_at - bp, 0)))
 			break;
 	}
 	return false;
@@ -113,7 +128,7 @@ __noinline int lock_stack_entry__fill(struct lock_stack_entry *entry, struct loc
 static __always_inline void lock_stack_cache__get(void *ctx, struct task_struct *task, __u64 lock,
 						  bool for_name, struct lock_key *key)
 {
-	struct lock_stack_entry *entry = lock_stack_entry__of(lock);
+	struct lock_stack_entry *entry = lock_stack_entry__of(lock, 0);
 	__u64 stamp = (__u64)PEEK(profile_control.generation) << 32 | (for_name ? 2 : 1);
 	struct lock_orc_calib *calib = lock_orc_calib__of(LOCK_CONTEXT_BEGIN);
 	struct lock_unwind walk;
@@ -124,6 +139,13 @@ static __always_inline void lock_stack_cache__get(void *ctx, struct task_struct 
 
 	lock_unwind__bound(&walk, LOCK_CONTEXT_BEGIN, profile_address(ctx), task);
 	valid = lock_orc_calib__done(calib) && lock_stack_entry__valid(entry, stamp, &walk.stack);
+	if (!valid && lock_orc_calib__done(calib) &&
+	    lock_stack_entry__second_is_valid(lock, stamp, &walk.stack)) {
+		entry = lock_stack_entry__of(lock, 1);
+		if (!entry)
+			return;
+		valid = true;
+	}
 	check = lock_unwind__check_due(++entry->uses);
 	if (valid && !check) {
 		key->stack = entry->stack;
@@ -142,6 +164,9 @@ static __always_inline void lock_stack_cache__get(void *ctx, struct task_struct 
 		else
 			lock_orc_calib__fail(calib);
 	} else if (!(entry->misses++ % LOCK_STACK_CACHE_PERIOD)) {
+		entry = lock_stack_entry__of(lock, entry->misses / LOCK_STACK_CACHE_PERIOD & 1);
+		if (!entry)
+			return;
 		entry->stack = key->stack;
 		entry->key_flags = key->flags;
 		entry->stamp = lock_stack_entry__fill(entry, &walk) ? stamp : 0;
