@@ -54,4 +54,13 @@ check_near "the hold time counts once for three waiters" \
 	"$(ask 'rows(of(answer("pipe"))) | sum(.hold_ns)')" \
 	"$(ask 'answer("pipe").max_ns')" 5 "$slack_ns"
 
+# Each end finds the history lock taken, and leaves its wait to another program.
+PERF_LOCK_PARK=1 trace parked --group-by thread,type,caller,owner -- pipe handover exits hold=100
+check_answers "parked waits"
+check_caused "parked waits at a hand-over" handover
+check_caused "parked waits behind an owner that is killed" exits
+check_profile "the worst of a parked wait is its waiter's" 'answer("handover") as $a |
+	[rows(of($a))[] | .worst.tid == .key.tid] | unique' '[true]'
+check_profile "no owner is unknown" '[.notes[]? | select(test("owners of .* unknown"))]' '[]'
+
 finish

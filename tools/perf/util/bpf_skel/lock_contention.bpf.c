@@ -79,10 +79,16 @@ __noinline int lock_begin__sleep(const struct lock_event *event)
 
 	/* The low bits of switch_id count the task's context switches. */
 	wait->bpf.switches = event->switch_id;
-	/* A mutex's waiter that goes (back) to sleep may have a new owner to wait for. */
-	if (lock_config.history_slots && !(event->flags & LOCK_F_SPIN) && wait->has_history)
-		lock_owner__join(wait);
 	return LOCK_BEGIN_NONE;
+}
+
+/* A mutex's waiter that goes (back) to sleep may have a new owner to wait for. */
+static __always_inline void lock_begin__rejoin(const struct lock_event *event)
+{
+	struct lock_wait *wait = lock_store__find(NULL, event->tid, 0);
+
+	if (wait && wait->lock == event->lock && wait->has_history)
+		lock_owner__join(wait);
 }
 
 static __always_inline void lock_begin__start(struct lock_cpu *cpu, struct lock_wait *wait)
@@ -177,6 +183,9 @@ int contention_begin(__u64 *ctx)
 			lock_rules__begin_spin(NULL, &cpu->spins, &event);
 	} else if (cpu->spins.depth || lock_store__find(NULL, event.tid, 0)) {
 		begin = lock_begin__sleep(&event);
+		if (lock_config.history_slots && begin == LOCK_BEGIN_NONE &&
+		    !(event.flags & LOCK_F_SPIN))
+			lock_begin__rejoin(&event);
 	} else {
 		begin = lock_rules__begin_first(NULL, &event);
 	}

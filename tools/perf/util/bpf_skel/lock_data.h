@@ -82,6 +82,7 @@ struct lock_wait {
 	/* As in struct lock_holder, for when the waiter gets the lock */
 	__u64		process;
 	__u64		ustack;
+	__s64		history;	/* in BPF: its slot, if @has_history */
 };
 
 /* The spinning waits that are open on a CPU, outermost first */
@@ -130,6 +131,7 @@ struct lock_spinner {
 struct lock_config {
 	__u64			wait_slots;
 	__u64			history_slots;	/* 0 unless owners are followed */
+	__u64			parked_slots;
 	__u64			types;		/* a bit for each type that -Y selects, or 0 */
 	__u64			min_ns;
 	__u64			hidden_ns;	/* the time that one sample stands for */

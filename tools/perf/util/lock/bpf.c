@@ -191,6 +191,7 @@ static int poll_rows(void *priv)
 {
 	int err = lock_bpf__poll_rows(priv);
 
+	err = err ?: lock_bpf__finish_parked(priv);
 	err = err ?: lock_bpf__sample_stalls(priv);
 	return err;
 }
@@ -248,6 +249,7 @@ static int read_interval(void *priv, struct profile *profile,
 	u64 flush[] = { interval->generation, interval->end_ns, last };
 	int err = report_losses(lock, profile);
 
+	err = err ?: lock_bpf__finish_parked(lock);
 	lock->start_ns = interval->trace_start_ns;
 	lock->since_ns = lock->end_ns;
 	lock->end_ns = interval->end_ns;

@@ -60,6 +60,8 @@ void lock_bpf__print_unwind_check(struct lock_bpf *lock);
 void lock_bpf__configure_owners(struct lock_bpf *lock);
 /* Note where the owners since the last call are unknown or inexact, and why. */
 int lock_bpf__report_owners(struct lock_bpf *lock, struct profile *profile);
+/* Record the waits that are parked on a history lock which no program has taken since. */
+int lock_bpf__finish_parked(struct lock_bpf *lock);
 void lock_bpf__configure_owner_stacks(struct lock_bpf *lock);
 /* After the stop: take the stacks of the holders that are asleep. */
 int lock_bpf__visit_sleepers(struct lock_bpf *lock);

@@ -10,6 +10,7 @@
 #ifndef UTIL_BPF_SKEL_LOCK_FLUSH_BPF_H
 #define UTIL_BPF_SKEL_LOCK_FLUSH_BPF_H
 
+#include "owner/join.bpf.h"
 #include "waits.bpf.h"
 
 #define LOCK_BLOCKER_TYPE_BITS	3ULL
@@ -142,7 +143,6 @@ __noinline int lock_wait__cut_short(int slot, __u32 generation, __u64 now)
 {
 	struct lock_wait *wait = profile_at(&lock_waits, slot);
 	struct lock_entry *entry = profile_at(&lock_entries, 1);
-	struct task_struct *task;
 
 	if (!entry || !wait || !wait->start_ns || wait->start_ns > now)
 		return 0;
@@ -154,9 +154,8 @@ __noinline int lock_wait__cut_short(int slot, __u32 generation, __u64 now)
 	entry->how = PROFILE_WHOLE | PROFILE_OPEN;
 	entry->generation = generation;
 	entry->context = PROFILE_NO_CONTEXT;
-	task = (void *)wait->task;
 	entry->event.tid = profile_task__tid_at(wait->task);
-	bpf_core_read(entry->event.comm, sizeof(entry->event.comm), &task->comm);
+	profile_task__comm_at(wait->task, entry->event.comm);
 	/* If the task has exited since the stop, its task_struct may have been reused. */
 	if (lock_wait__task_exited(wait, slot)) {
 		entry->event.tid = -1;
@@ -186,12 +185,18 @@ static long lock_waits__flush_slot(__u32 slot, struct lock_flush *flush)
 
 /*
  * User space runs this after an RCU grace period.  A spinning wait has preemption off,
- * so none survives that, and only waits that may sleep can still be open.
+ * so none survives that, and only waits that may sleep can still be open.  Without a
+ * time, it finishes the parked waits instead, which needs no grace period.
  */
 SEC("raw_tp")
 int lock_flush(__u64 *ctx)
 {
 	struct lock_flush flush = { .generation = ctx[0], .now = ctx[1], .last = ctx[2] };
+
+	if (lock_config.history_slots && !flush.now) {
+		bpf_loop(LOCK_NR_HISTORY_LOCKS, lock_parked__flush, NULL, 0);
+		return 0;
+	}
 
 	bpf_loop(profile_slots__size(lock_config.wait_slots), lock_waits__flush_slot, &flush, 0);
 	return 0;

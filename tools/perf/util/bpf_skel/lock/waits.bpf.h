@@ -5,7 +5,7 @@
 
 #include "base.bpf.h"
 #include "rules.h"
-#include "owner/shares.bpf.h"
+#include "owner/parked.bpf.h"
 
 struct list_head___lock {
 	struct list_head___lock *next;
@@ -59,9 +59,13 @@ __noinline int lock_wait__abandon(struct lock_wait *wait)
 {
 	profile_lose(LOCK_LOST_NO_END);
 	if (lock_config.history_slots && wait && wait->has_history) {
-		int locked = lock_history__trylock(wait->lock);
+		__u32 nr = lock_history_lock__of(wait->lock);
+		bool locked = lock_history_lock__try(nr);
 
-		lock_owner__leave(wait, lock_history__find(wait->lock, wait->flags), locked);
+		lock_owner__stop_waiting(wait);
+		lock_history__leave(wait->history, locked);
+		if (locked)
+			lock_history_lock__drop(nr);
 	}
 	return 0;
 }
@@ -114,53 +118,36 @@ static __always_inline bool lock_store__queued(struct lock_store *store,
 	return (wait || task->__state) && lock_mutex__first_is_current(event->lock);
 }
 
+static __always_inline void lock_wait__record_whole(struct lock_wait *wait,
+						    struct lock_entry *entry)
+{
+	if (!lock_config.whole_rows || entry->ns < lock_config.min_ns)
+		return;
+
+	entry->event.how = entry->how;
+	entry->event.ns = entry->ns;
+	entry->event.start_ns = wait->start_ns;
+	entry->event.part_ns[LOCK_PART_SPIN] = entry->spin_ns;
+	entry->event.part_ns[LOCK_PART_HOLD] = entry->hold_ns;
+	lock_key__record(&wait->key, entry->generation, entry->context, &entry->event);
+}
+
 /*
  * Record @wait in the table.  The caller sets how, generation, context and split.end_ns
  * in @entry.  Returns whether the wait lasted --min-time.
  */
 __noinline int lock_wait__record(struct lock_wait *wait, struct lock_entry *entry, int acquired)
 {
-	__u64 ns, spin_ns;
-
 	if (!wait || !entry)
 		return 0;
 
-	ns = lock_wait__time(wait, entry->split.end_ns, lock_config.exclusive,
-			     lock_config.mutex_spin_only, &spin_ns);
+	entry->ns = lock_wait__time(wait, entry->split.end_ns, lock_config.exclusive,
+				    lock_config.mutex_spin_only, &entry->spin_ns);
 	entry->hold_ns = 0;
 
-	if (lock_config.history_slots) {
-		bool locked = wait->has_history && lock_history__trylock(wait->lock);
-		int slot = wait->has_history ? lock_history__find(wait->lock, wait->flags) : -1;
-		__u8 key_flags = wait->key.flags;
-
-		entry->slot = locked ? slot : -1;
-		lock_split__init(&entry->split, wait, ns, spin_ns);
-		lock_shares__begin(wait, entry, acquired);
-
-		for (int i = 0; i < LOCK_MAX_SHARES && ns >= lock_config.min_ns; i++) {
-			if (!lock_shares__record_next(wait, entry))
-				break;
-		}
-		lock_owner__leave(wait, slot, locked);
-
-		lock_owner__set_key(&wait->key, NULL, 0);
-		wait->key.owner_tid = 0;
-		wait->key.flags = key_flags;
-	}
-
-	if (ns < lock_config.min_ns)
-		return false;
-	if (!lock_config.whole_rows)
-		return true;
-
-	entry->event.how = entry->how;
-	entry->event.ns = ns;
-	entry->event.start_ns = wait->start_ns;
-	entry->event.part_ns[LOCK_PART_SPIN] = spin_ns;
-	entry->event.part_ns[LOCK_PART_HOLD] = entry->hold_ns;
-	lock_key__record(&wait->key, entry->generation, entry->context, &entry->event);
-	return true;
+	if (!lock_config.history_slots || lock_owner__end(wait, entry, acquired))
+		lock_wait__record_whole(wait, entry);
+	return entry->ns >= lock_config.min_ns;
 }
 
 #endif /* UTIL_BPF_SKEL_LOCK_WAITS_BPF_H */

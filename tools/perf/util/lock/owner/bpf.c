@@ -11,6 +11,7 @@
 /* Locks that can have waiters at one time; a raised -M raises it too. */
 #define HISTORIES		1024U
 #define ROWS_PER_HISTORY	16
+#define PARKED_WAITS		1024
 
 void lock_bpf__configure_owners(struct lock_bpf *lock)
 {
@@ -20,13 +21,17 @@ void lock_bpf__configure_owners(struct lock_bpf *lock)
 
 	lock->config->history_slots = profile_bpf__slots(lock->bpf, skel->maps.lock_histories,
 							 owners ? histories : 0);
+	lock->config->parked_slots = profile_bpf__slots(lock->bpf, skel->maps.lock_parked_waits,
+							owners ? PARKED_WAITS : 0);
 	profile_bpf__size_map(skel->maps.lock_baselines,
-			      owners ? profile_slots__size(lock->config->wait_slots) : 0);
+			      owners ? profile_slots__size(lock->config->wait_slots) +
+				       profile_slots__size(lock->config->parked_slots) : 0);
 	profile_bpf__size_map(skel->maps.lock_history_locks, owners ? LOCK_NR_HISTORY_LOCKS : 0);
 	profile_bpf__size_map(skel->maps.lock_held_by_task,
 			      lock->opts->keys & LOCK_OWNER_STACK_KEYS ? LOCK_NR_TASK_ENTRIES : 0);
 	profile_bpf__size_map(skel->maps.lock_owner_states, owners);
-	skel->rodata->lock_trylock_fails = !!getenv("PERF_LOCK_MISS_GUARD");
+	skel->rodata->lock_parking_fails = !!getenv("PERF_LOCK_MISS_GUARD");
+	skel->rodata->lock_ends_park = skel->rodata->lock_parking_fails || getenv("PERF_LOCK_PARK");
 }
 
 /* What the kernel lacks to report the release of a spinlock, or NULL. */
@@ -89,4 +94,13 @@ int lock_bpf__report_owners(struct lock_bpf *lock, struct profile *profile)
 			    "the tracer was busy with the same lock's history") ?:
 	       note_unknown(lock, profile, take(&state->no_history),
 			    "too many locks had waiters at once; raise -M");
+}
+
+int lock_bpf__finish_parked(struct lock_bpf *lock)
+{
+	u64 no_interval[3] = {};
+
+	if (!lock->opts->owners)
+		return 0;
+	return profile_bpf__run(lock->skel->progs.lock_flush, no_interval, ARRAY_SIZE(no_interval));
 }

@@ -5,7 +5,7 @@
 
 struct lock_owner_state {
 	/* Waits whose owner is unknown because of perf's limits; user space resets these. */
-	__u64	not_locked;	/* the history lock was taken */
+	__u64	not_locked;	/* the history lock could not be had */
 	__u64	no_history;	/* all histories were in use */
 	__u64	saw_spinlock;
 	__u64	has_orphans;	/* histories that their last waiter could not free */

@@ -10,7 +10,11 @@ struct lock_entry {
 	struct profile_event	event;
 	struct lock_split	split;
 	struct lock_share	share;
+	struct lock_holder	waiter;
+	__u64			ns;
+	__u64			spin_ns;
 	__u64			hold_ns;	/* the sum over its shares */
+	__u64			acquired;
 	__u32			how;		/* for the whole wait */
 	__u32			generation;
 	__u32			context;
@@ -39,23 +43,19 @@ __noinline int lock_shares__use_accounts(struct lock_wait *wait, struct lock_ent
 	return 0;
 }
 
-/* With the history lock held: tell the history that @wait is over, and set up its split. */
-__noinline int lock_shares__begin(struct lock_wait *wait, struct lock_entry *entry, int acquired)
+/*
+ * With the history lock held: tell the history that @wait is over, and set up its split.
+ * Returns whether the ring has lost some of its holds.
+ */
+__noinline int lock_shares__begin(struct lock_wait *wait, struct lock_entry *entry)
 {
 	struct lock_history *history = entry ? lock_history__at(entry->slot) : NULL;
-	struct lock_holder holder;
 
 	if (!wait || !history)
-		return 0;
+		return false;
 
-	lock_holder__set_current(&holder);
-	holder.process = wait->process;
-	holder.ustack = wait->ustack;
-	lock_split__begin(&entry->split, history, wait, acquired ? &holder : NULL);
-	lock_owner__changed(entry->slot);
-	if (lock_split__is_overwritten(&entry->split, history))
-		lock_shares__use_accounts(wait, entry);
-	return 0;
+	lock_split__begin(&entry->split, history, wait, entry->acquired ? &entry->waiter : NULL);
+	return lock_split__is_overwritten(&entry->split, history);
 }
 
 /* Take the next share of @wait into entry->share.  Returns whether another follows. */
@@ -74,19 +74,18 @@ __noinline int lock_shares__take(struct lock_wait *wait, struct lock_entry *entr
 	return lock_split__has_more(&entry->split);
 }
 
-/* Record the next share of @wait.  Returns whether another follows. */
-__noinline int lock_shares__record_next(struct lock_wait *wait, struct lock_entry *entry)
+/* Record entry->share, which @more may follow. */
+__noinline int lock_shares__record(struct lock_wait *wait, struct lock_entry *entry, int more)
 {
-	int more = lock_shares__take(wait, entry);
 	struct lock_share *share;
 
 	if (!wait || !entry)
-		return false;
+		return 0;
 
 	share = &entry->share;
 	entry->hold_ns += share->hold_ns;
 	if (!lock_config.share_rows || !lock_share__has_row(share, !more))
-		return more;
+		return 0;
 
 	/* The wait itself is counted with the last owner. */
 	entry->event.how = more ? PROFILE_TIMED : entry->how;
@@ -96,7 +95,33 @@ __noinline int lock_shares__record_next(struct lock_wait *wait, struct lock_entr
 	entry->event.part_ns[LOCK_PART_HOLD] = share->hold_ns;
 	lock_owner__set_key(&wait->key, &share->holder, share->stack);
 	lock_key__record(&wait->key, entry->generation, entry->context, &entry->event);
-	return more;
+	return 0;
+}
+
+/* Split @wait, and record all shares but the last, which needs the history lock no longer. */
+static __always_inline void lock_shares__split(struct lock_wait *wait, struct lock_entry *entry)
+{
+	bool overwritten = lock_shares__begin(wait, entry);
+
+	lock_owner__changed(entry->slot);
+	if (entry->ns < lock_config.min_ns)
+		return;
+
+	if (overwritten)
+		lock_shares__use_accounts(wait, entry);
+	for (int i = 0; i < LOCK_MAX_SHARES && lock_shares__take(wait, entry); i++)
+		lock_shares__record(wait, entry, true);
+}
+
+static __always_inline void lock_shares__record_last(struct lock_wait *wait,
+						     struct lock_entry *entry)
+{
+	if (entry->ns >= lock_config.min_ns)
+		lock_shares__record(wait, entry, false);
+
+	lock_owner__set_key(&wait->key, NULL, 0);
+	wait->key.owner_tid = 0;
+	wait->key.flags &= ~LOCK_KEY_IS_SHARE;
 }
 
 #endif /* UTIL_BPF_SKEL_LOCK_OWNER_SHARES_BPF_H */

@@ -3,7 +3,7 @@
 #ifndef UTIL_BPF_SKEL_LOCK_OWNER_STACK_BPF_H
 #define UTIL_BPF_SKEL_LOCK_OWNER_STACK_BPF_H
 
-#include "history.bpf.h"
+#include "join.bpf.h"
 #include "../unwind.bpf.h"
 #include "../waits.bpf.h"
 
@@ -61,6 +61,7 @@ __noinline int lock_holder__find_sleep(int slot, struct lock_unlock *unlock)
 	return 0;
 }
 
+/* With the history lock held */
 __noinline int lock_holder__release(__u64 lock, int slot, const struct lock_unlock *unlock)
 {
 	struct lock_history *history = lock_history__at(slot);
@@ -68,20 +69,17 @@ __noinline int lock_holder__release(__u64 lock, int slot, const struct lock_unlo
 	__u32 next;
 	bool late;
 
-	if (!unlock || !history || !lock_history__trylock(lock))
+	if (!unlock || !history || !history->waiters || history->lock != lock)
 		return 0;
 
-	if (history->waiters && history->lock == lock) {
-		lock_holder__set_current(&holder);
-		holder.process = unlock->process;
-		holder.ustack = unlock->ustack;
-		next = lock_history__word_id(history);
-		late = next && lock_hold__is_by(lock_history__current(history), next);
-		lock_history__release(history, &holder, unlock->stack, late, bpf_ktime_get_ns());
-		lock_history__slept(history, holder.id, unlock->off_ns, unlock->off_stack);
-		lock_owner__changed(slot);
-	}
-	lock_history__unlock(lock);
+	lock_holder__set_current(&holder);
+	holder.process = unlock->process;
+	holder.ustack = unlock->ustack;
+	next = lock_history__word_id(history);
+	late = next && lock_hold__is_by(lock_history__current(history), next);
+	lock_history__release(history, &holder, unlock->stack, late, bpf_ktime_get_ns());
+	lock_history__slept(history, holder.id, unlock->off_ns, unlock->off_stack);
+	lock_owner__changed(slot);
 	return 0;
 }
 
@@ -108,7 +106,10 @@ int lock_release(__u64 *ctx)
 		unlock.stack = lock_stack__of_release(ctx);
 	if (lock_has_offcpus)
 		lock_holder__find_sleep(slot, &unlock);
-	lock_holder__release(lock, slot, &unlock);
+	if (lock_history__enter(lock_history_lock__of(lock))) {
+		lock_holder__release(lock, slot, &unlock);
+		lock_history__exit(lock_history_lock__of(lock));
+	}
 	return 0;
 }
 
@@ -138,11 +139,11 @@ int BPF_PROG(lock_wake_waiter, struct task_struct *waiter)
 		return 0;
 
 	ustack = lock_holder__ustack(ctx, LOCK_CONTEXT_RELEASE);
-	if (!lock_history__trylock(lock))
+	if (!lock_history_lock__spin(lock_history_lock__of(lock)))
 		return 0;
 	if (history->lock == lock && lock_history__held_by(history, id))
 		lock_hold__set_ustack(lock_history__current(history), ustack);
-	lock_history__unlock(lock);
+	lock_history_lock__drop(lock_history_lock__of(lock));
 	return 0;
 }
 
@@ -170,7 +171,7 @@ __noinline int lock_holder__update_one(int slot, const struct lock_holder_event 
 		return 0;
 
 	lock = history->lock;
-	if (!lock_history__trylock(lock))
+	if (!lock_history_lock__spin(lock_history_lock__of(lock)))
 		return 0;
 
 	/* Without contended_release, only the owner field shows that a hold is over. */
@@ -194,7 +195,7 @@ __noinline int lock_holder__update_one(int slot, const struct lock_holder_event 
 		history->off_stack = event->stack;
 	}
 out:
-	lock_history__unlock(lock);
+	lock_history_lock__drop(lock_history_lock__of(lock));
 	return 0;
 }
 
