@@ -30,7 +30,8 @@ check_profile "one row for each caller and type" \
 check_range "callers" "$(ask '.rows | length')" 5 ""
 
 if ! in_guest && { has_symbol orc_find || has_symbol __start_orc_unwind; }; then
-	PERF_LOCK_CHECK_UNWIND=1 trace "whole stacks" --group-by stack -Y mutex -- distinct locks=600
+	PERF_LOCK_CHECK_UNWIND=1 trace "whole stacks" --group-by stack -Y mutex -- \
+		distinct locks=600
 	read -r _ _ _ _ recalled _ _ _ different _ < <(grep '^unwind check: ' "$err")
 	check_eq "no whole stack differs" "$different" 0
 	check_range "a stack that ends within --max-stack is recalled" "$recalled" 300 ""

@@ -116,7 +116,7 @@ static __always_inline enum lock_end lock_owner__lock_or_park(struct lock_wait *
 	if (entry->context != LOCK_CONTEXT_END)
 		end = lock_history_lock__spin(nr) ? LOCK_END_LOCKED : LOCK_END_UNLOCKED;
 	else if (!lock_ends_park && lock_history_lock__try(nr))
-		return LOCK_END_LOCKED;
+		end = LOCK_END_LOCKED;
 	else
 		end = lock_parked__add(wait, entry);
 
