@@ -82,7 +82,6 @@ static int open_skeleton(void *priv, struct ksyms *ksyms, struct profile_bpf_set
 {
 	struct lock_bpf *lock = priv;
 	const struct lock_opts *opts = lock->opts;
-	bool blocked = lock_type_filter__has_blocked(&opts->types);
 	struct lock_config *config;
 	int err;
 
@@ -100,7 +99,6 @@ static int open_skeleton(void *priv, struct ksyms *ksyms, struct profile_bpf_set
 	configure_keys(config, opts);
 	*setup = (struct profile_bpf_setup) {
 		PROFILE_BPF_SKELETON(lock->skel),
-		.module		= blocked ? LOCK_BLOCKED_MODULE : NULL,
 		.key_words	= key_words(config, opts),
 		.max_stack	= deepest_stack(config, opts),
 		.rows_per_row	= opts->whole_rows + opts->share_rows,
@@ -108,6 +106,8 @@ static int open_skeleton(void *priv, struct ksyms *ksyms, struct profile_bpf_set
 		.never_attach	= opts->stuck && opts->profile.has_duration &&
 				  !opts->profile.duration_ns,
 	};
+	if (lock_type_filter__has_blocked(&opts->types))
+		setup->module = LOCK_BLOCKED_MODULE;
 	return 0;
 }
 

@@ -45,6 +45,7 @@ struct lock_bpf {
 	bool				futex_unreachable;	/* in this interval */
 	bool				spinlocks_silent;
 	bool				lacks_samples;
+	bool				sees_releases;
 	bool				spinlock_releases_probed;
 	const char			*spinlock_releases_lack;
 };

@@ -21,11 +21,10 @@ void lock_bpf__configure_owner_stacks(struct lock_bpf *lock)
 	bool stacks = lock->config->by_owner_stack;
 	bool owners = lock->opts->owners;
 
-	bpf_program__set_autoload(skel->progs.lock_release,
-				  owners && profile_bpf__has_tracepoint("contended_release"));
+	lock->sees_releases = owners && profile_bpf__has_tracepoint("contended_release");
+	bpf_program__set_autoload(skel->progs.lock_release, lock->sees_releases);
 	bpf_program__set_autoload(skel->progs.lock_wake_waiter,
-				  lock->config->by_owner_ustack &&
-				  !bpf_program__autoload(skel->progs.lock_release));
+				  lock->config->by_owner_ustack && !lock->sees_releases);
 	bpf_program__set_autoload(skel->progs.lock_switch, stacks);
 	bpf_program__set_autoload(skel->progs.lock_sleepers, stacks);
 	configure_offcpus(skel);

@@ -43,7 +43,7 @@ static const char *spinlock_releases_lack(struct lock_bpf *lock)
 	};
 	u64 addrs[ARRAY_SIZE(names)];
 
-	if (!bpf_program__autoload(lock->skel->progs.lock_release))
+	if (!lock->sees_releases)
 		return "lock:contended_release";
 
 	profile_bpf__kallsyms(names, addrs, ARRAY_SIZE(names));
