@@ -51,6 +51,10 @@ class Needs:
         self.included = cache(self.find_included)
 
     def index(self, path: str, item: str) -> None:
+        if path.endswith(".h") and (body := re.match(r"enum\b[^({]*\{(.*)\}", item, re.S)):
+            for constant in re.findall(r"(?:^|,)\s*(\w+)", body[1]):
+                self.defines[path].add(constant)
+                self.in_headers[constant].append(path)
         if not (name := definition(item)):
             if item.endswith(");"):
                 self.prototypes[drop.name_of(item)].append(path)

@@ -12,6 +12,7 @@ from .manifest import PERF, Manifest
 from .needs import Needs
 
 MAX_FAULTS = 12
+VARIABLE = re.compile(r"(?<![.>\w])(?!return|else)\w+ \**(\w+)(?= =|[;,)\[])")
 ADVICE = """
 Either move that file to the earlier patch, or use it only from lines that can come with it: a row
 of a table, or one of `f();`, `err = err ?: f();`, a line `f() ?:` inside a chain, and one statement
@@ -60,6 +61,7 @@ class Stages:
         if code:
             self.date_comments(lines, code, steps)
             self.check_includes(path, code, steps)
+            self.check_variables(path, code, steps)
         if path.endswith(".sh"):
             for fixture in set(self.needs.fixtures(path)):
                 if self.steps[fixture] > self.steps[path]:
@@ -75,6 +77,19 @@ class Stages:
                 if self.steps[header] <= step:
                     self.faults.append(f"{path.removeprefix(PERF)}:{at + 1} gets {name} through a header "
                                        f"of a later patch: include {header.removeprefix(PERF)} itself")
+
+    def check_variables(self, path: str, code: Code, steps: list[int]) -> None:
+        """Perf's build refuses a variable, or a parameter outside BPF, that nothing uses yet."""
+        text = self.needs.code[path]
+        for start, end in self.needs.items[path] if len(set(steps)) > 1 else []:
+            first, body = text.count("\n", 0, start), text.find("\n{", start, end)
+            for found in VARIABLE.finditer(text, body if "/bpf_skel/" in path else start, end) if body > 0 else []:
+                at = text.count("\n", 0, found.start(1))
+                uses = [steps[first + text.count("\n", start, use.start())]
+                        for use in re.compile(rf"(?<![\w.])(?<!->){found[1]}\b").finditer(text, found.end(1), end)]
+                if uses and min(uses) > steps[at]:
+                    self.faults.append(f"{path.removeprefix(PERF)}:{at + 1} declares {found[1]}, which is unused "
+                                       f"until {self.manifest.patches[min(uses)].name}")
 
     def claimed_rows(self, path: str, lines: list[str], code: Code | None) -> Iterator[tuple[range, int]]:
         for claim in self.manifest.rows(path):

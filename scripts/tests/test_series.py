@@ -55,6 +55,10 @@ class Series(unittest.TestCase):
             self.stages({"util/core.c": '#include "late.h"\nint size = SIZE;\n',
                          "util/late.h": '#include "core.h"\n', "util/core.h": "#define SIZE 1\n"})
 
+    def test_a_variable_must_be_used_in_time(self):
+        with self.assertRaisesRegex(Misfit, "declares n, which is unused until series/1/01"):
+            self.stages({"util/core.c": CORE % "\tint n = 1;\n\n\tlate(n);\n"})
+
     def test_rows_and_prototypes_wait(self):
         table = "struct row rows[] = {\n\t{ .a = 1 },\n%s};\n"
         stages = self.stages({"util/core.c": table % "\t{\n\t\t.a = 2,\n\t\t.f = late,\n\t},\n",
