@@ -35,9 +35,8 @@ def author() -> tuple[str, str]:
     return name, email
 
 
-def quoted_tables(page: Path) -> str:
-    """The tables of figures in a page of docs/, as aligned plain text under their headings."""
-    parts = []
+def quoted_table(page: Path) -> str:
+    """The first table of figures in a page of docs/, as aligned plain text under its heading."""
     for heading, text in re.findall(r"^#+ (.*)\n((?:(?!#+ ).*\n)*)", page.read_text(), re.M):
         for table in re.findall(r"(?:^\|.*\n)+", text, re.M):
             rows = [[cell.strip() for cell in re.sub(r"`|\*\*", "", line).strip("|").split("|")]
@@ -46,15 +45,13 @@ def quoted_tables(page: Path) -> str:
                 continue
             widths = [max(map(len, column)) for column in zip(*rows)]
             lines = ("  " + "  ".join(map(str.ljust, row, widths)) for row in rows)
-            parts.append(f"{heading}:\n\n" + "\n".join(map(str.rstrip, lines)))
-    if not parts:
-        raise Misfit(f"{page.relative_to(ROOT)} has no table for the cover letter")
-    return "\n\n".join(parts)
+            return f"{heading}:\n\n" + "\n".join(map(str.rstrip, lines))
+    raise Misfit(f"{page.relative_to(ROOT)} has no table for the cover letter")
 
 
 def cover_letter(series: Path) -> tuple[str, str]:
     subject, body = (series / "cover-letter").read_text().split("\n\n", 1)
-    return subject, re.sub(r"^@tables (.*)$", lambda line: quoted_tables(ROOT / line[1]), body, flags=re.M)
+    return subject, re.sub(r"^@table (.*)$", lambda line: quoted_table(ROOT / line[1]), body, flags=re.M)
 
 
 class Scratch:
