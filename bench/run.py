@@ -9,12 +9,12 @@ import sys
 import tempfile
 from pathlib import Path
 
-from lib import classes, costs, events, kernel, reports, servers, switches
+from lib import classes, costs, events, guests, kernel, reports, servers, switches
 from lib.case import PEERS, Bench, Case, Failure
 from lib.result import HEADER
 
 CASES: list[Case] = (costs.CASES + classes.CASES + switches.CASES + events.CASES + servers.CASES +
-                     reports.CASES)
+                     reports.CASES + guests.CASES)
 
 
 def positive(text: str) -> int:

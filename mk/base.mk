@@ -30,7 +30,7 @@ source = $(source_$(base_name))
 
 # The directory of bases/ that fits is told by how the base builds its BPF skeletons.
 dialect = $$(test -e $(PRISTINE)/tools/perf/bpf_skel.mak && echo mainline || echo 6.12)
-LAYERS = $(if $(filter stock,$(FLAVOR)),bases/stock,. bases/$(dialect))
+LAYERS = $(if $(filter stock arm64-stock,$(FLAVOR)),bases/stock,. bases/$(dialect))
 
 .PHONY: packages base tree refresh
 

@@ -67,6 +67,7 @@ def measure(bench: Bench, command: Command, load: Load, prepare: Load | None = N
 
 
 def shares(costs: list[Cost]) -> Iterator[Result]:
+    yield Result("", [float(cost.events) for cost in costs], "(events)")
     for event in sorted({program.event for cost in costs for program in cost.programs}):
         ns = [sum(p.ns for p in cost.programs if p.event == event) / cost.events for cost in costs]
         runs = [sum(p.runs for p in cost.programs if p.event == event) / cost.events for cost in costs]
@@ -154,23 +155,23 @@ def mean_wait(name: str) -> Callable[[Bench], Iterator[Result]]:
 
 CASES = [
     Case("caller-mutex", "BPF time for each wait, by caller, in the mutex storm",
-         bpf_time("lock con -ab", storm("mutexstorm"), {"mainline": 0.25, "base": 0.4},
+         bpf_time("lock con -ab", storm("mutexstorm"), {"mainline": 0.13, "base": 0.4},
                   ("floor", "bpftrace", "klockstat"), end_bar=1.5)),
     Case("caller-spin", "the same in the spinlock storm",
-         bpf_time("lock con -ab", storm("spinstorm"), {"mainline": 0.3, "base": 0.4},
+         bpf_time("lock con -ab", storm("spinstorm"), {"mainline": 0.14, "base": 0.4},
                   ("floor", "bpftrace"), end_bar=1.5)),
     Case("caller-messaging", f"the same under perf {MESSAGING}",
-         bpf_time("lock con -ab", messaging, {"mainline": 0.5, "base": None}, ("floor",))),
+         bpf_time("lock con -ab", messaging, {"mainline": 0.25, "base": None}, ("floor",))),
     Case("addr-mutex", "by address, in the mutex storm",
          bpf_time("lock con -abl", storm("mutexstorm"), {"mainline": 0.5, "base": 0.7})),
     Case("addr-spin", "by address, in the spinlock storm",
          bpf_time("lock con -abl", storm("spinstorm"), {"mainline": 1.3, "base": None})),
     Case("owner-mutex", "with the owners' stacks (-ov), in the mutex storm",
-         bpf_time("lock con -ab -ov", storm("mutexstorm"), {"mainline": 0.5})),
+         bpf_time("lock con -ab -ov", storm("mutexstorm"), {"mainline": 0.3})),
     Case("kwork-report", "BPF time for each work item of the pty load",
-         bpf_time("kwork -k workqueue report -b", items("pty"), {"mainline": 0.4, "base": 0.4})),
+         bpf_time("kwork -k workqueue report -b", items("pty"), {"mainline": 0.23, "base": 0.4})),
     Case("kwork-latency", "the same for latency",
-         bpf_time("kwork -k workqueue latency -b", items("pty"), {"mainline": 0.6, "base": 0.6})),
+         bpf_time("kwork -k workqueue latency -b", items("pty"), {"mainline": 0.25, "base": 0.6})),
     Case("kwork-softirq", "BPF time for each softirq, from datagrams on loopback",
          bpf_time("kwork -k softirq report -b", items("udp"), {"mainline": None}, ("softirqs",))),
     Case("kwork-irq", "BPF time for each interrupt, from direct writes",
