@@ -22,7 +22,8 @@ struct lock_stack_entry {
 	__u64	stack;
 	__u8	key_flags;
 	__u8	misses;
-	__u16	nr;
+	__u8	was_hit;	/* since the last fill of it or its second */
+	__u8	nr;
 	__u32	uses;
 	/* The offset of each word from the last frame pointer; the first is the program's. */
 	__u16	distance[LOCK_STACK_CACHE_WORDS];
@@ -148,6 +149,7 @@ static __always_inline void lock_stack_cache__get(void *ctx, struct task_struct 
 	}
 	check = lock_unwind__check_due(++entry->uses);
 	if (valid && !check) {
+		entry->was_hit = true;
 		key->stack = entry->stack;
 		key->flags = entry->key_flags;
 		return;
@@ -164,7 +166,11 @@ static __always_inline void lock_stack_cache__get(void *ctx, struct task_struct 
 		else
 			lock_orc_calib__fail(calib);
 	} else if (!(entry->misses++ % LOCK_STACK_CACHE_PERIOD)) {
-		entry = lock_stack_entry__of(lock, entry->misses / LOCK_STACK_CACHE_PERIOD & 1);
+		/* A hit in the second entry costs more, so it is for when the first is in use. */
+		__u32 way = entry->was_hit;
+
+		entry->was_hit = false;
+		entry = lock_stack_entry__of(lock, way);
 		if (!entry)
 			return;
 		entry->stack = key->stack;
