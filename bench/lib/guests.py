@@ -11,12 +11,13 @@ MAX_PAIRS = 3
 STORM_MS = 1500
 GUARD = "emulated: a guard against a lost fast path"
 SEPARATOR = "== next trace"
-# Each argument is a perf, whose workload shows its descriptors after the storm.
+# Each argument is a perf, whose workload shows its descriptors after the storm. The storm is
+# ours, by its path: a perf puts its own directory first in PATH.
 IN_GUEST = f"""echo 1 > /proc/sys/kernel/bpf_stats_enabled || exit
     for perf; do
         echo '{SEPARATOR}'
-        "$perf" lock con -abq --output /dev/null -- bash -c 'perf test -w lockwait mutexstorm \\
-            ms={STORM_MS} out=/dev/null && cat /proc/$PPID/fdinfo/*' || exit
+        "$perf" lock con -abq --output /dev/null -- bash -c '"$0" test -w lockwait mutexstorm \\
+            ms={STORM_MS} out=/dev/null && cat /proc/$PPID/fdinfo/*' "$(command -v perf)" || exit
     done"""
 
 
