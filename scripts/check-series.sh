@@ -79,9 +79,11 @@ proves() {
 	build "$3" && with_perf "$script"
 }
 
+# A lock test that skips proves nothing. Only newer bases have one for kwork.
 base_tests() {
-	build "$1" && with_perf scripts/perf-test.sh "$work/obj/perf" \
-		'kernel lock contention analysis' 'perf kwork tests'
+	build "$1" || return
+	with_perf scripts/perf-test.sh "$work/obj/perf" 'kernel lock contention analysis' \
+		'perf kwork tests' | tee "$work/tests.log" && grep -q '^ok kernel lock' "$work/tests.log"
 }
 
 rm -rf "$work"/{am,am.index,git}
