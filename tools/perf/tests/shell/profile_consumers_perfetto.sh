@@ -41,7 +41,8 @@ check_jq "every slice ends" "$seen" '[.slices[] | select(.ns < 0)]' '[]'
 for load in pipe handover flock; do
 	a="answer(\"$load\") as \$a"
 	check_jq "$load: each wait is on its thread's track" "$seen" \
-		"$a"' | waits($a) | (map(.tid) | sort) == ($a.tids | sort), (map(.thread) | unique)' \
+		"$a"' | waits($a) | (map(.tid) | sort) == ($a.tids | sort),
+			(map(.thread) | unique)' \
 		$'true\n["lw-waiter"]'
 	check_near "$load: their length" "$(query "$seen" "$a"' | waits($a) | sum(.ns)')" \
 		"$(query "$seen" "$a"' | $a.total_ns')" 2
@@ -64,7 +65,8 @@ check_jq "each item waits and runs on its CPU's tracks" "$seen" '
 check_jq "with arrows from its queuer" "$seen" '
 	"queuer: perf \(answer("aio").pid)" as $track |
 	[.flows[] | select(.from | [.track, .name] == [$track, "queued aio_fsync_work"]).to.track |
-	 sub("CPU [0-9]+ "; "")] | group_by(.) | map([.[0], length])' '[["delay",100],["runtime",100]]'
+	 sub("CPU [0-9]+ "; "")] | group_by(.) | map([.[0], length])' \
+	'[["delay",100],["runtime",100]]'
 
 # A timer ends the hold of the file, which ends the waits; the items come after that.
 check_jq "the traces have one clock" "$seen" '

@@ -75,14 +75,17 @@ test_types()
 	! in_guest || record=() logs=(live)
 	check_ok "each kind of wait" "${record[@]}" perf lock con -b -Y all --events \
 		--output "$tmp/live.json" -- perf test -w lockwait out="$tmp/answers" "${loads[@]}"
-	in_guest || check_sums "recorded waits" type,thread perf lock con -Y all --where 'thread=lw-*'
+	in_guest || check_sums "recorded waits" type,thread \
+		perf lock con -Y all --where 'thread=lw-*'
 	for log in "${logs[@]}"; do
 		# A recording does not tell a reader of an rwlock from other waiters for a futex.
 		check_jq "$log: each is in the log" "$tmp/$log.json" '
-			map(.event // empty | select(.duration_ns >= 1e7 and (.open | not)).key) as $keys |
+			map(.event // empty | select(.duration_ns >= 1e7 and (.open | not)).key)
+				as $keys |
 			[$answers[] | select(.load != "rdlock" or $log == "live") | . as $a |
 			 (.type // {pipe: "mutex", inode: "rwsem:W"}[.load]) as $type |
-			 ($keys | map(select(.type == $type and (.tid | among($a.tids))).tid) | unique) |
+			 ($keys | map(select(.type == $type and (.tid | among($a.tids))).tid) |
+			  unique) |
 			 select(. != ($a.tids | sort)) | $a.load]' '[]' \
 			--slurp --slurpfile answers "$tmp/answers" --arg log "$log"
 	done
@@ -118,14 +121,16 @@ test_classes()
 
 	! in_guest || record=()
 	: > "$answers"
-	check_ok "each class" "${record[@]}" perf kwork -k all report "${log[@]}" "$tmp/report.json" \
+	check_ok "each class" "${record[@]}" \
+		perf kwork -k all report "${log[@]}" "$tmp/report.json" \
 		-- perf kwork -k all latency "${log[@]}" "$tmp/latency.json" \
 		-- "${load[@]}" aio 100 timerfds 20 timeouts 2 udp 20
 	for command in report latency; do
 		run perf kwork "$command" -i "$tmp/$command.json" --format json
 		check_counts "kwork $command's log" "$out" aio timerfds
 		check_jq "it has timers and softirqs too" "$out" \
-			'[count(.key.name == "process_timeout") >= 2, count(.key.name == "NET_RX") >= 20]' \
+			'[count(.key.name == "process_timeout") >= 2,
+			  count(.key.name == "NET_RX") >= 20]' \
 			'[true,true]'
 		in_guest || check_sums "recorded kwork $command" name,cpu perf kwork "$command"
 	done

@@ -205,8 +205,8 @@ static void warn_if_large(struct profile_bpf *bpf)
 			size += values_size(map) * (percpu ? bpf->nr_cpus : 1);
 	}
 	if (size > LARGE_MAPS_MIB << 20)
-		pr_warning("%sWarning: this trace takes %" PRIu64 " MiB of kernel memory. A lower -M takes less.\n",
-			   bpf->opts->comment, DIV_ROUND_UP(size, 1 << 20));
+		pr_warning("%sWarning: this trace takes %u MiB of kernel memory. A lower -M takes less.\n",
+			   bpf->opts->comment, (unsigned int)DIV_ROUND_UP(size, 1 << 20));
 }
 
 int profile_maps__load(struct profile_bpf *bpf)
