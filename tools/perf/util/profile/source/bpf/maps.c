@@ -2,7 +2,6 @@
 /* Size, create and map the arrays of bpf_skel/profile/. */
 #include <assert.h>
 #include <errno.h>
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
