@@ -292,7 +292,7 @@ int profile_plan__check(const struct profile_plan *plan, const struct profile_ne
 			return -EINVAL;
 		}
 		if (plan->source.source == PROFILE_FROM_SAVED) {
-			pr_err("%s needs single events, but a saved profile such as %s holds only sums. Give it when tracing.\n",
+			pr_err("%s needs single events as they are traced or recorded, but %s is a saved profile or log. Give it when tracing, or select with --where.\n",
 			       need->option, profile_input__name(&plan->inputs[0]));
 			return -EINVAL;
 		}
