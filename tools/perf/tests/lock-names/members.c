@@ -2,6 +2,7 @@
 /* The lock at an offset in a struct. */
 #include <linux/compiler.h>
 #include <linux/kernel.h>
+#include "util/lock/names/filter.h"
 #include "util/lock/names/members.h"
 #include "lock-names.h"
 
@@ -84,12 +85,12 @@ int test__lock_members(struct test_suite *test __maybe_unused, int subtest __may
 		{ "widget",		56,	READ,		"inode.i_rwsem" },
 	};
 
-	TEST_ASSERT_VAL("whole", lock_members__matches("inode.i_rwsem", "inode.i_rwsem"));
-	TEST_ASSERT_VAL("queue", lock_members__matches("ticket.wqh.lock", "ticket.wqh"));
-	TEST_ASSERT_VAL("prefix", !lock_members__matches("inode.i_rwsem", "inode.i_rw"));
-	TEST_ASSERT_VAL("struct", !lock_members__matches("zone.lock", "zone"));
+	TEST_ASSERT_VAL("whole", lock_name__matches("inode.i_rwsem", "inode.i_rwsem"));
+	TEST_ASSERT_VAL("queue", lock_name__matches("ticket.wqh.lock", "ticket.wqh"));
+	TEST_ASSERT_VAL("prefix", !lock_name__matches("inode.i_rwsem", "inode.i_rw"));
+	TEST_ASSERT_VAL("struct", !lock_name__matches("zone.lock", "zone"));
 	TEST_ASSERT_VAL("inner",
-			!lock_members__matches("inode.i_rwsem.wait_lock", "inode.i_rwsem"));
+			!lock_name__matches("inode.i_rwsem.wait_lock", "inode.i_rwsem"));
 	return check_members(false, cases, ARRAY_SIZE(cases)) ?: check_paths();
 }
 

@@ -8,7 +8,7 @@
 #include "util/bpf_skel/lock/names/socket.h"
 #include "util/bpf_skel/lock/work.h"
 #include "util/lock/blocked/names.h"
-#include "util/lock/names/members.h"
+#include "util/lock/names/filter.h"
 #include "util/lock/names/query.h"
 #include "util/lock/names/socket.h"
 #include "util/profile/profile.h"
@@ -119,7 +119,7 @@ bool lock_blocked__selected(const char *locks, const struct lock_key *key,
 	for (size_t len; *locks; locks += len + !!locks[len]) {
 		len = strcspn(locks, ",");
 		scnprintf(word, sizeof(word), "%.*s", (int)len, locks);
-		if (*name->name && lock_members__matches(name->name, word))
+		if (*name->name && lock_name__matches(name->name, word))
 			return true;
 		/* A variable stands for all the futexes in it. */
 		if (lock_type__is_futex(key->type) && strstarts(name->name, word) &&

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <strings.h>
 #include <linux/kernel.h>
+#include <linux/string.h>
 #include <linux/zalloc.h>
 #include "util/debug.h"
 #include "util/lock/names/filter.h"
@@ -73,6 +74,25 @@ int lock_word__parse(struct lock_word *word, const char *text)
 			scnprintf(word->name, sizeof(word->name), "%s", alias->name);
 	}
 	return 0;
+}
+
+bool lock_name__matches(const char *name, const char *word)
+{
+	/* The locks of the building blocks. */
+	static const char * const tails[] = {
+		"", ".lock", ".xa_lock", ".ma_lock", ".wait.lock", ".slock",
+	};
+
+	if (!strchr(word, '.'))
+		return !strcmp(name, word);
+	if (!strstarts(name, word))
+		return false;
+
+	for (size_t i = 0; i < ARRAY_SIZE(tails); i++) {
+		if (!strcmp(name + strlen(word), tails[i]))
+			return true;
+	}
+	return false;
 }
 
 void lock_filter__exit(struct lock_filter *filter)

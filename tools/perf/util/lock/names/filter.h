@@ -36,6 +36,8 @@ const char *lock_alias__of(const char *name);
 
 /* Says why and returns -EINVAL if @text can be no lock. */
 int lock_word__parse(struct lock_word *word, const char *text);
+/* Does @word ("sock.sk_receive_queue", or with ".lock") stand for the lock called @name? */
+bool lock_name__matches(const char *name, const char *word);
 
 struct lock_span {
 	u64	start;

@@ -5,6 +5,7 @@
 #include <bpf/btf.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
+#include "util/lock/names/filter.h"
 #include "util/lock/names/members.h"
 
 struct lock_struct {
@@ -263,24 +264,12 @@ bool lock_members__at(struct kbtf *types, struct kbtf_type type, u32 offset, u32
 	return !lock_members__search(types, type, &search) && field->kinds;
 }
 
-bool lock_members__matches(const char *name, const char *word)
-{
-	/* The locks of the building blocks. */
-	static const char * const tails[] = {
-		"", ".lock", ".xa_lock", ".ma_lock", ".wait.lock", ".slock",
-	};
-
-	if (!strchr(word, '.'))
-		return !strcmp(name, word);
-	return strstarts(name, word) && is_among(name + strlen(word), tails, ARRAY_SIZE(tails));
-}
-
 static bool is_path(const char *first, const char *members, const char *word)
 {
 	size_t len = strcspn(word, ".");
 
 	return word[len] && !strncmp(first, word, len) && !first[len] &&
-	       lock_members__matches(members, word + len);
+	       lock_name__matches(members, word + len);
 }
 
 bool lock_field__has_path(const struct lock_field *field, const char *variable, const char *word)

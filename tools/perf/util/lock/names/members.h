@@ -50,9 +50,7 @@ bool lock_members__any(struct kbtf *types, struct kbtf_type type);
 bool lock_members__is_part(struct kbtf_type type);
 bool lock_members__is_flexible(struct kbtf_type type);
 
-/* Does @word ("sock.sk_receive_queue", or with ".lock") stand for the lock called @name? */
-bool lock_members__matches(const char *name, const char *word);
-/* The same for the path to @field from any struct around it, or from @variable if not NULL. */
+/* Does @word match the path to @field from any struct around it, or from @variable if not NULL? */
 bool lock_field__has_path(const struct lock_field *field, const char *variable, const char *word);
 
 #endif /* PERF_UTIL_LOCK_NAMES_MEMBERS_H */

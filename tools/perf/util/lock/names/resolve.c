@@ -276,7 +276,7 @@ static bool is_selected(const struct lock_filter *filter, const struct lock_cach
 	for (size_t i = 0; i < filter->nr_words; i++) {
 		const struct lock_word *word = &filter->words[i];
 
-		if (word->kind == LOCK_WORD_NAME && lock_members__matches(name, word->name))
+		if (word->kind == LOCK_WORD_NAME && lock_name__matches(name, word->name))
 			return true;
 		if (word->kind == LOCK_WORD_CACHE && cache &&
 		    lock_cache__is_called(cache, word->name) &&

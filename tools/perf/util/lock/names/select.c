@@ -48,7 +48,7 @@ static int on_field(const struct lock_field *field, void *arg)
 	struct selection *s = arg;
 	const char *word = s->word->name;
 
-	if (lock_members__matches(field->name, word) ||
+	if (lock_name__matches(field->name, word) ||
 	    (!s->whole_path &&
 	     lock_field__has_path(field, s->variable ? s->variable->name : NULL, word)) ||
 	    (s->variable && s->variable->area == LOCK_AREA_PERCPU && !field->inner &&
@@ -88,7 +88,7 @@ static int add_name(struct selection *s, const char *name)
 static int select_in_caches(struct selection *s, const struct lock_field *field)
 {
 	struct lock_caches *caches = &s->kernel->caches;
-	int err = lock_members__matches(field->name, s->word->name) ? 0 : add_name(s, field->name);
+	int err = lock_name__matches(field->name, s->word->name) ? 0 : add_name(s, field->name);
 
 	for (size_t i = 0; !err && i < caches->nr; i++) {
 		const struct lock_cache *cache = caches->all[i];
