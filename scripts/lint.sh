@@ -57,7 +57,7 @@ check_c() {
 	record=$obj/$(dirname "$1")/.$(basename "$1" .c).o.cmd
 	[ -e "$record" ] || record=$obj/util/.data.o.cmd
 	mapfile -t cflags < <(sed -n 's/^cmd_[^ ]* := [^ ]* \(.*\) -c -o .*/\1/p' "$record" |
-		tr ' ' '\n' | grep -E '^-([WDUIf]|std)' | grep -v -e '^-Wp,' -e '"')
+		tr ' ' '\n' | grep -E '^-([WDUIf]|iquote|std)' | grep -v -e '^-Wp,' -e '"')
 	gcc "${cflags[@]}" -O1 -Werror -S -o /dev/null "$1" && tidy "$1" "${cflags[@]}"
 }
 

@@ -141,8 +141,8 @@ def check_bases(stages: Stages, everything: dict[str, Change]) -> None:
     words = set()
     for path, change in everything.items():
         if change.whole and path not in stages.changes:
-            words.add(Path(path).stem)
-            words.update(re.findall(r"^#ifdef (HAVE_\w+)", change.whole.read_text(), re.M))
+            words.add(Path(path.removeprefix(PERF + "util/").split("/")[0]).stem)
+            words.update(re.findall(r"^#ifn?def (HAVE_\w+)", change.whole.read_text(), re.M))
     config = (stages.base / PERF / "Makefile.config").read_text()
     for word in words.difference(re.findall(r"-D(\w+)", config)):
         if users := [path for path, whole in stages.wholes.items() if word in whole.text]:

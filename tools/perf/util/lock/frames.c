@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Tell the locking code's frames in a kernel stack from its caller's, and apply -S. */
+#include <elf.h>
 #include <errno.h>
 #include <string.h>
 #include <linux/kernel.h>
@@ -10,7 +11,6 @@
 #include "util/machine.h"
 #include "util/map.h"
 #include "util/maps.h"
-#include "util/profile/compat.h"
 #include "util/profile/source/frames.h"
 #include "util/profile/source/verbose.h"
 #include "util/strlist.h"
@@ -117,7 +117,7 @@ static int map_has_function(struct map *map, void *word)
 	struct symbol *sym;
 
 	dso__for_each_symbol(map__dso(map), sym, node) {
-		if (compat_symbol__is_function(sym) && strstr(sym->name, word))
+		if (symbol__type(sym) == STT_FUNC && strstr(sym->name, word))
 			return 1;
 	}
 	return 0;

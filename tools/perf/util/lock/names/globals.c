@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The kernel's global variables, from kallsyms, a debug file or the table of exports. */
+#include <elf.h>
 #include <errno.h>
 #include <limits.h>
 #include <stdio.h>
@@ -16,7 +17,6 @@
 #include "util/map.h"
 #include "util/maps.h"
 #include "util/profile/array.h"
-#include "util/profile/compat.h"
 #include "util/profile/source/ksyms.h"
 #include "util/symbol.h"
 
@@ -79,7 +79,7 @@ static int add_map(struct map *map, void *arg)
 		u64 addr = map__unmap_ip(map, sym->start), end = sym->end;
 		bool in_data = addr >= loader->data_start && addr < loader->data_end;
 
-		if ((compat_symbol__is_function(sym) && !in_data) || is_section_bound(sym->name))
+		if ((symbol__type(sym) == STT_FUNC && !in_data) || is_section_bound(sym->name))
 			continue;
 		/* Of several names for one address in kallsyms, only the last has a size. */
 		while (end == sym->start && (next = rb_next(next)) &&
@@ -137,7 +137,7 @@ static int add_debug_file(struct lock_globals *globals, struct ksyms *ksyms)
 	int err = 0;
 
 	perf_env__init(&env);
-	machine = compat__machine_new_host(&env);
+	machine = machine__new_host(&env);
 	map = machine ? machine__kernel_map(machine) : NULL;
 	if (map && dso__load_vmlinux_path(map__dso(map), map) > 0) {
 		lock_globals__exit(globals);

@@ -9,7 +9,6 @@
 #include "util/debug.h"
 #include "util/evlist.h"
 #include "util/profile/cmd/workload.h"
-#include "util/profile/compat.h"
 #include "util/target.h"
 
 #define STOP_WAIT_MS	2000
@@ -40,7 +39,7 @@ int profile_workload__prepare(struct profile_workload *workload, const char **ar
 		pr_err("Cannot start a process for '%s'.\n", argv[0]);
 		return -ECHILD;
 	}
-	workload->pid = compat_evlist__workload_pid(workload->evlist);
+	workload->pid = evlist__workload_pid(workload->evlist);
 	return 0;
 }
 
@@ -110,7 +109,7 @@ void profile_workload__stop(struct profile_workload *workload)
 			workload->status = 0;
 	}
 	if (workload->evlist)
-		compat_evlist__delete(workload->evlist);
+		evlist__put(workload->evlist);
 	workload->evlist = NULL;
 	workload->pid = -1;
 }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Kernel symbols through perf's machine and kernel maps.  A name is right or absent. */
+#include <elf.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <limits.h>
@@ -20,7 +21,6 @@
 #include "util/machine.h"
 #include "util/map.h"
 #include "util/maps.h"
-#include "util/profile/compat.h"
 #include "util/profile/profile.h"
 #include "util/profile/source/kmodules.h"
 #include "util/profile/source/ksyms.h"
@@ -192,7 +192,7 @@ static const char *ksyms__load_host(struct ksyms *ksyms)
 	if (!symbol_conf.vmlinux_name && !symbol_conf.kallsyms_name)
 		return ksyms__load_kallsyms(ksyms);
 
-	ksyms->machine = compat__machine_new_host(&ksyms->env);
+	ksyms->machine = machine__new_host(&ksyms->env);
 	if (!ksyms->machine || map__load(machine__kernel_map(ksyms->machine)) < 0)
 		return KSYMS_MISSING;
 	return NULL;
@@ -345,7 +345,7 @@ struct machine *ksyms__machine(struct ksyms *ksyms)
 /* Some kernels' kallsyms calls all that is in .data a function. */
 static bool ksyms__is_code(struct ksyms *ksyms, struct map *map, struct symbol *sym)
 {
-	return compat_symbol__is_function(sym) &&
+	return symbol__type(sym) == STT_FUNC &&
 	       (!ksyms->text_end || map__unmap_ip(map, sym->start) < ksyms->text_end ||
 		map__dso(map) != map__dso(machine__kernel_map(ksyms->machine)));
 }

@@ -17,12 +17,13 @@
 #include "util/machine.h"
 #include "util/mmap.h"
 #include "util/ordered-events.h"
-#include "util/profile/compat.h"
 #include "util/profile/source/clock.h"
 #include "util/profile/source/umaps-host.h"
 #include "util/profile/source/umaps.h"
 #include "util/symbol.h"
+#include "util/symbol_conf.h"
 #include "util/synthetic-events.h"
+#include "util/tool.h"
 
 /* Enough for 3,000 new processes a second on each CPU */
 #define RING_PAGES	64
@@ -100,14 +101,13 @@ static int umaps_host__read_ring(struct umaps_host *host, struct perf_mmap *ring
 
 int umaps_host__poll(struct umaps_host *host)
 {
-	struct mmap *ring;
 	int err = 0;
 
 	host->wall_offset = wall_clock() - profile_clock__now();
 	/* A round delivers, in order, what the round before it has read. */
 	for (int round = 0; round < 2 && !err; round++) {
-		for (int i = 0; !err && (ring = compat_evlist__ring(host->evlist, i)); i++)
-			err = umaps_host__read_ring(host, &ring->core);
+		for (int i = 0; !err && i < evlist__core(host->evlist)->nr_mmaps; i++)
+			err = umaps_host__read_ring(host, &evlist__mmap(host->evlist)[i].core);
 		err = err ?: ordered_events__flush(&host->events, OE_FLUSH__ROUND);
 	}
 	return err;
@@ -173,7 +173,7 @@ static int umaps_host__listen(struct umaps_host *host)
 
 	/* Without maps of CPUs and threads, this opens it for the whole system. */
 	err = evlist__open(host->evlist);
-	if (!err && compat_evlist__map(host->evlist, RING_PAGES) < 0)
+	if (!err && evlist__do_mmap(host->evlist, RING_PAGES) < 0)
 		err = -errno;
 	return err ?: umaps_host__scan(host);
 }
@@ -185,7 +185,8 @@ struct umaps_host *umaps_host__new(struct umaps *umaps, bool follow)
 	int err = -ENOMEM;
 
 	if (host) {
-		compat__synthesize_inodes();
+		/* Mappings that are read from /proc are to have their inode, not a build id. */
+		symbol_conf.no_buildid_mmap2 = true;
 		host->umaps = umaps;
 		perf_env__init(&host->env);
 		ordered_events__init(&host->events, umaps_host__deliver, NULL);
@@ -212,7 +213,7 @@ void umaps_host__delete(struct umaps_host *host)
 	if (!host)
 		return;
 	if (host->evlist)
-		compat_evlist__delete(host->evlist);
+		evlist__put(host->evlist);
 	ordered_events__free(&host->events);
 	if (host->has_machine)
 		machine__exit(&host->machine);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* From a process, a time and an address to a mapping (umaps.c), a file (usymtabs.c) and a name. */
+#include <elf.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <malloc.h>
@@ -12,7 +13,6 @@
 #include <linux/zalloc.h>
 #include "util/debug.h"
 #include "util/map.h"
-#include "util/profile/compat.h"
 #include "util/profile/profile.h"
 #include "util/profile/source/ksyms.h"
 #include "util/profile/source/umaps-host.h"
@@ -237,7 +237,7 @@ struct usyms_variable usyms__variable(struct usyms *usyms, s32 pid, u64 time, u6
 	/* perf gives the symbols of .bss the offsets that they would have in the file. */
 	addr = addr - map->data_start + map->data_pgoff;
 	sym = dso__find_symbol(dso, addr);
-	if (sym && compat_symbol__is_variable(sym)) {
+	if (sym && symbol__type(sym) == STT_OBJECT) {
 		variable.name = sym->name;
 		variable.offset = addr - sym->start;
 		variable.size = sym->end - sym->start;

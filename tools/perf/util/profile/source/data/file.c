@@ -19,8 +19,8 @@
 #include "util/debug.h"
 #include "util/event.h"
 #include "util/header.h"
-#include "util/profile/compat.h"
 #include "util/profile/source/data/file.h"
+#include "util/profile/source/data/tool.h"
 #include "util/session.h"
 
 /* A sound header takes milliseconds. */
@@ -112,7 +112,7 @@ static void trial__fail(int signo __maybe_unused)
 	_exit(1);
 }
 
-static int trial__sample(struct compat_tool *tool __maybe_unused,
+static int trial__sample(struct data_tool *tool __maybe_unused,
 			 struct evsel *evsel __maybe_unused,
 			 struct perf_sample *sample __maybe_unused)
 {
@@ -128,7 +128,7 @@ static void trial__run(const char *path, bool force)
 	struct perf_data data = { .path = path, .mode = PERF_DATA_MODE_READ, .force = force };
 	int null = open("/dev/null", O_WRONLY);
 	struct perf_session *session;
-	struct compat_tool tool = {};
+	struct data_tool tool = {};
 
 	for (size_t i = 0; i < ARRAY_SIZE(faults); i++)
 		signal(faults[i], trial__fail);
@@ -136,7 +136,7 @@ static void trial__run(const char *path, bool force)
 	dup2(null, STDOUT_FILENO);
 	dup2(null, STDERR_FILENO);
 
-	compat_tool__init(&tool);
+	data_tool__init(&tool);
 	tool.sample = trial__sample;
 	session = perf_session__new(&data, &tool.tool);
 	if (IS_ERR(session))

@@ -18,10 +18,10 @@
 #include "util/machine.h"
 #include "util/map.h"
 #include "util/maps.h"
-#include "util/profile/compat.h"
 #include "util/profile/profile.h"
 #include "util/profile/source/data/file.h"
 #include "util/profile/source/data/reader.h"
+#include "util/profile/source/data/tool.h"
 #include "util/profile/source/ksyms.h"
 #include "util/profile/source/source.h"
 #include "util/profile/source/usyms.h"
@@ -42,7 +42,7 @@
 #define DATA_DAMAGED_ADVICE	"samples are shorter than their format: the file is damaged"
 
 struct data_reader {
-	struct compat_tool		compat;
+	struct data_tool		tool;
 	const struct data_client	*client;
 	const char			*path;
 	struct profile_run		*run;
@@ -68,7 +68,7 @@ struct data_reader {
 
 static struct data_reader *data_reader__of(const struct perf_tool *tool)
 {
-	return container_of(tool, struct data_reader, compat.tool);
+	return container_of(tool, struct data_reader, tool.tool);
 }
 
 bool data_reader__has(const struct data_reader *reader, unsigned int event)
@@ -143,8 +143,8 @@ void data_reader__want_symbols(struct data_reader *reader)
 	if (perf_data__is_pipe(reader->session->data))
 		return;
 	perf_tool__init(&stubs, /*ordered_events=*/true);
-	reader->compat.tool.build_id = stubs.build_id;
-	reader->compat.tool.feature = stubs.feature;
+	reader->tool.tool.build_id = stubs.build_id;
+	reader->tool.tool.feature = stubs.feature;
 	ksyms__read_ahead(reader->ksyms);
 }
 
@@ -201,7 +201,7 @@ static struct evsel *data_reader__find_evsel(struct data_reader *reader, const c
 		if (evsel->core.attr.type != PERF_TYPE_TRACEPOINT ||
 		    !reader->session->tevent.pevent)
 			continue;
-		format = compat__tp_format(evsel);
+		format = evsel__tp_format(evsel);
 		if (!format)
 			continue;
 		snprintf(full, sizeof(full), "%s:%s", format->system, format->name);
@@ -302,7 +302,7 @@ static int data_reader__handle(struct data_reader *reader, struct data_sample *s
 	return sample->binding->event->handle(reader->client->data, sample);
 }
 
-static int data_reader__sample(struct compat_tool *tool, struct evsel *evsel,
+static int data_reader__sample(struct data_tool *tool, struct evsel *evsel,
 			       struct perf_sample *raw)
 {
 	struct data_reader *reader = data_reader__of(&tool->tool);
@@ -349,8 +349,8 @@ static int data_reader__deliver(struct ordered_events *events, struct ordered_ev
 		return reader->deliver(events, event);
 
 	err = evsel__parse_sample(evsel, event->event, &raw) ?:
-	      data_reader__sample(&reader->compat, evsel, &raw);
-	compat__sample_exit(&raw);
+	      data_reader__sample(&reader->tool, evsel, &raw);
+	perf_sample__exit(&raw);
 	return err;
 }
 
@@ -462,10 +462,10 @@ static int data_reader__ksymbol(const struct perf_tool *tool, union perf_event *
 
 static void data_reader__init_tool(struct data_reader *reader)
 {
-	struct perf_tool *tool = &reader->compat.tool;
+	struct perf_tool *tool = &reader->tool.tool;
 
-	compat_tool__init(&reader->compat);
-	reader->compat.sample	= data_reader__sample;
+	data_tool__init(&reader->tool);
+	reader->tool.sample	= data_reader__sample;
 	tool->lost		= data_reader__lost;
 	tool->lost_samples	= data_reader__lost_samples;
 	tool->finished_round	= data_reader__finished_round;
@@ -494,7 +494,7 @@ int data_reader__run(const struct data_client *client, const char *path, struct 
 		return err;
 
 	data_reader__init_tool(&reader);
-	reader.session = perf_session__new(&data, &reader.compat.tool);
+	reader.session = perf_session__new(&data, &reader.tool.tool);
 	if (IS_ERR(reader.session)) {
 		if (data_file__has_header(path, client->force))
 			pr_err("The header of %s is damaged, or needs a newer perf: copy it again, or record with this perf\n",

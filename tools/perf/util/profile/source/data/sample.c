@@ -9,7 +9,6 @@
 #include "util/debug.h"
 #include "util/event.h"
 #include "util/evsel.h"
-#include "util/profile/compat.h"
 #include "util/profile/source/data/sample.h"
 #include "util/sample.h"
 #include "util/trace-event.h"
@@ -35,7 +34,7 @@ int data_binding__init(struct data_binding *binding, const struct data_event *ev
 {
 	const u64 needed = PERF_SAMPLE_RAW | PERF_SAMPLE_TIME | PERF_SAMPLE_TID;
 	const struct perf_event_attr *attr = &evsel->core.attr;
-	struct tep_event *format = compat__tp_format(evsel);
+	struct tep_event *format = evsel__tp_format(evsel);
 
 	if ((attr->sample_type & needed) != needed || attr->freq || attr->sample_period > 1) {
 		pr_err("%s: not every %s is there with its time and fields: record with -R -c 1\n",
