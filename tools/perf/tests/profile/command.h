@@ -5,7 +5,7 @@
 
 #include "util/profile/cmd/plan.h"
 #include "util/profile/format/formats.h"
-#include "rig.h"
+#include "waits.h"
 
 /* Parse @args, separated by blanks, as the options of perf lock contention -b. */
 struct rig_command {

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The exact text and CSV of perf lock contention, which scripts depend on. */
 #include <stdlib.h>
+#include <string.h>
 #include <linux/kernel.h>
 #include "command.h"
 
@@ -99,4 +100,43 @@ int test__profile_text(struct test_suite *test __maybe_unused, int subtest __may
 int test__profile_csv(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
 {
 	return check_layouts(csv_layouts, ARRAY_SIZE(csv_layouts));
+}
+
+/* Whatever the bytes of a name, one row stays one line, and no control gets out. */
+static void check_random_name(struct rig *rig)
+{
+	static const char *const formats[] = {
+		"-q",
+		"--format json",
+		"--format folded",
+	};
+	struct profile *profile = profile__new(&lock_schema, KEY(THREAD));
+	const struct profile_stat stat = { .count = 1, .total_ns = 1, .min_ns = 1, .max_ns = 1 };
+	union profile_value key[LOCK_NR_MEMBERS] = {};
+	char name[PROFILE_COMM_LEN] = "";
+
+	for (size_t i = 0; i < sizeof(name) - 1; i++)
+		name[i] = 1 + rig__random(rig, 255);
+	key[LOCK_M_THREAD].text = profile__text(profile, name);
+	CHECK(rig, !profile__add_event(profile, key, &stat));
+
+	for (size_t i = 0; i < ARRAY_SIZE(formats); i++) {
+		char *text = rig__print(profile, formats[i]);
+		size_t len = 0;
+
+		while (text && (u8)text[len] >= ' ' && text[len] != 0x7f)
+			len++;
+		CHECK(rig, text && !strcmp(text + len, "\n"));
+		free(text);
+	}
+	profile__delete(profile);
+}
+
+int test__profile_lines(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
+{
+	struct rig rig = { .seed = 3 };
+
+	for (int round = 0; round < 200; round++)
+		check_random_name(&rig);
+	return rig__result(&rig);
 }

@@ -3,13 +3,11 @@
 #ifndef PERF_TESTS_PROFILE_RIG_H
 #define PERF_TESTS_PROFILE_RIG_H
 
+#include <stdbool.h>
 #include <stdio.h>
+#include <linux/kernel.h>
 #include "tests/tests.h"
 #include "util/debug.h"
-#include "util/lock/schema.h"
-#include "util/profile/table.h"
-
-#define KEY(name)	PROFILE_KEY(LOCK_KEY_##name)
 
 /* A test goes on after a failed check, so that it frees what it holds. */
 struct rig {
@@ -27,25 +25,22 @@ int rig__result(const struct rig *rig);
 /* From 0 to below @limit. */
 u64 rig__random(struct rig *rig, u64 limit);
 
-/* A lock wait whose keys follow from three small numbers. */
-struct rig_wait {
-	unsigned int	site;
-	unsigned int	lock;
-	unsigned int	thread;
-	u64		start_ns;
-	u64		ns;
-};
-
-struct rig_wait rig__random_wait(struct rig *rig);
-int rig__add_wait(struct profile *profile, const struct rig_wait *wait);
-
+int test__profile_buckets(struct test_suite *test, int subtest);
+int test__profile_pool(struct test_suite *test, int subtest);
+int test__profile_rows(struct test_suite *test, int subtest);
 int test__profile_percentiles(struct test_suite *test, int subtest);
 int test__profile_regroup(struct test_suite *test, int subtest);
 int test__profile_bounded(struct test_suite *test, int subtest);
+int test__profile_points(struct test_suite *test, int subtest);
+int test__profile_order(struct test_suite *test, int subtest);
+int test__profile_json(struct test_suite *test, int subtest);
 int test__profile_text(struct test_suite *test, int subtest);
 int test__profile_csv(struct test_suite *test, int subtest);
 int test__profile_escapes(struct test_suite *test, int subtest);
+int test__profile_lines(struct test_suite *test, int subtest);
 int test__profile_values(struct test_suite *test, int subtest);
+int test__profile_ksyms(struct test_suite *test, int subtest);
+int test__profile_classes(struct test_suite *test, int subtest);
 int test__profile_round_trip(struct test_suite *test, int subtest);
 int test__profile_damage(struct test_suite *test, int subtest);
 int test__profile_intervals(struct test_suite *test, int subtest);

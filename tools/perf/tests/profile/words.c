@@ -1,89 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Parsing the values of options, and escaping names for output. */
-#include <stdlib.h>
+/* Parsing the values of options. */
 #include <string.h>
 #include <linux/kernel.h>
 #include <linux/time64.h>
-#include "util/profile/escape.h"
 #include "util/profile/parse.h"
-#include "command.h"
-
-static const struct hostile {
-	const char *name, *terminal, *csv, *json;
-} hostile_names[] = {
-	{ "kworker/0:1", "kworker/0:1", "kworker/0:1", "\"kworker/0:1\"" },
-	{ "a,b", "a,b", "\"a,b\"", "\"a,b\"" },
-	{ "a\nb", "a\\x0ab", "\"a\nb\"", "\"a\\u000ab\"" },
-	{ "a\"\\", "a\"\\", "\"a\"\"\\\"", "\"a\\\"\\\\\"" },
-	{ "\033[2J", "\\x1b[2J", "\"\\x1b[2J\"", "\"\\u001b[2J\"" },
-	{ "=cmd()", "=cmd()", "'=cmd()", "\"=cmd()\"" },
-	{ " @x", " @x", "\"' @x\"", "\" @x\"" },
-	{ "#x", "#x", "\"#x\"", "\"#x\"" },
-	{ "</script>", "</script>", "</script>", "\"\\u003c/script>\"" },
-	{ "caf\xc3\xa9", "caf\xc3\xa9", "\"caf\xc3\xa9\"", "\"caf\xc3\xa9\"" },
-	/* A name that the kernel cut inside a character; an overlong '/'; C1's CSI; a bidi mark. */
-	{ "caf\xc3", "caf\\xc3", "\"caf\\xc3\"", "\"caf\\\\xc3\"" },
-	{ "\xc0\xaf", "\\xc0\\xaf", "\"\\xc0\\xaf\"", "\"\\\\xc0\\\\xaf\"" },
-	{ "\xc2\x9b", "\\xc2\\x9b", "\"\\xc2\\x9b\"", "\"\\u009b\"" },
-	{ "\xe2\x80\xae", "\\xe2\\x80\\xae", "\"\\xe2\\x80\\xae\"", "\"\\u202e\"" },
-};
-
-static void check_name(struct rig *rig, const struct hostile *hostile)
-{
-	char got[256], want[256];
-	FILE *out = fmemopen(got, sizeof(got), "w");
-
-	if (!CHECK(rig, out))
-		return;
-	profile_escape__print(out, hostile->name);
-	fputc('|', out);
-	profile_escape__csv(out, hostile->name, ",");
-	fputc('|', out);
-	profile_escape__json(out, hostile->name);
-	fclose(out);
-	scnprintf(want, sizeof(want), "%s|%s|%s", hostile->terminal, hostile->csv, hostile->json);
-	CHECK_TEXT(rig, got, want);
-	CHECK_TEXT(rig, profile_escape__text(got, sizeof(got), hostile->name), hostile->terminal);
-}
-
-/* Whatever the bytes of a name, one row stays one line, and no control gets out. */
-static void check_random_name(struct rig *rig)
-{
-	static const char *const formats[] = { "-q", "--format json", "--format folded" };
-	struct profile *profile = profile__new(&lock_schema, KEY(THREAD));
-	const struct profile_stat stat = { .count = 1, .total_ns = 1, .min_ns = 1, .max_ns = 1 };
-	union profile_value key[LOCK_NR_MEMBERS] = {};
-	char name[PROFILE_COMM_LEN] = "";
-
-	for (size_t i = 0; i < sizeof(name) - 1; i++)
-		name[i] = 1 + rig__random(rig, 255);
-	key[LOCK_M_THREAD].text = profile__text(profile, name);
-	CHECK(rig, !profile__add_event(profile, key, &stat));
-
-	for (size_t i = 0; i < ARRAY_SIZE(formats); i++) {
-		char *text = rig__print(profile, formats[i]);
-		size_t len = 0;
-
-		while (text && (u8)text[len] >= ' ' && text[len] != 0x7f)
-			len++;
-		CHECK(rig, text && !strcmp(text + len, "\n"));
-		free(text);
-	}
-	profile__delete(profile);
-}
-
-int test__profile_escapes(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
-{
-	struct rig rig = { .seed = 3 };
-	char small[6];
-
-	for (size_t i = 0; i < ARRAY_SIZE(hostile_names); i++)
-		check_name(&rig, &hostile_names[i]);
-	CHECK_TEXT(&rig, profile_escape__text(small, sizeof(small), "ab\033c"), "ab");
-	for (int round = 0; round < 200; round++)
-		check_random_name(&rig);
-	return rig__result(&rig);
-}
+#include "util/profile/source/cpus.h"
+#include "util/profile/source/span.h"
+#include "rig.h"
 
 #define REFUSED	(~0ULL)
 
@@ -145,6 +68,35 @@ static void check_names(struct rig *rig)
 	CHECK_TEXT(rig, profile_near__hint(&far), "");
 }
 
+static void check_cpus(struct rig *rig)
+{
+	static const char *const refused[] = { "3-1", "1-", "-1", "1x", "99999", "," };
+	struct profile_cpus cpus = { .list = "9,2-4" };
+
+	CHECK(rig, !profile_cpus__parse(&cpus) && cpus.first == 2 && cpus.last == 9);
+	for (int cpu = 0; cpu < 16; cpu++)
+		CHECK(rig, profile_cpus__has(&cpus, cpu) == ((cpu >= 2 && cpu <= 4) || cpu == 9));
+	for (size_t i = 0; i < ARRAY_SIZE(refused); i++) {
+		cpus = (struct profile_cpus){ .list = refused[i] };
+		rig__check(rig, profile_cpus__parse(&cpus) < 0, refused[i], __FILE__, __LINE__);
+	}
+}
+
+static void check_spans(struct rig *rig)
+{
+	struct profile_span seconds = { .text = "1.5,4" }, night = { .text = "23:30,0:15:30" };
+	struct profile_span wrong = { .text = "9:05:61" };
+	const u64 second = NSEC_PER_SEC;
+
+	CHECK(rig, !profile_span__parse(&seconds) && !seconds.time_of_day);
+	CHECK(rig, seconds.from_ns == 1500000000 && seconds.to_ns == 4 * second);
+	CHECK(rig, profile_span__has_interval(&seconds, 0, 3 * second, second));
+	CHECK(rig, !profile_span__has_interval(&seconds, 0, 4 * second - 1000, second));
+	CHECK(rig, !profile_span__parse(&night) && night.time_of_day);
+	CHECK(rig, night.from_ns == 84600 * second && night.to_ns == 87330 * second);
+	CHECK(rig, profile_span__parse(&wrong) < 0);
+}
+
 int test__profile_values(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
 {
 	struct rig rig = {};
@@ -165,5 +117,7 @@ int test__profile_values(struct test_suite *test __maybe_unused, int subtest __m
 			   numbers[i].text, __FILE__, __LINE__);
 	}
 	check_names(&rig);
+	check_cpus(&rig);
+	check_spans(&rig);
 	return rig__result(&rig);
 }

@@ -226,8 +226,9 @@ int profile__merge(struct profile *to, const struct profile *from, unsigned int 
 	}
 	if (!err)
 		err = merge_lists(to, from, flags);
-	return err ?: profile_points__merge(to, from, profile__import_key, flags) ?:
-	       merge_facts(to, from, flags);
+	if (!err)
+		err = profile_points__merge(to, from, profile__import_key, flags);
+	return err ?: merge_facts(to, from, flags);
 }
 
 struct profile *profile__regroup(const struct profile *from, u32 keys, unsigned int flags)

@@ -7,6 +7,7 @@
 #include <stddef.h>
 
 #define PROFILE_MAX_FILE_MB	512
+#define PROFILE_MAGIC_LEN	8
 
 struct profile;
 struct profile_schema;
@@ -26,15 +27,20 @@ struct profile_bytes {
 
 /* input.c: tell perf.data from the rest, without taking anything out of a pipe. */
 int profile_input__identify(struct profile_input *input);
+/* Whether the first @len bytes, at most PROFILE_MAGIC_LEN, are those of perf.data. */
+bool profile_input__starts_perf_data(const char *head, size_t len);
+/* A new descriptor, or -1 with errno set. */
+int profile_input__open(const struct profile_input *input);
 /* The name for messages. */
 const char *profile_input__name(const struct profile_input *input);
 /* The path under which perf can open this perf.data, or NULL. */
 const char *profile_input__perf_path(struct profile_input *input);
-/* All of a saved profile, decompressed, for the caller to free. */
-int profile_input__slurp(struct profile_input *input, char **text, size_t *len);
 void profile_input__close(struct profile_input *input);
 /* Say that reading failed with the errno @err, and return -@err. */
 int profile_input__error(const struct profile_input *input, int err);
+
+/* slurp.c: all of a saved profile, decompressed, for the caller to free. */
+int profile_input__slurp(struct profile_input *input, char **text, size_t *len);
 /* Make room in @bytes for at least one more, up to PROFILE_MAX_FILE_MB. */
 int profile_input__make_room(const struct profile_input *input, struct profile_bytes *bytes);
 
