@@ -83,9 +83,15 @@ __noinline int kwork_queue__drop(int slot, __u64 queued_ns)
 	return queueing && __kwork_queue__drop(queueing, slot, queued_ns);
 }
 
-/* The barrier of a flush starts without having been queued. */
+/*
+ * The barrier of a flush starts without having been queued.  Another CPU has mostly written
+ * both the slot and its queueing, and reading them together lets the two cache misses overlap.
+ */
 static __always_inline bool kwork_queue__has(__u64 work)
 {
+	__u32 home = profile_slots__home(kwork_config.queueings, work);
+
+	kwork_queue__time(home * PROFILE_BUCKET_SLOTS);
 	return profile_slots__find(kwork_config.queueings, work) >= 0 ||
 	       profile_slots__find(kwork_config.queueings, work + 1) >= 0;
 }

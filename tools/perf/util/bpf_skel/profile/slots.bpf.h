@@ -101,6 +101,16 @@ __noinline int profile_slots__place(__u64 table, __u64 key)
 	return -1;
 }
 
+/* Fetch the bucket of @key for writing.  BPF has no prefetch, so this is an atomic without effect. */
+static __always_inline void profile_slots__prefetchw(__u64 table, __u64 key)
+{
+	struct profile_slot_bucket *bucket =
+		profile_slots__bucket(table, profile_slots__home(table, key));
+
+	if (bucket)
+		__sync_fetch_and_add(&bucket->spill, 0);
+}
+
 /* The slot of @key, or -1. */
 static __always_inline int profile_slots__find(__u64 table, __u64 key)
 {

@@ -213,6 +213,10 @@ __noinline int lock_owner__join(struct lock_wait *wait)
 	if (wait->flags == LOCK_F_SPIN && !state->saw_spinlock)
 		state->saw_spinlock = true;
 
+	/* Other CPUs wait while we have the history lock, so take this cache miss before. */
+	profile_slots__prefetchw(lock_config.history_slots,
+				 lock_history__key(wait->lock, wait->flags));
+
 	nr = lock_history_lock__of(wait->lock);
 	if (!lock_history__enter(nr)) {
 		if (!wait->has_history)

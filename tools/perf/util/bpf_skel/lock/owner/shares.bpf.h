@@ -98,12 +98,21 @@ __noinline int lock_shares__record(struct lock_wait *wait, struct lock_entry *en
 	return 0;
 }
 
+/* If the only waiter gets the lock, its history is freed, and nobody reads the hold that begins. */
+static __always_inline bool lock_shares__end_history(const struct lock_entry *entry)
+{
+	struct lock_history *history = lock_history__at(entry->slot);
+
+	return history && entry->acquired && PEEK(history->waiters) == 1;
+}
+
 /* Split @wait, and record all shares but the last, which needs the history lock no longer. */
 static __always_inline void lock_shares__split(struct lock_wait *wait, struct lock_entry *entry)
 {
 	bool overwritten = lock_shares__begin(wait, entry);
 
-	lock_owner__changed(entry->slot);
+	if (overwritten || !lock_shares__end_history(entry))
+		lock_owner__changed(entry->slot);
 	if (entry->ns < lock_config.min_ns)
 		return;
 
