@@ -13,7 +13,8 @@ from .result import Result
 from .tracer import tracing
 
 PAIRS_PER_RUN = 5
-SETTLE_S = 0.1  # the kernel frees the last tracer's maps in the background
+# The kernel frees the last tracer's programs and maps in the background. A tracer takes as long to start.
+SETTLE_S = 0.5
 
 
 class Server:
@@ -31,7 +32,7 @@ class Server:
         raise Failure(last_line(said))
 
     def rate(self, ms: int, tracer: Command | None) -> float:
-        time.sleep(SETTLE_S)
+        time.sleep(0 if tracer else SETTLE_S)
         with tracing(tracer) if tracer else contextlib.nullcontext():
             print(ms, file=self.requests, flush=True)
             return float(self.reply("rate"))
