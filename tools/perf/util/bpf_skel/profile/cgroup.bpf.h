@@ -53,21 +53,23 @@ struct profile_cgroup_walk {
 /* Like the rest of perf, go by the hierarchy that has the perf_event controller. */
 static __always_inline __u64 profile_cgroup__of(__u64 task)
 {
-	struct css_set___profile *set = (void *)BPF_CORE_READ((struct task_struct *)task, cgroups);
+	struct css_set___profile *set = (void *)profile_read((struct task_struct *)task, cgroups);
 	struct cgroup_subsys_state___profile *css;
 
 	if (!profile_config.cgroup_v1)
-		return (__u64)BPF_CORE_READ(set, dfl_cgrp);
+		return (__u64)profile_read(set, dfl_cgrp);
 
 	css = (void *)profile_read_word((__u64)&set->subsys[0] + sizeof(css) *
 					bpf_core_enum_value(enum cgroup_subsys_id,
 							    perf_event_cgrp_id));
-	return (__u64)BPF_CORE_READ(css, cgroup);
+	return (__u64)profile_read(css, cgroup);
 }
 
 static __always_inline __u64 profile_cgroup__id(__u64 cgroup)
 {
-	return BPF_CORE_READ((struct cgroup___profile *)cgroup, kn, id);
+	struct kernfs_node___profile *node = profile_read((struct cgroup___profile *)cgroup, kn);
+
+	return profile_read(node, id);
 }
 
 static __always_inline __u64 profile_cgroup__parent(__u64 cgroup)

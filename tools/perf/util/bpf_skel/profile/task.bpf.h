@@ -15,15 +15,16 @@ __noinline int profile_task__tid_in_ns(__u64 task)
 	struct pid___profile *pid;
 	unsigned int level;
 
-	pid = BPF_CORE_READ((struct task_struct___profile *)task, thread_pid);
-	level = BPF_CORE_READ(pid, level);
+	pid = profile_read((struct task_struct___profile *)task, thread_pid);
+	level = profile_read(pid, level);
 
 	for (unsigned int i = 1; i <= PROFILE_MAX_PID_LEVEL && i <= level; i++) {
 		struct upid___profile *upid = (void *)&pid->numbers[0] +
 					      i * bpf_core_type_size(struct upid___profile);
+		typeof(upid->ns) ns = profile_read(upid, ns);
 
-		if (BPF_CORE_READ(upid, ns, ns.inum) == profile_config.pid_ns)
-			return BPF_CORE_READ(upid, nr);
+		if (profile_read(ns, ns.inum) == profile_config.pid_ns)
+			return profile_read(upid, nr);
 	}
 	return -1;
 }

@@ -12,8 +12,8 @@ __noinline __u64 lock_process__save(__u64 task, __u64 cgroup_id)
 	__u64 id;
 
 	if (lock_config.by_owner_process) {
-		struct task_struct *leader = BPF_CORE_READ((struct task_struct___profile *)task,
-							   group_leader);
+		struct task_struct *leader = profile_read((struct task_struct___profile *)task,
+							  group_leader);
 
 		process.pid = profile_task__tid_at((__u64)leader);
 		bpf_core_read(process.comm, sizeof(process.comm), &leader->comm);
