@@ -92,9 +92,32 @@ static int check_layouts(const struct layout *layouts, size_t nr)
 	return rig__result(&rig);
 }
 
+/* The longest types are wider than their column. */
+static int check_wide_type(void)
+{
+	const struct profile_stat stat = { .count = 1, .total_ns = 9, .min_ns = 9, .max_ns = 9 };
+	struct profile *profile = profile__new(&lock_schema, BY_CALLER);
+	const union profile_value key[LOCK_NR_MEMBERS] = {
+		[LOCK_M_TYPE].text	= profile__text(profile, "folio:writeback"),
+		[LOCK_M_CALLER].text	= profile__text(profile, "wait"),
+	};
+	struct rig rig = {};
+	char *text;
+
+	CHECK(&rig, !profile__add_event(profile, key, &stat));
+	CHECK(&rig, !rig__add_wait(profile, &(struct rig_wait){ .ns = 5 }));
+	text = rig__print(profile, "-q -F wait_total");
+	CHECK_TEXT(&rig, text,
+		   "        9 ns   folio:writeback   wait\n"
+		   "        5 ns             mutex   site0+0x10\n");
+	free(text);
+	profile__delete(profile);
+	return rig__result(&rig);
+}
+
 int test__profile_text(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
 {
-	return check_layouts(text_layouts, ARRAY_SIZE(text_layouts));
+	return check_layouts(text_layouts, ARRAY_SIZE(text_layouts)) ?: check_wide_type();
 }
 
 int test__profile_csv(struct test_suite *test __maybe_unused, int subtest __maybe_unused)

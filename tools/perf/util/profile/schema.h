@@ -117,7 +117,7 @@ struct profile_column {
 	unsigned int	member;		/* shown if this member's key is in use ... */
 	u32		with;		/* ... and one of these keys, unless 0, ... */
 	u32		unless;		/* ... and none of these keys is */
-	int		width;		/* at least; left-aligned columns grow to fit */
+	int		width;		/* at least; a column grows to fit */
 	unsigned int	flags;
 	/* Optional: write the cell, unescaped.  Not called for the row "(other)". */
 	void (*format)(char *buf, size_t size, const union profile_value *key, bool csv);

@@ -56,8 +56,6 @@ static void table__fit(struct table *table, const struct profile_row *row, bool 
 	for (unsigned int i = 0; i < table->columns.nr; i++) {
 		const struct profile_column *column = table->columns.at[i];
 
-		if (!narrow && !view->profile->log && (column->flags & PROFILE_RIGHT))
-			continue;
 		len = profile_escape__print(NULL, profile_cell__key(view, row, column, buf));
 		if (len > table->widths[i] && len <= MAX_COLUMN_WIDTH)
 			table->widths[i] = len;
