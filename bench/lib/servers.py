@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable, Iterator
 from functools import partial
 
+from . import kernel
 from .case import Bench, Case, Command, Failure, last_line, paired
 from .result import Result
 from .tracer import tracing
@@ -31,11 +32,22 @@ class Server:
             said += line
         raise Failure(last_line(said))
 
+    def load(self, ms: int) -> float:
+        print(ms, file=self.requests, flush=True)
+        return float(self.reply("rate"))
+
+    def bpf_percent(self, ms: int, command: Command) -> float:
+        """The share of all CPUs' time that the tracer's programs take. It is far less noisy than a rate."""
+        with kernel.timing_programs(), tracing(command) as tracer:
+            before, began_ns = tracer.programs(), time.monotonic_ns()
+            self.load(ms)
+            spent_ns = sum(now.ns - before[key].ns for key, now in tracer.programs().items())
+            return 100 * spent_ns / (time.monotonic_ns() - began_ns) / len(os.sched_getaffinity(0))
+
     def rate(self, ms: int, tracer: Command | None) -> float:
         time.sleep(0 if tracer else SETTLE_S)
         with tracing(tracer) if tracer else contextlib.nullcontext():
-            print(ms, file=self.requests, flush=True)
-            return float(self.reply("rate"))
+            return self.load(ms)
 
 
 @contextlib.contextmanager
@@ -72,10 +84,13 @@ def throughput(name: str) -> Callable[[Bench], Iterator[Result]]:
             server.rate(bench.ms, None)  # fills the caches
             rates = paired(pairs, {how: partial(server.rate, bench.ms, command)
                                    for how, command in tracers.items()})
+            shares = paired(bench.runs, {how: partial(server.bpf_percent, bench.ms, command)
+                                         for how, command in tracers.items() if command})
         for how, bar in bars.items():
             ratios = [traced / untraced for traced, untraced in zip(rates[how], rates["untraced"])]
             yield Result("/s", rates[how], f"untraced ({how})", rates["untraced"], at_least=bar,
                          remark=f"{pairs} pairs{confidence(ratios)}")
+            yield Result("%", shares[how], "(of the CPUs, in BPF)")
     return run
 
 

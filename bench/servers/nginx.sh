@@ -30,7 +30,7 @@ wait_for "nginx" test -s "$disk/nginx.pid"
 echo "pid $(< "$disk/nginx.pid")"
 
 while read -r ms; do
-	check_ok "ab" "$programs/usr/bin/ab" -k -c 16 -n $((ms * 30 + 16)) http://127.0.0.1:8080/ ||
+	check_ok "ab" "$programs/usr/bin/ab" -k -c 16 -n $((ms * 60 + 16)) http://127.0.0.1:8080/ ||
 		die "ab has failed"
 	check_no_match "all is served" "$out" '^(Non-2xx|Failed requests: +[1-9])' ||
 		die "requests have failed"
