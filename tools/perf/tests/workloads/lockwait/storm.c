@@ -2,22 +2,32 @@
 /* Loads in which pinned threads fight over one lock as fast as they can. */
 #include <stdlib.h>
 #include <sys/eventfd.h>
+#include <sys/uio.h>
 #include <unistd.h>
 #include <linux/time64.h>
 #include "lockwait.h"
+
+#define EVENTFD_BATCH	256
 
 static bool storm_goes_on(const struct actor *actor)
 {
 	return !__atomic_load_n(&actor->stage->stop, __ATOMIC_RELAXED);
 }
 
+/*
+ * A spinlock's first waiter fires no event, unless it finds the last one still queued.  With two
+ * CPUs that takes locking again at once, as writev() does for each of its buffers.
+ */
 static void write_eventfd(struct actor *actor)
 {
 	const int fd = actor->args[0];
-	u64 ops;
+	struct iovec ones[EVENTFD_BATCH];
+	u64 ops, one = 1;
 
-	for (ops = 0; storm_goes_on(actor); ops++)
-		lockwait__must(eventfd_write(fd, 1), "eventfd_write");
+	for (int i = 0; i < EVENTFD_BATCH; i++)
+		ones[i] = (struct iovec){ &one, sizeof(one) };
+	for (ops = 0; storm_goes_on(actor); ops += EVENTFD_BATCH)
+		lockwait__must(writev(fd, ones, EVENTFD_BATCH), "writev");
 	actor->ops = ops;
 }
 
