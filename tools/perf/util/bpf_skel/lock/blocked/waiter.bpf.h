@@ -40,14 +40,23 @@ static __always_inline void blocked_wait__set_object(struct blocked_wait *wait,
 	wait->object = object;
 }
 
+/*
+ * Reading through a word that is no pointer, such as a stack canary, faults, and that takes
+ * a microsecond.  On arm64 the low half of a pointer's top byte may be a tag.
+ */
+static __always_inline bool blocked_word__may_point(__u64 word)
+{
+	return word >> 56 >= (blocked_kernel__is_x86() ? 0xff : 0xf0);
+}
+
 /* The node before @node, if that and the node after it both link back to @node. */
 static __always_inline __u64 blocked_waiter__prev(__u64 node)
 {
 	__u64 next = profile_read_word(node), prev = profile_read_word(node + sizeof(__u64));
 
-	/* Reading what is no pointer may fault, which is slow. */
-	if ((__s64)(next & prev) >= 0 || (next | prev) % sizeof(__u64) || next == node ||
-	    profile_read_word(next + sizeof(__u64)) != node || profile_read_word(prev) != node)
+	if (!blocked_word__may_point(next & prev) || (next | prev) % sizeof(__u64) ||
+	    next == node || profile_read_word(next + sizeof(__u64)) != node ||
+	    profile_read_word(prev) != node)
 		return 0;
 	return prev;
 }
@@ -58,7 +67,7 @@ static long blocked_waiter__step_back(__u32 nr, __u64 *node)
 	__u64 task = blocked_word(*node - blocked_offset(wait_queue_entry___blocked, entry),
 				  wait_queue_entry___blocked, private);
 
-	if ((__s64)task >= 0 ||
+	if (!blocked_word__may_point(task) ||
 	    *node - blocked_word(task, task_struct___profile, stack) >= BLOCKED_MAX_STACK_SIZE)
 		return 1;
 
@@ -132,7 +141,7 @@ static __always_inline bool blocked_waiter__sock(__u64 head, struct blocked_wait
 	__u64 sk = head - blocked_offset(sock___blocked, sk_lock.wq.head);
 	__u64 socket = blocked_word(sk, sock___blocked, sk_socket);
 
-	if ((__s64)socket >= 0 || blocked_word(socket, socket___blocked, sk) != sk)
+	if (!blocked_word__may_point(socket) || blocked_word(socket, socket___blocked, sk) != sk)
 		return false;
 
 	wait->type = LOCK_TYPE_SOCK;
@@ -147,7 +156,8 @@ static __always_inline bool blocked_waiter__journal_at(__u64 addr, enum blocked_
 	struct journal_s___blocked *journal = (void *)addr;
 	__u64 super = blocked_word(addr, journal_s___blocked, j_superblock);
 
-	if ((__s64)super >= 0 || (__u64)BPF_CORE_READ(journal, j_sb_buffer, b_data) != super)
+	if (!blocked_word__may_point(super) ||
+	    (__u64)BPF_CORE_READ(journal, j_sb_buffer, b_data) != super)
 		return false;
 
 	wait->type = LOCK_TYPE_JOURNAL;
