@@ -22,7 +22,7 @@ series: tree ## write the series and their cover letters to build/series/BASE
 	$(call need,git)
 	@scripts/series.py $(if $(filter 1,$(SIGNOFF)),--signoff) $(PRISTINE) $(SERIES) $(LAYERS)
 
-check-series: series ## checkpatch and a build after each patch, the base's tests after each series
+check-series: series ## checkpatch and a build after each patch, the tests after each series
 	$(call need,perl $(TEST_PACKAGES))
 	@$(CHECK_SERIES) $(call perf_make,$(series_work)) $(series_flags) $(CURDIR)/$(series_work)/obj/perf
 

@@ -3,7 +3,7 @@
 # check-series.sh SERIES PRISTINE SRC WORK [COMMAND...]: apply all series to a copy
 # of the base with "git am", and compare the result with SRC. With a COMMAND that
 # builds WORK/src, also run checkpatch and that after each patch, the patch's
-# proofs before and after it, and the base's tests at the end of each series.
+# proofs before and after it, and the tests at the end of each series.
 # What has passed on the same tree is not run again. PATCHES is a regular
 # expression for the patches to check, CHECKS some of "style proof build tests",
 # and STOP_AFTER a number of seconds.
@@ -79,11 +79,19 @@ proves() {
 	build "$3" && with_perf "$script"
 }
 
-# A lock test that skips proves nothing. Only newer bases have one for kwork.
-base_tests() {
-	build "$1" || return
-	with_perf scripts/perf-test.sh "$work/obj/perf" 'kernel lock contention analysis' \
-		'perf kwork tests' | tee "$work/tests.log" && grep -q '^ok kernel lock' "$work/tests.log"
+# series_tests BEFORE AFTER: the base's tests, our unit tests, and the scripts that AFTER has
+# added to BEFORE. A lock test that skips proves nothing. Only newer bases have one for kwork.
+series_tests() {
+	local script patterns=('kernel lock contention analysis' 'perf kwork tests'
+		'kwait: '{'lock and kwork profile','lock rules','kwork rules','lock names'}:)
+
+	build "$2" || return
+	while read -r script; do
+		mapfile -t -O ${#patterns[@]} patterns < <(
+			sed -n '3{s/ (exclusive)$//; s/^# kwait/kwait/p}' "$work/src/$script")
+	done < <(in_copy src diff-tree -r --name-only --diff-filter=A "$1" "$2" tools/perf/tests/shell)
+	with_perf scripts/perf-test.sh "$work/obj/perf" "${patterns[@]}" |
+		tee "$work/tests.log" | sed '/^ok /d' && grep -q '^ok kernel lock' "$work/tests.log"
 }
 
 rm -rf "$work"/{am,am.index,git}
@@ -125,6 +133,7 @@ fi
 for i in "${!lines[@]}"; do
 	read -r patch _ proof <<<"${lines[i]}"
 	name=${patch%.patch} before=${trees[i]} tree=${trees[i + 1]}
+	[[ $i != 0 && ${lines[i - 1]} == "${patch%/*}"/* ]] || first=$before
 	[[ $patch =~ ${PATCHES:-} ]] || continue
 	if [ "$SECONDS" -ge "${STOP_AFTER:-$((SECONDS + 1))}" ]; then
 		echo "FAILED to get further than before $name in $STOP_AFTER s: run it again"
@@ -141,7 +150,7 @@ for i in "${!lines[@]}"; do
 
 	[[ ${lines[i + 1]:-} != "${patch%/*}"/* ]] || continue
 	if [ "$EUID" = 0 ]; then
-		once "$tree.tests" "${patch%/*} passes the base's tests" base_tests "$tree"
+		once "$tree.tests" "${patch%/*} passes the base's tests and its own" series_tests "$first" "$tree"
 	else
 		echo "skipped the tests of ${patch%/*}: they need root"
 	fi

@@ -101,7 +101,7 @@ __noinline int profile_slots__place(__u64 table, __u64 key)
 	return -1;
 }
 
-/* Fetch the bucket of @key for writing.  BPF has no prefetch, so this is an atomic without effect. */
+/* Fetch the bucket of @key for writing.  BPF has no prefetch, so add 0 to one of its words. */
 static __always_inline void profile_slots__prefetchw(__u64 table, __u64 key)
 {
 	struct profile_slot_bucket *bucket =

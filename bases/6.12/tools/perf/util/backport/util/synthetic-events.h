@@ -7,7 +7,7 @@
 #include_next "util/synthetic-events.h"
 
 #ifndef HAVE_NO_BUILDID_MMAP2
-#define symbol_conf	((struct { bool no_buildid_mmap2; }){})
+#define symbol_conf	((struct { bool no_buildid_mmap2; }) {})
 #endif
 
 #endif /* PERF_BACKPORT_SYNTHETIC_EVENTS_H */
