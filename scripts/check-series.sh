@@ -83,7 +83,7 @@ proves() {
 # added to BEFORE. A lock test that skips proves nothing. Only newer bases have one for kwork.
 series_tests() {
 	local script patterns=('kernel lock contention analysis' 'perf kwork tests'
-		'kwait: '{'lock and kwork profile','lock rules','kwork rules','lock names'}:)
+		'kwait: '{'lock and kwork profile','lock rules','kwork rules','lock naming rules'}:)
 
 	build "$2" || return
 	while read -r script; do
