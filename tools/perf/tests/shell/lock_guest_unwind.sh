@@ -70,4 +70,8 @@ verify probed '
 	       keys_of(caller | test("rethook|kretprobe|return_to_handler"); .caller); []),
 	(("global", "member") as $name | answer($name; waiter($name); $name))
 '
+
+# --stack-skip takes the path of a kernel without ORC.
+check_ok "the verifier accepts the deepest stacks without the fast unwinder" \
+	perf lock con -abq --stack-skip 1 --max-stack 127 --group-by stack --duration 0
 finish

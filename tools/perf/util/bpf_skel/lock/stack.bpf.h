@@ -62,20 +62,33 @@ static __always_inline bool lock_unwind__feed(struct lock_unwind *walk, __u64 ip
 	return !walk->caller || walk->end - walk->caller < walk->want;
 }
 
-/* Find the frames that @walk wants among the @nr that the kernel's unwinder has stored. */
+struct lock_unwind_scan {
+	struct lock_unwind	*walk;
+	struct profile_trace	*trace;
+};
+
+static long lock_unwind__scan_frame(__u32 nr, struct lock_unwind_scan *scan)
+{
+	return !lock_unwind__feed(scan->walk, scan->trace->ip[scan->walk->end % PROFILE_TRACE_MAX]);
+}
+
+/*
+ * Find the frames that @walk wants among the @nr that the kernel's unwinder has stored.  Linux
+ * 6.12's verifier may fail to merge the paths through a plain loop, and then gives up at 48 frames.
+ */
 __noinline int lock_unwind__scan(struct lock_unwind *walk, __u32 skip, __u32 nr)
 {
-	struct profile_trace *trace = walk ? profile_trace(walk->context) : NULL;
 	__u32 room = profile_stack__room() - (lock_config.orc.nr ? LOCK_UNWIND_MAX_SKIP : 0);
+	struct lock_unwind_scan scan = {};
 
-	if (!trace)
+	scan.walk = walk;
+	scan.trace = walk ? profile_trace(walk->context) : NULL;
+	if (!scan.trace)
 		return 0;
 
 	lock_unwind__reset(walk, skip);
-	for (int i = 0; i < room && walk->end < nr; i++) {
-		if (!lock_unwind__feed(walk, trace->ip[walk->end % PROFILE_TRACE_MAX]))
-			break;
-	}
+	if (nr > skip)
+		bpf_loop(nr - skip < room ? nr - skip : room, lock_unwind__scan_frame, &scan, 0);
 	return 0;
 }
 
