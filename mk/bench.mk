@@ -18,7 +18,7 @@ bench-peers: guest-tools build/floor.bpf.o build/clock.bpf.o
 	@$(MAKE) stock BASE=6.12 LINUX=
 	@$(MAKE) stock BASE=mainline LINUX=
 
-bench: all bench-peers ## measure costs against stock perf (as root; about 5 minutes)
+bench: all bench-peers ## measure costs against stock perf (as root; about 15 minutes)
 	@set -f; bench/run.py --perf $(TREE)/perf $(if $(RUNS),--runs $(RUNS)) $(CASES)
 
 bench-arm64: ## the cost by caller against stock perf in an arm64 guest (two cross builds)
