@@ -28,6 +28,17 @@ if [ ! -d /sys/kernel/tracing/events/syscalls ]; then
 	loads=("${loads[@]/#mutex}")
 	loads=("${loads[@]/#semop}")
 fi
+
+# Some hosted machines hide the switches from the host's agents.
+lacks_switches='any(.notes[]; contains("context switches are missing"))'
+delayed=(runqueue crowd)
+tids=$(jq -rs 'map(select(.load == "runqueue" or .load == "crowd").tids[]) | join(",")' "$answers")
+replay "the threads that wait for a CPU" -Y runqueue --tid "$tids"
+if [ "$(ask "$lacks_switches")" = true ]; then
+	skip_part "${delayed[*]}" "events for some context switches"
+	loads=("${loads[@]/#runqueue}")
+	delayed=()
+fi
 of_loads='answers("'"${loads[*]}"'")'
 
 replay "every type" -Y all --group-by "$keys"
@@ -47,7 +58,7 @@ check_each '
 	 ["the waker", $a.load, (made($a) | max_by(.total_ns).key.owner), "(w)wq_barrier_func"]),
 	(answers("journal") as $a |
 	 ["the caller", $a.load, (made($a) | map(caller) | unique), ["jbd2_log_wait_commit"]])'
-check_crowd
+[ ${#delayed[@]} = 0 ] || check_crowd
 check_profile "what the recording lacks is noted" \
 	'[("no names of futexes", "is its waker", "quota is part", "began before") as $note |
 	  any(.notes[]; contains($note))] | unique' '[true]'
@@ -68,6 +79,16 @@ check_profile "only kernel locks are reported" \
 
 check_error "-Y with a process to record" error 'drop -p' "${record[@]}" -Y stall -p $$
 check_error "-Y with a type that is none" error "'stal'" "${record[@]}" -Ystal true
+
+: > "$answers"
+check_ok "record without the switches from idle CPUs" perf record -q -a -g -o "$data" \
+	--no-bpf-event --no-buildid -e lock:contention_begin,lock:contention_end \
+	-e sched:sched_waking,sched:sched_wakeup_new \
+	-e sched:sched_switch --filter 'prev_pid != 0' -- "${lockwait[@]}" hold=60 flock
+replay "read that" -Y flock --group-by "$keys"
+check_profile "it is noted" "$lacks_switches" true
+keep_waiters
+check_waits "a sleep ends at its waking" 'known_wait(answer("flock"))'
 
 check_ok "record kernel locks" "${record[@]}" -- true
 check_error "a recording without the scheduler" error "sched_switch.*perf lock record -Y" \

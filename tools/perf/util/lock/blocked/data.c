@@ -11,6 +11,7 @@
 #include <linux/zalloc.h>
 #include "util/bpf_skel/lock/blocked/futex.h"
 #include "util/bpf_skel/lock/blocked/split.h"
+#include "util/bpf_skel/profile/cpus.h"
 #include "util/debug.h"
 #include "util/lock/blocked/data-type.h"
 #include "util/lock/data.h"
@@ -92,6 +93,8 @@ struct lock_blocked_data {
 	struct hashmap	type_cache;
 	u64		cpu_ns, stall_ns, idle_ns;
 	u64		seen_types;	/* in this interval */
+	bool		lacks_switches;	/* the same */
+	u8		cpus[PROFILE_MAX_CPUS / 8];	/* on which a switch was recorded */
 };
 
 static struct blocked_thread *findnew_thread(struct lock_data *lock, u64 host_tid)
@@ -310,6 +313,25 @@ static int describe_sleep(struct lock_data *lock, const struct data_sample *samp
 	return 0;
 }
 
+/*
+ * @thread is running, yet the recording lacks its switch-in.  Its sleep lasted up to its waking;
+ * how long it then waited for a CPU is not known.  CPUs begin to record one after the other, so
+ * before a CPU's first switch nothing is amiss.
+ */
+static int add_missed_switch_in(struct lock_data *lock, struct blocked_thread *thread, s32 cpu)
+{
+	u64 woken_ns = max(thread->woken_ns, thread->since_ns);
+	struct blocked_delay delay = {};
+	int err = add_off_cpu(lock, thread, &delay, woken_ns, true);
+
+	if (thread->selected && profile_cpu_mask__has(lock->blocked->cpus, cpu))
+		lock->blocked->lacks_switches = true;
+	thread->phase = THREAD_RUNNING;
+	thread->since_ns = woken_ns;
+	thread->woken_ns = 0;
+	return err;
+}
+
 static int switch_out(struct lock_data *lock, const struct data_sample *sample, u64 state)
 {
 	struct blocked_thread *thread = findnew_thread(lock, sample->host_tid);
@@ -318,8 +340,11 @@ static int switch_out(struct lock_data *lock, const struct data_sample *sample, 
 	if (!thread)
 		return lock_out_of_memory();
 
+	if (thread->phase > THREAD_RUNNING)
+		err = add_missed_switch_in(lock, thread, sample->cpu);
+
 	/* A task that has exited may have lost its ids and its cgroup. */
-	if (!(state & STATE_DEAD) || !thread->key.type) {
+	if (!err && (!(state & STATE_DEAD) || !thread->key.type)) {
 		thread->selected = lock_data__selects_task(lock, sample);
 		thread->key = (struct lock_key) { .type = LOCK_TYPE_IDLE };
 		if (thread->selected)
@@ -373,9 +398,14 @@ static int switch_in(struct lock_data *lock, const struct data_sample *sample, u
 static int handle_switch(void *data, const struct data_sample *sample)
 {
 	u64 state = sample->field[0], next = sample->field[1];
+	struct lock_data *lock = data;
+	int err = next ? switch_in(lock, sample, next) : 0;
 
-	return (next ? switch_in(data, sample, next) : 0) ?:
-	       sample->host_tid ? switch_out(data, sample, state) : 0;
+	if (!err && sample->host_tid)
+		err = switch_out(lock, sample, state);
+	if ((u32)sample->cpu < PROFILE_MAX_CPUS)
+		lock->blocked->cpus[sample->cpu / 8] |= 1 << sample->cpu % 8;
+	return err;
 }
 
 static int handle_waking(void *data, const struct data_sample *sample)
@@ -558,11 +588,13 @@ static int finish(struct lock_data *lock, struct profile *profile, u64 now, bool
 	if (lock_type_filter__is_all(&lock->opts->types))
 		profile__set_budget(profile, blocked->cpu_ns, blocked->stall_ns, blocked->idle_ns);
 	err = err ?: lock_blocked_data__note(lock, profile, blocked->seen_types,
-					     data_reader__has(lock->reader, futex_event));
+					     data_reader__has(lock->reader, futex_event),
+					     blocked->lacks_switches);
 	blocked->cpu_ns = 0;
 	blocked->stall_ns = 0;
 	blocked->idle_ns = 0;
 	blocked->seen_types = 0;
+	blocked->lacks_switches = false;
 	return err;
 }
 

@@ -149,7 +149,7 @@ struct cfs_rq___blocked {
 } __core;
 
 struct sched_entity___blocked { struct cfs_rq___blocked *cfs_rq; } __core;
-struct sched_info___blocked { unsigned long long run_delay, last_queued; } __core;
+struct sched_info___blocked { unsigned long long run_delay, last_arrival, last_queued; } __core;
 
 struct xa_node___blocked { unsigned char shift; void *slots[1]; } __core;
 struct xarray___blocked { void *xa_head; } __core;

@@ -150,7 +150,7 @@ static __always_inline void blocked_entry__set_stack(struct blocked_entry *entry
 {
 	struct lock_key *key = &entry->key;
 	struct profile_trace *trace;
-	long size;
+	long size = 0;
 
 	/* User space looks for the type of these in the stack. */
 	if (!lock_config.depth && key->type != LOCK_TYPE_SLEEP && key->type != LOCK_TYPE_IO)
@@ -161,7 +161,8 @@ static __always_inline void blocked_entry__set_stack(struct blocked_entry *entry
 	if (!trace)
 		return;
 
-	size = bpf_get_task_stack(task, trace->ip, blocked_config.frames * sizeof(__u64), 0);
+	if (context != LOCK_CONTEXT_TASKS || !blocked_kernel__task(task)->on_cpu)
+		size = bpf_get_task_stack(task, trace->ip, blocked_config.frames * sizeof(long), 0);
 	if (context == LOCK_CONTEXT_TASKS && blocked_kernel__task(task)->on_cpu)
 		size = 0;
 	key->stack = size > 0 ? profile_stack__save(context, 0, (__u64)size / sizeof(__u64)) : 0;

@@ -184,6 +184,26 @@ static __always_inline void blocked_switch__in(struct blocked_entry *entry,
 		blocked_record__close(entry, next, state);
 }
 
+/*
+ * The current task is leaving its CPU, and no event has told of its coming: the kernels of some
+ * hosted machines hide the switches from the host's agents.  The scheduler has the time.  As for
+ * the iterator, the stack of the sleep and the task that ran before are not known.
+ */
+__noinline int blocked_switch__missed_in(struct blocked_entry *entry, struct blocked_task *state,
+					 __u64 now, __u64 stop_ns)
+{
+	struct task_struct *task = bpf_get_current_task_btf();
+	struct task_struct___blocked *prev = blocked_kernel__task(task);
+
+	if (!blocked_config.task_slots || !blocked_kernel__has_run_delay() || !entry || !state)
+		return 0;
+
+	now -= prev->se.cfs_rq->rq->clock - prev->sched_info.last_arrival;
+	blocked_record__off_cpu(entry, task, state, now, stop_ns && stop_ns < now ? stop_ns : now,
+				PROFILE_WHOLE, LOCK_CONTEXT_TASKS);
+	return 0;
+}
+
 static __always_inline void blocked_switch__out(struct blocked_entry *entry, void *ctx,
 						struct task_struct *prev, unsigned int task_state,
 						__u64 now, __u64 stop_ns)
@@ -193,6 +213,8 @@ static __always_inline void blocked_switch__out(struct blocked_entry *entry, voi
 	if (!state || (stop_ns && !blocked_task__close(state)))
 		return;
 
+	if (state->phase > BLOCKED_RUNNING)
+		blocked_switch__missed_in(entry, state, now, stop_ns);
 	blocked_task__describe(prev, state, LOCK_CONTEXT_BLOCKED);
 	blocked_record__on_cpu(state, stop_ns ?: now);
 	if (stop_ns || (task_state & BLOCKED_TASK_DEAD)) {
