@@ -90,4 +90,11 @@ check_match "frozen" "$err" "^The file system on $(jq -r .object "$tmp/frozen") 
 check_match "readers" "$err" '^Readers, likely lw-owner \([0-9]+\), lw-owner \([0-9]+\)$'
 check_match "a reader" "$err" '^lw-owner \([0-9]+\) is likely the root blocker, sleeping$'
 check_match "equal stacks fold" "$err" '^`- 19 more lw-waiter with the same stack$'
+
+start again
+snapshot "a snapshot of second waits" "$profile"
+touch "$tmp/again.go"
+wait
+check_load "what an earlier wait has left on the stack hides no lock" again \
+	'waiters | all_are([.lock, .owner_is_likely])' '[150,["inode.i_rwsem",true]]'
 finish

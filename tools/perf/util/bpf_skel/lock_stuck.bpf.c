@@ -119,16 +119,20 @@ static __always_inline __u64 stack_around(__u64 addr)
 	return addr & ~(profile_stack_size | (MIN_PAGE_SIZE - 1));
 }
 
+static __always_inline bool is_on_a_stack(__u64 addr)
+{
+	__u64 stack = stack_around(addr);
+
+	return bpf_map_lookup_elem(&lock_stuck_stacks, &stack);
+}
+
 /*
  * May a word from a stack be followed?  vmalloc space, where the stacks are, also
  * maps device registers, and to read one of those can change the device's state.
  */
 __noinline int lock_stuck__readable(__u64 addr)
 {
-	__u64 stack = stack_around(addr);
-
-	return lock_name__is_memory(&kernel_layout, addr) ||
-	       bpf_map_lookup_elem(&lock_stuck_stacks, &stack);
+	return lock_name__is_memory(&kernel_layout, addr) || is_on_a_stack(addr);
 }
 
 static __always_inline __u64 count_switches(struct task_struct___profile *task)
@@ -207,6 +211,47 @@ static __always_inline void read_blocker(struct task_struct___profile *task, __u
 	}
 }
 
+static __always_inline bool rwsem_has_waiters(__u64 lock)
+{
+	return lock_owner_word__at(lock, struct rw_semaphore___stuck, count) & RWSEM_HAS_WAITERS;
+}
+
+/* Newer locks have no list head, but point to the first of a ring of waiters. */
+static __always_inline __u64 first_waiter(__u64 lock, __u32 flags)
+{
+	/* The links of a waiter point into the ring too. */
+	if (!lock_name__is_memory(&kernel_layout, lock) || is_on_a_stack(lock))
+		return 0;
+	if (!flags)
+		return lock_owner_word__at(lock, struct semaphore___stuck, first_waiter);
+	if (flags != LOCK_F_MUTEX && rwsem_has_waiters(lock))
+		return lock_owner_word__at(lock, struct rw_semaphore___stuck, first_waiter);
+	return 0;
+}
+
+struct lock_stuck_search {
+	__u64	entry;
+	bool	found;
+};
+
+static long word_leads_to_entry(__u32 i, struct lock_stuck_search *search)
+{
+	__u64 lock = words[i % LOCK_STUCK_STACK_WORDS];
+
+	search->found = first_waiter(lock, 0) == search->entry ||
+			first_waiter(lock, LOCK_F_WRITE) == search->entry;
+	return search->found;
+}
+
+/* Is @entry the first waiter of a lock whose address is on the stack? */
+__noinline int lock_stuck__is_first_waiter(__u64 entry)
+{
+	struct lock_stuck_search search = { .entry = entry };
+
+	bpf_loop(record.nr_stack, word_leads_to_entry, &search, 0);
+	return search.found;
+}
+
 /* Does the list pointer at @addr point to @entry?  -1 if @addr is not safe to read. */
 __noinline int lock_stuck__links_back(__u64 addr, __u64 entry)
 {
@@ -227,6 +272,9 @@ __noinline int lock_stuck__try_waiter(__u64 entry, __u64 next, __u64 prev)
 	/* A lock in vmalloc space cannot be read.  Its only waiter still has next == prev. */
 	if (!before || (after < 0 && before < 0 && next != prev))
 		return false;
+	/* A ring of one still looks linked after its wait, in a frame's unused words. */
+	if (next == entry && !lock_stuck__is_first_waiter(entry))
+		return false;
 
 	record.waiter = entry;
 	record.waiter_next = next;
@@ -241,9 +289,6 @@ __noinline int lock_stuck__try_waiter(__u64 entry, __u64 next, __u64 prev)
  */
 __noinline int lock_stuck__find_waiter(__u64 sp)
 {
-	for (int i = 0; i < LOCK_STUCK_WORDS; i++)
-		words[i] = profile_read_word(sp + i * sizeof(__u64));
-
 	for (int i = 0; percpu_rwsem_wake_function && i < LOCK_STUCK_WORDS - 3; i++) {
 		if (words[i + 1] == percpu_rwsem_wake_function && words[i] == record.task &&
 		    lock_stuck__try_waiter(sp + (i + 2) * sizeof(__u64), words[i + 2],
@@ -264,6 +309,8 @@ static __always_inline void read_stack(struct task_struct___profile *task, __u64
 {
 	__u64 size = (__u64)BPF_CORE_READ(task, stack) + profile_stack_size - sp;
 
+	/* On a short stack, the search for a waiter must not meet the last task's words. */
+	__builtin_memset(words, 0, LOCK_STUCK_WORDS * sizeof(__u64));
 	if (size > sizeof(words))
 		size = sizeof(words);
 	if (!bpf_probe_read_kernel(words, size, (void *)sp))
@@ -279,8 +326,8 @@ static __always_inline void read_wait(struct task_struct___profile *task)
 	read_blocker(task, sp);
 	if (!sp)
 		return;
-	nr_words = lock_stuck__find_waiter(sp);
 	read_stack(task, sp);
+	nr_words = lock_stuck__find_waiter(sp);
 	if (record.lock)
 		return;
 	if (record.waiter || (record.state & LOCK_STUCK_UNINTERRUPTIBLE))
@@ -414,11 +461,6 @@ int lock_stuck_owner(struct lock_stuck_question *question)
 	return 0;
 }
 
-static __always_inline bool rwsem_has_waiters(__u64 lock)
-{
-	return lock_owner_word__at(lock, struct rw_semaphore___stuck, count) & RWSEM_HAS_WAITERS;
-}
-
 #define lock_with_wait_list(head, type)					\
 	(bpf_core_field_exists(((type *)0)->wait_list) ?		\
 	 (head) - bpf_core_field_offset(((type *)0)->wait_list) : 0)
@@ -463,20 +505,10 @@ int lock_stuck_lock(struct lock_stuck_question *question)
 	return 0;
 }
 
-/* Newer locks have no list head, but point to the first of a ring of waiters. */
 SEC("raw_tp")
 int lock_stuck_first(struct lock_stuck_question *question)
 {
-	__u64 lock = question->addr;
-
-	answer = 0;
-	if (!lock_stuck__readable(lock))
-		return 0;
-
-	if (!question->flags)
-		answer = lock_owner_word__at(lock, struct semaphore___stuck, first_waiter);
-	else if (question->flags != LOCK_F_MUTEX && rwsem_has_waiters(lock))
-		answer = lock_owner_word__at(lock, struct rw_semaphore___stuck, first_waiter);
+	answer = first_waiter(question->addr, question->flags);
 	return 0;
 }
 

@@ -28,6 +28,7 @@ static const struct load loads[] = {
 	{ "readers", lockwait__readers, "fchmod waits for two getdents; the second leaves early" },
 	{ "exits", lockwait__exits, "pipe twice on one lock; the first owner is killed" },
 	{ "killed", lockwait__killed, "a getdents is killed while it waits behind fchmod" },
+	{ "again", lockwait__again, "fchmod waits for getdents twice, on each of many locks" },
 	{ "distinct", lockwait__distinct, "fpos, once on each of many locks" },
 	{ "running", lockwait__running, "lseek waits for a readv that runs on another CPU" },
 	{ "runsleep", lockwait__runsleep, "that readv runs, then sleeps" },

@@ -213,6 +213,7 @@ void lockwait__handover(struct stage *stage);
 void lockwait__readers(struct stage *stage);
 void lockwait__exits(struct stage *stage);
 void lockwait__killed(struct stage *stage);
+void lockwait__again(struct stage *stage);
 void lockwait__distinct(struct stage *stage);
 void lockwait__running(struct stage *stage);
 void lockwait__runsleep(struct stage *stage);

@@ -267,6 +267,45 @@ void lockwait__killed(struct stage *stage)
 	rmdir(path);
 }
 
+/*
+ * Each waiter is alone on its lock, and has been once before.  Where system calls begin at a
+ * random depth of the stack, some stacks then still hold the list entry of the first wait.
+ */
+void lockwait__again(struct stage *stage)
+{
+	const int pairs = stage->opts->waiters ?: 150;
+	int *fds = lockwait__alloc(pairs * sizeof(*fds));
+	char (*paths)[PATH_MAX] = lockwait__alloc(pairs * sizeof(*paths));
+	struct actor *owner;
+	int i;
+
+	for (i = 0; i < pairs; i++) {
+		add_owner(stage);
+		actor__new(stage, ACTOR_WAITER, 0, stage->opts->cpu);
+		open_directory(stage, paths[i], &fds[i], 1);
+	}
+	stage__set_traps(stage, 2);
+
+	for (size_t trap = 0; trap < 2; trap++) {
+		for (i = 0, owner = stage->actors; i < pairs; i++, owner = owner->next->next) {
+			lockwait__must(lseek(fds[i], 0, SEEK_SET), "lseek");
+			take_lock(owner, CALL_GETDENTS, fds[i], trap, stage->page_size);
+			actor__cue(owner->next, CALL_FCHMOD, fds[i], 0700, 0);
+		}
+		await_waiters_blocked(stage);
+		if (trap)
+			stage__hold(stage, stage->opts->hold);
+		stage__release(stage, trap);
+		for (owner = stage->actors; owner; owner = owner->next->next)
+			actor__await_return(owner);
+		collect_waiters(stage, NULL);
+	}
+	for (i = 0; i < pairs; i++)
+		rmdir(paths[i]);
+	free(paths);
+	free(fds);
+}
+
 /* Files stay open, or their addresses would be reused: so many in each keeper process. */
 #define FILES_PER_KEEPER	900
 

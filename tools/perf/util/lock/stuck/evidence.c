@@ -279,9 +279,6 @@ int stuck_snapshot__find_waits(struct stuck_snapshot *snapshot, struct stuck_pro
 		if (!err && !lock && !task->ring && !(task->flags & LOCK_F_PERCPU))
 			err = search_ring(snapshot, probe, task, &lock);
 		share_lock(snapshot, task, lock);
-		/* An entry that is linked only to itself may be left over from an earlier call. */
-		if (!task->lock && task->seen->waiter_next == task->seen->waiter)
-			task->waits = false;
 	}
 
 	for (struct stuck_task *task = snapshot->tasks; task < end; task++) {
