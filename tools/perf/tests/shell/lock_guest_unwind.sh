@@ -71,7 +71,8 @@ verify probed '
 	(("global", "member") as $name | answer($name; waiter($name); $name))
 '
 
-# --stack-skip takes the path of a kernel without ORC.
+# --stack-skip takes the path of an x86 kernel without ORC.
 check_ok "the verifier accepts the deepest stacks without the fast unwinder" \
 	perf lock con -abq --stack-skip 1 --max-stack 127 --group-by stack --duration 0
+check_ok "and with it" perf lock con -abq --max-stack 127 --group-by stack --duration 0
 finish

@@ -7,6 +7,11 @@
 . "$(dirname "$0")/lib/kwait_lock.sh"
 need_root
 
+has_fast_unwinder()
+{
+	[ "$HOSTTYPE" = aarch64 ] || has_symbol orc_find || has_symbol __start_orc_unwind
+}
+
 groups=4 loops=100
 ! in_guest || groups=1 loops=10
 
@@ -19,7 +24,7 @@ check_ok "trace" env PERF_LOCK_CHECK_UNWIND=1 \
 		wait' "$groups" "$loops"
 read -r _ _ fast _ recalled _ _ _ different _ < <(grep '^unwind check: ' "$err")
 check_eq "no stack differs" "$different" 0
-if has_symbol orc_find || has_symbol __start_orc_unwind; then
+if has_fast_unwinder; then
 	check_range "stacks that took the short cut" "$fast" 100 ""
 	check_range "stacks that were recalled" "$recalled" 100 ""
 else
@@ -29,7 +34,7 @@ check_profile "one row for each caller and type" \
 	'[.rows[].key | [.caller, .type]] | length - (unique | length)' 0
 check_range "callers" "$(ask '.rows | length')" 5 ""
 
-if ! in_guest && { has_symbol orc_find || has_symbol __start_orc_unwind; }; then
+if ! in_guest && has_fast_unwinder; then
 	PERF_LOCK_CHECK_UNWIND=1 trace "whole stacks" --group-by stack -Y mutex -- \
 		distinct locks=600
 	read -r _ _ _ _ recalled _ _ _ different _ < <(grep '^unwind check: ' "$err")
@@ -55,7 +60,7 @@ if in_guest; then
 	wait_for "$max_stack" set_max_stack 3
 	check_ok "trace with short stacks" perf lock contention -abv -- \
 		perf test -w lockwait distinct locks=100
-	check_match "-v says why it is off" "$err" 'fast unwinder is off.*(never agreed|no x86 ORC)'
+	check_match "-v says why it is off" "$err" 'fast unwinder is off.*(never agreed|ORC tables)'
 	finish
 fi
 

@@ -144,9 +144,9 @@ static __always_inline void lock_begin__select(void *ctx, struct lock_cpu *cpu,
 	wait->key.addr = lock_config.by_addr ? event->lock : 0;
 	wait->key.ident = ident;
 	for_name = ident_flags & LOCK_IDENT_NEEDS_STACK;
-	if (!lock_config.orc.nr && (lock_config.depth || for_name))
+	if (!lock_config.unwinder && (lock_config.depth || for_name))
 		lock_stack__by_kernel(ctx, for_name, &wait->key);
-	if (lock_config.orc.nr && (lock_config.depth || for_name))
+	if (lock_config.unwinder && (lock_config.depth || for_name))
 		lock_stack_cache__get(ctx, task, event->lock, for_name, &wait->key);
 
 	lock_begin__start(cpu, wait);

@@ -137,6 +137,9 @@ struct lock_config {
 	__u64			hidden_ns;	/* the time that one sample stands for */
 	struct lock_range	lock_text[2];	/* 0 if user space must find the caller */
 	struct lock_orc		orc;
+	__u64			trampolines[2];	/* of return probes, and of function_graph */
+	__u64			pac_mask;	/* to set in a signed return address */
+	__u64			unwinder;	/* enum lock_unwinder */
 	struct lock_spinner	spinners[LOCK_MAX_SPINNERS];
 	__u32			depth;		/* frames from the caller on; 0 for none */
 	__u32			skip;		/* --stack-skip */

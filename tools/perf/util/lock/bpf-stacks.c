@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Tell the BPF programs where the locking code and the ORC tables are; report fallbacks. */
+/* Tell the BPF programs where the locking code is and how to unwind; report fallbacks. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <linux/kernel.h>
@@ -24,7 +24,7 @@ enum stack_symbol {
 	ORC_START,
 	ORC_END,
 	SOME_FUNCTION,
-	RETHOOK_TRAMPOLINE,
+	RETPROBE_TRAMPOLINE,
 	GRAPH_TRAMPOLINE,
 	NR_SYMBOLS,
 };
@@ -42,7 +42,11 @@ static const char *const symbol_names[NR_SYMBOLS] = {
 	[ORC_START]		= "__start_orc_unwind",
 	[ORC_END]		= "__stop_orc_unwind",
 	[SOME_FUNCTION]		= "schedule",
-	[RETHOOK_TRAMPOLINE]	= "arch_rethook_trampoline",
+#ifdef __aarch64__
+	[RETPROBE_TRAMPOLINE]	= "__kretprobe_trampoline",
+#else
+	[RETPROBE_TRAMPOLINE]	= "arch_rethook_trampoline",
+#endif
 	[GRAPH_TRAMPOLINE]	= "return_to_handler",
 };
 
@@ -69,9 +73,23 @@ static void configure_orc(struct lock_orc *orc, const u64 *addrs)
 	orc->ips = addrs[ORC_IPS_START];
 	orc->entries = addrs[ORC_START];
 	orc->function = addrs[SOME_FUNCTION];
-	orc->trampolines[0] = addrs[RETHOOK_TRAMPOLINE];
-	orc->trampolines[1] = addrs[GRAPH_TRAMPOLINE];
 	orc->nr = nr;
+}
+
+static void configure_unwinder(struct lock_config *config, const u64 *addrs)
+{
+	configure_orc(&config->orc, addrs);
+	if (config->orc.nr)
+		config->unwinder = LOCK_UNWINDER_ORC;
+#ifdef __aarch64__
+	/* Without symbols the trampolines are unknown.  Bit 55 marks a kernel address. */
+	if (addrs[SOME_FUNCTION]) {
+		config->unwinder = LOCK_UNWINDER_FRAME_POINTERS;
+		config->pac_mask = ksyms__strip_pac(1ULL << 55);
+	}
+#endif
+	config->trampolines[0] = addrs[RETPROBE_TRAMPOLINE];
+	config->trampolines[1] = addrs[GRAPH_TRAMPOLINE];
 }
 
 struct wrappers {
@@ -129,9 +147,9 @@ void lock_bpf__configure_stacks(struct lock_bpf *lock)
 		config->lock_text[1] = range_at(addrs, LOCK_START);
 	}
 
-	configure_orc(&config->orc, addrs);
+	configure_unwinder(config, addrs);
 	bpf_map__set_autocreate(lock->skel->maps.lock_orc_cache, config->orc.nr);
-	bpf_map__set_autocreate(lock->skel->maps.lock_stack_cache, config->orc.nr);
+	bpf_map__set_autocreate(lock->skel->maps.lock_stack_cache, config->unwinder);
 	if (getenv("PERF_LOCK_CHECK_UNWIND"))
 		config->check_unwind = LOCK_UNWIND_COUNT | LOCK_UNWIND_CHECK_ALL;
 	else if (verbose > 1)
@@ -142,17 +160,17 @@ void lock_bpf__configure_stacks(struct lock_bpf *lock)
 static const char *why_slow(struct lock_bpf *lock)
 {
 	const struct lock_unwind_check *check = &lock->skel->bss->lock_unwind_check;
-	const struct lock_orc_calib *calibs = lock->skel->bss->lock_orc_calibs;
+	const struct lock_calib *calibs = lock->skel->bss->lock_calibs;
 
 	if (!lock->opts->depth && !lock_opts__names_locks(lock->opts))
 		return NULL;
 	if (lock->opts->stack_skip >= 0)
 		return "--stack-skip counts the frames of the kernel's unwinder";
-	if (!lock->config->orc.nr)
-		return "the kernel has no x86 ORC tables, or hides their addresses";
+	if (!lock->config->unwinder)
+		return "it needs kernel addresses, and arm64 or the ORC tables of x86";
 	if (check->different)
 		return "a stack differed from that of the kernel's unwinder";
-	if (lock_orc_calib__failed(&calibs[0]) || lock_orc_calib__failed(&calibs[1]))
+	if (lock_calib__failed(&calibs[0]) || lock_calib__failed(&calibs[1]))
 		return "it never agreed with the kernel's; check kernel.perf_event_max_stack";
 	return NULL;
 }

@@ -10,7 +10,7 @@
 #ifndef UTIL_BPF_SKEL_LOCK_ORC_BPF_H
 #define UTIL_BPF_SKEL_LOCK_ORC_BPF_H
 
-#include "base.bpf.h"
+#include "frame.bpf.h"
 
 #define ORC_CACHE_SIZE		8192
 #define ORC_SEARCH_STEPS	24
@@ -46,19 +46,6 @@ enum orc_rule_type {
 
 struct orc_cache {
 	__u64	rule[ORC_CACHE_SIZE];
-};
-
-struct orc_frame {
-	__u64	ip;
-	__u64	sp;		/* just above the return address @ip */
-	__u64	bp_at;		/* where the frame pointer was saved */
-	__u64	bp;		/* the last frame pointer that a step has followed */
-};
-
-enum orc_step {
-	ORC_STEP_MORE,
-	ORC_STEP_END,
-	ORC_STEP_FAILED,
 };
 
 PROFILE_ARRAY(lock_orc_cache, struct orc_cache);
@@ -146,27 +133,15 @@ static __always_inline __u64 orc_rule(struct orc_cache *cache, __u64 ip)
 	return rule;
 }
 
-/*
- * kretprobes, fprobes and the function_graph tracer replace a return address with
- * their trampoline's.  Only the kernel's unwinder can look the real one up.
- */
-static __always_inline bool orc_is_trampoline(__u64 ip)
-{
-	return ip == lock_config.orc.trampolines[0] || ip == lock_config.orc.trampolines[1];
-}
-
-/*
- * Go from @frame to its caller's.  No word outside @stack is read.  At the end of the stack,
- * frame->ip is the word that has shown the end, or 0 if that took none.
- */
-static __always_inline enum orc_step orc_step(struct orc_cache *cache,
-					      const struct lock_range *stack,
-					      struct orc_frame *frame)
+/* Like lock_frame__follow_pointer() */
+static __always_inline enum lock_step orc_step(struct orc_cache *cache,
+					       const struct lock_range *stack,
+					       struct lock_frame *frame)
 {
 	__u64 rule, base;
 
 	if (!lock_range__has(&lock_config.orc.text, frame->ip))
-		return ORC_STEP_FAILED;
+		return LOCK_STEP_FAILED;
 
 	rule = orc_rule(cache, frame->ip);
 	base = frame->sp;
@@ -176,7 +151,7 @@ static __always_inline enum orc_step orc_step(struct orc_cache *cache,
 		break;
 	case ORC_FROM_BP:
 		if (!lock_range__has(stack, frame->bp_at))
-			return ORC_STEP_FAILED;
+			return LOCK_STEP_FAILED;
 		base = profile_read_word(frame->bp_at);
 		frame->bp = base;
 		break;
@@ -187,25 +162,25 @@ static __always_inline enum orc_step orc_step(struct orc_cache *cache,
 		 */
 		base += orc_rule__size(rule) + ORC_PT_REGS_CS;
 		if (!lock_range__has(stack, base))
-			return ORC_STEP_FAILED;
+			return LOCK_STEP_FAILED;
 		frame->sp = base + sizeof(__u64);
 		frame->ip = profile_read_word(base);
-		return frame->ip & 3 ? ORC_STEP_END : ORC_STEP_FAILED;
+		return frame->ip & 3 ? LOCK_STEP_END : LOCK_STEP_FAILED;
 	case ORC_LAST:
 		frame->ip = 0;
-		return ORC_STEP_END;
+		return LOCK_STEP_END;
 	default:
-		return ORC_STEP_FAILED;
+		return LOCK_STEP_FAILED;
 	}
 
 	frame->sp = base + orc_rule__size(rule);
 	if (!lock_range__has(stack, frame->sp - sizeof(__u64)))
-		return ORC_STEP_FAILED;
+		return LOCK_STEP_FAILED;
 
 	if (orc_rule__bp_offset(rule))
 		frame->bp_at = frame->sp + orc_rule__bp_offset(rule);
 	frame->ip = profile_read_word(frame->sp - sizeof(__u64));
-	return orc_is_trampoline(frame->ip) ? ORC_STEP_FAILED : ORC_STEP_MORE;
+	return lock_frame__in_trampoline(frame) ? LOCK_STEP_FAILED : LOCK_STEP_MORE;
 }
 
 #endif /* UTIL_BPF_SKEL_LOCK_ORC_BPF_H */

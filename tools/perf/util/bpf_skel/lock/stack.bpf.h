@@ -12,7 +12,7 @@ struct lock_unwind_check lock_unwind_check;
 
 /* One unwind, which keeps the frames of the locking code and its wrappers, and @want more. */
 struct lock_unwind {
-	/* The memory that an ORC walk may read.  It starts at the program's saved frame pointer. */
+	/* The memory that a fast walk may read.  It starts at the program's saved frame pointer. */
 	struct lock_range	stack;
 	__u32			context;
 	__u16			trim;		/* look for the locking code, or take all frames */
@@ -78,7 +78,7 @@ static long lock_unwind__scan_frame(__u32 nr, struct lock_unwind_scan *scan)
  */
 __noinline int lock_unwind__scan(struct lock_unwind *walk, __u32 skip, __u32 nr)
 {
-	__u32 room = profile_stack__room() - (lock_config.orc.nr ? LOCK_UNWIND_MAX_SKIP : 0);
+	__u32 room = profile_stack__room() - (lock_config.unwinder ? LOCK_UNWIND_MAX_SKIP : 0);
 	struct lock_unwind_scan scan = {};
 
 	scan.walk = walk;

@@ -27,7 +27,10 @@ struct lock_stack_entry {
 	__u32	uses;
 	/* The offset of each word from the last frame pointer; the first is the program's. */
 	__u16	distance[LOCK_STACK_CACHE_WORDS];
-	/* The return address expected there, or 0 if the word is the next frame pointer. */
+	/*
+	 * The return address expected there, or 0 if the word is the next frame pointer.
+	 * Where each frame has a frame pointer, those are not listed.
+	 */
 	__u64	ip[LOCK_STACK_CACHE_WORDS];
 };
 
@@ -36,7 +39,7 @@ PROFILE_PERCPU_ARRAY(lock_stack_cache, struct lock_stack_entry, 1 << LOCK_STACK_
 
 static __always_inline struct lock_stack_entry *lock_stack_entry__of(__u64 lock, __u32 way)
 {
-	return lock_config.orc.nr ?
+	return lock_config.unwinder ?
 	       profile_at(&lock_stack_cache,
 			  profile_mix(0, lock) >> (64 - LOCK_STACK_CACHE_BITS) ^ way) : NULL;
 }
@@ -45,7 +48,8 @@ static __always_inline bool lock_stack_entry__valid(const struct lock_stack_entr
 						    __u64 stamp,
 						    const struct lock_range *stack)
 {
-	__u64 start = stack->start, size = stack->size, bp = start;
+	__u64 start = stack->start, size = stack->size, bp = start, pac_mask = lock_config.pac_mask;
+	bool chained = lock_config.unwinder == LOCK_UNWINDER_FRAME_POINTERS;
 
 	if (entry->stamp != stamp)
 		return false;
@@ -64,8 +68,10 @@ static __always_inline bool lock_stack_entry__valid(const struct lock_stack_entr
 		word = profile_read_word(at);
 		if (!entry->ip[i])
 			bp = word;
-		else if (word != entry->ip[i])
+		else if ((word | pac_mask) != entry->ip[i])
 			return false;
+		if (chained)
+			bp = profile_read_word(bp);
 	}
 	return true;
 }
@@ -96,16 +102,16 @@ static __always_inline bool lock_stack_entry__add(struct lock_stack_entry *entry
 __noinline int lock_stack_entry__fill(struct lock_stack_entry *entry, struct lock_unwind *walk)
 {
 	struct orc_cache *cache = orc_cache();
-	struct orc_frame frame;
+	struct lock_frame frame;
 
-	if (!entry || !walk || !cache)
+	if (!entry || !walk)
 		return false;
 
 	entry->nr = 0;
 	lock_unwind__start(walk, &frame);
 	for (int i = 0; i < LOCK_STACK_CACHE_WORDS; i++) {
 		__u64 bp = PEEK(frame.bp), bp_at = frame.bp_at;
-		enum orc_step step;
+		enum lock_step step;
 
 		if (!frame.ip || !lock_stack_entry__add(entry, frame.sp - sizeof(__u64) - bp,
 							frame.ip))
@@ -113,13 +119,13 @@ __noinline int lock_stack_entry__fill(struct lock_stack_entry *entry, struct loc
 		if (!lock_unwind__feed(walk, frame.ip))
 			return true;
 
-		step = orc_step(cache, &walk->stack, &frame);
-		if (step == ORC_STEP_END) {
+		step = lock_unwind__step(walk, cache, &frame);
+		if (step == LOCK_STEP_END) {
 			return !frame.ip ||
 			       lock_stack_entry__add(entry, frame.sp - sizeof(bp) - bp, frame.ip);
 		}
-		if (step != ORC_STEP_MORE ||
-		    (frame.bp != bp && !lock_stack_entry__add(entry, bp_at - bp, 0)))
+		if (step != LOCK_STEP_MORE ||
+		    (cache && frame.bp != bp && !lock_stack_entry__add(entry, bp_at - bp, 0)))
 			break;
 	}
 	return false;
@@ -131,7 +137,7 @@ static __always_inline void lock_stack_cache__get(void *ctx, struct task_struct 
 {
 	struct lock_stack_entry *entry = lock_stack_entry__of(lock, 0);
 	__u64 stamp = (__u64)PEEK(profile_control.generation) << 32 | (for_name ? 2 : 1);
-	struct lock_orc_calib *calib = lock_orc_calib__of(LOCK_CONTEXT_BEGIN);
+	struct lock_calib *calib = lock_calib__of(LOCK_CONTEXT_BEGIN);
 	struct lock_unwind walk;
 	bool valid, check;
 
@@ -139,8 +145,8 @@ static __always_inline void lock_stack_cache__get(void *ctx, struct task_struct 
 		return;
 
 	lock_unwind__bound(&walk, LOCK_CONTEXT_BEGIN, profile_address(ctx), task);
-	valid = lock_orc_calib__done(calib) && lock_stack_entry__valid(entry, stamp, &walk.stack);
-	if (!valid && lock_orc_calib__done(calib) &&
+	valid = lock_calib__done(calib) && lock_stack_entry__valid(entry, stamp, &walk.stack);
+	if (!valid && lock_calib__done(calib) &&
 	    lock_stack_entry__second_is_valid(lock, stamp, &walk.stack)) {
 		entry = lock_stack_entry__of(lock, 1);
 		if (!entry)
@@ -157,14 +163,14 @@ static __always_inline void lock_stack_cache__get(void *ctx, struct task_struct 
 
 	lock_stack__of_waiter(ctx, &walk, for_name, check, key);
 	/* If the stack store is full, there is no stack to compare or to cache. */
-	if (!key->stack || !lock_orc_calib__done(calib))
+	if (!key->stack || !lock_calib__done(calib))
 		return;
 
 	if (valid) {
 		if (key->stack == entry->stack && key->flags == entry->key_flags)
 			__sync_fetch_and_add(&lock_unwind_check.recalled, 1);
 		else
-			lock_orc_calib__fail(calib);
+			lock_calib__fail(calib);
 	} else if (!(entry->misses++ % LOCK_STACK_CACHE_PERIOD)) {
 		/* A hit in the second entry costs more, so it is for when the first is in use. */
 		__u32 way = entry->was_hit;

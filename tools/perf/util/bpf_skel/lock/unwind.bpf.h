@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: (GPL-2.0-only OR BSD-2-Clause) */
 /*
- * The fast unwinder.  Where the kernel has ORC tables, the walk of orc.bpf.h
- * replaces the kernel's unwinder, which costs far more.
+ * The fast unwinder: a walk by x86's ORC tables or by arm64's frame pointers.  It replaces
+ * the kernel's unwinder, which costs far more.
  *
  * That walk must start at the BPF program's return address.  r10 does not lead there, as
  * the JIT may give a program a private stack.  But the program's argument is an array in
@@ -9,24 +9,22 @@
  *
  * Calibration finds that gap: it tries each in turn, until enough walks in a row agree
  * with the kernel's unwinder.  After that, a share of the walks is still compared, and one
- * difference turns the ORC walk off for the rest of the trace.
+ * difference turns the fast walk off for the rest of the trace.
  */
 #ifndef UTIL_BPF_SKEL_LOCK_UNWIND_BPF_H
 #define UTIL_BPF_SKEL_LOCK_UNWIND_BPF_H
 
 #include "orc.bpf.h"
 #include "stack.bpf.h"
-#include "../profile/task.bpf.h"
 
-#define LOCK_UNWIND_PAGE_SIZE	4096
 /* The index in the trace buffer at which a second walk is stored, for comparison. */
-#define LOCK_UNWIND_ASIDE		PROFILE_TRACE_MAX
+#define LOCK_UNWIND_ASIDE	PROFILE_TRACE_MAX
 
-struct lock_orc_calib lock_orc_calibs[2];	/* one for contention_begin, one for releases */
+struct lock_calib lock_calibs[2];	/* one for contention_begin, one for releases */
 
-static __always_inline struct lock_orc_calib *lock_orc_calib__of(__u32 context)
+static __always_inline struct lock_calib *lock_calib__of(__u32 context)
 {
-	return &lock_orc_calibs[context == LOCK_CONTEXT_RELEASE];
+	return &lock_calibs[context == LOCK_CONTEXT_RELEASE];
 }
 
 /* The BPF program's frame pointer, if its return address lies @gap bytes below @ctx_addr. */
@@ -47,48 +45,57 @@ static __always_inline void lock_unwind__bound(struct lock_unwind *walk, __u32 c
 	__u64 last = profile_address(((struct task_struct___profile *)task)->stack);
 
 	last = profile_task__interrupted(task, ctx_addr) ? ctx_addr : last + profile_stack_size;
-	walk->stack.start = lock_unwind__frame(ctx_addr, PEEK(lock_orc_calib__of(context)->gap));
-	walk->stack.size = (last | (LOCK_UNWIND_PAGE_SIZE - 1)) + 1 - walk->stack.start;
+	walk->stack.start = lock_unwind__frame(ctx_addr, PEEK(lock_calib__of(context)->gap));
+	walk->stack.size = (last | (LOCK_FRAME_PAGE_SIZE - 1)) + 1 - walk->stack.start;
 }
 
 /* Put @frame at the program's return address, where a walk of our own begins. */
-static __always_inline void lock_unwind__start(struct lock_unwind *walk, struct orc_frame *frame)
+static __always_inline void lock_unwind__start(struct lock_unwind *walk, struct lock_frame *frame)
 {
-	frame->bp = walk->stack.start;
-	frame->bp_at = walk->stack.start;
-	frame->sp = walk->stack.start + 2 * sizeof(__u64);
-	frame->ip = profile_read_word(frame->sp - sizeof(__u64));
+	lock_frame__enter(frame, walk->stack.start);
 	lock_unwind__reset(walk, 0);
 }
 
+/* @cache is that of orc_cache(), which the caller looks up once for all steps. */
+static __always_inline enum lock_step lock_unwind__step(const struct lock_unwind *walk,
+							struct orc_cache *cache,
+							struct lock_frame *frame)
+{
+	if (cache)
+		return orc_step(cache, &walk->stack, frame);
+	if (lock_config.unwinder == LOCK_UNWINDER_FRAME_POINTERS)
+		return lock_frame__follow_pointer(&walk->stack, frame);
+	return LOCK_STEP_FAILED;
+}
+
 /*
- * Walk by the ORC tables into the context's trace buffer, starting at its index @first.
+ * Walk into the context's trace buffer, starting at its index @first.
  * Returns false if it met a frame that only the kernel's unwinder can pass.
  */
-__noinline int lock_unwind__orc(struct lock_unwind *walk, __u32 first)
+__noinline int lock_unwind__fast(struct lock_unwind *walk, __u32 first)
 {
 	struct profile_trace *trace = walk ? profile_trace(walk->context) : NULL;
 	struct orc_cache *cache = orc_cache();
-	struct orc_frame frame;
+	struct lock_frame frame;
 	__u64 *ip;
 
-	if (!trace || !cache)
+	if (!trace)
 		return false;
 
 	ip = trace->ip + (first & LOCK_UNWIND_ASIDE);
 	lock_unwind__start(walk, &frame);
 
 	for (int i = 0; i < profile_stack__room() - LOCK_UNWIND_MAX_SKIP; i++) {
-		enum orc_step step;
+		enum lock_step step;
 
 		/* A real load, or clang 14 lays the loop out in a way that Linux 6.1 refuses. */
 		ip[i] = PEEK(frame.ip);
 		if (!lock_unwind__feed(walk, frame.ip))
 			break;
 
-		step = orc_step(cache, &walk->stack, &frame);
-		if (step != ORC_STEP_MORE)
-			return step == ORC_STEP_END;
+		step = lock_unwind__step(walk, cache, &frame);
+		if (step != LOCK_STEP_MORE)
+			return step == LOCK_STEP_END;
 	}
 	return true;
 }
@@ -97,7 +104,7 @@ __noinline int lock_unwind__orc(struct lock_unwind *walk, __u32 first)
 static __always_inline __u32 lock_unwind__find_start(const struct lock_unwind *walk, __u32 nr)
 {
 	struct profile_trace *trace = profile_trace(walk->context);
-	__u64 ip = profile_read_word(walk->stack.start + sizeof(__u64));
+	__u64 ip = profile_read_word(walk->stack.start + sizeof(__u64)) | lock_config.pac_mask;
 
 	for (int skip = 1; trace && skip <= LOCK_UNWIND_MAX_SKIP && skip < nr; skip++) {
 		if (trace->ip[skip] == ip)
@@ -107,7 +114,7 @@ static __always_inline __u32 lock_unwind__find_start(const struct lock_unwind *w
 }
 
 /*
- * Does an ORC walk give the frames that the kernel's unwinder found for @kernel?  Returns
+ * Does a fast walk give the frames that the kernel's unwinder found for @kernel?  Returns
  * -1 if it gave up part of the way, but agreed up to there.
  */
 __noinline int lock_unwind__agrees(const struct lock_unwind *kernel, __u32 skip)
@@ -121,7 +128,7 @@ __noinline int lock_unwind__agrees(const struct lock_unwind *kernel, __u32 skip)
 		return -1;
 
 	fast = *kernel;
-	whole = lock_unwind__orc(&fast, LOCK_UNWIND_ASIDE);
+	whole = lock_unwind__fast(&fast, LOCK_UNWIND_ASIDE);
 	if (whole ? fast.end + skip != kernel->end : fast.end + skip > kernel->end)
 		return false;
 
@@ -131,20 +138,20 @@ __noinline int lock_unwind__agrees(const struct lock_unwind *kernel, __u32 skip)
 }
 
 /* A walk differed after calibration, so others may: leave all stacks to the kernel's unwinder. */
-static __always_inline void lock_orc_calib__fail(struct lock_orc_calib *calib)
+static __always_inline void lock_calib__fail(struct lock_calib *calib)
 {
 	POKE(calib->agreed, 0);
-	POKE(calib->gap, LOCK_ORC_CALIB_MAX_GAP + 1);
+	POKE(calib->gap, LOCK_CALIB_MAX_GAP + 1);
 	__sync_fetch_and_add(&lock_unwind_check.different, 1);
 }
 
 /*
  * Take the @nr frames from the kernel's unwinder for @walk.  Unless @ctx_addr is 0, also
- * compare an ORC walk with them, and advance or fail the calibration.
+ * compare a fast walk with them, and advance or fail the calibration.
  */
 __noinline int lock_unwind__learn(struct lock_unwind *walk, __u32 nr, __u64 ctx_addr)
 {
-	struct lock_orc_calib *calib;
+	struct lock_calib *calib;
 	__u32 skip, gap;
 	int agrees;
 
@@ -154,20 +161,20 @@ __noinline int lock_unwind__learn(struct lock_unwind *walk, __u32 nr, __u64 ctx_
 	if (lock_config.check_unwind)
 		__sync_fetch_and_add(&lock_unwind_check.kernel, 1);
 
-	skip = lock_config.orc.nr ? lock_unwind__find_start(walk, nr) : 0;
+	skip = lock_config.unwinder ? lock_unwind__find_start(walk, nr) : 0;
 	lock_unwind__scan(walk, skip, nr);
-	if (!lock_config.orc.nr || !nr || !ctx_addr)
+	if (!lock_config.unwinder || !nr || !ctx_addr)
 		return 0;
 
 	agrees = skip ? lock_unwind__agrees(walk, skip) : false;
 
 	/* Another CPU may have moved on to the next gap. */
-	calib = lock_orc_calib__of(walk->context);
+	calib = lock_calib__of(walk->context);
 	gap = PEEK(calib->gap);
 	if (lock_unwind__frame(ctx_addr, gap) != walk->stack.start)
 		return 0;
 
-	if (!lock_orc_calib__done(calib)) {
+	if (!lock_calib__done(calib)) {
 		if (agrees)
 			__sync_fetch_and_add(&calib->agreed, 1);
 		else if (__sync_val_compare_and_swap(&calib->gap, gap, gap + sizeof(__u64)) == gap)
@@ -176,7 +183,7 @@ __noinline int lock_unwind__learn(struct lock_unwind *walk, __u32 nr, __u64 ctx_
 		__sync_fetch_and_add(agrees < 0 ? &lock_unwind_check.fallback :
 						  &lock_unwind_check.fast, 1);
 	} else {
-		lock_orc_calib__fail(calib);
+		lock_calib__fail(calib);
 	}
 	return 0;
 }
@@ -196,19 +203,19 @@ static __always_inline void lock_unwind__run(void *ctx, struct lock_unwind *walk
 					     __u32 depth, bool check)
 {
 	__u32 skip = context == LOCK_CONTEXT_BEGIN ? lock_config.skip & BPF_F_SKIP_FIELD_MASK : 0;
-	struct lock_orc_calib *calib = lock_orc_calib__of(context);
+	struct lock_calib *calib = lock_calib__of(context);
 	bool compare = false;
 
 	walk->context = context;
 
-	if (lock_config.orc.nr) {
-		if (check || !lock_orc_calib__done(calib))
-			compare = !lock_orc_calib__failed(calib);
-		else if (lock_unwind__orc(walk, 0))
+	if (lock_config.unwinder) {
+		if (check || !lock_calib__done(calib))
+			compare = !lock_calib__failed(calib);
+		else if (lock_unwind__fast(walk, 0))
 			return;
 	}
 
-	/* For a comparison, the kernel's unwinder must go as far as an ORC walk can. */
+	/* For a comparison, the kernel's unwinder must go as far as a fast walk can. */
 	depth = compare ? profile_stack__room() : depth + PROFILE_TRACE_LEAD;
 	lock_unwind__learn(walk, profile_stack__unwind(ctx, context, depth, skip),
 			   compare ? profile_address(ctx) : 0);
@@ -239,12 +246,12 @@ static __always_inline __u64 lock_stack__of_release(void *ctx)
 {
 	struct lock_unwind walk = {};
 
-	if (lock_config.orc.nr) {
+	if (lock_config.unwinder) {
 		lock_unwind__bound(&walk, LOCK_CONTEXT_RELEASE, profile_address(ctx),
 				   bpf_get_current_task_btf());
 	}
 	lock_unwind__run(ctx, &walk, LOCK_CONTEXT_RELEASE, profile_config.max_stack,
-			 lock_config.orc.nr && lock_unwind__check_due(bpf_get_prandom_u32()));
+			 lock_config.unwinder && lock_unwind__check_due(bpf_get_prandom_u32()));
 	return profile_stack__save(LOCK_CONTEXT_RELEASE, walk.first, walk.end - walk.first);
 }
 

@@ -52,14 +52,7 @@ static const char *function_at(struct ksyms *ksyms, u64 word)
 	const char *name;
 	u64 offset;
 
-#ifdef __aarch64__
-	/*
-	 * Pointer authentication signs return addresses in the bits above the address.
-	 * XPACLRI, hint 7, knows the kernel's address width; older CPUs ignore it.
-	 */
-	asm("mov x30, %0\n\thint #7\n\tmov %0, x30" : "+r"(word) : : "x30");
-#endif
-	name = ksyms__symbol(ksyms, word, &offset);
+	name = ksyms__symbol(ksyms, ksyms__strip_pac(word), &offset);
 	return name && offset ? name : "";
 }
 

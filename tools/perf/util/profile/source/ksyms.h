@@ -65,4 +65,16 @@ bool ksyms__knows_locking(struct ksyms *ksyms);
 /* Note in @profile what the symbols that were asked for lack, and any module that was unloaded. */
 int ksyms__note(struct ksyms *ksyms, struct profile *profile);
 
+/*
+ * arm64's pointer authentication signs a return address in the bits above the address.
+ * XPACLRI, hint 7, knows the kernel's address width; older CPUs ignore it.
+ */
+static inline u64 ksyms__strip_pac(u64 word)
+{
+#ifdef __aarch64__
+	asm("mov x30, %0\n\thint #7\n\tmov %0, x30" : "+r"(word) : : "x30");
+#endif
+	return word;
+}
+
 #endif /* PERF_UTIL_PROFILE_SOURCE_KSYMS_H */
