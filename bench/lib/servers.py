@@ -8,8 +8,8 @@ import time
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from . import kernel
 from .case import Bench, Case, Command, Failure, last_line, paired
+from .costs import measure
 from .result import Result
 from .tracer import tracing
 
@@ -36,13 +36,14 @@ class Server:
         print(ms, file=self.requests, flush=True)
         return float(self.reply("rate"))
 
-    def bpf_percent(self, ms: int, command: Command) -> float:
+    def bpf_percent(self, bench: Bench, command: Command) -> float:
         """The share of all CPUs' time that the tracer's programs take. It is far less noisy than a rate."""
-        with kernel.timing_programs(), tracing(command) as tracer:
-            before, began_ns = tracer.programs(), time.monotonic_ns()
-            self.load(ms)
-            spent_ns = sum(now.ns - before[key].ns for key, now in tracer.programs().items())
-            return 100 * spent_ns / (time.monotonic_ns() - began_ns) / len(os.sched_getaffinity(0))
+        def timed_load(bench: Bench) -> int:
+            began_ns = time.monotonic_ns()
+            self.load(bench.ms)
+            return time.monotonic_ns() - began_ns
+
+        return 100 * measure(bench, command, timed_load).per_event() / len(os.sched_getaffinity(0))
 
     def rate(self, ms: int, tracer: Command | None) -> float:
         time.sleep(0 if tracer else SETTLE_S)
@@ -84,7 +85,7 @@ def throughput(name: str) -> Callable[[Bench], Iterator[Result]]:
             server.rate(bench.ms, None)  # fills the caches
             rates = paired(pairs, {how: partial(server.rate, bench.ms, command)
                                    for how, command in tracers.items()})
-            shares = paired(bench.runs, {how: partial(server.bpf_percent, bench.ms, command)
+            shares = paired(bench.runs, {how: partial(server.bpf_percent, bench, command)
                                          for how, command in tracers.items() if command})
         for how, bar in bars.items():
             ratios = [traced / untraced for traced, untraced in zip(rates[how], rates["untraced"])]

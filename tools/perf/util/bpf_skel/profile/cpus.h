@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: (GPL-2.0-only OR BSD-2-Clause) */
-/* The bitmap of the CPUs that -C selects, in BPF and user space alike. */
+/* A bitmap of CPUs, such as those that -C selects, in BPF and user space alike. */
 #ifndef UTIL_BPF_SKEL_PROFILE_CPUS_H
 #define UTIL_BPF_SKEL_PROFILE_CPUS_H
 
@@ -10,6 +10,12 @@
 static inline bool profile_cpu_mask__has(const __volatile__ __u8 *mask, __u64 cpu)
 {
 	return cpu < PROFILE_MAX_CPUS && (mask[cpu / 8] & (1 << cpu % 8));
+}
+
+static inline void profile_cpu_mask__add(__u8 *mask, __u64 cpu)
+{
+	if (cpu < PROFILE_MAX_CPUS)
+		mask[cpu / 8] |= 1 << cpu % 8;
 }
 
 #endif /* UTIL_BPF_SKEL_PROFILE_CPUS_H */

@@ -403,8 +403,7 @@ static int handle_switch(void *data, const struct data_sample *sample)
 
 	if (!err && sample->host_tid)
 		err = switch_out(lock, sample, state);
-	if ((u32)sample->cpu < PROFILE_MAX_CPUS)
-		lock->blocked->cpus[sample->cpu / 8] |= 1 << sample->cpu % 8;
+	profile_cpu_mask__add(lock->blocked->cpus, sample->cpu);
 	return err;
 }
 

@@ -30,7 +30,7 @@ static int add_range(const char *word, void *arg)
 	cpus->first = min_t(int, cpus->first, first);
 	cpus->last = max_t(int, cpus->last, last);
 	for (unsigned long cpu = first; cpu <= last; cpu++)
-		cpus->bits[cpu / 8] |= 1 << cpu % 8;
+		profile_cpu_mask__add(cpus->bits, cpu);
 	return 0;
 }
 

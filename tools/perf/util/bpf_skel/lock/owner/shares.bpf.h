@@ -99,7 +99,7 @@ __noinline int lock_shares__record(struct lock_wait *wait, struct lock_entry *en
 }
 
 /* If the only waiter gets the lock, its history is freed, and nobody reads the hold that begins. */
-static __always_inline bool lock_shares__end_history(const struct lock_entry *entry)
+static __always_inline bool lock_shares__is_last_wait(const struct lock_entry *entry)
 {
 	struct lock_history *history = lock_history__at(entry->slot);
 
@@ -111,7 +111,7 @@ static __always_inline void lock_shares__split(struct lock_wait *wait, struct lo
 {
 	bool overwritten = lock_shares__begin(wait, entry);
 
-	if (overwritten || !lock_shares__end_history(entry))
+	if (overwritten || !lock_shares__is_last_wait(entry))
 		lock_owner__changed(entry->slot);
 	if (entry->ns < lock_config.min_ns)
 		return;
