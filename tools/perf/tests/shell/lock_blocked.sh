@@ -84,5 +84,15 @@ if read -r got want < <(ask 'answers("quota") as $a |
 fi
 
 check_crowd
+in_guest && finish
+
+# Some hosted machines fire no events while the host's agents run.
+for missed in PERF_LOCK_MISS_WAKING PERF_LOCK_MISS_SWITCH_IN; do
+	export "$missed=1"
+	trace "$missed" -Y all --group-by "$keys" -- hold=100 mutex flock
+	unset "$missed"
+	keep_waiters
+	check_waits "$missed" 'answers("mutex flock") as $a | known_wait($a)'
+done
 
 finish

@@ -29,13 +29,13 @@ if [ ! -d /sys/kernel/tracing/events/syscalls ]; then
 	loads=("${loads[@]/#semop}")
 fi
 
-# Some hosted machines hide the switches from the host's agents.
-lacks_switches='any(.notes[]; contains("context switches are missing"))'
+# Some hosted machines fire no events while the host's agents run.
+lacks_events='any(.notes[]; contains("wakings or switches are missing"))'
 delayed=(runqueue crowd)
 tids=$(jq -rs 'map(select(.load == "runqueue" or .load == "crowd").tids[]) | join(",")' "$answers")
 replay "the threads that wait for a CPU" -Y runqueue --tid "$tids"
-if [ "$(ask "$lacks_switches")" = true ]; then
-	skip_part "${delayed[*]}" "events for some context switches"
+if [ "$(ask "$lacks_events")" = true ]; then
+	skip_part "${delayed[*]}" "events for some wakings or context switches"
 	loads=("${loads[@]/#runqueue}")
 	delayed=()
 fi
@@ -80,15 +80,26 @@ check_profile "only kernel locks are reported" \
 check_error "-Y with a process to record" error 'drop -p' "${record[@]}" -Y stall -p $$
 check_error "-Y with a type that is none" error "'stal'" "${record[@]}" -Ystal true
 
-: > "$answers"
-check_ok "record without the switches from idle CPUs" perf record -q -a -g -o "$data" \
-	--no-bpf-event --no-buildid -e lock:contention_begin,lock:contention_end \
-	-e sched:sched_waking,sched:sched_wakeup_new \
-	-e sched:sched_switch --filter 'prev_pid != 0' -- "${lockwait[@]}" hold=60 flock
-replay "read that" -Y flock --group-by "$keys"
-check_profile "it is noted" "$lacks_switches" true
-keep_waiters
+# check_without WHAT WAKINGS SWITCHES: record only the events that pass these two filters.
+check_without()
+{
+	: > "$answers"
+	check_ok "record without $1" perf record -q -a -g -o "$data" \
+		--no-bpf-event --no-buildid -e lock:contention_begin,lock:contention_end \
+		-e sched:sched_wakeup_new -e sched:sched_waking --filter "$2" \
+		-e sched:sched_switch --filter "$3" -- "${lockwait[@]}" hold=60 "${@:4}"
+	replay "read that" -Y all --group-by "$keys"
+	check_profile "it is noted" "$lacks_events" true
+	keep_waiters
+}
+
+check_without "the switches from idle CPUs" 'pid >= 0' 'prev_pid != 0' flock
 check_waits "a sleep ends at its waking" 'known_wait(answer("flock"))'
+
+check_without "the wakings of waiters" 'comm != "lw-waiter"' 'prev_pid >= 0' \
+	flock waiters=1 times=10
+check_range "without its waking, a sleep ends where an idle CPU switches to it" \
+	"$(ask 'made(answer("flock")) | map(select(.key.owner_tid == -1)) | sum(.count)')" 1 10
 
 check_ok "record kernel locks" "${record[@]}" -- true
 check_error "a recording without the scheduler" error "sched_switch.*perf lock record -Y" \

@@ -132,6 +132,6 @@ int lock_blocked_data__end(struct lock_data *lock);
 
 /* lock/blocked/data-notes.c: @seen has a bit for each type in @profile. */
 int lock_blocked_data__note(struct lock_data *lock, struct profile *profile, u64 seen,
-			    bool has_futexes, bool lacks_switches);
+			    bool has_futexes, bool lacks_events);
 
 #endif /* PERF_UTIL_LOCK_DATA_H */

@@ -42,6 +42,8 @@ static void choose_programs(struct lock_bpf *lock, bool wanted, u64 types)
 		if (strstarts(bpf_program__name(prog), "blocked_"))
 			bpf_program__set_autoload(prog, wanted);
 	}
+	if (getenv("PERF_LOCK_MISS_WAKING"))
+		bpf_program__set_autoload(skel->progs.blocked_waking, false);
 	bpf_program__set_autoload(skel->progs.blocked_hrtimer_entry, owners);
 	bpf_program__set_autoload(skel->progs.blocked_hrtimer_exit, owners);
 	bpf_program__set_autoload(skel->progs.blocked_bio,
@@ -76,6 +78,7 @@ void lock_bpf__configure_blocked(struct lock_bpf *lock)
 			config->types |= LOCK_TYPE_BIT(SLEEP) | LOCK_TYPE_BIT(IO);
 		config->names = lock_opts__names_locks(opts);
 		config->frames = LOCK_BLOCKED_LEAD + opts->depth;
+		config->misses_switch_in = !!getenv("PERF_LOCK_MISS_SWITCH_IN");
 		if (!opts->functions)
 			config->long_ns = min_ns && min_ns < LONG_SLEEP_NS ? min_ns : LONG_SLEEP_NS;
 	}

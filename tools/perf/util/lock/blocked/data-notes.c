@@ -5,7 +5,7 @@
 #include "util/profile/source/ksyms.h"
 
 int lock_blocked_data__note(struct lock_data *lock, struct profile *profile, u64 seen,
-			    bool has_futexes, bool lacks_switches)
+			    bool has_futexes, bool lacks_events)
 {
 	const u64 nameless = LOCK_TYPES_BLOCKED & ~(LOCK_TYPE_BIT(RUNQUEUE) | LOCK_TYPE_BIT(IDLE) |
 						    LOCK_TYPE_BIT(RCU) | LOCK_TYPE_BIT(FLUSH));
@@ -17,8 +17,8 @@ int lock_blocked_data__note(struct lock_data *lock, struct profile *profile, u64
 		const char	*text;
 	} notes[] = {
 		{ true, "Waits that began before the recording are left out; -b counts them." },
-		{ lacks_switches,
-		  "Some context switches are missing, so some waiting counts as running." },
+		{ lacks_events,
+		  "Some wakings or switches are missing: a wait may count as running or as sleep." },
 		{ (seen & nameless) && lock_opts__names_locks(lock->opts),
 		  "A recording has no names of futexes, files, devices and sockets; -b has." },
 		{ (seen & held) && lock->opts->share_rows,

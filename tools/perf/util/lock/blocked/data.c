@@ -93,7 +93,7 @@ struct lock_blocked_data {
 	struct hashmap	type_cache;
 	u64		cpu_ns, stall_ns, idle_ns;
 	u64		seen_types;	/* in this interval */
-	bool		lacks_switches;	/* the same */
+	bool		lacks_events;	/* the same */
 	u8		cpus[PROFILE_MAX_CPUS / 8];	/* on which a switch was recorded */
 };
 
@@ -325,7 +325,7 @@ static int add_missed_switch_in(struct lock_data *lock, struct blocked_thread *t
 	int err = add_off_cpu(lock, thread, &delay, woken_ns, true);
 
 	if (thread->selected && profile_cpu_mask__has(lock->blocked->cpus, cpu))
-		lock->blocked->lacks_switches = true;
+		lock->blocked->lacks_events = true;
 	thread->phase = THREAD_RUNNING;
 	thread->since_ns = woken_ns;
 	thread->woken_ns = 0;
@@ -380,6 +380,13 @@ static int switch_in(struct lock_data *lock, const struct data_sample *sample, u
 
 	if (lock->opts->share_rows)
 		err = describe_owner(lock, sample, &delay.owner);
+
+	/* A runnable thread does not wait for an idle CPU, so the recording lacks its waking. */
+	if (thread->phase == THREAD_ASLEEP && !thread->woken_ns && !sample->host_tid) {
+		thread->woken_ns = sample->time;
+		thread->waker = (struct blocked_owner) {};
+		lock->blocked->lacks_events |= thread->selected;
+	}
 
 	if (thread->phase == THREAD_UNSEEN && thread->woken_ns) {
 		delay.start_ns = min(thread->woken_ns, sample->time);
@@ -588,12 +595,12 @@ static int finish(struct lock_data *lock, struct profile *profile, u64 now, bool
 		profile__set_budget(profile, blocked->cpu_ns, blocked->stall_ns, blocked->idle_ns);
 	err = err ?: lock_blocked_data__note(lock, profile, blocked->seen_types,
 					     data_reader__has(lock->reader, futex_event),
-					     blocked->lacks_switches);
+					     blocked->lacks_events);
 	blocked->cpu_ns = 0;
 	blocked->stall_ns = 0;
 	blocked->idle_ns = 0;
 	blocked->seen_types = 0;
-	blocked->lacks_switches = false;
+	blocked->lacks_events = false;
 	return err;
 }
 

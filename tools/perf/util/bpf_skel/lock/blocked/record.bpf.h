@@ -230,12 +230,10 @@ static __always_inline void blocked_record__off_cpu(struct blocked_entry *entry,
 						    enum lock_context context)
 {
 	__u64 off_ns = blocked_task__age(state, now), ns = blocked_task__age(state, end_ns);
-	/* A signal can cancel a sleep, and Linux 6.1 then still reports its state. */
-	bool slept = state->phase == BLOCKED_ASLEEP &&
-		     (state->woken || context == LOCK_CONTEXT_TASKS);
 	__u32 ended_how = open_how & PROFILE_TIMED ? PROFILE_WHOLE : 0;
 	struct blocked_split *split = &entry->split;
 	__u64 start_ns = now - off_ns, queued_ns, throttled_ns = 0;
+	bool slept;
 
 	state->since_ns = end_ns;
 	if (!state->selected)
@@ -247,6 +245,13 @@ static __always_inline void blocked_record__off_cpu(struct blocked_entry *entry,
 	}
 
 	queued_ns = blocked_task__queued_ns(task, state, now);
+	/*
+	 * A signal can cancel a sleep, and Linux 6.1 then still reports its state.  But such a
+	 * thread stays on the run queue; one that has left it was woken without an event.
+	 */
+	slept = state->phase == BLOCKED_ASLEEP &&
+		(state->woken || context == LOCK_CONTEXT_TASKS ||
+		 (blocked_kernel__has_run_delay() && off_ns > queued_ns + BLOCKED_SKEW_NS));
 	if ((slept ? queued_ns : off_ns) > BLOCKED_SKEW_NS)
 		throttled_ns = blocked_quota__end(state);
 	blocked_split(split, off_ns, slept, queued_ns, throttled_ns);

@@ -250,7 +250,8 @@ int blocked_switch(__u64 *ctx)
 	if (lock_config.by_owner_ustack && (blocked_config.types & LOCK_TYPE_BIT(RUNQUEUE)) &&
 	    blocked_task__findnew((void *)ctx[2]))
 		entry->prev_ustack = lock_holder__ustack(ctx, LOCK_CONTEXT_BLOCKED);
-	blocked_switch__in(entry, (void *)ctx[2], now, stop_ns);
+	if (!blocked_config.misses_switch_in)
+		blocked_switch__in(entry, (void *)ctx[2], now, stop_ns);
 	blocked_switch__out(entry, ctx, (void *)ctx[1], preempt ? 0 : ctx[3], now, stop_ns);
 	return 0;
 }

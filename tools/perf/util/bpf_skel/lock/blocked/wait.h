@@ -52,6 +52,7 @@ struct blocked_config {
 	__u64	long_ns;	/* a sleep of this length pays for a stack */
 	__u32	frames;		/* of that stack */
 	__u32	names;		/* the key has the lock and its object */
+	__u32	misses_switch_in;	/* for tests */
 };
 
 /* What a thread's time is spent on */
