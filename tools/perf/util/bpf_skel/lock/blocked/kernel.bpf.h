@@ -19,7 +19,7 @@
 
 const __volatile__ struct blocked_symbols blocked_symbols;
 
-struct pt_regs___x86 { unsigned long orig_ax, di, si, dx, cs; } __core;
+struct pt_regs___x86 { unsigned long orig_ax, di, si, dx; unsigned short cs; } __core;
 struct pt_regs___arm64 { __u64 regs[31], pstate, orig_x0; __s32 syscallno; } __core;
 
 struct list_head___blocked { void *next, *prev; } __core;
@@ -159,9 +159,7 @@ struct pid___blocked { struct hlist_head___blocked tasks[1]; } __core;
 
 struct task_struct___blocked {
 	unsigned int				__state, flags;
-	/* A u8 in Linux 7.3, and libbpf resizes only unsigned loads */
-	unsigned int				on_cpu;
-	int					pid, tgid;
+	int					on_cpu, pid, tgid;
 	unsigned int				in_iowait:1;
 	struct mm_struct___blocked		*mm;
 	struct sched_entity___blocked		se;
@@ -253,6 +251,18 @@ static __always_inline __u64 blocked_wait__holder(const struct blocked_wait *wai
 		return 0;
 	return blocked_task__by_pid(blocked_task__pid_ns(task, wait->type == LOCK_TYPE_FLOCK),
 				    wait->holder);
+}
+
+/*
+ * on_cpu is an int, and in Linux 7.3 a u8.  libbpf resizes a load only if clang has left the
+ * member's offset in that instruction, which it need not.  So read the low byte.
+ */
+static __always_inline bool blocked_kernel__on_cpu(void *task)
+{
+	__u8 *on_cpu = task + blocked_offset(task_struct___blocked, on_cpu);
+
+	barrier_var(on_cpu);
+	return PEEK(*on_cpu);
 }
 
 #endif /* UTIL_BPF_SKEL_LOCK_BLOCKED_KERNEL_BPF_H */

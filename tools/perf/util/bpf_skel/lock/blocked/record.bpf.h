@@ -161,9 +161,9 @@ static __always_inline void blocked_entry__set_stack(struct blocked_entry *entry
 	if (!trace)
 		return;
 
-	if (context != LOCK_CONTEXT_TASKS || !blocked_kernel__task(task)->on_cpu)
+	if (context != LOCK_CONTEXT_TASKS || !blocked_kernel__on_cpu(task))
 		size = bpf_get_task_stack(task, trace->ip, blocked_config.frames * sizeof(long), 0);
-	if (context == LOCK_CONTEXT_TASKS && blocked_kernel__task(task)->on_cpu)
+	if (context == LOCK_CONTEXT_TASKS && blocked_kernel__on_cpu(task))
 		size = 0;
 	key->stack = size > 0 ? profile_stack__save(context, 0, (__u64)size / sizeof(__u64)) : 0;
 	key->flags = LOCK_KEY_HAS_FRAMES;

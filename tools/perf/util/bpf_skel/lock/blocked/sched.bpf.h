@@ -109,7 +109,7 @@ int blocked_waking(__u64 *ctx)
 		return 0;
 
 	/* While it is on its CPU, its switch-out may be running, and its stack is in use. */
-	if (!blocked_kernel__task(task)->on_cpu) {
+	if (!blocked_kernel__on_cpu(task)) {
 		entry = blocked_entry(LOCK_CONTEXT_BLOCKED);
 		/* A task can be preempted on its way to sleep. */
 		if (!entry || state->phase == BLOCKED_PREEMPTED)
@@ -287,7 +287,7 @@ int blocked_visit(struct bpf_iter__task___blocked *ctx)
 
 	if (copy->phase == BLOCKED_UNSEEN) {
 		blocked_task__describe(task, copy, LOCK_CONTEXT_TASKS);
-		if (blocked_kernel__task(task)->on_cpu)
+		if (blocked_kernel__on_cpu(task))
 			copy->phase = BLOCKED_RUNNING;
 		else
 			blocked_task__leave(entry, NULL, task, copy, task_state);
@@ -296,7 +296,7 @@ int blocked_visit(struct bpf_iter__task___blocked *ctx)
 	if (copy->phase == BLOCKED_RUNNING) {
 		blocked_record__on_cpu(copy, blocked_totals.end_ns);
 	} else {
-		if (task_state && !blocked_kernel__task(task)->on_cpu) {
+		if (task_state && !blocked_kernel__on_cpu(task)) {
 			copy->woken = false;
 			if (blocked_task__needs_waiter(copy)) {
 				blocked_waiter__describe(task, &entry->scratch, &entry->wait);

@@ -35,7 +35,7 @@ static __always_inline bool blocked_syscall__read(void *task, struct blocked_cal
 		call->args[0] = x86->di;
 		call->args[1] = x86->si;
 		call->args[2] = x86->dx;
-		return (__u16)x86->cs == X86_USER_CS;
+		return x86->cs == X86_USER_CS;
 	}
 	call->nr = arm64->syscallno;
 	call->args[0] = arm64->orig_x0;
