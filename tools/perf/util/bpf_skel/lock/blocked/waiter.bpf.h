@@ -304,8 +304,14 @@ __noinline int blocked_waiter__scan(struct blocked_scratch *scratch, __u32 scan,
 		return 0;
 
 	for (__u64 i = 0; i < BLOCKED_SCAN_WORDS; i++) {
-		if (scratch->words[i] == task && scratch->sp + i * sizeof(__u64) < scratch->top &&
-		    blocked_waiter__try(scratch, scratch->sp + i * sizeof(__u64), scan, wait))
+		__u64 at = scratch->sp + i * sizeof(__u64);
+
+		/*
+		 * A match is rare.  But if clang 19 thinks so, it puts the loop's end before
+		 * its start, and Linux 6.1 refuses the back edge that falls through.
+		 */
+		if (__builtin_expect(scratch->words[i] == task && at < scratch->top, true) &&
+		    blocked_waiter__try(scratch, at, scan, wait))
 			break;
 	}
 	return 0;
