@@ -2,7 +2,7 @@
 #
 # Running perf's own build on the tree.
 
-## FLAVOR=stock|asan|nobpf|notraceevent    another kind of build, in build/BASE-FLAVOR/perf
+## FLAVOR=stock|asan|nobpf|notraceevent|clang19    another kind of build, in build/BASE-FLAVOR/perf
 ## PERF_FLAGS=...        more variables for perf's own Makefile, such as DEBUG=1
 ## V=1                   print the build's commands and output, which otherwise go to a log
 PREFIX ?= /usr/local
@@ -46,12 +46,14 @@ flags_nobpf := BUILD_BPF_SKEL=0
 lacks_nobpf := PERF_BPF_SKEL
 flags_notraceevent := NO_LIBTRACEEVENT=1
 lacks_notraceevent := LIBTRACEEVENT
+packages_clang19 := clang-19
+flags_clang19 := CLANG=clang-19
 
 features = $(filter-out $(lacks_$(FLAVOR)), \
 	PERF_BPF_SKEL LIBTRACEEVENT LIBELF LIBDW_DWARF_UNWIND SLANG ZSTD JSON_C)
 
 # What perf's build found on this machine; flavors that use the same compiler share it.
-probed = $(CURDIR)/$(if $(filter stock asan nobpf notraceevent,$(FLAVOR)),build/$(base_name)/obj,$(OBJ))/features
+probed = $(CURDIR)/$(if $(filter stock asan nobpf notraceevent clang19,$(FLAVOR)),build/$(base_name)/obj,$(OBJ))/features
 
 # $(call perf_make,TREE). Variables given to this make, such as BASE, are not meant for perf's.
 perf_make = env -u MAKEFLAGS -u MFLAGS -u MAKELEVEL make --no-print-directory -j$(JOBS) \
