@@ -42,8 +42,8 @@ def against_floor(name: str, load: Load, has_latency: bool) -> Callable[[Bench],
             with tracing(ours) as tracer:
                 # A program that is attached to no tracepoint goes by its own name.
                 events = [p.event for p in tracer.programs().values() if not p.event.startswith("kwork_")]
-            floor = [sys.executable, bench.top / "bench/peers/attach.py", bench.top / "build/clock.bpf.o",
-                     *events]
+            floor: Command = [sys.executable, bench.top / "bench/peers/attach.py",
+                              bench.top / "build/clock.bpf.o", *events]
             ns = paired(bench.runs, {"ours": partial(per_run, bench, ours, load),
                                      "floor": partial(per_run, bench, floor, load)})
             yield Result("ns", ns["ours"], f"floor, {subcommand}", ns["floor"], at_most=BAR)

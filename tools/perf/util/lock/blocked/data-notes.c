@@ -18,7 +18,7 @@ int lock_blocked_data__note(struct lock_data *lock, struct profile *profile, u64
 	} notes[] = {
 		{ true, "Waits that began before the recording are left out; -b counts them." },
 		{ lacks_events,
-		  "Some wakings or switches are missing: a wait may count as running or as sleep." },
+		  "Some wakings or switches are missing: a wait may count as running or sleep." },
 		{ (seen & nameless) && lock_opts__names_locks(lock->opts),
 		  "A recording has no names of futexes, files, devices and sockets; -b has." },
 		{ (seen & held) && lock->opts->share_rows,

@@ -308,7 +308,7 @@ __noinline int blocked_waiter__scan(struct blocked_scratch *scratch, __u32 scan,
 
 		/*
 		 * A match is rare.  But if clang 19 thinks so, it puts the loop's end before
-		 * its start, and Linux 6.1 refuses the back edge that falls through.
+		 * its start, and Linux 6.1 refuses a back edge that is no jump.
 		 */
 		if (__builtin_expect(scratch->words[i] == task && at < scratch->top, true) &&
 		    blocked_waiter__try(scratch, at, scan, wait))
