@@ -60,7 +60,7 @@ trace v2 perf lock con -ab -G /parent -Y mutex,rt-mutex \
 check_traces v2
 verify v2 'expect("the owner has a cgroup, and a user stack without a release event too";
 	rows(caller == "pipe_ioctl" and .key.owner == "lw-owner") | max_by(.total_ns).key |
-	[.owner_cgroup, (.owner_ustack | through("write"))]; ["/parent/kid", true])'
+	[.owner_cgroup, (.owner_ustack | through("^lockwait_call$"))]; ["/parent/kid", true])'
 
 add_hierarchy v1 -t cgroup -o perf_event
 trace_with v1 "$v1"
