@@ -86,10 +86,11 @@ fi
 check_crowd
 in_guest && finish
 
-# Some hosted machines fire no events while the host's agents run.
+# Some hosted machines fire no events while the host's agents run.  A second waiter might
+# sleep for less than the clocks differ, and only the events show such a sleep.
 for missed in PERF_LOCK_MISS_WAKING PERF_LOCK_MISS_SWITCH_IN; do
 	export "$missed=1"
-	trace "$missed" -Y all --group-by "$keys" -- hold=100 mutex flock
+	trace "$missed" -Y all --group-by "$keys" -- hold=100 waiters=1 mutex flock
 	unset "$missed"
 	keep_waiters
 	check_waits "$missed" 'answers("mutex flock") as $a | known_wait($a)'
