@@ -42,6 +42,9 @@ struct task_struct *kwait_spawn(void (*fn)(void *), void *arg, int cpu, const ch
 				const char *name);
 void kwait_join(struct task_struct *task);
 
+/* A tracepoint that the kernel does not export. */
+struct tracepoint *kwait_tracepoint(const char *name);
+
 static inline void kwait_spin_ms(unsigned int ms)
 {
 	u64 end = ktime_get_ns() + ms * NSEC_PER_MSEC;
@@ -139,6 +142,7 @@ int kwait_deadlock_end(struct kwait *kwait);
 int kwait_stall(struct kwait *kwait);
 int kwait_stall_end(struct kwait *kwait);
 int kwait_work(struct kwait *kwait);
+int kwait_requeue(struct kwait *kwait);
 int kwait_flood(struct kwait *kwait);
 int kwait_backlog(struct kwait *kwait);
 int kwait_backlog_end(struct kwait *kwait);

@@ -32,16 +32,6 @@ struct kwait_lost {
 	bool			stop;
 };
 
-static void kwait_find_tracepoint(struct tracepoint *tp, void *arg)
-{
-	struct kwait_lost *lost = arg;
-
-	if (!strcmp(tp->name, "contention_begin"))
-		lost->begin = tp;
-	else if (!strcmp(tp->name, "contention_end"))
-		lost->end = tp;
-}
-
 static void kwait_fire_begin(struct kwait_lost *lost, void *lock, unsigned int flags)
 {
 	int (*probes)(void *data, void *lock, unsigned int flags) = lost->begin->iterator;
@@ -172,7 +162,8 @@ int kwait_lost(struct kwait *kwait)
 	lost = kzalloc(sizeof(*lost), GFP_KERNEL | __GFP_NOFAIL);
 	kwait->lost = lost;
 	init_completion(&lost->dismissed);
-	for_each_kernel_tracepoint(kwait_find_tracepoint, lost);
+	lost->begin = kwait_tracepoint("contention_begin");
+	lost->end = kwait_tracepoint("contention_end");
 
 	kwait_join(kwait_spawn(kwait_nest_deeply, lost, 1, "wait", "deep"));
 	kwait_join(kwait_spawn(kwait_omit_ends, lost, 1, "wait", "omitted"));

@@ -11,6 +11,7 @@
 #include <linux/sched/signal.h>
 #include <linux/seq_file.h>
 #include <linux/slab.h>
+#include <linux/tracepoint.h>
 #include "kwait.h"
 
 static struct kwait kwait_state;
@@ -78,6 +79,29 @@ void kwait_join(struct task_struct *task)
 	put_task_struct(task);
 }
 
+struct kwait_lookup {
+	const char		*name;
+	struct tracepoint	*found;
+};
+
+static void kwait_match_tracepoint(struct tracepoint *tracepoint, void *arg)
+{
+	struct kwait_lookup *lookup = arg;
+
+	if (!strcmp(tracepoint->name, lookup->name))
+		lookup->found = tracepoint;
+}
+
+struct tracepoint *kwait_tracepoint(const char *name)
+{
+	struct kwait_lookup lookup = { .name = name };
+
+	for_each_kernel_tracepoint(kwait_match_tracepoint, &lookup);
+	if (!lookup.found)
+		panic("kwait: no tracepoint %s", name);
+	return lookup.found;
+}
+
 static int kwait_reset(struct kwait *kwait)
 {
 	kwait->nr_answers = 0;
@@ -105,6 +129,7 @@ static const struct {
 	{ "stall",		kwait_stall,		3 },
 	{ "stall-end",		kwait_stall_end,	1 },
 	{ "work",		kwait_work,		2 },
+	{ "requeue",		kwait_requeue,		2 },
 	{ "flood",		kwait_flood,		2 },
 	{ "backlog",		kwait_backlog,		1 },
 	{ "backlog-end",	kwait_backlog_end,	1 },

@@ -26,7 +26,7 @@ trace waits perf lock con -ab --group-by caller,type,work
 at_exit eval 'echo backlog-end > /proc/kwait'
 await_traces
 check_ok "a process is killed" "${load[@]}" killed 40
-load work tasklet irq cascade backlog
+load work requeue tasklet irq cascade backlog
 stop_traces
 
 verify runtime "$defs"'
@@ -50,6 +50,8 @@ verify runtime "$defs"'
 
 verify delay "$defs"'
 	(items as $name | answer($name; item($name); "\($name) delay")),
+	answer("queued again by a CPU that then stalls"; item("overtaken"); "overtaken delay"),
+	answer("cancelled, queued, and armed again"; item("rearmed"); "rearmed delay"),
 	answer("a softirq, from its first raise"; .key.name == "HI"; "tasklet delay"),
 	(("throttled", "requeued") as $name |
 	 timed("\($name): behind max_active"; rows(item($name)) | sum(.throttled_ns);

@@ -9,7 +9,18 @@ struct workqueue_struct___kwork {
 	char name[24];
 } __core;
 
+struct qspinlock___kwork {
+	struct {
+		int counter;
+	} __core val;
+} __core;
+
+struct raw_spinlock___kwork {
+	struct qspinlock___kwork raw_lock;
+} __core;
+
 struct worker_pool___kwork {
+	struct raw_spinlock___kwork lock;
 	int cpu;
 } __core;
 

@@ -82,6 +82,7 @@ struct kwork_queueing {
 	__u64	queued_ns;	/* 0 if there is none */
 	__u64	func;		/* 0 if not known */
 	__u64	active_ns;	/* when it was activated; 0 if max_active did not delay it */
+	__u64	pool;		/* its worker_pool; only BPF knows */
 	__s32	cpu;		/* -1 if unbound */
 	__u32	seen;		/* enum kwork_seen */
 };

@@ -17,7 +17,7 @@
 #define KWORK_DATA_PWQ		4
 #define KWORK_DATA_QUEUED	(KWORK_DATA_PENDING | KWORK_DATA_PWQ)
 
-/* How often to reread work->data while another CPU inserts the item: tens of microseconds. */
+/* How often to look whether another CPU has inserted the item: tens of microseconds. */
 #define KWORK_SETTLE_TRIES	2000
 
 struct kwork_found {
@@ -26,6 +26,13 @@ struct kwork_found {
 	__s32	newer;		/* slots, or -1 */
 	__s32	older;
 	__u64	free_key;	/* for the next queueing, once the older is gone */
+};
+
+struct kwork_insertion {
+	__u64	work;
+	__u64	pool;
+	__u32	state;		/* the bits of KWORK_DATA_QUEUED */
+	__u32	unfinished;
 };
 
 PROFILE_ARRAY(kwork_queueings, struct kwork_queueing);
@@ -146,6 +153,7 @@ static __always_inline void kwork_queue__add(void *ctx, struct pool_workqueue___
 	}
 	queueing->func = func;
 	queueing->active_ns = 0;
+	queueing->pool = profile_address(pwq->pool);
 	queueing->cpu = pwq->pool->cpu;
 	queueing->seen = KWORK_SEEN_NOTHING;
 	/* The clock comes last, so that the time for the stack is not part of the delay. */
@@ -157,9 +165,36 @@ static __always_inline __u64 kwork_queue__data(__u64 work)
 	return profile_read((struct work_struct___kwork *)work, data.counter);
 }
 
-static long kwork_queue__settled(__u32 try, __u64 *work)
+/* A kernel without queued spinlocks counts as one whose pools are never locked. */
+static __always_inline bool kwork_queue__pool_locked(__u64 addr)
 {
-	return (kwork_queue__data(*work) & KWORK_DATA_QUEUED) != KWORK_DATA_PENDING;
+	struct worker_pool___kwork *pool = (void *)addr;
+
+	return bpf_core_field_exists(pool->lock.raw_lock.val) &&
+	       profile_read(pool, lock.raw_lock.val.counter);
+}
+
+/* A CPU holds the pool's lock from the queue event until the item is on a list. */
+static long kwork_queue__settled(__u32 try, struct kwork_insertion *insertion)
+{
+	bool locked = kwork_queue__pool_locked(insertion->pool);
+
+	insertion->state = kwork_queue__data(insertion->work) & KWORK_DATA_QUEUED;
+	insertion->unfinished = locked && insertion->state == KWORK_DATA_PENDING;
+	return !insertion->unfinished;
+}
+
+/*
+ * Whether an item that starts and is only PENDING has been queued again, by the queueing in @slot
+ * or a later one.  An insertion that outlasts the loop is that of a virtual CPU that does not run.
+ */
+static __always_inline bool kwork_queue__requeued(__u64 work, int slot)
+{
+	struct kwork_queueing *queueing = profile_at(&kwork_queueings, slot);
+	struct kwork_insertion insertion = { .work = work, .pool = queueing ? queueing->pool : 0 };
+
+	bpf_loop(KWORK_SETTLE_TRIES, kwork_queue__settled, &insertion, 0);
+	return insertion.unfinished || insertion.state == KWORK_DATA_QUEUED;
 }
 
 /*
@@ -169,6 +204,7 @@ static long kwork_queue__settled(__u32 try, __u64 *work)
 static __always_inline bool kwork_queue__take(struct kwork_key *key, __u64 data, __u64 now_ns,
 					      struct kwork_queueing *taken)
 {
+	bool requeued = (data & KWORK_DATA_QUEUED) == KWORK_DATA_QUEUED;
 	struct kwork_found found = {};
 	struct kwork_origin *origin;
 	struct kwork_queueing *queueing;
@@ -183,13 +219,11 @@ static __always_inline bool kwork_queue__take(struct kwork_key *key, __u64 data,
 	 */
 	if (found.older_ns && found.newer_ns <= now_ns &&
 	    (data & KWORK_DATA_QUEUED) == KWORK_DATA_PENDING) {
-		bpf_loop(KWORK_SETTLE_TRIES, kwork_queue__settled, &work, 0);
-		data = kwork_queue__data(work);
+		requeued = kwork_queue__requeued(work, found.newer);
 		kwork_queue__find(work, &found);
 	}
 
-	pick = kwork_rules__pick(found.newer_ns, found.older_ns, now_ns,
-				 (data & KWORK_DATA_QUEUED) == KWORK_DATA_QUEUED);
+	pick = kwork_rules__pick(found.newer_ns, found.older_ns, now_ns, requeued);
 	if (pick == KWORK_NEITHER)
 		return false;
 	if (pick == KWORK_NEWER && found.older_ns)
