@@ -16,7 +16,6 @@
 #define SB_FREEZE_LEVELS	3
 #define RWBASE_WRITER_BIAS	(1U << 30)
 #define BLOCKER_TYPE_BITS	3ULL
-#define MIN_PAGE_SIZE		4096
 
 struct list_head___stuck {
 	void *next;
@@ -116,7 +115,7 @@ int lock_stuck_note_stack(struct bpf_iter__task___stuck *ctx)
 /* A stack is aligned to its size, and its last page holds the saved user registers. */
 static __always_inline __u64 stack_around(__u64 addr)
 {
-	return addr & ~(profile_stack_size | (MIN_PAGE_SIZE - 1));
+	return addr & ~(profile_stack_size | (PROFILE_MIN_PAGE_SIZE - 1));
 }
 
 static __always_inline bool is_on_a_stack(__u64 addr)
@@ -138,13 +137,6 @@ __noinline int lock_stuck__readable(__u64 addr)
 static __always_inline __u64 count_switches(struct task_struct___profile *task)
 {
 	return BPF_CORE_READ(task, nvcsw) + BPF_CORE_READ(task, nivcsw);
-}
-
-static __always_inline bool is_on_cpu(struct task_struct___profile *task)
-{
-	if (!bpf_core_field_exists(task->on_cpu))
-		return (void *)task == bpf_get_current_task_btf();
-	return BPF_CORE_READ_BITFIELD_PROBED(task, on_cpu);
 }
 
 /* The stack pointer that @task's last context switch saved, or 0. */
@@ -255,7 +247,7 @@ __noinline int lock_stuck__is_first_waiter(__u64 entry)
 /* Does the list pointer at @addr point to @entry?  -1 if @addr is not safe to read. */
 __noinline int lock_stuck__links_back(__u64 addr, __u64 entry)
 {
-	if (addr >> 56 != 0xff || addr % sizeof(__u64) || addr >= (__u64)-MIN_PAGE_SIZE)
+	if (addr >> 56 != 0xff || addr % sizeof(__u64) || addr >= (__u64)-PROFILE_MIN_PAGE_SIZE)
 		return false;
 	return lock_stuck__readable(addr) ? profile_read_word(addr) == entry : -1;
 }
@@ -417,7 +409,7 @@ int lock_stuck_tasks(struct bpf_iter__task___stuck *ctx)
 	record.seen_ns = bpf_ktime_get_ns();
 	record.switches = count_switches(task);
 	record.state = BPF_CORE_READ(task, __state);
-	record.on_cpu = is_on_cpu(task);
+	record.on_cpu = profile_task__on_cpu(task);
 
 	if (!record.on_cpu) {
 		bytes = bpf_get_task_stack(typed, frames, sizeof(frames), 0);
@@ -428,7 +420,7 @@ int lock_stuck_tasks(struct bpf_iter__task___stuck *ctx)
 		}
 	}
 	/* Unwinders that use frame pointers do not notice that the task has run meanwhile. */
-	if (is_on_cpu(task) || count_switches(task) != record.switches) {
+	if (profile_task__on_cpu(task) || count_switches(task) != record.switches) {
 		record.on_cpu = 1;
 		record.nr_frames = 0;
 		record.nr_stack = 0;

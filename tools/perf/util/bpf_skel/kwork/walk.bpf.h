@@ -169,7 +169,7 @@ static __always_inline void kwork_walk__worker_task(struct task_struct___profile
 	item->traced = !kwork_config.latency &&
 		       kwork_source__find(NULL, (__u64)task + KWORK_LEVEL_ITEM, &slot);
 
-	if (bpf_core_field_exists(task->on_cpu) && BPF_CORE_READ_BITFIELD_PROBED(task, on_cpu))
+	if (profile_task__on_cpu(task))
 		kwork_node.state = KWORK_WORKER_RUNS;
 	else if (!BPF_CORE_READ(task, __state))
 		kwork_node.state = KWORK_WORKER_RUNNABLE;

@@ -6,9 +6,6 @@
 #include "base.bpf.h"
 #include "../profile/task.bpf.h"
 
-/* A stack is a whole number of these. */
-#define LOCK_FRAME_PAGE_SIZE	4096
-
 struct lock_frame {
 	__u64	ip;
 	__u64	sp;		/* just above the return address @ip */
@@ -57,7 +54,7 @@ static __always_inline enum lock_step lock_frame__follow_pointer(const struct lo
 		return LOCK_STEP_FAILED;
 
 	/* The last pair is in the saved user registers, which every task has. */
-	if (bp - profile_address(task->stack) - profile_stack_size < LOCK_FRAME_PAGE_SIZE) {
+	if (bp - profile_address(task->stack) - profile_stack_size < PROFILE_MIN_PAGE_SIZE) {
 		frame->ip = 0;
 		return LOCK_STEP_END;
 	}

@@ -46,7 +46,7 @@ static __always_inline void lock_unwind__bound(struct lock_unwind *walk, __u32 c
 
 	last = profile_task__interrupted(task, ctx_addr) ? ctx_addr : last + profile_stack_size;
 	walk->stack.start = lock_unwind__frame(ctx_addr, PEEK(lock_calib__of(context)->gap));
-	walk->stack.size = (last | (LOCK_FRAME_PAGE_SIZE - 1)) + 1 - walk->stack.start;
+	walk->stack.size = (last | (PROFILE_MIN_PAGE_SIZE - 1)) + 1 - walk->stack.start;
 }
 
 /* Put @frame at the program's return address, where a walk of our own begins. */

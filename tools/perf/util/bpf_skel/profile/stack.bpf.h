@@ -5,6 +5,7 @@
 
 #include "interned.bpf.h"
 #include "sizes.bpf.h"
+#include "task.bpf.h"
 
 struct profile_trace {
 	/* Twice the size, so that the verifier accepts any start with any length */
@@ -110,11 +111,6 @@ static __always_inline __u64 profile_stack__user(void *ctx, __u32 context)
 	if (id)
 		profile_stack__store_user(context, &id);
 	return id;
-}
-
-static __always_inline bool profile_task__on_cpu(struct task_struct *task)
-{
-	return BPF_CORE_READ_BITFIELD_PROBED((struct task_struct___profile *)task, on_cpu);
 }
 
 /*

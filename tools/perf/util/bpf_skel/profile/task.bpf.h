@@ -6,6 +6,8 @@
 #include "base.bpf.h"
 
 #define PROFILE_MAX_PID_LEVEL	32
+/* A stack is a whole number of these. */
+#define PROFILE_MIN_PAGE_SIZE	4096
 
 /* From the start of a task's stack to its saved user registers; 0 until it is needed */
 __u64 profile_stack_size;
@@ -42,6 +44,16 @@ static __always_inline void profile_task__comm_at(__u64 task, __u64 *comm)
 
 	comm[0] = profile_read_word(at);
 	comm[1] = profile_read_word(at + sizeof(__u64));
+}
+
+/* A kernel for one CPU has no on_cpu. */
+static __always_inline bool profile_task__on_cpu(const void *task)
+{
+	const struct task_struct___profile *members = task;
+
+	if (!bpf_core_field_exists(members->on_cpu))
+		return (__u64)task == bpf_get_current_task();
+	return BPF_CORE_READ_BITFIELD_PROBED(members, on_cpu);
 }
 
 /* The address in a typed pointer.  Once it has been negated, the verifier takes it for a number. */

@@ -2,7 +2,6 @@
 /* Choose the programs that time blocked waits, and collect the open waits and the budget. */
 #include <stdlib.h>
 #include <string.h>
-#include <api/fs/fs.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
 #include <linux/time64.h>
@@ -14,22 +13,6 @@
 #define LONG_SLEEP_NS	NSEC_PER_MSEC
 #define SPARE_THREADS	8192U
 #define SHARED_FUTEXES	4096
-
-/* The threads that exist, from the fourth field of /proc/loadavg */
-static u32 count_threads(void)
-{
-	char *text = NULL, *slash;
-	size_t len;
-	u32 nr;
-
-	if (filename__read_str("/proc/loadavg", &text, &len))
-		return 0;
-
-	slash = memchr(text, '/', len);
-	nr = slash ? strtoul(slash + 1, NULL, 10) : 0;
-	free(text);
-	return nr;
-}
 
 static void choose_programs(struct lock_bpf *lock, bool wanted, u64 types)
 {
@@ -65,7 +48,7 @@ void lock_bpf__configure_blocked(struct lock_bpf *lock)
 	u32 threads = 0;
 
 	if (wanted) {
-		threads = max(2 * count_threads() + SPARE_THREADS, opts->profile.max_rows);
+		threads = max(2 * profile_bpf__nr_tasks() + SPARE_THREADS, opts->profile.max_rows);
 		lock->lacks_waiters = !lock_blocked__symbols(&skel->rodata->blocked_symbols);
 		/* For the stacks, which are longer than a caller, and for the objects */
 		profile_bpf__want_interned(lock->bpf);

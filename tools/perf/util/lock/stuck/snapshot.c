@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Loading and running lock_stuck.bpf.c. */
 #include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -35,21 +34,6 @@ static int failed(const char *what, int err)
 	return err;
 }
 
-/* The number of tasks on the whole machine: /proc/loadavg ignores PID namespaces. */
-static unsigned int count_tasks(void)
-{
-	FILE *file = fopen("/proc/loadavg", "re");
-	const char *slash = NULL;
-	char line[128];
-
-	if (file) {
-		if (fgets(line, sizeof(line), file))
-			slash = strchr(line, '/');
-		fclose(file);
-	}
-	return slash ? strtoul(slash + 1, NULL, 10) : 0;
-}
-
 struct stuck_probe *stuck_probe__new(const struct lock_name_config *layout)
 {
 	static const char *const wake_function = "percpu_rwsem_wake_function";
@@ -71,7 +55,8 @@ struct stuck_probe *stuck_probe__new(const struct lock_name_config *layout)
 	profile_bpf__kallsyms(&wake_function, &addr, 1);
 	probe->skel->rodata->percpu_rwsem_wake_function = addr;
 	lock_blocked__symbols(&probe->skel->rodata->blocked_symbols);
-	bpf_map__set_max_entries(probe->skel->maps.lock_stuck_stacks, count_tasks() + SPARE_TASKS);
+	bpf_map__set_max_entries(probe->skel->maps.lock_stuck_stacks,
+				 profile_bpf__nr_tasks() + SPARE_TASKS);
 	err = profile_core__fill(&core, probe->skel->obj, LOCK_BLOCKED_MODULE) ?:
 	      profile_bpf__load_skeleton(probe->skel->skeleton);
 	profile_core__close(&core);

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Call libbpf, and turn its failures into messages that name a cause and a remedy. */
 #include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -182,6 +184,21 @@ u64 profile_bpf__skipped(struct bpf_program *prog)
 	    bpf_prog_get_info_by_fd(bpf_program__fd(prog), &info, &size))
 		return 0;
 	return info.recursion_misses;
+}
+
+/* /proc/loadavg ignores PID namespaces. */
+u32 profile_bpf__nr_tasks(void)
+{
+	FILE *file = fopen("/proc/loadavg", "re");
+	const char *slash = NULL;
+	char line[128];
+
+	if (file) {
+		if (fgets(line, sizeof(line), file))
+			slash = strchr(line, '/');
+		fclose(file);
+	}
+	return slash ? strtoul(slash + 1, NULL, 10) : 0;
 }
 
 u32 profile_bpf__pid_ns(void)

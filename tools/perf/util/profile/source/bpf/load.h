@@ -34,6 +34,9 @@ int profile_bpf__update(struct bpf_map *map, u64 key, const void *value, size_t 
 /* How often the kernel has skipped @prog because it was running on that CPU. */
 u64 profile_bpf__skipped(struct bpf_program *prog);
 
+/* The number of tasks on the whole machine, or 0 if it is not known */
+u32 profile_bpf__nr_tasks(void);
+
 /* The value of profile_config.pid_ns */
 u32 profile_bpf__pid_ns(void);
 
