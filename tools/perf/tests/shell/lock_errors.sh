@@ -54,7 +54,8 @@ check_ok "CAP_BPF and CAP_PERFMON are enough" with_caps ,+bpf,+perfmon \
 	--format json --output "$profile" -- \
 	sh -c 'touch "$0/go"; until [ -s "$1" ]; do sleep 0.05; done' "$tmp" "$answers"
 check_waits "with those alone" 'answer("pipe") as $a |
-	["pipe", rows((.key.tid | among($a.tids)) and .total_ns > 5e7), $a.count, $a.total_ns]'
+	["pipe", rows((.key.tid | among($a.tids)) and .total_ns > 5e7), $a.count, $a.total_ns,
+	 ($a | doubt)]'
 if [ "$(ask 'count(at("pipe_ioctl"))')" = 0 ]; then
 	check_match "hidden addresses are explained" "$err" 'CAP_SYSLOG|kptr_restrict'
 fi

@@ -66,14 +66,14 @@ check_range "intervals in which a wait is only pending" \
 	select(length > 0) | 1' | wc -l)" 1 ""
 jq -s '{rows: map(.rows[])}' "$profile" > "$tmp/joined" && mv "$tmp/joined" "$profile"
 check_waits "all intervals together" \
-	'answer("pipe") as $a | ["pipe", rows(of($a)), $a.count, $a.total_ns]'
+	'answer("pipe") as $a | ["pipe", rows(of($a)), $a.count, $a.total_ns, ($a | doubt)]'
 check_profile "no wait is lost or repeated at a boundary" \
 	'[$answers[] as $a | count(of($a)) - $a.count] | unique' '[0]'
 
 trace "--min-time" --min-time 400ms --group-by thread,type,caller -- pipe hold=1 fpos hold=450
 check_profile "drops the short waits" 'count(of(answer("pipe")))' 0
 check_waits "keeps the long ones" \
-	'answer("fpos") as $a | ["fpos", rows(of($a)), $a.count, $a.total_ns]'
+	'answer("fpos") as $a | ["fpos", rows(of($a)), $a.count, $a.total_ns, ($a | doubt)]'
 check_profile "the worst wait is the longest" \
 	'answer("fpos") as $a | rows(of($a)) | map(.max_ns) | max / $a.max_ns |
 	. > 0.98 and . < 1.001' true

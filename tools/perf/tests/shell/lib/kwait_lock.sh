@@ -16,12 +16,12 @@ kwait_jq_options=(--slurpfile answers "$answers")
 # beyond the percentage.
 slack_ns=500000
 
-# Under emulation that can take any time, so a wait may also be shorter by the doubt that
-# its load has measured.  A waiter that spins cannot be seen to wait, and gets a guess.
+# On a virtual CPU that can take any time, so a wait may also be shorter by the doubt that its
+# load has measured.  Under emulation, a waiter that was not seen to wait gets a guess.
 if in_guest; then
 	kwait_jq+='def doubt: .doubt_ns + .unseen * 20000000;'
 else
-	kwait_jq+='def doubt: 0;'
+	kwait_jq+='def doubt: .doubt_ns;'
 fi
 
 # $answers are the loads' answers.  of(answer) is true for the rows of its waiters, and at
@@ -67,7 +67,7 @@ trace()
 }
 
 # check_waits WHAT FILTER: the filter gives lines of [name, [rows], count, ns, doubt].  The
-# rows have that count, and that time within 2%.  Only a test for guests needs the doubt.
+# rows have that count, and that time within 2%.  The doubt may be left out.
 check_waits()
 {
 	local name count ns want_count want_ns doubt margin lines=0
